@@ -1,0 +1,1 @@
+"""A distributed matchmaker for online games, on Redis."""

@@ -1,0 +1,152 @@
+"""A queue's rules, and the contradictions that are refused."""
+
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Discriminator, Field, StrictBool, Tag, ValidationInfo, field_validator, model_validator
+
+from matchmaker.config.durations import Delay, Lifetime, Span
+from matchmaker.config.schedule import Schedule
+from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_MATCH_SIZE, Id, Input, Name
+
+MAX_ROLES = 16
+
+_Size = Annotated[int, Field(strict=True, ge=1, le=MAX_MATCH_SIZE)]
+_Roles = Annotated[dict[Id, _Size], Field(max_length=MAX_ROLES)]
+
+# Waiting tickets were checked and filed under these keys, so they cannot change under them.
+STRUCTURE = (
+    "teams",
+    "team_size",
+    "roles",
+    "split_by",
+    "overlap",
+    "rating",
+    "match_by",
+    "party_rating",
+    "max_party_size",
+)
+
+
+class TeamConfig(Input):
+    """A named team. Without `roles` it has the queue's."""
+
+    name: Id
+    size: _Size
+    roles: _Roles = Field(default_factory=dict)
+
+
+class BotConfig(Input):
+    """The profile of a bot rated 1500. A stronger bot is quicker and errs less."""
+
+    reaction_ms: Annotated[int, Field(strict=True, ge=0, le=60_000)] = 250
+    mistake_rate: Annotated[float, Field(strict=True, ge=0, le=1)] = 0.1
+
+
+_Teams = Annotated[
+    Annotated[_Size, Tag("count")] | Annotated[list[TeamConfig], Field(min_length=1), Tag("list")],
+    Discriminator(lambda teams: "list" if isinstance(teams, list | tuple) else "count"),
+]
+
+
+class QueueConfig(Input):
+    teams: _Teams = 2
+    team_size: _Size = 1
+    roles: _Roles = Field(default_factory=dict)
+    fill: Literal["even", "pack"] = "even"
+    max_party_size: _Size | None = None
+    party_rating: Literal["mean", "max"] = "mean"
+
+    rating: Name | None = None
+    match_by: Literal["rating", "percentile"] = "rating"
+    tie_break: Literal["earliest", "lowest_rating"] = "earliest"
+    widen_by: Literal["oldest", "newest"] = "oldest"
+    window: Schedule | None = None
+    max_rtt: Schedule | None = None
+    max_imbalance: Schedule | None = None
+    max_team_gap: Schedule | None = None
+    min_players: Schedule | None = None
+    max_size_gap: Schedule | None = None
+    split_by: list[Id] = Field(default_factory=list, max_length=MAX_ATTRIBUTES)
+    overlap: list[Id] = Field(default_factory=list, max_length=MAX_ATTRIBUTES)
+    gather: Delay = 0
+
+    ticket_ttl: Lifetime = 600
+    heartbeat_ttl: Lifetime = None
+    joins_per_minute: Annotated[int, Field(strict=True, ge=1, le=1_000)] | None = None
+    loadouts: list[Id] = Field(default_factory=list)
+
+    bots_after: Delay | None = None
+    bot_profile: BotConfig = BotConfig()
+    accept_within: Span | None = None
+    backfill: StrictBool = False
+    quit_penalty: Delay = 0
+    reconnect_grace: Delay = 30
+    match_ttl: Span = 7_200
+
+    @property
+    def layout(self) -> list[TeamConfig]:
+        """Every team, with its name, size and roles filled in."""
+        if isinstance(self.teams, list):
+            return [team.model_copy(update={"roles": team.roles or self.roles}) for team in self.teams]
+        return [
+            TeamConfig(name=name, size=self.team_size, roles=self.roles) for name in team_names(self.teams)
+        ]
+
+    @property
+    def match_size(self) -> int:
+        if isinstance(self.teams, list):
+            return sum(team.size for team in self.teams)
+        return self.teams * self.team_size
+
+    def structure(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in STRUCTURE}
+
+    @field_validator("window", "max_rtt", "max_imbalance", "max_team_gap", "max_size_gap", "min_players")
+    @classmethod
+    def _only_relaxes(cls, schedule: Schedule | None, info: ValidationInfo) -> Schedule | None:
+        if schedule is not None:
+            for step_ms, (before, after) in zip(schedule.steps_ms[1:], pairwise(schedule.values)):
+                if after > before if info.field_name == "min_players" else after < before:
+                    raise ValueError(
+                        f"tightens from {before} to {after} at {step_ms // 1000} s; a schedule may only relax"
+                    )
+        return schedule
+
+    @model_validator(mode="after")
+    def _teams_add_up(self) -> Self:
+        if self.match_size > MAX_MATCH_SIZE:
+            raise ValueError(f"teams: a match has at most {MAX_MATCH_SIZE} players, not {self.match_size}")
+        if isinstance(self.teams, list) and self.team_size != 1:
+            raise ValueError("team_size: named teams have a size each, so leave it out")
+        layout = self.layout
+        if len({team.name for team in layout}) < len(layout):
+            raise ValueError("teams: two teams have the same name")
+        for team in layout:
+            if team.roles and sum(team.roles.values()) != team.size:
+                raise ValueError(f"roles: add up to {sum(team.roles.values())}, but the team has {team.size}")
+        if self.max_party_size and self.max_party_size > max(team.size for team in layout):
+            raise ValueError("max_party_size: is larger than any team")
+        return self
+
+    @model_validator(mode="after")
+    def _rules_agree(self) -> Self:
+        if self.min_players and not all(
+            isinstance(count, int) and 1 <= count <= self.match_size for count in self.min_players.values
+        ):
+            raise ValueError(f"min_players: must be whole numbers from 1 to the match's {self.match_size}")
+        if both := set(self.split_by) & set(self.overlap):
+            raise ValueError(f"overlap: {min(both)!r} is in split_by too; choose one")
+        if self.match_by == "percentile" and self.rating is None:
+            raise ValueError("match_by: percentiles need a board; set rating")
+        for key in ("gather", "bots_after"):
+            if self.ticket_ttl is not None and (getattr(self, key) or 0) >= self.ticket_ttl:
+                raise ValueError(f"{key}: is never reached, since ticket_ttl is {self.ticket_ttl:g} s")
+        return self
+
+
+def team_names(count: int) -> list[str]:
+    """The names of unnamed teams, strongest first."""
+    if count <= 2:
+        return ["group"] if count == 1 else ["blue", "orange"]
+    return [f"team-{number}" for number in range(1, count + 1)]

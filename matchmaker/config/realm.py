@@ -1,0 +1,53 @@
+"""The whole configuration of a realm."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from matchmaker.config.boards import BoardConfig
+from matchmaker.config.durations import Delay, Span
+from matchmaker.config.ladders import LadderConfig
+from matchmaker.config.queues import QueueConfig
+from matchmaker.errors import Invalid
+from matchmaker.models.fields import Input, Name
+
+MAX_QUEUES = 1_000
+
+
+class DeliveryConfig(Input):
+    mode: Literal["rq", "direct"] = "rq"
+    attempts: Annotated[int, Field(strict=True, ge=1, le=100)] = 3
+    attempt_timeout: Span = 10
+    place_within: Span = 60
+
+
+class Config(Input):
+    queues: dict[Name, QueueConfig] = Field(default_factory=dict, max_length=MAX_QUEUES)
+    ratings: dict[Name, BoardConfig] = Field(default_factory=dict)
+    ladders: dict[Name, LadderConfig] = Field(default_factory=dict)
+    delivery: DeliveryConfig | None = None
+    retention: Delay = 3_600
+    event_retention: Delay = 3_600
+    max_events: Annotated[int, Field(strict=True, ge=1, le=10**10)] = 1_000_000
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a TOML file. Whatever is wrong with it raises `Invalid`."""
+        try:
+            return cls.model_validate(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
+        except ValidationError as error:
+            raise Invalid.from_validation(error, str(path)) from None
+        except (OSError, ValueError) as error:
+            raise Invalid(f"{path}: {error}") from None
+
+    @model_validator(mode="after")
+    def _boards_exist(self) -> Self:
+        used = [(f"queues.{name}", queue.rating) for name, queue in self.queues.items()]
+        used += [(f"ladders.{name}", ladder.rating) for name, ladder in self.ladders.items()]
+        for where, board in used:
+            if board is not None and board not in self.ratings:
+                raise ValueError(f"{where}.rating: there is no board {board!r}; add [ratings.{board}]")
+        return self

@@ -1,0 +1,1 @@
+"""The rules and the search for matches. Pure: no Redis, no clock."""

@@ -1,0 +1,99 @@
+"""Field types and the limits on input. `docs/limits.md` lists them for users."""
+
+import os
+import random
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+)
+
+from matchmaker.errors import Invalid
+
+MAX_ID_LENGTH = 128
+MAX_TEXT_LENGTH = 1_000
+MAX_RATING = 10**9
+MAX_MATCH_SIZE = 200
+MAX_BLOCKED = 1_000
+MAX_REGIONS = 100
+MAX_ATTRIBUTES = 64
+MAX_LIST_LENGTH = 256
+MAX_NESTING = 16
+MAX_TICKET_BYTES = 65_536
+MAX_ASSIGNMENT_BYTES = 65_536
+MAX_POOLS = 10_000
+MAX_SECONDS = 10**8
+
+# An OpenSkill player's rating is mu times this, so that a window reads as it does in Elo.
+POINTS_PER_MU = 60
+
+# Stored records use control characters as separators, so text that enters them has none.
+_NO_CONTROLS = r"^[^\x00-\x1f\x7f]*$"
+
+Id = Annotated[
+    str, StringConstraints(strict=True, min_length=1, max_length=MAX_ID_LENGTH, pattern=_NO_CONTROLS)
+]
+Text = Annotated[str, StringConstraints(strict=True, max_length=MAX_TEXT_LENGTH, pattern=_NO_CONTROLS)]
+Name = Annotated[str, StringConstraints(strict=True, pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$")]
+Points = Annotated[int, Field(strict=True, ge=-MAX_RATING, le=MAX_RATING)]
+Mu = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-(10**7), le=10**7)]
+Sigma = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=0, le=10**7)]
+
+
+def _plain_json(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, dict | list):
+        if depth >= MAX_NESTING:
+            raise ValueError(f"is nested more than {MAX_NESTING} levels deep")
+        if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
+            raise ValueError("must have text keys")
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _plain_json(item, depth + 1)
+    elif isinstance(value, str):
+        value.encode()  # A lone surrogate raises a ValueError here, and not in the middle of a write.
+    elif isinstance(value, int | float):
+        if not abs(value) < 1e308:
+            raise ValueError("must hold only finite numbers")
+    elif value is not None:
+        raise ValueError(f"must hold only JSON values, not {type(value).__name__}")
+    return value
+
+
+JsonObject = Annotated[dict[str, Any], AfterValidator(_plain_json)]
+
+
+class Input(BaseModel):
+    """A model that users write. An unknown key is a mistake, so it is refused."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+_T = TypeVar("_T")
+
+ID: TypeAdapter[str] = TypeAdapter(Id)
+NAME: TypeAdapter[str] = TypeAdapter(Name)
+TEXT: TypeAdapter[str] = TypeAdapter(Text)
+JSON_OBJECT: TypeAdapter[dict[str, Any]] = TypeAdapter(JsonObject)
+
+
+def checked(kind: TypeAdapter[_T], value: object, name: str) -> _T:
+    """An argument that has passed validation, or `Invalid` with the argument's name."""
+    try:
+        return kind.validate_python(value)
+    except ValidationError as error:
+        raise Invalid.from_validation(error, name) from None
+
+
+# Private, so that a program's `random.seed` cannot make two processes share ids.
+_ids = random.Random()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_ids.seed)
+
+
+def new_id() -> str:
+    return _ids.getrandbits(80).to_bytes(10).hex()

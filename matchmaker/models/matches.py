@@ -1,0 +1,120 @@
+"""A match, from its proposal to its result. Times are seconds since the Unix epoch."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from matchmaker.models.tickets import TicketState
+
+MatchStatus = Literal["proposed", "placing", "ready", "finished", "failed", "cancelled", "void"]
+FINAL_MATCH_STATUSES = frozenset({"finished", "failed", "cancelled", "void"})
+
+SeatState = Literal["present", "disconnected", "left"]
+
+
+class BotProfile(BaseModel):
+    """How the game should make a bot play."""
+
+    reaction_ms: int
+    mistake_rate: float
+
+
+class Seat(BaseModel):
+    """One place in a team. A bot, or a player in a private challenge, has no ticket."""
+
+    id: str
+    ticket_id: str | None = None
+    rating: int
+    mu: float | None = None
+    sigma: float | None = None
+    role: str | None = None
+    bot: bool = False
+    profile: BotProfile | None = None
+    guest: bool = False
+    loadout: str | None = None
+    attributes: dict[str, Any] = Field(default_factory=dict)
+    state: SeatState = "present"
+    backfilled: bool = False
+    reconnect_by: float | None = None
+
+
+class Team(BaseModel):
+    name: str
+    players: list[Seat]
+    win_probability: float
+    ordinal: float
+
+
+class RatingChange(BaseModel):
+    """What one result did to one stored rating. `mu` and `sigma` are differences too."""
+
+    player_id: str
+    before: float
+    after: float
+    xp: int = 0
+    mu: float | None = None
+    sigma: float | None = None
+
+
+class Result(BaseModel):
+    """One rank for each team, in the match's order: lower wins, equal draws."""
+
+    ranks: list[int]
+    key: str | None = None
+    changes: list[RatingChange] = Field(default_factory=list)
+    invalidated: bool = False
+
+
+class TimelineEntry(BaseModel):
+    """Something that happened to a match after it was made."""
+
+    at: float
+    type: str
+    player_id: str | None = None
+    detail: dict[str, Any] = Field(default_factory=dict)
+
+
+class Match(BaseModel):
+    """`player_ids` and `ticket_ids` are in arrival order, and leave out bots."""
+
+    id: str
+    queue: str
+    status: MatchStatus
+    teams: list[Team]
+    player_ids: list[str]
+    ticket_ids: list[str]
+    rated: bool
+    created_at: float
+    attributes: dict[str, str] = Field(default_factory=dict)
+    region: str | None = None
+    board: str | None = None
+    bots: int = 0
+    private: bool = False
+    assignment: dict[str, Any] | None = None
+    accept_by: float | None = None
+    accepted: list[str] = Field(default_factory=list)
+    backfill_of: str | None = None
+    backfill_open: bool = False
+    started_at: float | None = None
+    ended_at: float | None = None
+    reason: str | None = None
+    result: Result | None = None
+    timeline: list[TimelineEntry] = Field(default_factory=list)
+
+    @property
+    def final(self) -> bool:
+        return self.status in FINAL_MATCH_STATUSES
+
+    @property
+    def seats(self) -> list[Seat]:
+        return [seat for team in self.teams for seat in team.players]
+
+
+class PlayerState(BaseModel):
+    """A player's active ticket or ladder, live match, and latest tickets, newest first."""
+
+    id: str
+    ticket: TicketState | None = None
+    ladder: str | None = None
+    match: Match | None = None
+    recent: list[TicketState] = Field(default_factory=list)

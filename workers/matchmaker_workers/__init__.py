@@ -1,0 +1,1 @@
+"""The long-running processes: tick loop, dispatcher and RQ jobs."""
