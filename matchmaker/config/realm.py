@@ -11,6 +11,7 @@ from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import Delay, Span
 from matchmaker.config.ladders import LadderConfig
 from matchmaker.config.queues import QueueConfig
+from matchmaker.encoding import decode
 from matchmaker.errors import Invalid
 from matchmaker.models.fields import Input, Name
 
@@ -37,10 +38,19 @@ class Config(Input):
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a TOML file. Whatever is wrong with it raises `Invalid`."""
         try:
-            return cls.model_validate(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
+            text = decode(Path(path).read_bytes(), str(path))
+            if not text.strip():  # A failed save must not pass for a realm with no queues.
+                raise Invalid(f"{path}: the file is empty; add a queue, such as [queues.duel]")
+            return cls.model_validate(tomllib.loads(text))
         except ValidationError as error:
             raise Invalid.from_validation(error, str(path)) from None
-        except (OSError, ValueError) as error:
+        except Invalid:
+            raise
+        except RecursionError:
+            raise Invalid(f"{path}: a value is nested too deeply") from None
+        except OSError as error:
+            raise Invalid(f"{path}: cannot be read: {error.strerror or error}") from None
+        except ValueError as error:
             raise Invalid(f"{path}: {error}") from None
 
     @model_validator(mode="after")

@@ -1,0 +1,1 @@
+"""Ticket and rating files, as people and spreadsheets save them."""

@@ -1,0 +1,71 @@
+"""Files of ratings, to import into a board or exported from one."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+from matchmaker.errors import Invalid, shorten
+from matchmaker.files import cells
+from matchmaker.files.columns import PLAYER, Layout
+from matchmaker.files.numbers import write_number
+from matchmaker.files.records import Records
+from matchmaker.files.spreadsheet import protect
+from matchmaker.models.ratings import Rating, RatingRow
+
+FORMATS = ("csv", "jsonl")
+
+_LAYOUT = Layout(
+    fields={
+        PLAYER: cells.player_id,
+        "id": cells.text,
+        "rating": cells.points,
+        "mu": cells.measure,
+        "sigma": cells.measure,
+        "games": cells.whole,
+        "xp": cells.whole,
+    },
+    aliases={"playerid": PLAYER, "gamesplayed": "games"},
+)
+_NUMBERS = ("rating", "mu", "sigma", "games", "xp", "rank", "percentile")
+
+
+class RatingFile:
+    """Each line and rating of a CSV or JSON Lines file; `-` is standard input. A bad row raises `Invalid`.
+
+    Every pass streams the same rows.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._records = Records(path, _LAYOUT)
+        self.name = self._records.source.name
+
+    def __iter__(self) -> Iterator[tuple[int, RatingRow]]:
+        for line, record in self._records:
+            if PLAYER not in record:
+                raise self._records.source.error(line, "the player is empty; fill it in, or remove the row")
+            record["player_id"] = record.pop(PLAYER)
+            record.pop("id", None)  # Beside a player column, it is a database's row number.
+            yield line, self._records.validate(line, RatingRow, record)
+
+
+def write_ratings(rows: Iterable[Rating], stream: IO[str], format: str) -> int:
+    """Write `csv` or `jsonl` that `RatingFile` reads back exactly, and return the number of rows."""
+    if format not in FORMATS:
+        raise Invalid(f"format: {shorten(format)} is unknown; use {' or '.join(FORMATS)}")
+    if format == "csv":
+        stream.write(",".join(["player_id", *_NUMBERS]) + "\n")
+    count = 0
+    for row in rows:
+        stream.write((_csv_line(row) if format == "csv" else json.dumps(row.model_dump())) + "\n")
+        count += 1
+    return count
+
+
+def _csv_line(row: Rating) -> str:
+    name = protect(row.player_id)
+    # The csv module leaves a semicolon bare, where some spreadsheets start a cell, and so a formula.
+    if any(char in name for char in ',;"'):
+        name = '"' + name.replace('"', '""') + '"'
+    numbers = (getattr(row, field) for field in _NUMBERS)
+    return ",".join([name, *("" if number is None else write_number(number) for number in numbers)])
