@@ -39,6 +39,10 @@ _OF_TICKET: dict[str, cells.Reader] = {
     "at": cells.measure,
     "patience": cells.measure,
 }
+_TICKET_KEYS = {name: Column(name, name, None, read) for name, read in _OF_TICKET.items()}
+_PLAYER_KEYS = {
+    name: Column(name, name, None, read) for name, read in {"id": cells.text, **_OF_PLAYER}.items()
+}
 _LAYOUT = Layout(
     fields={PLAYER: cells.player_id, "party": cells.text, **_OF_PLAYER, **_OF_TICKET},
     aliases={"playerid": PLAYER, "ticket": "id", "ticketid": "id", "partyid": "party", "role": "roles"},
@@ -112,18 +116,17 @@ class TicketFile:
 
     def _loosened(self, line: int, record: Record) -> Record:
         """A ticket's own JSON, with `1500.0` and the like read as they are in a flat row."""
-        fields = self._read_known(line, record, _OF_TICKET)
+        fields = self._read_known(line, record, _TICKET_KEYS)
         if isinstance(players := fields.get("players"), list):
-            readers = {"id": cells.text, **_OF_PLAYER}
             fields["players"] = [
-                self._read_known(line, player, readers) if isinstance(player, dict) else player
+                self._read_known(line, player, _PLAYER_KEYS) if isinstance(player, dict) else player
                 for player in players
             ]
         return fields
 
-    def _read_known(self, line: int, values: Record, readers: dict[str, cells.Reader]) -> Record:
-        columns = [Column(name, name, None, readers.get(name, cells.text)) for name in values]
-        return self._records.read(line, columns, values.values())
+    def _read_known(self, line: int, values: Record, known: dict[str, Column]) -> Record:
+        columns = [known.get(name) for name in values]
+        return values | self._records.read(line, columns, values.values())
 
     def _join(self, line: int, party: Record, member: Record) -> None:
         party["players"] += member.pop("players")
