@@ -46,6 +46,11 @@ class Config(Input):
             raise Invalid.from_validation(error, str(path)) from None
         except Invalid:
             raise
+        except tomllib.TOMLDecodeError as error:
+            # Text pasted from a page or a word processor looks right, so name what cannot be seen.
+            pasted = any(char in text for char in "\N{NO-BREAK SPACE}\u201c\u201d")
+            hint = "; the file has no-break spaces or curly quotes, so retype those" if pasted else ""
+            raise Invalid(f"{path}: {error}{hint}") from None
         except RecursionError:
             raise Invalid(f"{path}: a value is nested too deeply") from None
         except OSError as error:

@@ -148,6 +148,7 @@ def test_a_configuration_saved_on_windows_loads_alike(saved, encoding):
     [
         ("", "is empty"),
         ("[queues.duel]\nwindow =\n", "line 2"),
+        ("[queues.duel]\nwindow =\N{NO-BREAK SPACE}5\n", "line 2.*no-break"),
         (b"\n# \x81", "line 2"),
         pytest.param("a = " + "[" * 5000, "nested", id="deep"),
     ],
