@@ -72,11 +72,11 @@ class Records:
             record[field] = known | more
         return record
 
-    def validate(self, line: int, model: type[_Model], record: Record, what: str = "") -> _Model:
+    def validate(self, line: int, model: type[_Model], record: Record) -> _Model:
         try:
             return model.model_validate(record)
         except ValidationError as error:
-            raise self.source.error(line, Invalid.from_validation(error, what)) from None
+            raise self.source.error(line, Invalid.from_validation(error)) from None
 
     def _json_lines(self) -> Iterator[tuple[int, Record]]:
         for line, text in enumerate(map(str.strip, self.source.lines()), 1):

@@ -111,7 +111,7 @@ class TicketFile:
         player = {name: record.pop(name) for name in record.keys() & _OF_PLAYER.keys()}
         player["id"] = record.pop(PLAYER)
         # Checked here, so that a message names this member's line and not the party's first.
-        record["players"] = [self._records.validate(line, Player, player, PLAYER)]
+        record["players"] = [self._records.validate(line, Player, player)]
         return record
 
     def _loosened(self, line: int, record: Record) -> Record:
