@@ -1,0 +1,146 @@
+"""Waiting tickets for the open seats of a live match."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+from matchmaker.matching.entries import Opening, Plan, PlannedTeam
+from matchmaker.matching.fairness import Split
+from matchmaker.matching.lineup import by_arrival, rate, seat
+from matchmaker.matching.lobby import Lobbies
+from matchmaker.matching.meter import Steps
+from matchmaker.matching.neighbours import nearest, oldest
+from matchmaker.matching.pairs import blocked, kept_apart, max_gap
+from matchmaker.matching.pool import Entry, Pass, Pool, by_age
+from matchmaker.matching.rules import Rules
+from matchmaker.matching.search import Goal, Group, oldest_group
+
+# Ways of seating the newcomers that are compared for even teams.
+_MAX_WAYS = 256
+
+
+def backfill(run: Pass, pool: Pool, opening: Opening) -> Steps[Plan | None]:
+    """Fills as many seats as can be filled, and takes those tickets out of the pool."""
+    seats = run.rules.seats
+    taken = [opening.taken.get(name, ()) for name in seats.names]
+    rooms = tuple(bench.room_after(roles) for bench, roles in zip(seats.benches, taken))
+    free = sum(max(size - len(roles), 0) for size, roles in zip(seats.sizes, taken))
+    if run.meter.spend(10 + seats.total):
+        yield None
+    lobbies = Lobbies(seats, rooms, free)
+    run.meter.begin_search()
+    near = yield from _eligible(run, pool, opening, lobbies)
+    group = yield from _fullest(run, opening, lobbies, near)
+    run.meter.end_search()
+    if group is None:
+        return None
+    for entry in group.entries:
+        pool.remove(entry)
+    split = yield from _smaller_team_first(run, group, rooms, [len(roles) for roles in taken])
+    return _plan(run.rules, opening, split)
+
+
+def _eligible(run: Pass, pool: Pool, opening: Opening, lobbies: Lobbies) -> Steps[list[Entry]]:
+    rules, now_ms = run.rules, run.now_ms
+    values = [opening.attributes.get(name) for name in rules.queue.overlap]
+    own = (opening.region, *values[: run.laned])
+    if opening.region is None or None in own:
+        lanes = [lane for lane in pool.shelves if all(a is None or b in (a, None) for a, b in zip(own, lane))]
+        everywhere = [item for lane in lanes for item in pool.shelves[lane].items()]
+        run.meter.spend(len(pool.shelves))
+    else:
+        everywhere = pool.shelves_in(own)
+    shelves = [(kind, shelf) for kind, shelf in everywhere if lobbies.add(lobbies.empty, kind)]
+    ratings = [ticket.rating for ticket in opening.present]
+    window = rules.levels[run.top_level].window if ratings else float("inf")
+    low, high = max(ratings, default=0) - window, min(ratings, default=0) + window
+    if not shelves or max(ratings, default=0) > high:
+        return []
+    wary = [ticket for ticket in opening.present if ticket.blocked or ticket.max_gap is not None]
+
+    def admits(entry: Entry) -> bool:
+        ticket = entry.ticket
+        others = opening.present if entry.wary else wary
+        run.meter.spend(1 + len(others))
+        if rules.by_newest and ratings:
+            span = max(*ratings, entry.rating) - min(*ratings, entry.rating)
+            if span > rules.levels[entry.level].window:
+                return False
+        return (
+            not any(member.id in opening.barred for member in ticket.members)
+            and all(value is None or value in offered for value, offered in zip(values, ticket.overlap))
+            and not any(max_gap(ticket, other, now_ms) or blocked(ticket, other, now_ms) for other in others)
+        )
+
+    near = yield from nearest(shelves, min(ratings, default=0), low, high, admits, run.meter)
+    near += yield from oldest(shelves, low, high, admits, run.meter)
+    return sorted(set(near), key=by_age)
+
+
+def _fullest(run: Pass, opening: Opening, lobbies: Lobbies, near: Sequence[Entry]) -> Steps[Group | None]:
+    """Tries each ticket as the one whose wait governs the window."""
+    rules = run.rules
+    present = [ticket.rating for ticket in opening.present]
+    best: Group | None = None
+    for number, anchor in enumerate(near):
+        if run.meter.left <= 0 or (best and best.lobby.players == lobbies.free):
+            break
+        low, high = min([anchor.rating, *present]), max([anchor.rating, *present])
+        for level in range(anchor.level + 1) if rules.by_newest else [anchor.level]:
+            if run.meter.spend(2):
+                yield None
+            limits = rules.levels[level]
+            fewest = best.lobby.players + 1 if best else 1
+            if high - low > limits.window or fewest > lobbies.free:
+                continue
+            others = [
+                entry
+                for entry in islice(near, number + 1, None)
+                if (entry.level >= level or not rules.by_newest)
+                and not ((anchor.wary or entry.wary) and kept_apart(anchor.ticket, entry.ticket, run.now_ms))
+            ]
+            run.meter.spend(len(near))
+            goal = Goal(anchor, limits, lobbies, fewest, lobbies.free, low, high, backfill=True)
+            best = (yield from oldest_group(run, goal, others)) or best
+    return best
+
+
+def _smaller_team_first(run: Pass, group: Group, rooms: tuple[int, ...], sizes: list[int]) -> Steps[Split]:
+    guards = run.rules.seats.guards
+    entries = sorted(group.entries, key=lambda entry: (entry.kind.order, entry.age))
+    # For each state of the rooms: the sum of the squared team sizes, the sizes, and each ticket's team.
+    ways: dict[tuple[int, ...], tuple[int, list[int], list[int]]] = {rooms: (0, sizes, [])}
+    for entry in entries:
+        grown = []
+        for own, (squares, counts, places) in ways.items():
+            for team in sorted(range(len(rooms)), key=counts.__getitem__):
+                load, size = entry.kind.loads[team], counts[team] + entry.kind.size
+                if load and (own[team] - load) & guards[team] == guards[team]:
+                    after = (*own[:team], own[team] - load, *own[team + 1 :])
+                    counted = [*counts[:team], size, *counts[team + 1 :]]
+                    grown.append((after, (squares + size**2 - counts[team] ** 2, counted, [*places, team])))
+            if run.meter.spend(3 * len(rooms)):
+                yield None
+        ways = {}
+        for after, way in sorted(grown, key=lambda item: item[1][0]):
+            if len(ways) * len(rooms) < 2 * _MAX_WAYS:
+                ways.setdefault(after, way)
+    split: Split = [[] for _ in rooms]
+    places = (
+        next(iter(ways.values()))[2] if ways else group.lobby.places_of([entry.kind for entry in entries])
+    )
+    for entry, team in zip(entries, places):
+        split[team].append(entry)
+    return split
+
+
+def _plan(rules: Rules, opening: Opening, split: Split) -> Plan:
+    teams = []
+    for config, entries in zip(rules.layout, split):
+        if entries:
+            taken = Counter(role for role in opening.taken.get(config.name, ()) if role)
+            tickets = sorted([entry.ticket for entry in entries], key=by_arrival)
+            teams.append(PlannedTeam(config.name, seat(tickets, Counter(config.roles) - taken), 0, 0))
+    tickets = sorted([entry.ticket for team in split for entry in team], key=by_arrival)
+    values = {name: opening.attributes[name] for name in rules.queue.overlap if name in opening.attributes}
+    return Plan(tickets, rate(teams), opening.region, values, opening.match_id)

@@ -1,0 +1,124 @@
+"""One pass over one pool: backfill, then full matches, then bots, then short-handed matches."""
+
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
+
+from matchmaker.matching.backfill import backfill
+from matchmaker.matching.balance import best_split
+from matchmaker.matching.entries import Candidate, Opening, Plan
+from matchmaker.matching.finder import Finder
+from matchmaker.matching.lineup import line_up
+from matchmaker.matching.meter import Steps
+from matchmaker.matching.pool import Entry, Pass, Pool
+from matchmaker.matching.rules import Rules
+from matchmaker.matching.search import Group
+
+
+def plan(
+    rules: Rules, candidates: Sequence[Candidate], openings: Sequence[Opening], now_ms: int
+) -> Iterator[Plan | None]:
+    """Yields disjoint matches until none is left, and None wherever the caller may pause."""
+    if not candidates or (not openings and _too_few(rules, candidates, now_ms)):
+        return
+    run = Pass(rules, now_ms, len(candidates))
+    entries = yield from run.enter(candidates)
+    if not entries:
+        return
+    run.top_level = entries[0].level
+    yield from run.mark_plain(entries)
+    if openings:
+        pool = yield from _index(run, entries, 1)
+        for opening in openings:
+            if found := (yield from backfill(run, pool, opening)):
+                yield found
+        entries = _left(entries)
+    yield from _full_matches(run, entries)
+    loosest = rules.levels[run.top_level]
+    if loosest.bots:
+        yield from _fullest_first(run, [e for e in _left(entries) if e.ticket.allow_bots], bots=True)
+    if loosest.min_players < rules.size:
+        yield from _fullest_first(run, _left(entries), bots=False)
+
+
+def next_change_ms(rules: Rules, candidates: Sequence[Candidate], now_ms: int) -> int | None:
+    """The first later time at which these tickets could be matched differently."""
+    steps_ms = rules.steps_ms
+    times = [at for t in candidates for at in (t.penalty_until_ms, t.not_before_ms) if at > now_ms]
+    for ticket in candidates if steps_ms else ():
+        level = rules.level(now_ms - ticket.created_ms)
+        if level < len(steps_ms):
+            times.append(ticket.created_ms + steps_ms[level])
+    return min(times, default=None)
+
+
+def _too_few(rules: Rules, candidates: Sequence[Candidate], now_ms: int) -> bool:
+    if len(candidates) >= rules.size:
+        return False
+    loosest = rules.levels[rules.level(now_ms - min([ticket.created_ms for ticket in candidates]))]
+    return not loosest.bots and sum([len(ticket.members) for ticket in candidates]) < loosest.min_players
+
+
+def _left(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if not entry.gone]
+
+
+def _index(run: Pass, entries: Sequence[Entry], fewest: int) -> Steps[Pool]:
+    pool = Pool()
+    yield from pool.fill(entries, fewest, run.meter)
+    return pool
+
+
+def _full_matches(run: Pass, entries: list[Entry]) -> Iterator[Plan | None]:
+    rules = run.rules
+    pool = yield from _index(run, entries, rules.size)
+    finder = Finder(run, pool)
+    for anchor in entries:
+        if run.meter.spend(2):
+            yield None
+        if anchor.gone:
+            continue
+        group = None
+        if finder.known_ceiling(anchor) == rules.size:
+            group = yield from finder.find(anchor, rules.by_closeness)
+        for entry in group.entries if group else [anchor]:
+            pool.remove(entry)
+        if group:
+            yield from _announce(run, group)
+        else:
+            run.passed_over.append(anchor)
+    for entry in run.passed_over:
+        entry.gone = False
+
+
+def _fullest_first(run: Pass, entries: list[Entry], bots: bool) -> Iterator[Plan | None]:
+    """A ticket's best match can only shrink as others are made, so it is looked at again only at the top."""
+    rules = run.rules
+    pool = yield from _index(run, entries, 1 if bots else rules.levels[run.top_level].min_players)
+    finder = Finder(run, pool, bots=bots, short=not bots)
+    heap = [(1 - rules.size, number) for number in range(len(entries))]
+    while heap:
+        if run.meter.spend(3):
+            yield None
+        hoped, number = heappop(heap)
+        anchor = entries[number]
+        if anchor.gone:
+            continue
+        players = finder.known_ceiling(anchor)
+        if players >= -hoped:
+            group = yield from finder.find(anchor, rules.by_closeness)
+            players = group.lobby.players if group else 0
+            if group and not (heap and heap[0] < (-players, number)):
+                for entry in group.entries:
+                    pool.remove(entry)
+                yield from _announce(run, group, bots)
+                continue
+        if players:
+            heappush(heap, (-players, number))
+
+
+def _announce(run: Pass, group: Group, bots: bool = False) -> Iterator[Plan | None]:
+    split = group.split or (yield from best_split(run, group.entries, group.lobby, group.limits, bots))
+    if split is not None:
+        yield line_up(run.rules, split, bots)
+        if run.meter.spend(3 * run.rules.size + len(split) ** 2 // 4):
+            yield None
