@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from matchmaker.config.queues import BotConfig
 from matchmaker.matching.entries import Member
-from matchmaker.matching.strength import POINTS_PER_MU
-from matchmaker.models.fields import MAX_RATING
+from matchmaker.models.fields import MAX_RATING, POINTS_PER_MU
 from matchmaker.models.matches import BotProfile
 
 # `bot_profile` describes a bot of this rating. Its delay and mistakes halve for each `_HALVING` points more.

@@ -7,9 +7,9 @@ from matchmaker.matching.backfill import backfill
 from matchmaker.matching.balance import best_split
 from matchmaker.matching.entries import Candidate, Opening, Plan
 from matchmaker.matching.finder import Finder
+from matchmaker.matching.full import full_groups
 from matchmaker.matching.lineup import line_up
-from matchmaker.matching.meter import Steps
-from matchmaker.matching.pool import Entry, Pass, Pool
+from matchmaker.matching.pool import Entry, Pass, index, waiting
 from matchmaker.matching.rules import Rules
 from matchmaker.matching.search import Group
 
@@ -27,17 +27,21 @@ def plan(
     run.top_level = entries[0].level
     yield from run.mark_plain(entries)
     if openings:
-        pool = yield from _index(run, entries, 1)
+        pool = yield from index(run, entries, 1)
         for opening in openings:
             if found := (yield from backfill(run, pool, opening)):
                 yield found
-        entries = _left(entries)
-    yield from _full_matches(run, entries)
+        entries = waiting(entries)
+    for group in full_groups(run, entries):
+        if group is None:
+            yield None
+        else:
+            yield from _announce(run, group)
     loosest = rules.levels[run.top_level]
     if loosest.bots:
-        yield from _fullest_first(run, [e for e in _left(entries) if e.ticket.allow_bots], bots=True)
+        yield from _fullest_first(run, [e for e in waiting(entries) if e.ticket.allow_bots], bots=True)
     if loosest.min_players < rules.size:
-        yield from _fullest_first(run, _left(entries), bots=False)
+        yield from _fullest_first(run, waiting(entries), bots=False)
 
 
 def next_change_ms(rules: Rules, candidates: Sequence[Candidate], now_ms: int) -> int | None:
@@ -58,42 +62,10 @@ def _too_few(rules: Rules, candidates: Sequence[Candidate], now_ms: int) -> bool
     return not loosest.bots and sum([len(ticket.members) for ticket in candidates]) < loosest.min_players
 
 
-def _left(entries: Sequence[Entry]) -> list[Entry]:
-    return [entry for entry in entries if not entry.gone]
-
-
-def _index(run: Pass, entries: Sequence[Entry], fewest: int) -> Steps[Pool]:
-    pool = Pool()
-    yield from pool.fill(entries, fewest, run.meter)
-    return pool
-
-
-def _full_matches(run: Pass, entries: list[Entry]) -> Iterator[Plan | None]:
-    rules = run.rules
-    pool = yield from _index(run, entries, rules.size)
-    finder = Finder(run, pool)
-    for anchor in entries:
-        if run.meter.spend(2):
-            yield None
-        if anchor.gone:
-            continue
-        group = None
-        if finder.known_ceiling(anchor) == rules.size:
-            group = yield from finder.find(anchor, rules.by_closeness)
-        for entry in group.entries if group else [anchor]:
-            pool.remove(entry)
-        if group:
-            yield from _announce(run, group)
-        else:
-            run.passed_over.append(anchor)
-    for entry in run.passed_over:
-        entry.gone = False
-
-
 def _fullest_first(run: Pass, entries: list[Entry], bots: bool) -> Iterator[Plan | None]:
     """A ticket's best match can only shrink as others are made, so it is looked at again only at the top."""
     rules = run.rules
-    pool = yield from _index(run, entries, 1 if bots else rules.levels[run.top_level].min_players)
+    pool = yield from index(run, entries, 1 if bots else rules.levels[run.top_level].min_players)
     finder = Finder(run, pool, bots=bots, short=not bots)
     heap = [(1 - rules.size, number) for number in range(len(entries))]
     while heap:

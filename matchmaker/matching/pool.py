@@ -43,6 +43,7 @@ class Entry:
 
 
 by_age = attrgetter("age")
+by_seq = attrgetter("ticket.seq")
 by_rating = attrgetter("rating")
 
 
@@ -85,7 +86,6 @@ class Pass:
         self.laned = len(rules.queue.overlap)
         # The level of the ticket that has waited longest.
         self.top_level = 0
-        self.passed_over: list[Entry] = []
         # Choices of kinds that have proved unable to fill some number of seats.
         self.hopeless: set[tuple[object, ...]] = set()
 
@@ -211,11 +211,27 @@ class Pool:
             shelves += self.shelves.get((None, *lane[1:]), {}).items()
         return shelves
 
+    def holds(self, entry: Entry) -> bool:
+        return not self.shelves.keys().isdisjoint(entry.lanes)
+
     def remove(self, entry: Entry) -> None:
         entry.gone = True
         for lane in entry.lanes:
             if lane in self.shelves:
                 self.shelves[lane][entry.kind].trim(entry.rating)
+
+
+def index(run: Pass, entries: Sequence[Entry], fewest: int) -> Steps[Pool]:
+    if run.rules.by_closeness:
+        # Their ties go by arrival, which a ticket that kept its wait through a change has had twice.
+        entries = yield from sort_in_steps(entries, by_seq)
+    pool = Pool()
+    yield from pool.fill(entries, fewest, run.meter)
+    return pool
+
+
+def waiting(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if not entry.gone]
 
 
 def by_lane(entries: Sequence[Entry], meter: Meter) -> Steps[dict[Lane, list[Entry]]]:

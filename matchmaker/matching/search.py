@@ -12,7 +12,7 @@ from matchmaker.matching.fairness import Split
 from matchmaker.matching.lobby import Lobbies, Lobby
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pairs import kept_apart
-from matchmaker.matching.pool import Entry, Pass, by_age, by_rating
+from matchmaker.matching.pool import Entry, Pass, by_age, by_rating, by_seq
 from matchmaker.matching.rules import Limits
 from matchmaker.matching.seats import Kind
 from matchmaker.matching.squads import squad_by_squad
@@ -50,16 +50,13 @@ class Group:
         """Lower is better: fuller, then longer-waiting."""
         return -self.lobby.players, sorted([entry.age for entry in self.entries])
 
+    def span(self) -> int:
+        return max(map(by_rating, self.entries)) - min(map(by_rating, self.entries))
+
     def closeness(self, tie_break: str) -> tuple[int, int, int, list[int]]:
         """Lower is better: fuller, then tighter, then by `tie_break`."""
-        ratings = [entry.rating for entry in self.entries]
-        tie = min(ratings) if tie_break == "lowest_rating" else 0
-        return (
-            -self.lobby.players,
-            max(ratings) - min(ratings),
-            tie,
-            sorted(e.ticket.seq for e in self.entries),
-        )
+        tie = min(map(by_rating, self.entries)) if tie_break == "lowest_rating" else 0
+        return -self.lobby.players, self.span(), tie, sorted(map(by_seq, self.entries))
 
 
 def oldest_group(run: Pass, goal: Goal, near: list[Entry]) -> Steps[Group | None]:
@@ -103,19 +100,15 @@ def tightest_group(run: Pass, goal: Goal, near: list[Entry]) -> Steps[Group | No
         start, end = bisect_left(ratings, lows[-1]), bisect_right(ratings, highs[-1])
         found = None
         if before[end] - before[start] + players[0] >= goal.fewest:
-            found = yield from _first_fullest(run, goal, sorted(near[start:end], key=_by_arrival))
+            found = yield from _first_fullest(run, goal, sorted(near[start:end], key=by_seq))
         if found is None:
             highs.pop()
             continue
         lows.pop()
         if best is None or found.closeness(tie_break) < best.closeness(tie_break):
-            best, widest = found, found.closeness(tie_break)[1]
+            best, widest = found, found.span()
             stop = min(stop, run.meter.steps + _STEPS_TO_IMPROVE)
     return best
-
-
-def _by_arrival(entry: Entry) -> int:
-    return entry.ticket.seq
 
 
 def _first_fullest(run: Pass, goal: Goal, stretch: list[Entry]) -> Steps[Group | None]:
@@ -154,14 +147,15 @@ def _first_fullest(run: Pass, goal: Goal, stretch: list[Entry]) -> Steps[Group |
     return descent.best
 
 
-def ceiling(lobbies: Lobbies, counts: dict[Kind, int]) -> int:
-    """No group of so many tickets of each kind has more players than this."""
+def ceiling(lobbies: Lobbies, counts: dict[Kind, int], matches: int = 1) -> int:
+    """With so many tickets of each kind, that many matches cannot seat more players than this."""
     players = offers = 0
     for kind, count in counts.items():
-        count = min(count, kind.cap)
+        count = min(count, kind.cap * matches)
         players += count * kind.size
         offers += count * kind.offers
-    return min(players, lobbies.free, lobbies.seats.total - lobbies.seats.shortage(offers))
+    seats = lobbies.seats
+    return min(players, lobbies.free * matches, seats.total * matches - seats.shortage(offers, matches))
 
 
 def shares_values(run: Pass, entries: Sequence[Entry]) -> bool:

@@ -104,12 +104,12 @@ class Seats:
             self._kinds[key] = self._new_kind(masks, len(roles), quitter)
         return self._kinds[key]
 
-    def shortage(self, offers: int) -> int:
+    def shortage(self, offers: int, matches: int = 1) -> int:
         """At least this many seats stay empty, for want of players who could take them."""
         short = 0
         for seats in self._demand:
-            if offers & _COLUMN_MASK < seats:
-                short += seats - (offers & _COLUMN_MASK)
+            if offers & _COLUMN_MASK < seats * matches:
+                short += seats * matches - (offers & _COLUMN_MASK)
             offers >>= _COLUMN_BITS
         return short
 

@@ -9,7 +9,6 @@ from openskill.models import PlackettLuce
 from matchmaker.matching.entries import Member
 
 ELO_SCALE = 400
-POINTS_PER_MU = 60
 # The published probabilities have this many places, and `max_imbalance` is held to those.
 PLACES = 4
 # The library rebuilds both teams for every ordered pair, which would stall a match of many squads.

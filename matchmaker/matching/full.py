@@ -1,0 +1,84 @@
+"""Full matches: who plays with whom, and who is left when not all can be seated."""
+
+from collections.abc import Iterator, Sequence
+
+from matchmaker.matching.finder import Finder
+from matchmaker.matching.meter import Steps
+from matchmaker.matching.pool import Entry, Pass, by_age, index, waiting
+from matchmaker.matching.search import Group
+from matchmaker.matching.seniority import seat_the_oldest
+from matchmaker.matching.sweep import sweep
+
+# A pool that gives this many matches at once is a crowd, where closeness comes before strict seniority.
+CROWD_MATCHES = 8
+# Where a scarce role hides a crowd from the sweep, this many matches are made by strict seniority.
+_MAX_BY_SENIORITY = 32
+
+
+def full_groups(run: Pass, entries: Sequence[Entry]) -> Iterator[Group | None]:
+    """Every full group, with its tickets marked as gone, and None as a checkpoint."""
+    if run.rules.by_closeness:
+        yield from _oldest_first(run, entries, by_seniority=0)
+        return
+    groups: list[Group] = []
+    if len(entries) >= CROWD_MATCHES * len(run.rules.layout):
+        groups = yield from sweep(run, entries, CROWD_MATCHES)
+    if groups:
+        groups += yield from _collect(_oldest_first(run, waiting(entries), by_seniority=0))
+        if (yield from seat_the_oldest(run, groups, waiting(entries))):
+            groups += yield from _collect(_oldest_first(run, waiting(entries), by_seniority=0))
+        groups.sort(key=lambda group: min(map(by_age, group.entries)))
+    else:
+        groups = yield from _collect(_oldest_first(run, entries, _MAX_BY_SENIORITY))
+        if len(groups) > 1:
+            groups = yield from _regroup(run, groups)
+    yield from groups
+
+
+def _oldest_first(run: Pass, entries: Sequence[Entry], by_seniority: int) -> Iterator[Group | None]:
+    """Gives each ticket in turn its best match. One that has none is in nobody else's either."""
+    size = run.rules.size
+    pool = yield from index(run, entries, size)
+    finder = Finder(run, pool)
+    passed_over = []
+    for anchor in entries if pool.shelves else ():
+        if run.meter.spend(2):
+            yield None
+        if anchor.gone:
+            continue
+        group = None
+        if pool.holds(anchor) and finder.known_ceiling(anchor) == size:
+            group = yield from finder.find(anchor, tight=by_seniority <= 0)
+        if group is None:
+            pool.remove(anchor)
+            passed_over.append(anchor)
+            continue
+        for entry in group.entries:
+            pool.remove(entry)
+        by_seniority -= 1
+        yield group
+    for entry in passed_over:
+        entry.gone = False
+
+
+def _collect(search: Iterator[Group | None]) -> Steps[list[Group]]:
+    groups = []
+    for group in search:
+        if group is None:
+            yield None
+        else:
+            groups.append(group)
+    return groups
+
+
+def _regroup(run: Pass, groups: list[Group]) -> Steps[list[Group]]:
+    """The same tickets in tighter groups, if a sweep can seat every one of them."""
+    seated = sorted([entry for group in groups for entry in group.entries], key=by_age)
+    for entry in seated:
+        entry.gone = False
+    tighter = yield from sweep(run, seated, len(groups))
+    for entry in seated:
+        entry.gone = True
+    if tighter and sum(group.span() for group in tighter) < sum(group.span() for group in groups):
+        return sorted(tighter, key=lambda group: min(map(by_age, group.entries)))
+    return groups
