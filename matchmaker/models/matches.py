@@ -80,11 +80,13 @@ class Match(BaseModel):
     id: str
     queue: str
     status: MatchStatus
-    teams: list[Team]
     player_ids: list[str]
     ticket_ids: list[str]
-    rated: bool
     created_at: float
+    backfill_of: str | None = None
+    # Scripts decode the JSON only up to here (include/outlines.lua).
+    teams: list[Team]
+    rated: bool
     attributes: dict[str, str] = Field(default_factory=dict)
     region: str | None = None
     board: str | None = None
@@ -93,7 +95,6 @@ class Match(BaseModel):
     assignment: dict[str, Any] | None = None
     accept_by: float | None = None
     accepted: list[str] = Field(default_factory=list)
-    backfill_of: str | None = None
     backfill_open: bool = False
     started_at: float | None = None
     ended_at: float | None = None

@@ -26,7 +26,10 @@ class Histogram(BaseModel):
 
 
 class QueueStatus(BaseModel):
-    """A queue now, and its totals since it was created. `held` tickets are proposed or placing."""
+    """A queue now, and its totals since it was created. `held` tickets are proposed or placing.
+
+    `waits` (seconds) and `spreads` (rating points) leave out matches with bots.
+    """
 
     name: str
     state: QueueState
@@ -41,6 +44,7 @@ class QueueStatus(BaseModel):
     requeued: int
     placement_failures: int
     waits: Histogram
+    bot_waits: Histogram
     spreads: Histogram
 
 
@@ -81,3 +85,17 @@ class Audit(BaseModel):
     matches: int = 0
     violations: list[str] = Field(default_factory=list)
     warnings: list[str] = Field(default_factory=list)
+
+
+class AuditEntry(BaseModel):
+    """One invalidation. Each of `changes` has a `player_id`, and his stored rating `before` and `after`."""
+
+    id: str
+    at: float
+    action: str
+    by: str
+    reason: str
+    match_id: str
+    board: str | None
+    ranks: list[int]
+    changes: list[dict[str, Any]]

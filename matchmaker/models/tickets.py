@@ -83,12 +83,13 @@ class TicketState(BaseModel):
 
 
 class TicketRecord(BaseModel):
-    """A ticket as it was submitted, with the rating that it is matched by and its state."""
+    """A ticket as it was submitted, with the rating that it is matched by. `arrival` orders the realm's."""
 
     ticket: Ticket
     state: TicketState
     rating: int
     created_at: float
+    arrival: int
     requeues: int = 0
 
 

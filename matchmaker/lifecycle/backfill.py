@@ -1,0 +1,72 @@
+"""Seats of a live match that other tickets take."""
+
+from collections.abc import Mapping, Sequence
+
+from matchmaker.config.queues import QueueConfig
+from matchmaker.errors import Invalid
+from matchmaker.lifecycle.record import MatchRecord
+from matchmaker.lifecycle.scene import Scene
+from matchmaker.matching.entries import Member
+from matchmaker.matching.strength import ordinal, win_probabilities
+from matchmaker.models.matches import Match, Team
+
+_PROBABILITY_PLACES = 4
+
+
+def has_open_seats(queue: QueueConfig, record: MatchRecord) -> bool:
+    match = record.match
+    if match.status != "ready" or not match.backfill_open:
+        return False
+    reserved = sum(len(team.players) for teams in record.ledger.reserved.values() for team in teams)
+    return reserved + sum(seat.state != "left" for seat in match.seats) < queue.match_size
+
+
+def set_backfill(scene: Scene, record: MatchRecord, is_open: bool) -> None:
+    if is_open == record.match.backfill_open:
+        return
+    record.require("change its backfill", "proposed", "placing", "ready")
+    if record.ledger.pool is None:
+        raise Invalid(f"match {record.match.id} was not made by a queue with backfill = true")
+    record.match.backfill_open = is_open
+    scene.tell(record, "backfill_opened" if is_open else "backfill_closed")
+
+
+def reserve(scene: Scene, parent: MatchRecord, backfill: Match, tickets: Mapping[str, str]) -> None:
+    parent.ledger.reserved[backfill.id] = backfill.teams
+    parent.ledger.tickets.update(tickets)
+    scene.touch(parent)
+
+
+def take_seats(scene: Scene, parent: MatchRecord, backfill: Match) -> None:
+    """A ready backfill's players join the parent. Teams keep their order, which results rely on."""
+    match = parent.match
+    teams = {team.name: team for team in match.teams}
+    for team in parent.ledger.reserved.pop(backfill.id):
+        if team.name in teams:
+            teams[team.name].players += team.players
+        else:
+            match.teams.append(team.model_copy(deep=True))
+    match.player_ids += backfill.player_ids
+    match.ticket_ids += backfill.ticket_ids
+    match.rated = is_rated(match)
+    weigh(match.teams)
+    parent.ledger.backfills.append(backfill.id)
+    scene.tell(parent, "backfilled", backfill=backfill.id, player_ids=backfill.player_ids)
+
+
+def is_rated(match: Match) -> bool:
+    everyone_counts = not any(seat.bot or seat.guest for seat in match.seats)
+    return match.board is not None and not match.private and len(match.teams) > 1 and everyone_counts
+
+
+def weigh(teams: Sequence[Team]) -> None:
+    """Work out each team's strength from those who are still there."""
+    members = [
+        [
+            Member(seat.id, seat.rating, seat.mu, seat.sigma)
+            for seat in [seat for seat in team.players if seat.state != "left"] or team.players
+        ]
+        for team in teams
+    ]
+    for team, present, chance in zip(teams, members, win_probabilities(members)):
+        team.win_probability, team.ordinal = round(chance, _PROBABILITY_PLACES), ordinal(present)

@@ -1,0 +1,57 @@
+"""What happens to a match when nobody acts in time."""
+
+from matchmaker.config import Config
+from matchmaker.config.durations import ms
+from matchmaker.config.queues import QueueConfig
+from matchmaker.lifecycle import placing, playing, starting
+from matchmaker.lifecycle.closing import close
+from matchmaker.lifecycle.record import MatchRecord
+from matchmaker.lifecycle.scene import Scene
+from matchmaker.models.matches import MatchStatus
+
+
+def first_status(config: Config, queue: QueueConfig) -> tuple[MatchStatus, int]:
+    """The status of a queue's new matches, and for how many ms they may keep it."""
+    if queue.accept_within:
+        return "proposed", ms(queue.accept_within)
+    if config.delivery:
+        return "placing", ms(config.delivery.place_within)
+    return "ready", ms(queue.match_ttl)
+
+
+def next_deadline(scene: Scene, record: MatchRecord) -> tuple[int, str] | None:
+    """When, and which."""
+    match, ledger = record.match, record.ledger
+    created_ms = ms(match.created_at)
+    if match.status == "proposed":
+        return ms(match.accept_by or match.created_at), "accept_timeout"
+    if match.status == "placing":
+        give_up_ms = (ledger.placing_since or created_ms) + ms(scene.delivery.place_within)
+        if ledger.attempt_until and ledger.attempt_until < give_up_ms:
+            return ledger.attempt_until, "attempt_timeout"
+        return give_up_ms, "place_within"
+    if match.status == "ready":
+        graces = [
+            (ms(seat.reconnect_by), "reconnect_grace")
+            for seat in match.seats
+            if seat.reconnect_by is not None
+        ]
+        return min([(created_ms + ms(scene.queue(record).match_ttl), "match_ttl"), *graces])
+    return None
+
+
+def catch_up(scene: Scene, record: MatchRecord) -> None:
+    """Apply the deadlines that have passed. Every step does this first, so none depends on a tick."""
+    while (deadline := next_deadline(scene, record)) and deadline[0] <= scene.now_ms:
+        at_ms, which = deadline
+        if which == "accept_timeout":
+            starting.ready_check_lapsed(scene, record, at_ms)
+        elif which == "attempt_timeout":
+            placing.attempt_failed(scene, record, record.ledger.attempts, which)
+        elif which == "place_within":
+            placing.fail(scene, record, which)
+        elif which == "reconnect_grace":
+            gone = [seat for seat in record.match.seats if seat.reconnect_by == at_ms / 1000]
+            playing.depart(scene, record, gone, which, at_ms)
+        else:
+            close(scene, record, "void", which, at_ms)

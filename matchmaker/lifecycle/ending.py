@@ -1,0 +1,83 @@
+"""Results, and taking them back."""
+
+from matchmaker.errors import Conflict, Invalid
+from matchmaker.lifecycle.closing import close
+from matchmaker.lifecycle.record import MatchRecord
+from matchmaker.lifecycle.scene import Scene
+from matchmaker.models.matches import Result
+from matchmaker.rating.results import after_result, change, reverse
+from matchmaker.rating.skill import initial_skill
+
+
+def report(scene: Scene, record: MatchRecord, ranks: list[int], key: str | None) -> None:
+    match = record.match
+    if len(ranks) != len(match.teams):
+        raise Invalid(
+            f"ranks: match {match.id} has {len(match.teams)} teams, so give {len(match.teams)} ranks"
+        )
+    if match.result and match.reason is None:
+        if (match.result.key, match.result.ranks) == (key, ranks):
+            return
+        problem = "with other ranks" if match.result.key == key else "under another key"
+        raise Conflict(
+            f"match {match.id} already has a result {problem}, which stands unless it is invalidated"
+        )
+    record.require("take a result", "ready")
+    finish(scene, record, ranks, key)
+
+
+def finish(
+    scene: Scene,
+    record: MatchRecord,
+    ranks: list[int],
+    key: str | None,
+    reason: str | None = None,
+    at_ms: int | None = None,
+) -> None:
+    match = record.match
+    match.result = Result(ranks=ranks, key=key)
+    board = scene.config.ratings.get(match.board or "")
+    if match.rated and match.board and board:
+        stored = scene.load_skills(match.board, match.player_ids)
+        before = {name: skill or initial_skill(board) for name, skill in stored.items()}
+        for name, skill in after_result(board, match.teams, ranks, before).items():
+            scene.skills[match.board, name] = skill
+            match.result.changes.append(change(name, before[name], skill))
+    else:
+        match.rated = False
+    close(scene, record, "finished", reason, at_ms, **match.result.model_dump(exclude_defaults=True))
+
+
+def void(scene: Scene, record: MatchRecord, reason: str) -> None:
+    if record.match.status != "void":
+        record.require("void it", "proposed", "placing", "ready")
+        close(scene, record, "void", reason)
+
+
+def invalidate(scene: Scene, record: MatchRecord, by: str, reason: str) -> None:
+    match = record.match
+    record.require("invalidate its result", "finished")
+    if match.result is None or match.result.invalidated:
+        return
+    board = match.board or ""
+    stored = scene.load_skills(board, [made.player_id for made in match.result.changes])
+    reversed_ = []
+    for made in match.result.changes:
+        # An erased player stays erased.
+        if before := stored[made.player_id]:
+            after = scene.skills[board, made.player_id] = reverse(before, made)
+            reversed_.append(
+                {"player_id": made.player_id, "before": before._asdict(), "after": after._asdict()}
+            )
+    match.result.invalidated = True
+    scene.tell(record, "invalidated", by=by, reason=reason)
+    scene.audit = {
+        "at": scene.now_ms / 1000,
+        "action": "invalidate",
+        "by": by,
+        "reason": reason,
+        "match_id": match.id,
+        "board": match.board,
+        "ranks": match.result.ranks,
+        "changes": reversed_,
+    }

@@ -1,0 +1,48 @@
+"""A match with the bookkeeping that users do not see."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel, Field
+
+from matchmaker.errors import Conflict, NotFound, shorten
+from matchmaker.models.matches import Match, MatchStatus, Seat, Team
+
+
+class Ledger(BaseModel):
+    """Times are ms."""
+
+    placing_since: int | None = None
+    attempts: int = 0
+    attempt_until: int | None = None
+    retry_at: int = 0
+    # The game server is owed an `abort_match` while `abort_at` is set.
+    abort_at: int | None = None
+    aborts: int = 0
+    # By player, the one-time part of his reconnect token.
+    nonces: dict[str, str] = Field(default_factory=dict)
+    departures: dict[str, int] = Field(default_factory=dict)
+
+    # Only in a queue with backfill: the pool, and the stored tickets, which retention may remove first.
+    pool: str | None = None
+    tickets: dict[str, str] = Field(default_factory=dict)
+    # By backfill, the seats that it holds until it is ready; then its id is in `backfills`.
+    reserved: dict[str, list[Team]] = Field(default_factory=dict)
+    backfills: list[str] = Field(default_factory=list)
+
+
+@dataclass(slots=True)
+class MatchRecord:
+    match: Match
+    ledger: Ledger
+
+    def seat(self, player_id: str) -> Seat:
+        for seat in self.match.seats:
+            if seat.id == player_id:
+                return seat
+        raise NotFound(f"player {shorten(player_id)} has no seat in match {self.match.id}")
+
+    def require(self, action: str, *statuses: MatchStatus) -> None:
+        match = self.match
+        if match.status not in statuses:
+            state = match.status + (f" ({match.reason})" if match.reason else "")
+            raise Conflict(f"match {match.id} is {state}; it must be {' or '.join(statuses)} to {action}")

@@ -1,0 +1,85 @@
+"""What a step can see, and what it has decided."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from matchmaker.config import Config
+from matchmaker.config.queues import QueueConfig
+from matchmaker.config.realm import DeliveryConfig
+from matchmaker.errors import NotFound, shorten
+from matchmaker.lifecycle.record import MatchRecord
+from matchmaker.models.matches import Match, TimelineEntry
+from matchmaker.rating.skill import Skill
+
+MAX_TIMELINE = 2_000
+
+# A match may outlive its queue, or the [delivery] under which it was made.
+_DEFAULT_QUEUE = QueueConfig()
+_DEFAULT_DELIVERY = DeliveryConfig()
+
+
+class NotLoaded(Exception):
+    """The step needs more than the snapshot has. The store loads it and runs the step again."""
+
+    def __init__(self, matches: Iterable[str] = (), ratings: Iterable[tuple[str, str]] = ()) -> None:
+        self.matches = list(matches)
+        self.ratings = list(ratings)
+
+
+@dataclass(slots=True)
+class Scene:
+    config: Config
+    now_ms: int
+    # Both raise NotLoaded, and give None for what does not exist.
+    load_matches: Callable[[Sequence[str]], list[MatchRecord | None]]
+    load_skills: Callable[[str, Sequence[str]], Mapping[str, Skill | None]]
+
+    changed: dict[str, MatchRecord] = field(default_factory=dict)
+    events: list[tuple[str, Match | dict[str, Any]]] = field(default_factory=list)
+    # Match id, ticket ids, their new status, and a reason, the end of a back-off or the match's kind.
+    moves: list[tuple[str, Sequence[str], str, str]] = field(default_factory=list)
+    skills: dict[tuple[str, str], Skill] = field(default_factory=dict)
+    penalties: dict[str, int] = field(default_factory=dict)
+    counts: list[str] = field(default_factory=list)
+    audit: dict[str, Any] | None = None
+    # A private challenge, whose players must hold no ticket.
+    seated: Match | None = None
+
+    @property
+    def delivery(self) -> DeliveryConfig:
+        return self.config.delivery or _DEFAULT_DELIVERY
+
+    def queue(self, record: MatchRecord) -> QueueConfig:
+        return self.config.queues.get(record.match.queue, _DEFAULT_QUEUE)
+
+    def record(self, match_id: str) -> MatchRecord:
+        (record,) = self.load_matches([match_id])
+        if record is None:
+            raise NotFound(
+                f"there is no match {shorten(match_id)}; it never was, or retention has removed it"
+            )
+        return record
+
+    def touch(self, record: MatchRecord) -> None:
+        self.changed[record.match.id] = record
+
+    def note(self, record: MatchRecord, what: str, player_id: str | None = None, **detail: Any) -> None:
+        """Add to the match's timeline."""
+        self.touch(record)
+        if len(record.match.timeline) < MAX_TIMELINE or record.match.final:
+            entry = TimelineEntry(at=self.now_ms / 1000, type=what, player_id=player_id, detail=detail)
+            record.match.timeline.append(entry)
+
+    def tell(self, record: MatchRecord, what: str, player_id: str | None = None, **detail: Any) -> None:
+        """Add to the timeline, and emit `match.<what>`."""
+        self.note(record, what, player_id, **detail)
+        self.emit(record, what, **({"player_id": player_id} if player_id else {}), **detail)
+
+    def emit(self, record: MatchRecord, what: str, **data: Any) -> None:
+        self.events.append((f"match.{what}", {"id": record.match.id, "queue": record.match.queue, **data}))
+
+    def announce(self, record: MatchRecord) -> None:
+        """Emit the whole match under its status."""
+        self.note(record, record.match.status)
+        self.events.append((f"match.{record.match.status}", record.match))

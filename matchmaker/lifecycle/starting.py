@@ -1,0 +1,92 @@
+"""From a proposal to a match that is ready: the ready-check, then the assignment."""
+
+from typing import Any
+
+from matchmaker.errors import Conflict, NotFound, shorten
+from matchmaker.lifecycle.backfill import take_seats
+from matchmaker.lifecycle.closing import close
+from matchmaker.lifecycle.record import MatchRecord
+from matchmaker.lifecycle.scene import Scene
+from matchmaker.models.matches import Match
+
+
+def kind(match: Match) -> str:
+    """The population under which statistics count the match."""
+    return "backfill" if match.backfill_of else "bot" if match.bots else "human"
+
+
+def accept(scene: Scene, record: MatchRecord, ticket_id: str, player_id: str) -> None:
+    match = record.match
+    _check_seat(record, ticket_id, player_id)
+    if match.status != "cancelled" and player_id in match.accepted:
+        return
+    record.require("accept it", "proposed")
+    match.accepted.append(player_id)
+    scene.tell(record, "accepted", player_id)
+    if len(match.accepted) < len(match.player_ids):
+        return
+    if scene.config.delivery is None:
+        become_ready(scene, record)
+        return
+    match.status, record.ledger.placing_since = "placing", scene.now_ms
+    scene.moves.append((match.id, match.ticket_ids, "placing", ""))
+    scene.announce(record)
+
+
+def decline(scene: Scene, record: MatchRecord, ticket_id: str, player_id: str) -> None:
+    _check_seat(record, ticket_id, player_id)
+    if record.match.status != "cancelled":
+        record.require("decline it", "proposed")
+        scene.note(record, "declined", player_id)
+        withdraw(scene, record, ticket_id, "declined")
+
+
+def withdraw(scene: Scene, record: MatchRecord, ticket_id: str, reason: str) -> None:
+    if record.match.status == "proposed":
+        scene.moves.append((record.match.id, [ticket_id], "cancelled", reason))
+        close(scene, record, "cancelled", "declined")
+
+
+def ready_check_lapsed(scene: Scene, record: MatchRecord, at_ms: int) -> None:
+    match = record.match
+    silent = {seat.ticket_id: None for seat in match.seats if seat.id not in match.accepted}
+    scene.moves.append(
+        (match.id, [ticket_id for ticket_id in silent if ticket_id], "cancelled", "accept_timeout")
+    )
+    close(scene, record, "cancelled", "accept_timeout", at_ms)
+
+
+def assign(scene: Scene, record: MatchRecord, assignment: dict[str, Any]) -> None:
+    match = record.match
+    if match.assignment == assignment:
+        return
+    if match.assignment is not None:
+        raise Conflict(f"match {match.id} already has another assignment, which stands")
+    if match.final and scene.config.delivery:
+        # A server was started for a match that is over.
+        record.ledger.abort_at, record.ledger.aborts = scene.now_ms, 0
+        scene.note(record, "assigned_late")
+    record.require("assign it", "placing", "ready")
+    match.assignment = assignment
+    if match.status == "placing":
+        become_ready(scene, record)
+    else:
+        scene.note(record, "assigned")
+        scene.emit(record, "assigned", assignment=assignment, ticket_ids=match.ticket_ids)
+
+
+def become_ready(scene: Scene, record: MatchRecord) -> None:
+    match = record.match
+    match.status, record.ledger.attempt_until = "ready", None
+    scene.moves.append((match.id, match.ticket_ids, "matched", kind(match)))
+    if match.backfill_of:
+        parent = scene.record(match.backfill_of)
+        take_seats(scene, parent, match)
+        if match.assignment is None:
+            match.assignment = parent.match.assignment
+    scene.announce(record)
+
+
+def _check_seat(record: MatchRecord, ticket_id: str, player_id: str) -> None:
+    if not any(seat.id == player_id and seat.ticket_id == ticket_id for seat in record.match.seats):
+        raise NotFound(f"player {shorten(player_id)} is not on ticket {shorten(ticket_id)}")

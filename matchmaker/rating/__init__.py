@@ -1,0 +1,1 @@
+"""How results move ratings. Pure: no Redis, no clock."""
