@@ -1,1 +1,50 @@
-"""A distributed matchmaker for online games, on Redis."""
+"""A distributed matchmaker for online games, on Redis. What is exported here stays in every release."""
+
+from matchmaker.client import AsyncClient, Client
+from matchmaker.config import Config
+from matchmaker.errors import (
+    AlreadyQueued,
+    Conflict,
+    Invalid,
+    MatchmakerError,
+    NotFound,
+    QueueClosed,
+    RateLimited,
+    Unavailable,
+)
+from matchmaker.integrity import Flag, InputGuard
+from matchmaker.models.matches import Match, PlayerState, Seat, Team
+from matchmaker.models.ratings import Rating
+from matchmaker.models.realm import Event
+from matchmaker.models.servers import PENDING, GameServer
+from matchmaker.models.tickets import Explanation, Player, Ticket, TicketState
+from matchmaker.simple import MatchMaker
+
+__all__ = [
+    "PENDING",
+    "AlreadyQueued",
+    "AsyncClient",
+    "Client",
+    "Config",
+    "Conflict",
+    "Event",
+    "Explanation",
+    "Flag",
+    "GameServer",
+    "InputGuard",
+    "Invalid",
+    "Match",
+    "MatchMaker",
+    "MatchmakerError",
+    "NotFound",
+    "Player",
+    "PlayerState",
+    "QueueClosed",
+    "RateLimited",
+    "Rating",
+    "Seat",
+    "Team",
+    "Ticket",
+    "TicketState",
+    "Unavailable",
+]

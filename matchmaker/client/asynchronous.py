@@ -1,0 +1,53 @@
+"""The asynchronous client."""
+
+import random
+from collections.abc import Callable
+from typing import Any, Self
+
+from matchmaker.client.binding import Asynchronous
+from matchmaker.client.coalescing import Coalescer
+from matchmaker.client.operations import Operations
+from matchmaker.models.tickets import TicketState
+from matchmaker.store.async_driver import AsyncDriver
+from matchmaker.store.connection import connect, default_url
+from matchmaker.store.joining import TicketLike
+from matchmaker.store.realm import Realm
+
+
+class AsyncClient(Asynchronous, Operations):
+    """`Client` for asyncio, with the same arguments and methods. It belongs to one event loop."""
+
+    def __init__(
+        self,
+        redis: Any = None,
+        realm: str = "default",
+        clock: Callable[[], float] | None = None,
+        *,
+        rng: random.Random | None = None,
+    ) -> None:
+        self._subject = Realm(realm, clock, rng)
+        self.realm = realm
+        self._owns_connection = redis is None or isinstance(redis, str)
+        if self._owns_connection:
+            redis = connect(default_url() if redis is None else redis, asynchronous=True)
+        self._driver = AsyncDriver(redis)
+        self._submits = Coalescer(self.submit_many)
+
+    async def submit(self, ticket: TicketLike) -> TicketState:
+        """Enter a queue, and match at once where possible. Concurrent calls share a round trip."""
+        return await self._submits.submit(ticket)
+
+    async def aclose(self) -> None:
+        """Close the connection, unless it was the caller's."""
+        await self._submits.drain()
+        await self._driver.close()
+        if self._owns_connection:
+            await self._driver.redis.aclose()
+
+    close = aclose
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()

@@ -1,0 +1,66 @@
+"""Runs operations on an asynchronous connection."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+from typing import Any, TypeVar
+
+from redis.exceptions import NoScriptError
+
+from matchmaker.store.async_wakeups import AsyncWakeUps
+from matchmaker.store.connection import REDIS_FAILURES, unavailable
+from matchmaker.store.requests import AwaitWakeUp, Call, Eval, Listen, Op, Sleep
+
+_T = TypeVar("_T")
+
+
+class AsyncDriver:
+    def __init__(self, redis: Any) -> None:
+        self.redis = redis
+        self._wakeups: AsyncWakeUps | None = None
+
+    async def run(self, op: Op[_T]) -> _T:
+        listening: AsyncExitStack | None = None
+        try:
+            request = next(op)
+            while True:
+                reply = None
+                try:
+                    match request:
+                        case Eval():
+                            reply = await self._eval(request)
+                        case Call():
+                            reply = await request.function(self.redis)
+                        case Sleep():
+                            await asyncio.sleep(request.seconds)
+                        case Listen():
+                            listening = AsyncExitStack()
+                            self._wakeups = self._wakeups or AsyncWakeUps(self.redis, request.channel)
+                            woken = await listening.enter_async_context(
+                                self._wakeups.listen(request.ticket_id)
+                            )
+                        case AwaitWakeUp():
+                            with suppress(TimeoutError):
+                                await asyncio.wait_for(woken.wait(), request.seconds)
+                            woken.clear()
+                except REDIS_FAILURES as error:
+                    failure = unavailable(error)
+                    failure.__cause__ = error
+                    request = op.throw(failure)
+                else:
+                    request = op.send(reply)
+        except StopIteration as done:
+            result: _T = done.value
+            return result
+        finally:
+            if listening:
+                await listening.aclose()
+
+    async def close(self) -> None:
+        if self._wakeups:
+            await self._wakeups.close()
+
+    async def _eval(self, request: Eval) -> Any:
+        try:
+            return await self.redis.execute_command("EVALSHA", request.script.sha, *request.arguments)
+        except NoScriptError:
+            return await self.redis.execute_command("EVAL", request.script.source, *request.arguments)

@@ -1,0 +1,87 @@
+"""Turns stored tickets and live matches into what the planner reads."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic_core import from_json
+
+from matchmaker.config.queues import QueueConfig
+from matchmaker.lifecycle.record import MatchRecord
+from matchmaker.matching.entries import Candidate, Member, Opening
+from matchmaker.store.records import ITEM, StoredTicket
+
+SEAT_EXTRAS = frozenset({"guest", "loadout", "attributes"})
+
+
+def worst_pings(measured: Sequence[Mapping[str, float]]) -> Mapping[str, float] | None:
+    if not any(measured):
+        return None
+    if len(measured) == 1:
+        return measured[0]
+    shared = [region for region in measured[0] if all(region in pings for pings in measured)]
+    return {region: max(pings[region] for pings in measured) for region in shared}
+
+
+def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Candidate:
+    rating = int(stored.rating)
+    entry = Candidate(ticket_id, int(stored.seq, 16), int(stored.created), rating, ())
+    if stored.penalty:
+        entry.penalty_until_ms = int(stored.penalty)
+    if stored.not_before:
+        entry.not_before_ms = int(stored.not_before)
+    if not stored.body:
+        entry.members = (Member(stored.players, rating),)
+        return entry
+
+    content = from_json(stored.body)
+    players = content["players"]
+    if len(players) == 1:
+        entry.members = (_member(stored.players, stored.skills or stored.rating, players[0]),)
+        entry.rtt = players[0].get("rtt")
+    else:
+        entry.members = tuple(map(_member, stored.players.split(ITEM), stored.skills.split(";"), players))
+        entry.rtt = worst_pings([player.get("rtt", {}) for player in players])
+    if '"blocked"' in stored.body:
+        entry.blocked = frozenset(name for player in players for name in player.get("blocked", ()))
+    if len(content) > 1:
+        entry.region = content.get("region")
+        entry.sides = tuple(content.get("teams", ()))
+        entry.max_gap = content.get("max_gap")
+        entry.allow_bots = "allow_bots" in content
+        if config.overlap:
+            values = [content.get("attributes", {}).get(name, ()) for name in config.overlap]
+            entry.overlap = tuple((value,) if isinstance(value, str) else tuple(value) for value in values)
+    return entry
+
+
+def _member(player_id: str, skill: str, player: dict[str, Any]) -> Member:
+    if "," in skill:
+        rating, mu, sigma = skill.split(",")
+        member = Member(player_id, int(rating), float(mu), float(sigma))
+    else:
+        member = Member(player_id, int(skill))
+    if "roles" in player:
+        member.roles = tuple(player["roles"])
+    if not SEAT_EXTRAS.isdisjoint(player):
+        member.extras = {name: value for name, value in player.items() if name in SEAT_EXTRAS}
+    return member
+
+
+def opening(config: QueueConfig, record: MatchRecord) -> Opening:
+    match, ledger = record.match, record.ledger
+    taken: dict[str, list[str | None]] = {team.name: [] for team in config.layout}
+    staying: set[str | None] = set()
+    everyone = set()
+    for teams in (match.teams, *ledger.reserved.values()):
+        for team in teams:
+            for seat in team.players:
+                everyone.add(seat.id)
+                if seat.state != "left":
+                    taken.setdefault(team.name, []).append(seat.role)
+                    staying.add(seat.ticket_id)
+    present = [
+        candidate(config, ticket_id, StoredTicket.parse(stored))
+        for ticket_id, stored in ledger.tickets.items()
+        if ticket_id in staying
+    ]
+    return Opening(match.id, match.region, match.attributes, taken, present, frozenset(everyone))

@@ -1,0 +1,154 @@
+"""Applying a configuration, and pausing, draining and resuming queues."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from matchmaker.config import Config
+from matchmaker.errors import Conflict
+from matchmaker.models.fields import checked, new_id
+from matchmaker.models.realm import QueueState
+from matchmaker.store.realm import FORMAT, Realm, Settings, configured
+from matchmaker.store.requests import Op
+
+_CONFIG = TypeAdapter(Config)
+
+
+def get_config(realm: Realm) -> Op[Config]:
+    """The applied configuration; an empty one if there is none."""
+    return (yield from realm.refresh()).config
+
+
+@configured
+def apply(realm: Realm, config: Config | Mapping[str, Any], *, dry_run: bool = False) -> Op[list[str]]:
+    """Make this the realm's configuration, at once, and return a line for each change.
+
+    Refuses to remove a queue or change its structure while it has active tickets.
+    """
+    # Through its JSON, as every other process will read it.
+    new = checked(_CONFIG, checked(_CONFIG, config, "config").model_dump(mode="json"), "config")
+    settings = yield from realm.refresh()
+    old = settings.config
+    changes = _differences(old.model_dump(mode="json"), new.model_dump(mode="json"))
+    if settings.version and not changes:
+        return []
+    yield from _keep_boards_readable(realm, settings, new)
+    restructured = [
+        name
+        for name, queue in old.queues.items()
+        if name not in new.queues
+        or queue.structure() != new.queues[name].structure()
+        or _model(old, queue.rating) != _model(new, queue.rating)
+    ]
+    touched = [name for name, queue in new.queues.items() if queue != old.queues.get(name)]
+    states = {name: state for name, state in settings.states.items() if name in new.queues}
+    event = ("config.applied", {"changes": changes})
+    yield from _write(realm, settings, new, states, event, touched, restructured, dry_run)
+    return changes
+
+
+@configured
+def apply_if_empty(realm: Realm, config: Config) -> Op[bool]:
+    """Configure a realm that has no configuration, and say whether it now has this one."""
+    settings = yield from realm.refresh()
+    if not settings.version:
+        yield from _write(realm, settings, config, {}, ("config.applied", {"changes": []}), [], [], False)
+    return realm.settings.config == config
+
+
+def pause(realm: Realm, queue: str) -> Op[None]:
+    """Take tickets but make no matches. Deadlines keep running."""
+    yield from _set_state(realm, queue, "paused")
+
+
+def drain(realm: Realm, queue: str) -> Op[None]:
+    """Refuse new tickets, and go on matching those that wait."""
+    yield from _set_state(realm, queue, "draining")
+
+
+def resume(realm: Realm, queue: str) -> Op[None]:
+    """Undo `pause` or `drain`."""
+    yield from _set_state(realm, queue, "open")
+
+
+@configured
+def _set_state(realm: Realm, queue: str, state: QueueState) -> Op[None]:
+    settings = yield from realm.refresh()
+    if settings.queue(queue).state != state:
+        event = (f"queue.{state}", {"queue": queue})
+        yield from _write(
+            realm, settings, settings.config, settings.states | {queue: state}, event, [queue], [], False
+        )
+
+
+def _write(
+    realm: Realm,
+    settings: Settings,
+    config: Config,
+    states: dict[str, QueueState],
+    event: tuple[str, Mapping[str, Any]],
+    touched: list[str],
+    restructured: list[str],
+    dry_run: bool,
+) -> Op[None]:
+    revision = int(settings.version.partition(b"-")[0] or 0) + 1
+    options = {
+        "fields": {
+            "format": str(FORMAT),
+            # The random part tells this revision from the same number in a realm that was wiped.
+            "version": f"{revision}-{new_id()[:8]}",
+            # Without defaults, so that an older release can read what uses none of a newer one's keys.
+            "config": config.model_dump_json(exclude_defaults=True),
+            "states": to_json(states).decode(),
+        },
+        "revision": revision,
+        "secret": secrets.token_urlsafe(32),
+        "touched": touched,
+        "restructured": restructured,
+        "event": (event[0], to_json(event[1]).decode()),
+        "dry_run": dry_run,
+    }
+    keys = [f"arrivals:{name}" for name in {*touched, *restructured}]
+    _, answer = yield from realm.run("apply", to_json(options), keys=keys, version=settings.version)
+    if answer != "done":
+        _, name, count = answer.split("\t")
+        raise Conflict(
+            f"queues.{name}: cannot be removed or change its structure while it has active tickets ({count});"
+            " drain it first, or use a new name"
+        )
+    yield from realm.refresh()
+
+
+def _model(config: Config, board: str | None) -> str | None:
+    return config.ratings[board].model if board in config.ratings else None
+
+
+def _keep_boards_readable(realm: Realm, settings: Settings, new: Config) -> Op[None]:
+    """A board's ratings outlive its configuration, and only its own model can move them."""
+    for name, board in new.ratings.items():
+        if board.model != _model(settings.config, name):
+            _, (some,) = yield from realm.read(("HRANDFIELD", f"board:{name}", 1, "WITHVALUES"))
+            if some and bool(some[1].split("\t")[1]) != (board.model == "openskill"):
+                raise Conflict(
+                    f"ratings.{name}.model: the board has ratings of another model; use a new name"
+                )
+
+
+def _differences(old: Any, new: Any, path: str = "") -> list[str]:
+    if old == new:
+        return []
+    # Below a queue, board or ladder, a value is shown whole.
+    if isinstance(old, dict) and isinstance(new, dict) and path.count(".") < 2:
+        lines = []
+        for name in {**old, **new}:
+            where = f"{path}.{name}" if path else name
+            if name not in old or name not in new:
+                lines.append(f"{where}: {'added' if name in new else 'removed'}")
+            else:
+                lines += _differences(old[name], new[name], where)
+        return lines
+    before, after = (to_json(value).decode() for value in (old, new))
+    return [f"{path}: {before} -> {after}" if len(before + after) < 200 else f"{path}: changed"]

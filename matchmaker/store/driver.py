@@ -1,0 +1,59 @@
+"""Runs operations on a blocking connection."""
+
+import time
+from contextlib import ExitStack
+from typing import Any, TypeVar
+
+from redis.exceptions import NoScriptError
+
+from matchmaker.store.connection import REDIS_FAILURES, unavailable
+from matchmaker.store.requests import AwaitWakeUp, Call, Eval, Listen, Op, Sleep
+from matchmaker.store.wakeups import WakeUps
+
+_T = TypeVar("_T")
+
+
+class Driver:
+    def __init__(self, redis: Any) -> None:
+        self.redis = redis
+
+    def run(self, op: Op[_T]) -> _T:
+        listening: ExitStack | None = None
+        try:
+            request = next(op)
+            while True:
+                reply = None
+                try:
+                    match request:
+                        case Eval():
+                            reply = self._eval(request)
+                        case Call():
+                            reply = request.function(self.redis)
+                        case Sleep():
+                            time.sleep(request.seconds)
+                        case Listen():
+                            listening = ExitStack()
+                            wakeups = WakeUps.of(self.redis, request.channel)
+                            woken = listening.enter_context(wakeups.listen(request.ticket_id))
+                        case AwaitWakeUp():
+                            woken.wait(request.seconds)
+                            woken.clear()
+                except REDIS_FAILURES as error:
+                    failure = unavailable(error)
+                    failure.__cause__ = error
+                    request = op.throw(failure)
+                else:
+                    request = op.send(reply)
+        except StopIteration as done:
+            result: _T = done.value
+            return result
+        finally:
+            if listening:
+                listening.close()
+
+    def _eval(self, request: Eval) -> Any:
+        try:
+            return self.redis.execute_command("EVALSHA", request.script.sha, *request.arguments)
+        except NoScriptError:
+            # EVAL also caches the script, and needs no other node of a Cluster to be up.
+            return self.redis.execute_command("EVAL", request.script.source, *request.arguments)

@@ -1,0 +1,180 @@
+"""Submitting tickets."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any, TypeAlias
+
+from pydantic import ValidationError
+
+from matchmaker.errors import (
+    AlreadyQueued,
+    Conflict,
+    Invalid,
+    MatchmakerError,
+    NotFound,
+    QueueClosed,
+    RateLimited,
+    Unavailable,
+    shorten,
+)
+from matchmaker.models.fields import ID, MAX_POOLS, checked
+from matchmaker.models.tickets import Ticket, TicketState
+from matchmaker.store.queues import Queue
+from matchmaker.store.realm import Realm, Settings, configured
+from matchmaker.store.records import parse_state
+from matchmaker.store.requests import Op
+from matchmaker.store.rows import pack
+
+# Bounds on one script, which holds up every other client while it runs.
+TICKETS_PER_SCRIPT = 100
+_PLAYERS_PER_SCRIPT = 400
+_BYTES_PER_SCRIPT = 200_000
+
+TicketLike: TypeAlias = Ticket | Mapping[str, Any]
+Outcome: TypeAlias = TicketState | MatchmakerError
+
+
+def submit(realm: Realm, ticket: TicketLike) -> Op[TicketState]:
+    """Enter a queue, and match at once where possible. Repeating a ticket returns its current state."""
+    return _or_raise((yield from _join(realm, [_ticket(ticket)], ""))[0])
+
+
+def submit_many(realm: Realm, tickets: Iterable[TicketLike]) -> Op[list[Outcome]]:
+    """Submit in order, with the result of submitting one by one: a state or an error object for each.
+
+    If Redis fails before any ticket is answered, this raises; after that the rest get the error object.
+    """
+    outcomes: list[Outcome] = []
+    remaining = map(_ticket, tickets)
+    while batch := list(islice(remaining, TICKETS_PER_SCRIPT)):
+        while batch:
+            try:
+                answered = yield from _join(realm, batch, "")
+            except Unavailable as error:
+                if not outcomes:
+                    raise
+                return outcomes + [error for _ in (*batch, *remaining)]
+            outcomes += answered
+            del batch[: len(answered)]
+    return outcomes
+
+
+def replace(realm: Realm, ticket_id: str, ticket: TicketLike) -> Op[TicketState]:
+    """Swap a waiting ticket for a new one that shares its queue and a player, and keep its wait."""
+    checked(ID, ticket_id, "ticket_id")
+    return _or_raise((yield from _join(realm, [_ticket(ticket)], ticket_id))[0])
+
+
+def _or_raise(outcome: Outcome) -> TicketState:
+    if isinstance(outcome, MatchmakerError):
+        raise outcome
+    return outcome
+
+
+def _ticket(given: TicketLike) -> Ticket | Invalid:
+    if type(given) is Ticket:
+        return given
+    try:
+        return Ticket.model_validate(given)
+    except ValidationError as error:
+        return Invalid.from_validation(error, "ticket")
+
+
+@configured
+def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> Op[list[Outcome]]:
+    """The outcomes of the first tickets, as many as one script takes: at least one."""
+    settings = realm.settings
+    checked_tickets, rows, pools = _pack_all(settings, tickets, replaces)
+    if not any(isinstance(ticket, Ticket) for ticket in tickets[: len(checked_tickets)]):
+        return [error for error in checked_tickets if isinstance(error, Invalid)]
+    queues = {queue.name: queue for queue in pools.values()}
+    # Sent even with no rows: a refusal from stale settings would be wrong, and the script would say so.
+    _, answer = yield from realm.run(
+        "join",
+        b"{%b}" % b",".join([b'"%b":%b' % (name.encode(), queue.for_lua) for name, queue in queues.items()]),
+        "".join(rows),
+        realm.match_ids(len(rows)),
+        keys=[*["pool:" + pool for pool in pools], *[key for queue in queues.values() for key in queue.keys]],
+        version=settings.version,
+    )
+    lines = iter(answer.split("\n") if answer else ())
+    outcomes: list[Outcome] = []
+    for ticket in checked_tickets:
+        if isinstance(ticket, Invalid):
+            outcomes.append(ticket)
+        elif line := next(lines, None):
+            outcomes.append(_outcome(ticket, line, replaces))
+        else:
+            break
+    return outcomes
+
+
+def _pack_all(
+    settings: Settings, tickets: Sequence[Ticket | Invalid], replaces: str
+) -> tuple[list[Ticket | Invalid], list[str], dict[str, Queue]]:
+    checked_tickets: list[Ticket | Invalid] = []
+    rows, pools = [], {}
+    size = players = 0
+    for ticket in tickets:
+        if not isinstance(ticket, Invalid):
+            try:
+                queue = settings.queue(ticket.queue)
+                pool, row = pack(queue, ticket, replaces)
+            except Invalid as error:
+                ticket = error
+            else:
+                rows.append(row)
+                pools[pool] = queue
+                size += len(row)
+                players += len(ticket.players)
+        checked_tickets.append(ticket)
+        if size > _BYTES_PER_SCRIPT or players > _PLAYERS_PER_SCRIPT:
+            break
+    return checked_tickets, rows, pools
+
+
+def _outcome(ticket: Ticket, line: str, replaces: str) -> Outcome:
+    word, _, detail = line.partition("\t")
+    if word == "joined":
+        status, match_id, estimate = detail.split("\t")
+        return TicketState(
+            id=ticket.id,
+            queue=ticket.queue,
+            status=status,
+            match_id=match_id or None,
+            estimated_wait=int(estimate) / 1000 if estimate else None,
+        )
+    if word == "known":
+        state = parse_state(ticket.id, detail)
+        state.queue = ticket.queue
+        return state
+    return _refusal(ticket, word, detail, replaces)
+
+
+def already_queued(detail: str) -> AlreadyQueued:
+    """From a script's `player holder`."""
+    player_id, holder = detail.split("\t")
+    return AlreadyQueued(f"player {player_id!r} is already queued as {holder!r}; cancel that first", holder)
+
+
+def _refusal(ticket: Ticket, word: str, detail: str, replaces: str) -> MatchmakerError:
+    match word:
+        case "already_queued":
+            return already_queued(detail)
+        case "rate_limited":
+            player_id, wait_ms = detail.split("\t")
+            wait = int(wait_ms) / 1000
+            return RateLimited(f"player {player_id!r} joins too often; try again in {wait:g} s", wait)
+        case "queue_closed":
+            return QueueClosed(
+                f"queue {ticket.queue!r} is draining and takes no new tickets until it is resumed"
+            )
+        case "too_many_pools":
+            return Invalid(f"the realm has its limit of {MAX_POOLS:,} pools; use fewer split_by values")
+        case "not_found":
+            return NotFound(f"there is no ticket {shorten(replaces)} to replace; submit a new one")
+        case "not_waiting":
+            return Conflict(f"ticket {shorten(replaces)} is {detail}; only a waiting ticket can be replaced")
+        case "unrelated":
+            return Invalid(f"a ticket that replaces {shorten(replaces)} must share its queue and a player")
+    return Conflict(f"ticket {shorten(ticket.id)} exists with other content; give the new ticket a new id")

@@ -1,0 +1,80 @@
+-- Decides whether a new ticket is taken, and completes it from what the realm knows of its players.
+--! include players notes
+
+local MINUTE_MS = 60000
+
+local function recent_joins(q, id)
+  local joins = {}
+  for at in (get(K.notes, 'joins\t' .. q.name .. '\t' .. id) or ''):gmatch('%S+') do
+    if at + MINUTE_MS > now_ms then joins[#joins + 1] = at end
+  end
+  return joins
+end
+
+-- The refusal's code and details, or nil. `old` is the ticket that this one replaces.
+local function refusal(q, t, ids, old)
+  if q.draining and not old then return 'queue_closed', '' end
+  for i = 1, #ids do
+    local holder = held_by(ids[i])
+    if holder and not (old and holder == old.id) then return 'already_queued', ids[i] .. '\t' .. holder end
+  end
+  for i = 1, q.joins_per_minute and #ids or 0 do
+    local joins = recent_joins(q, ids[i])
+    if #joins >= q.joins_per_minute then
+      return 'rate_limited', ids[i] .. '\t' .. int(joins[#joins - q.joins_per_minute + 1] + MINUTE_MS - now_ms)
+    end
+  end
+  if t.pool ~= q.name and call('SISMEMBER', K.pools, t.pool) == 0 and call('SCARD', K.pools) >= q.max_pools then
+    return 'too_many_pools', ''
+  end
+end
+
+local function percentile(q, rating_text)
+  local ranks = key('ranks:' .. q.board)
+  local total = call('ZCARD', ranks)
+  if total == 0 then return 50 end
+  return 50 * (call('ZCOUNT', ranks, '-inf', '(' .. rating_text) + call('ZCOUNT', ranks, '-inf', rating_text)) / total
+end
+
+-- A skill is `rating` or `rating,mu,sigma`, or `?` for the stored one.
+local function look_up_ratings(q, t, ids)
+  local skills, sum, highest = split(t.skills, '[^;]+'), 0, -INF
+  for i = 1, #skills do
+    local exact
+    if skills[i] == '?' then
+      local mu, sigma
+      exact, mu, sigma = match(call('HGET', key('board:' .. q.board), ids[i]) or q.initial, '^' .. F:rep(3))
+      skills[i] = int(floor(exact + 0.5)) .. (mu ~= '' and ',' .. mu .. ',' .. sigma or '')
+    end
+    local rounded = match(skills[i], '^[^,]*')
+    local value = q.percentile and percentile(q, exact or rounded) or tonumber(rounded)
+    sum, highest = sum + value, max(highest, value)
+  end
+  t.skills = concat(skills, ';')
+  t.rating = int(floor((q.party_max and highest or sum / #skills) + 0.5))
+end
+
+local function admit(q, t, ids, seq, old)
+  t.seq, t.created = old and old.seq or format('%010x', seq), old and old.created or now_text
+  q.deadline = q.deadline or deadline(now_ms, tonumber(q.ttl), tonumber(q.beat))
+  t.deadline = old and deadline(tonumber(old.created), tonumber(q.ttl), tonumber(q.beat)) or q.deadline
+  if t.rating == '' then look_up_ratings(q, t, ids) end
+  for i = 1, #ids do
+    local id = ids[i]
+    local until_text = q.quit_penalty and get(K.notes, 'quit\t' .. id)
+    if until_text and tonumber(until_text) > (tonumber(t.penalty) or now_ms) then t.penalty = until_text end
+    if q.joins_per_minute then
+      local joins = recent_joins(q, id)
+      joins[#joins + 1] = now_text
+      note('joins\t' .. q.name .. '\t' .. id, concat(joins, ' '), int(now_ms + MINUTE_MS))
+    end
+    local p = move_on(id)
+    p.latest = t.id
+    save_player(id, p)
+  end
+  t.fixed = t.seq .. '\t' .. t.created .. '\t' .. t.rating .. '\t' .. t.pool .. '\t' .. t.size .. '\t' .. t.kind .. '\t'
+    .. t.connection .. '\t' .. q.ttl .. '\t' .. q.beat .. '\t' .. t.penalty .. '\t' .. t.skills .. '\t' .. t.players .. '\t'
+    .. t.facts .. '\t' .. t.seat .. '\t' .. t.body
+  tickets[t.id] = t
+  save(t)
+end

@@ -1,0 +1,16 @@
+-- A ticket's state as callers see it: status, queue, match, reason, waited, estimate, assignment.
+--! include tickets waits
+--! keys matches
+
+local function state(t)
+  local status, reason, ended, assignment = t.status, t.reason, t.ended, ''
+  if overdue(t) then
+    status, reason, ended = 'expired', expiry_reason(t), t.deadline
+  elseif status == 'matched' then
+    assignment = match(get(K.matches, t.match) or '', '^[^\n]*\n([^\n]*)') or ''
+  end
+  return concat({
+    status, place(t.pool).queue, t.match, reason, int(max(0, (tonumber(ended) or now_ms) - t.created)),
+    status == 'waiting' and estimate(t) or '', assignment,
+  }, '\t')
+end

@@ -1,0 +1,43 @@
+-- The running mean of the waits of similar tickets: one pool, party size, kind and band of ratings.
+--! include tickets notes
+
+local WAITS_NEEDED, WAITS_AVERAGED, WAITS_LAPSE_MS = 5, 10, 900000
+local BAND_POINTS, LOWEST_BAND, HIGHEST_BAND = 250, -8, 24
+
+local waits = {}
+
+local function similar_waits(t)
+  local band = max(LOWEST_BAND, min(HIGHEST_BAND, floor(t.rating / BAND_POINTS)))
+  local class = pending(waits, t.pool .. '\t' .. t.size .. '\t' .. t.kind)
+  local w = class[band]
+  if not w then
+    local name = format('wait\t%s\t%s\t%s\t%d', t.pool, t.size, t.kind, band)
+    local n, mean_ms, until_ms = match(call('HGET', K.notes, name) or '0 0 0', '^(%d+) (%d+) (%d+)$')
+    w = {name = name, n = tonumber(until_ms) > now_ms and tonumber(n) or 0, mean_ms = tonumber(mean_ms)}
+    class[band] = w
+  end
+  return w
+end
+
+local function estimate(t)
+  local w = similar_waits(t)
+  return w.n >= WAITS_NEEDED and int(w.mean_ms) or ''
+end
+
+local function learn_wait(t, waited_ms)
+  local w = similar_waits(t)
+  w.n = min(w.n + 1, WAITS_AVERAGED)
+  w.mean_ms, w.learned = floor(w.mean_ms + (waited_ms - w.mean_ms) / w.n + 0.5), true
+end
+
+closers[#closers + 1] = function()
+  local until_text
+  for _, class in pairs(waits) do
+    for _, w in pairs(class) do
+      if w.learned then
+        until_text = until_text or int(now_ms + WAITS_LAPSE_MS)
+        note(w.name, format('%d %d %s', w.n, w.mean_ms, until_text), until_text)
+      end
+    end
+  end
+end

@@ -1,0 +1,39 @@
+-- Opens a tick: says what work is due, leases some of it, and trims the event stream.
+-- A lease only postpones a timer, so the work of a worker that dies comes due again.
+--
+-- ARGV[3]  JSON: retention_ms, event_retention_ms, max_events, lease_ms, matches (the most to lease)
+-- ARGV[4]  a token for a new pass, or empty if the caller wants no pool
+-- Answer   {chores due, separated by spaces; a pool, or empty; match ids}
+--! include marks trimming
+--! keys deadlines finals ended_matches note_deadlines match_deadlines ladder_deadlines
+
+local TICK_RECORDED_EVERY_MS = 1000
+
+local o, token = cjson.decode(ARGV[3]), ARGV[4]
+local lease_end, cutoff = int(now_ms + o.lease_ms), int(now_ms - o.retention_ms)
+
+local function due(target, until_text, most)
+  return call('ZRANGE', target, '-inf', until_text, 'BYSCORE', 'LIMIT', '0', most or '1')
+end
+
+local chores = {}
+if due(K.deadlines, now_text)[1] then chores[#chores + 1] = 'expire' end
+if due(K.finals, cutoff)[1] or due(K.ended_matches, cutoff)[1] or due(K.note_deadlines, now_text)[1] then
+  chores[#chores + 1] = 'purge'
+end
+if due(K.ladder_deadlines, now_text)[1] then chores[#chores + 1] = 'ladders' end
+if trim_events(o.event_retention_ms, o.max_events) > 0 then chores[#chores + 1] = 'trimmed' end
+
+local pool = token ~= '' and due(K.due, now_text)[1]
+if pool then
+  score(K.due, pool, lease_end)
+  put(K.passes, pool, token .. '\t')
+end
+
+local matches = due(K.match_deadlines, now_text, int(o.matches))
+for _, id in ipairs(matches) do score(K.match_deadlines, id, lease_end) end
+
+if version ~= '' and math.abs(now_ms - (call('HGET', K.meta, 'ticked') or -INF)) >= TICK_RECORDED_EVERY_MS then
+  put(K.meta, 'ticked', now_text)
+end
+return finish({concat(chores, ' '), pool or '', matches})

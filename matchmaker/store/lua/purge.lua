@@ -1,0 +1,63 @@
+-- Removes final tickets and matches after retention, the players who have nothing left, and lapsed notes.
+--
+-- ARGV[3]  retention in ms
+-- ARGV[4]  about the most rows to remove
+--! include players notes outlines
+--! keys matches ended_matches placements
+
+local cutoff, rows = int(now_ms - ARGV[3]), tonumber(ARGV[4])
+
+local function oldest(target, until_text, most)
+  return call('ZRANGE', target, '-inf', until_text, 'BYSCORE', 'LIMIT', '0', int(most))
+end
+
+local function purge_ticket(t)
+  for _, id in ipairs(players_of(t)) do
+    local p = player(id)
+    if p and p.latest == t.id then
+      -- His match may outlive the ticket.
+      if t.status == 'matched' and get(K.matches, t.match) then p.match = t.match end
+      p.latest, p.earlier = '', ''
+      if p.match ~= '' and not get(K.matches, p.match) then p.match = '' end
+      save_player(id, p)
+    end
+    rows = rows - 1
+  end
+  put(K.tickets, t.id, false)
+end
+
+local function purge_match(id, record)
+  for _, player_id in ipairs(outline(record).player_ids) do
+    local p = player(player_id)
+    if p and p.match == id then
+      p.match = ''
+      save_player(player_id, p)
+    end
+  end
+  rows = rows - #record / 200
+  put(K.matches, id, false)
+  score(K.placements, id, false)
+end
+
+for _, name in ipairs(oldest(K.note_deadlines, now_text, rows)) do note(name, false, false) end
+
+-- Matches may use only half of the rows, so that neither kind starves the other.
+local kept_for_tickets = rows / 2
+for _, id in ipairs(oldest(K.ended_matches, cutoff, rows / 4)) do
+  if rows <= kept_for_tickets then break end
+  local record = get(K.matches, id)
+  if record then purge_match(id, record) end
+  score(K.ended_matches, id, false)
+end
+
+rows = max(rows, kept_for_tickets)
+for _, batch in ipairs(oldest(K.finals, cutoff, rows / 2)) do
+  if rows <= 0 then break end
+  local ids = split(batch, '[^\t]+')
+  load_tickets(ids)
+  for _, id in ipairs(ids) do
+    if tickets[id] and not ACTIVE[tickets[id].status] then purge_ticket(tickets[id]) end
+  end
+  score(K.finals, batch, false)
+end
+return finish(1)

@@ -1,0 +1,67 @@
+"""Finding matches, and reading the audit trail."""
+
+import heapq
+from typing import Literal
+
+from pydantic_core import from_json
+
+from matchmaker.errors import Invalid, shorten
+from matchmaker.models.matches import Match, MatchStatus
+from matchmaker.models.realm import AuditEntry
+from matchmaker.store.events import event_id
+from matchmaker.store.paging import page
+from matchmaker.store.realm import Realm
+from matchmaker.store.requests import Op
+from matchmaker.store.snapshots import parse_match
+
+_MATCHES_PER_READ = 200
+
+
+def list_matches(
+    realm: Realm,
+    *,
+    queue: str | None = None,
+    status: MatchStatus | None = None,
+    kind: Literal["human", "bot"] | None = None,
+    flagged: bool = False,
+    limit: int = 20,
+    offset: int = 0,
+) -> Op[list[Match]]:
+    """The latest matches that pass the filters, newest first, live and ended alike."""
+    _, last = page(limit, offset)
+    if kind not in (None, "human", "bot"):
+        raise Invalid(f"kind: must be human or bot, not {shorten(kind)}")
+
+    def wanted(match: Match) -> bool:
+        return (
+            queue in (None, match.queue)
+            and status in (None, match.status)
+            and kind in (None, "bot" if match.bots else "human")
+            and (not flagged or any(entry.type == "flagged" for entry in match.timeline))
+        )
+
+    found: dict[str, Match] = {}
+    # Neither index is by creation, which would cost every match a third entry: one has the live matches by
+    # their next deadline, and the other the ended ones by their end.
+    for index in ("match_deadlines", "ended_matches"):
+        start, passed, step = 0, 0, min(last + 1, _MATCHES_PER_READ)
+        while passed <= last:
+            _, (ids,) = yield from realm.read(("ZREVRANGE", index, start, start + step - 1))
+            if not ids:
+                break
+            _, (records,) = yield from realm.read(("HMGET", "matches", *ids))
+            for match in filter(wanted, (parse_match(record).match for record in records if record)):
+                found[match.id] = match
+                passed += 1
+            start, step = start + step, _MATCHES_PER_READ
+    latest = heapq.nlargest(
+        last + 1, found.values(), key=lambda match: (match.ended_at or match.created_at, match.id)
+    )
+    return latest[offset:]
+
+
+def audit_trail(realm: Realm, after: str = "0", *, limit: int = 100) -> Op[list[AuditEntry]]:
+    """Invalidations after the entry with this id, oldest first. The trail is never trimmed."""
+    page(limit)
+    _, (entries,) = yield from realm.read(("XRANGE", "audit", f"({event_id(after)}", "+", "COUNT", limit))
+    return [AuditEntry(id=entry_id, **from_json(fields[1])) for entry_id, fields in entries]

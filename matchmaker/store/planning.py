@@ -1,0 +1,142 @@
+"""A pass of the planner over one pool, in steps short enough for a tick."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic_core import to_json
+
+from matchmaker.lifecycle.backfill import has_open_seats
+from matchmaker.lifecycle.deadlines import next_deadline
+from matchmaker.lifecycle.scene import NotLoaded
+from matchmaker.matching.entries import Candidate, Opening, Plan
+from matchmaker.matching.planner import next_change_ms, plan
+from matchmaker.store.amending import load
+from matchmaker.store.candidates import candidate, opening
+from matchmaker.store.proposals import proposal
+from matchmaker.store.queues import Queue
+from matchmaker.store.realm import Realm, Stale
+from matchmaker.store.records import StoredTicket, queue_of
+from matchmaker.store.requests import Op
+from matchmaker.store.snapshots import Amendment, Snapshot
+
+LEASE_MS = 3_000
+
+_TICKETS_PER_SCAN = 1_000
+_OPENINGS_PER_SCAN = 100
+_TICKETS_PER_COMMIT = 250
+_CHECKPOINTS_PER_STEP = 8
+
+
+class Pass:
+    """Reads the pool, plans, and commits as it goes. Losing it loses no more than the work."""
+
+    def __init__(self, realm: Realm, pool: str, token: str, now_ms: int) -> None:
+        self._realm, self._pool, self._token = realm, pool, token
+        self._settings = realm.settings
+        self._leased_ms = self._now_ms = self._planned_ms = now_ms
+        self._cursor: str | None = "0"
+        self._openings_after: str | None = None
+        self._stored: dict[str, StoredTicket] = {}
+        self._candidates: dict[str, Candidate] = {}
+        self._openings: list[Opening] = []
+        self._parents = Snapshot()
+        self._plans: Iterator[Plan | None] | None = None
+        self._again = False
+
+    def step(self, now_ms: int) -> Op[bool]:
+        """Do some of the pass, and say whether any is left."""
+        self._now_ms = now_ms
+        queue = self._settings.queues.get(queue_of(self._pool))
+        try:
+            if self._settings is not self._realm.settings:
+                raise Stale
+            if queue is None or queue.state == "paused":
+                yield from self._release("end", None)
+                return False
+            if abs(now_ms - self._leased_ms) > LEASE_MS // 3 and not (yield from self._renew()):
+                return False
+            if self._cursor is not None:
+                yield from self._scan_tickets(queue)
+            if self._cursor is None and self._openings_after is not None:
+                yield from self._scan_openings(queue)
+            if self._cursor is not None or self._openings_after is not None or (yield from self._plan(queue)):
+                return True
+            due_ms = next_change_ms(queue.rules, list(self._candidates.values()), self._planned_ms)
+        except Stale:
+            self._again, due_ms = True, None
+        yield from self._release("end", self._now_ms if self._again else due_ms)
+        return False
+
+    def _renew(self) -> Op[bool]:
+        self._leased_ms = self._now_ms
+        return (yield from self._release("renew", self._now_ms + LEASE_MS))
+
+    def _release(self, action: str, due_ms: int | None) -> Op[bool]:
+        due = "" if due_ms is None else str(due_ms)
+        _, held = yield from self._realm.run("release", self._pool, self._token, action, due)
+        return bool(held)
+
+    def _scan_tickets(self, queue: Queue) -> Op[None]:
+        self._now_ms, (cursor, ids, records, openings) = yield from self._realm.run(
+            "scan",
+            self._pool,
+            self._cursor or "0",
+            str(_TICKETS_PER_SCAN),
+            keys=[f"pool:{self._pool}"],
+            version=self._settings.version,
+        )
+        self._cursor = None if cursor == "0" else cursor
+        self._openings_after = f"[{self._pool}\t" if openings and queue.config.backfill else None
+        for ticket_id, record in zip(ids.split("\n"), records.split("\n")):
+            if record:
+                stored = StoredTicket.parse(record)
+                if not stored.deadline or int(stored.deadline) > self._now_ms:
+                    self._stored[ticket_id] = stored
+                    self._candidates[ticket_id] = candidate(queue.config, ticket_id, stored)
+
+    def _scan_openings(self, queue: Queue) -> Op[None]:
+        after, self._openings_after = self._openings_after, None
+        if not self._candidates:
+            return
+        _, (members,) = yield from self._realm.read(
+            ("ZRANGEBYLEX", "openings", after, f"({self._pool}\n", "LIMIT", 0, _OPENINGS_PER_SCAN)
+        )
+        if len(members) == _OPENINGS_PER_SCAN:
+            self._openings_after = f"({members[-1]}"
+        ids, page = [member.partition("\t")[2] for member in members], Snapshot()
+        now_ms = yield from load(self._realm, page, NotLoaded(ids), self._settings.version)
+        self._parents.matches |= page.matches
+        scene = Amendment(page, self._settings.config, now_ms).scene
+        for record in scene.load_matches(ids):
+            # One that is past a deadline is about to change, and that change marks the pool.
+            deadline = record and next_deadline(scene, record)
+            if record and deadline and deadline[0] > now_ms and has_open_seats(queue.config, record):
+                self._openings.append(opening(queue.config, record))
+
+    def _plan(self, queue: Queue) -> Op[bool]:
+        if self._plans is None:
+            self._planned_ms = self._now_ms
+            self._plans = plan(queue.rules, list(self._candidates.values()), self._openings, self._now_ms)
+        entries: list[dict[str, Any]] = []
+        tickets = checkpoints = 0
+        unfinished = False
+        for planned in self._plans:
+            if planned is None:
+                checkpoints += 1
+            else:
+                match_id = self._realm.match_ids()
+                entries.append(proposal(queue, planned, match_id, self._stored, self._parents, self._now_ms))
+                tickets += len(planned.tickets)
+                for ticket in planned.tickets:
+                    del self._candidates[ticket.id]
+            if tickets >= _TICKETS_PER_COMMIT or checkpoints >= _CHECKPOINTS_PER_STEP:
+                unfinished = True
+                break
+        if entries:
+            keys = [f"pool:{self._pool}", f"arrivals:{queue.name}"]
+            _, lost = yield from self._realm.run(
+                "commit", to_json(entries), keys=keys, version=self._settings.version
+            )
+            # The other tickets of a lost match still wait, and were left out of every later plan.
+            self._again = self._again or lost > 0
+        return unfinished

@@ -1,0 +1,114 @@
+"""A queue's configuration, compiled for the planner and for `join.lua`."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pydantic_core import to_json
+
+from matchmaker.config import Config
+from matchmaker.config.boards import BoardConfig
+from matchmaker.config.durations import ms
+from matchmaker.config.schedule import Schedule
+from matchmaker.lifecycle.deadlines import first_status
+from matchmaker.matching.rules import Rules
+from matchmaker.models.fields import MAX_POOLS
+from matchmaker.models.realm import QueueState
+from matchmaker.rating.skill import initial_skill
+from matchmaker.store.records import encode_skill
+
+
+@dataclass
+class Queue:
+    name: str
+    realm_config: Config
+    state: QueueState
+
+    def __post_init__(self) -> None:
+        self.config = self.realm_config.queues[self.name]
+        self.board: BoardConfig | None = self.realm_config.ratings.get(self.config.rating or "")
+        self.openskill = self.board is not None and self.board.model == "openskill"
+        self.percentile = self.config.match_by == "percentile"
+        self.status, self.status_ms = first_status(self.realm_config, self.config)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(self.config, self.board)
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        board = self.config.rating
+        return (f"arrivals:{self.name}", *((f"board:{board}", f"ranks:{board}") if board else ()))
+
+    @cached_property
+    def shape(self) -> str | None:
+        """`duel` or `group` if join.lua could match this queue's solo tickets; only structure decides."""
+        config = self.config
+        if config.roles or config.overlap:
+            return None
+        if config.teams == 1:
+            return "group"
+        return "duel" if config.teams == 2 and config.team_size == 1 else None
+
+    @cached_property
+    def takes_bare_tickets(self) -> bool:
+        """Whether an id and a rating are all that a solo ticket needs, and are stored as they come."""
+        return not (self.config.split_by or self.config.overlap or self.openskill or self.percentile)
+
+    @cached_property
+    def for_lua(self) -> bytes:
+        config = self.config
+        rules: dict[str, Any] = {
+            "name": self.name,
+            "status": self.status,
+            "status_ms": self.status_ms,
+            "ttl": str(ms(config.ticket_ttl)) if config.ticket_ttl else "",
+            "beat": str(ms(config.heartbeat_ttl)) if config.heartbeat_ttl else "",
+            "paused": self.state == "paused",
+            "draining": self.state == "draining",
+            "joins_per_minute": config.joins_per_minute,
+            "quit_penalty": config.quit_penalty > 0,
+            "max_pools": MAX_POOLS if config.split_by else None,
+            "board": config.rating,
+            "initial": self.board and encode_skill(initial_skill(self.board)),
+            "percentile": self.percentile,
+            "party_max": config.party_rating == "max",
+        }
+        if self._matches_on_arrival():
+            rules |= {
+                "arrival": self.shape,
+                "size": config.match_size,
+                "tie_break": config.tie_break,
+                "widen_by_oldest": config.widen_by == "oldest",
+                "window": _flat(config.window),
+                "max_rtt": _flat(config.max_rtt),
+                "first_step_ms": self._first_step_ms(),
+            }
+        # Null is truthy in Lua.
+        return to_json(
+            {key: value for key, value in rules.items() if value is not None and value is not False}
+        )
+
+    def _matches_on_arrival(self) -> bool:
+        config = self.config
+        searched = config.gather or config.backfill or config.max_imbalance or config.max_team_gap
+        return self.shape is not None and self.state != "paused" and not searched
+
+    def _first_step_ms(self) -> int | None:
+        """When the planner must first look at a ticket that join.lua has proven to have no full match."""
+        config = self.config
+        fewest = config.min_players.values if config.min_players else (config.match_size,)
+        # In a group, a newcomer can complete a short-handed or bot match for those who have waited.
+        if self.shape == "group" and (config.bots_after is not None or fewest[-1] < config.match_size):
+            return 0
+        if config.bots_after == 0 or fewest[0] < config.match_size:
+            return 0
+        return min(self.rules.steps_ms, default=None)
+
+
+def _flat(schedule: Schedule | None) -> list[float] | None:
+    if schedule is None:
+        return None
+    steps = zip(schedule.steps_ms, schedule.values)
+    return [number for step, value in steps for number in (step, -1 if math.isinf(value) else value)]

@@ -1,0 +1,152 @@
+"""One realm as an operation sees it: its keys, its clock and its configuration."""
+
+import json
+import os
+import random
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from matchmaker.config import Config
+from matchmaker.errors import Invalid, Unavailable, shorten
+from matchmaker.models.fields import NAME, checked
+from matchmaker.models.realm import QueueState
+from matchmaker.store.queues import Queue
+from matchmaker.store.requests import Eval, Op, pairs, text
+from matchmaker.store.scripts import script
+
+FORMAT = 1
+MATCH_ID_LENGTH = 16
+
+_ANY_VERSION = b"*"
+_KEYS_REMEMBERED = 8
+_MOST_RETRIES = 50
+_NAMES_SHOWN = 10
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+class Stale(Exception):
+    """The configuration changed under an operation, which wrote nothing and can start again."""
+
+
+@dataclass
+class Settings:
+    """The applied configuration. A realm that has none has an empty version."""
+
+    version: bytes = b""
+    config: Config = field(default_factory=Config)
+    states: dict[str, QueueState] = field(default_factory=dict)
+    secret: str = ""
+
+    def __post_init__(self) -> None:
+        self.queues = {
+            name: Queue(name, self.config, self.states.get(name, "open")) for name in self.config.queues
+        }
+
+    def queue(self, name: str) -> Queue:
+        if name not in self.queues:
+            raise Invalid(unknown("queue", name, self.queues))
+        return self.queues[name]
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> str:
+    names = sorted(known)
+    if not names:
+        return f"there is no {kind} {shorten(name)}, nor any other; apply a configuration that has it"
+    more = ", …" if len(names) > _NAMES_SHOWN else ""
+    return f"there is no {kind} {shorten(name)}; the realm has {', '.join(names[:_NAMES_SHOWN])}{more}"
+
+
+class Realm:
+    def __init__(self, name: str, clock: Callable[[], float] | None, rng: random.Random | None) -> None:
+        self.name = checked(NAME, name, "realm")
+        self.prefix = f"mm:{{{name}}}:"
+        # A guess, until a script says that it is stale.
+        self.settings = Settings()
+        # The planner's unfinished passes, which the next ticks resume.
+        self.passes: deque[Any] = deque()
+        self._clock = clock
+        self._random_bytes: Callable[[int], bytes] = rng.randbytes if rng else os.urandom
+        self._fixed_keys: dict[str, tuple[bytes, ...]] = {}
+        self._needed_lately: dict[str, Sequence[str]] = {}
+
+    def match_ids(self, count: int = 1) -> str:
+        """That many ids, end to end."""
+        return self._random_bytes(count * MATCH_ID_LENGTH // 2).hex()
+
+    def run(
+        self, name: str, *args: bytes | str, keys: Iterable[str] = (), version: bytes | None = None
+    ) -> Op[tuple[int, Any]]:
+        """Run a script, and return the time in ms and its answer.
+
+        `keys` are those beyond the script's fixed ones, as far as the caller knows them. `version` is
+        that of the settings behind the arguments; without it, any that this code can read will do.
+        """
+        lua = script(name)
+        if name not in self._fixed_keys:
+            self._fixed_keys[name] = tuple((self.prefix + key).encode() for key in lua.keys)
+        names = [*keys, *self._needed_lately.get(name, ())]
+        for _ in range(_MOST_RETRIES):
+            declared: tuple[bytes | str, ...] = (
+                *self._fixed_keys[name],
+                *[self.prefix + key for key in names],
+            )
+            now = b"%d" % round(self._clock() * 1000) if self._clock else b""
+            expected = self.settings.version if version is None else version
+            reply = yield Eval(lua, (b"%d" % len(declared), *declared, expected, now, *args))
+            if reply[0] in (b"ok", "ok"):
+                return int(reply[1]), text(reply[2])
+            if text(reply[0]) == "need":
+                names += text(reply[1:])
+                self._needed_lately[name] = names[-_KEYS_REMEMBERED:]
+                continue
+            yield from self.refresh()
+            if version is not None:
+                raise Stale
+        raise Unavailable("the realm kept changing under this call; try again")
+
+    def read(self, *commands: Sequence[object], version: bytes | None = None) -> Op[tuple[int, list[Any]]]:
+        """One snapshot of `(command, key name, argument…)`s. Nil is empty text, or None in a list."""
+        packed = to_json([[str(part) for part in command] for command in commands])
+        return (yield from self.run("read", packed, keys={str(c[1]) for c in commands}, version=version))
+
+    def refresh(self) -> Op[Settings]:
+        _, (flat,) = yield from self.read(("HGETALL", "meta"), version=_ANY_VERSION)
+        meta = pairs(flat)
+        if int(meta.get("format", FORMAT)) > FORMAT:
+            raise Unavailable(
+                f"realm {self.name!r} has format {meta['format']}, newer than this release's; upgrade it"
+            )
+        version = meta.get("version", "").encode()
+        if version != self.settings.version:
+            try:
+                config = Config.model_validate_json(meta.get("config", "{}"))
+            except ValidationError as error:
+                problem = Invalid.from_validation(error)
+                raise Unavailable(f"the realm's configuration needs a newer release ({problem})") from None
+            self.settings = Settings(
+                version, config, json.loads(meta.get("states", "{}")), meta.get("secret", "")
+            )
+        return self.settings
+
+
+def configured(op: Callable[Concatenate[Realm, _P], Op[_T]]) -> Callable[Concatenate[Realm, _P], Op[_T]]:
+    """Start an operation that depends on the settings again when they turn out to be stale."""
+
+    @wraps(op)
+    def again(realm: Realm, /, *args: _P.args, **kwargs: _P.kwargs) -> Op[_T]:
+        for _ in range(_MOST_RETRIES):
+            try:
+                return (yield from op(realm, *args, **kwargs))
+            except Stale:
+                continue
+        raise Unavailable("the configuration kept changing under this call; try again")
+
+    return again

@@ -1,0 +1,51 @@
+"""Assembles each Lua script from its file and its includes.
+
+A line `--! include a b` pulls in `include/a.lua` and `include/b.lua`, once each. A line `--! keys x y`
+declares the realm's keys `x` and `y`, which the script then has as `K.x` and `K.y`.
+"""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+_DIRECTIVE = re.compile(r"^--! (include|keys) (.+)$", re.MULTILINE)
+_LUA = files("matchmaker.store") / "lua"
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    name: str
+    source: str
+    sha: bytes
+    keys: tuple[str, ...]
+
+
+@cache
+def script(name: str) -> Script:
+    parts: dict[str, str] = {}
+    keys: dict[str, None] = {}
+
+    def add(path: str) -> None:
+        if path in parts:
+            return
+        text = _LUA.joinpath(*path.split("/")).read_text(encoding="utf-8")
+        for directive, names in _DIRECTIVE.findall(text):
+            for word in names.split():
+                if directive == "keys":
+                    keys[word] = None
+                else:
+                    add(f"include/{word}.lua")
+        parts[path] = text
+
+    add("include/base.lua")
+    add(f"{name}.lua")
+    bound = ", ".join(f"{key} = KEYS[{number}]" for number, key in enumerate(keys, 1))
+    source = f"local K, FIXED_KEYS = {{{bound}}}, {len(keys)}\n" + "\n".join(parts.values())
+    sha = hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest().encode()
+    return Script(name, source, sha, tuple(keys))
+
+
+def script_names() -> list[str]:
+    return sorted(entry.name.removesuffix(".lua") for entry in _LUA.iterdir() if entry.name.endswith(".lua"))

@@ -1,0 +1,72 @@
+import os
+
+import fakeredis
+import pytest
+import redis as redis_py
+from hypothesis import HealthCheck, settings
+
+from matchmaker import Client
+from tests.builders import Clock
+from tests.servers import Server, server_program
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def needs_server():
+    if server_program() is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
+            "no redis-server or valkey-server on PATH"
+        )
+
+
+@pytest.fixture(scope="session")
+def server(needs_server):
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def redis_url(server):
+    """An empty real server."""
+    with redis_py.Redis.from_url(server.url) as connection:
+        connection.flushall()
+    return server.url
+
+
+@pytest.fixture(params=["fake", "real"])
+def redis(request):
+    """An empty store of each kind."""
+    if request.param == "fake":
+        yield fakeredis.FakeRedis(server=fakeredis.FakeServer())
+    else:
+        with redis_py.Redis.from_url(request.getfixturevalue("redis_url")) as connection:
+            yield connection
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def realm(redis, clock):
+    """`realm(window=10)` is a client on the test's clock, with those rules for queue `q`.
+
+    `top` has the rest of the configuration. The realm must pass `check` when the test ends.
+    """
+    made = []
+
+    def make(top=None, **queue):
+        client = Client(redis, clock=clock)
+        top = top or {}
+        client.apply({**top, "queues": {"q": queue, **top.get("queues", {})}})
+        made.append(client)
+        return client
+
+    yield make
+    for client in made[-1:]:
+        assert client.check().violations == []
