@@ -44,9 +44,9 @@ def most_backfilled(queue, opening, candidates, now_ms):
     """The most seats of a live match that any of these tickets can fill."""
     most = 0
     for tickets in _sets(queue, list(candidates), now_ms):
-        if _players(tickets) > most and not _backfill_faults(queue, opening, tickets, now_ms):
-            if any(_splits(queue, tickets, opening.taken)):
-                most = _players(tickets)
+        allowed = _players(tickets) > most and not _backfill_faults(queue, opening, tickets, now_ms)
+        if allowed and any(_splits(queue, tickets, opening.taken)):
+            most = _players(tickets)
     return most
 
 

@@ -1,5 +1,7 @@
 """A queue's rules, and the contradictions that are refused."""
 
+import math
+from collections import Counter
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
@@ -9,7 +11,8 @@ from matchmaker.config.durations import Delay, Lifetime, Span
 from matchmaker.config.schedule import Schedule
 from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_MATCH_SIZE, Id, Input, Name
 
-MAX_ROLES = 16
+# Seating keeps a count for every set of a team's roles.
+MAX_ROLES = 12
 
 _Size = Annotated[int, Field(strict=True, ge=1, le=MAX_MATCH_SIZE)]
 _Roles = Annotated[dict[Id, _Size], Field(max_length=MAX_ROLES)]
@@ -113,6 +116,13 @@ class QueueConfig(Input):
                     )
         return schedule
 
+    @field_validator("split_by", "overlap", "loadouts")
+    @classmethod
+    def _no_repeats(cls, names: list[str]) -> list[str]:
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            raise ValueError(f"names {repeated[0]!r} twice; list it once")
+        return names
+
     @model_validator(mode="after")
     def _teams_add_up(self) -> Self:
         if self.match_size > MAX_MATCH_SIZE:
@@ -124,7 +134,8 @@ class QueueConfig(Input):
             raise ValueError("teams: two teams have the same name")
         for team in layout:
             if team.roles and sum(team.roles.values()) != team.size:
-                raise ValueError(f"roles: add up to {sum(team.roles.values())}, but the team has {team.size}")
+                which = f"team {team.name!r}" if isinstance(self.teams, list) else "the team"
+                raise ValueError(f"roles: add up to {sum(team.roles.values())}, but {which} has {team.size}")
         if self.max_party_size and self.max_party_size > max(team.size for team in layout):
             raise ValueError("max_party_size: is larger than any team")
         return self
@@ -135,6 +146,10 @@ class QueueConfig(Input):
             isinstance(count, int) and 1 <= count <= self.match_size for count in self.min_players.values
         ):
             raise ValueError(f"min_players: must be whole numbers from 1 to the match's {self.match_size}")
+        if self.max_size_gap and any(gap != math.inf and gap % 1 for gap in self.max_size_gap.values):
+            raise ValueError("max_size_gap: counts players, so it must be whole numbers or inf")
+        if self.max_imbalance and any(1 < share < math.inf for share in self.max_imbalance.values):
+            raise ValueError("max_imbalance: is a probability, not a percentage; 0.1 allows odds of 60 to 40")
         if both := set(self.split_by) & set(self.overlap):
             raise ValueError(f"overlap: {min(both)!r} is in split_by too; choose one")
         if self.match_by == "percentile" and self.rating is None:

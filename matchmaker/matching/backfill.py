@@ -6,14 +6,16 @@ from itertools import islice
 
 from matchmaker.matching.entries import Opening, Plan, PlannedTeam
 from matchmaker.matching.fairness import Split
+from matchmaker.matching.groups import Goal, Group
+from matchmaker.matching.intake import Entry, Pass, by_age
 from matchmaker.matching.lineup import by_arrival, rate, seat
 from matchmaker.matching.lobby import Lobbies
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.neighbours import nearest, oldest
 from matchmaker.matching.pairs import blocked, kept_apart, max_gap
-from matchmaker.matching.pool import Entry, Pass, Pool, by_age
+from matchmaker.matching.pool import Pool
 from matchmaker.matching.rules import Rules
-from matchmaker.matching.search import Goal, Group, oldest_group
+from matchmaker.matching.search import oldest_group
 
 # Ways of seating the newcomers that are compared for even teams.
 _MAX_WAYS = 256
@@ -30,6 +32,8 @@ def backfill(run: Pass, pool: Pool, opening: Opening) -> Steps[Plan | None]:
     lobbies = Lobbies(seats, rooms, free)
     run.meter.begin_search()
     near = yield from _eligible(run, pool, opening, lobbies)
+    run.meter.end_search()
+    run.meter.begin_search()
     group = yield from _fullest(run, opening, lobbies, near)
     run.meter.end_search()
     if group is None:
@@ -47,7 +51,7 @@ def _eligible(run: Pass, pool: Pool, opening: Opening, lobbies: Lobbies) -> Step
     if opening.region is None or None in own:
         lanes = [lane for lane in pool.shelves if all(a is None or b in (a, None) for a, b in zip(own, lane))]
         everywhere = [item for lane in lanes for item in pool.shelves[lane].items()]
-        run.meter.spend(len(pool.shelves))
+        run.meter.steps += len(pool.shelves)
     else:
         everywhere = pool.shelves_in(own)
     shelves = [(kind, shelf) for kind, shelf in everywhere if lobbies.add(lobbies.empty, kind)]
@@ -61,7 +65,7 @@ def _eligible(run: Pass, pool: Pool, opening: Opening, lobbies: Lobbies) -> Step
     def admits(entry: Entry) -> bool:
         ticket = entry.ticket
         others = opening.present if entry.wary else wary
-        run.meter.spend(1 + len(others))
+        run.meter.steps += 1 + len(others)
         if rules.by_newest and ratings:
             span = max(*ratings, entry.rating) - min(*ratings, entry.rating)
             if span > rules.levels[entry.level].window:
@@ -99,7 +103,7 @@ def _fullest(run: Pass, opening: Opening, lobbies: Lobbies, near: Sequence[Entry
                 if (entry.level >= level or not rules.by_newest)
                 and not ((anchor.wary or entry.wary) and kept_apart(anchor.ticket, entry.ticket, run.now_ms))
             ]
-            run.meter.spend(len(near))
+            run.meter.steps += len(near)
             goal = Goal(anchor, limits, lobbies, fewest, lobbies.free, low, high, backfill=True)
             best = (yield from oldest_group(run, goal, others)) or best
     return best

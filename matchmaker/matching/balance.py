@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import combinations, islice
 
 from matchmaker.matching.fairness import TOLERANCE, Split, balanced, points, sizes_allowed, unevenness
+from matchmaker.matching.intake import Entry, Pass
 from matchmaker.matching.levelling import level_teams
 from matchmaker.matching.lobby import Lobby
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
-from matchmaker.matching.pool import Entry, Pass
 from matchmaker.matching.rules import Limits
 
 # Only dozens of named teams have more states or sizes than this; they are levelled approximately.
@@ -23,6 +23,10 @@ def best_split(
     rules = run.rules
     if len(rules.layout) == 1:
         return [list(group)]
+    if not rules.named and len(group) == len(rules.layout) and lobby.players == rules.size:
+        alone = [[entry] for entry in group]
+        run.meter.steps += limits.limit_balance * len(group) ** 2 // 2
+        return alone if balanced(rules, limits, alone, bots) else None
     if len(group) > EXACT_TICKETS:
         return (yield from level_teams(run, group, lobby, limits, bots))
     full = lobby.players == rules.size
@@ -52,44 +56,42 @@ def _two_teams(run: Pass, group: Sequence[Entry]) -> Split:
     seats = run.rules.seats
     if len(group) == seats.total and not seats.named and not seats.has_roles:
         return _halve_solos(group)
-    (guards, other_guards), (room, other_room) = seats.guards, seats.rooms
-    # Each way to seat the tickets so far: both rooms, the first team's points, and its tickets as bits.
-    ways = [(room, other_room, 0, 0)]
+    # Each way to pick the first team is one integer: its room, the other's room, its tickets, its points.
+    guards, other_guards = seats.guards
+    other_at = guards.bit_length()
+    picks_at = other_at + other_guards.bit_length()
+    points_at = picks_at + len(group)
+    ways = [seats.rooms[0] + (seats.rooms[1] - sum([entry.kind.loads[1] for entry in group]) << other_at)]
     total = 0
     for number, entry in enumerate(group):
-        (load, other_load), own, bit = entry.kind.loads, points(entry), 1 << number
+        (load, other_load), own = entry.kind.loads, points(entry)
         total += own
-        first = [
-            (a - load, b, sum_ + own, bits | bit)
-            for a, b, sum_, bits in ways
-            if load and (a - load) & guards == guards
-        ]
-        if other_load and (number or seats.named):
-            first += [
-                (a, b - other_load, sum_, bits)
-                for a, b, sum_, bits in ways
-                if (b - other_load) & other_guards == other_guards
-            ]
-        ways = first
-    fair, everyone = total * seats.sizes[0], seats.total
-    chosen = min([(abs(sum_ * everyone - fair), bits) for _, _, sum_, bits in ways])[1]
+        if load:
+            move = (own << points_at) + (1 << picks_at + number) + (other_load << other_at) - load
+            moved = [after for way in ways if (after := way + move) & guards == guards]
+            ways = ways + moved if other_load and (number or seats.named) else moved
+    fair, everyone, fits = total * seats.sizes[0], seats.total, other_guards << other_at
+    best = min([(abs((way >> points_at) * everyone - fair), way) for way in ways if way & fits == fits])[1]
     split: Split = [[], []]
-    for number, entry in enumerate(group):
-        split[~chosen >> number & 1].append(entry)
+    for number, entry in enumerate(group, picks_at):
+        split[~best >> number & 1].append(entry)
     return split
 
 
 def _halve_solos(group: Sequence[Entry]) -> Split:
-    first, *rest = group
+    # If the group is in order of rating, this starts at a snake draft, near which a level split usually lies.
+    rest = [*group[3::4], *group[4::4], *group[1::4], *group[2::4]]
     ratings = [entry.ticket.members[0].rating for entry in rest]
     mates = len(group) // 2 - 1
-    wanted = (sum(ratings) - first.ticket.members[0].rating) / 2
-    sums = list(map(sum, combinations(ratings, mates)))
-    best = math.floor(wanted)
-    if best not in sums:
-        best = min(set(sums), key=lambda total: (abs(total - wanted), total))
-    team = next(islice(combinations(rest, mates), sums.index(best), None))
-    return [[first, *team], [entry for entry in rest if entry not in team]]
+    wanted = (sum(ratings) - group[0].ticket.members[0].rating) / 2
+    best, least = 0, math.inf
+    for number, total in enumerate(map(sum, combinations(ratings, mates))):
+        if abs(total - wanted) < least:
+            best, least = number, abs(total - wanted)
+            if least < 1:
+                break
+    team = next(islice(combinations(rest, mates), best, None))
+    return [[group[0], *team], [entry for entry in rest if entry not in team]]
 
 
 class _Search:
@@ -145,6 +147,10 @@ class _Search:
         teams = [team for team, size in enumerate(shape) if size]
         rooms, free, sums = list(self.seats.rooms), list(shape), [0] * len(shape)
         split: Split = [[] for _ in shape]
+        mean = sum(self.points) / sum(shape)
+        # Teams of one size cannot be level if the points do not divide among them.
+        uneven = len({shape[team] for team in teams}) == 1 and sum(self.points) % len(teams)
+        least = 1 / shape[teams[0]] if uneven else 0
 
         def place(number: int) -> Steps[None]:
             if meter.spend(2 + len(teams)):
@@ -154,12 +160,12 @@ class _Search:
                 return
             # The gap that is left even if each team gets the most suitable of the remaining ratings.
             low, high = self.ranges[number]
-            gap = max([(sums[t] + free[t] * low) / shape[t] for t in teams])
-            gap = max(gap - min([(sums[t] + free[t] * high) / shape[t] for t in teams]), 0)
+            top = max(mean, *[(sums[t] + free[t] * low) / shape[t] for t in teams])
+            gap = max(top - min(mean, *[(sums[t] + free[t] * high) / shape[t] for t in teams]), least)
             if gap >= self.gap - TOLERANCE:
                 return
             if number == len(self.group):
-                meter.spend(10 * len(teams))
+                meter.steps += 10 * len(teams)
                 if balanced(self.run.rules, self.limits, split, self.bots):
                     self.best, self.gap = [list(team) for team in split], gap
                 return

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from matchmaker.matching.common import reach, shared_values
 from matchmaker.matching.entries import Candidate
+from matchmaker.matching.groups import ceiling
 from matchmaker.matching.pairs import PAIR_RULES
 from matchmaker.matching.planner import plan
 from matchmaker.matching.rules import Limits, Rules
@@ -48,7 +49,7 @@ def explain(rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], no
     others = [other for other in neighbours if other.id != ticket.id]
     verdicts = [_first_obstacle(rules, ticket, other, now_ms) for other in others]
     suitable = [other for other, rule in zip(others, verdicts) if rule is None]
-    diagnosis = Diagnosis("", rules.limits_at(waited_ms), needs=_needs(rules, [ticket, *suitable]))
+    diagnosis = Diagnosis("", rules.limits_at(waited_ms), needs=_needs(rules, [ticket, *suitable], now_ms))
     diagnosis.ruled_out = [
         Obstacle(rule=rule, count=count, message=f"{count} {'is' if count == 1 else 'are'} {_REASONS[rule]}")
         for rule, count in Counter(filter(None, verdicts)).most_common()
@@ -117,9 +118,12 @@ def _lopsided(rules: Rules, pair: Sequence[Candidate], now_ms: int) -> str | Non
     return "max_imbalance" if imbalance([a, b]) > limits.max_imbalance else None
 
 
-def _needs(rules: Rules, tickets: Sequence[Candidate]) -> list[str]:
+def _needs(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> list[str]:
     """The seats that stay empty even if all these tickets could play together."""
     kinds = Counter(kind for ticket in tickets if (kind := _kind(rules, ticket)))
+    fewest = _limits(rules, tickets, now_ms).min_players
+    if fewest < rules.size:
+        return _more_players(fewest - ceiling(rules.lobbies, kinds))
     offers = sum(min(count, kind.cap) * kind.offers for kind, count in kinds.items())
     short: Counter[str] = Counter()
     for team, role, seats in rules.seats.shortages(offers):
@@ -127,10 +131,11 @@ def _needs(rules: Rules, tickets: Sequence[Candidate]) -> list[str]:
             players = role or ("player" if seats == 1 else "players")
             short[f"{players} for {team}" if rules.named else players] += seats
     needs = [f"needs {seats} more {what}" for what, seats in short.items()]
-    missing = rules.size - sum(len(ticket.members) for ticket in tickets) - short.total()
-    if missing > 0:
-        needs.append(f"needs {missing} more {'player' if missing == 1 else 'players'}")
-    return needs
+    return needs + _more_players(rules.size - sum(len(ticket.members) for ticket in tickets) - short.total())
+
+
+def _more_players(missing: int) -> list[str]:
+    return [f"needs {missing} more {'player' if missing == 1 else 'players'}"] if missing > 0 else []
 
 
 def _held_back(rules: Rules, ticket: Candidate, now_ms: int) -> str | None:
@@ -149,11 +154,12 @@ def _outlook(
     rules: Rules, ticket: Candidate, suitable: Sequence[Candidate], diagnosis: Diagnosis, now_ms: int
 ) -> str:
     trial = plan(rules, [ticket, *suitable], (), now_ms)
-    pauses = 0
+    pauses, others_first = 0, False
     for found in trial:
         if found is not None and ticket in found.tickets:
             return "A match is possible now, and a worker will make it on its next tick."
         pauses += found is None
+        others_first |= found is not None
         if pauses > _TRIAL_CHECKPOINTS:
             break
     ruled_out = sum(obstacle.count for obstacle in diagnosis.ruled_out)
@@ -164,5 +170,7 @@ def _outlook(
         state += f"; {diagnosis.ruled_out[0].message}." if ruled_out else "."
     if diagnosis.needs:
         return f"{state} The match {' and '.join(diagnosis.needs)}."
+    if others_first:
+        return f"{state} They make a match without it, which goes first."
     in_force = [key for key, value in diagnosis.limits.items() if value is not None and key != "min_players"]
     return f"{state} No group of them meets every rule at once ({', '.join([*in_force, 'teams'])})."

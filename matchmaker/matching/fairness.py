@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from matchmaker.matching.pool import Entry
+from matchmaker.matching.intake import Entry
 from matchmaker.matching.rules import Limits, Rules
 from matchmaker.matching.strength import imbalance
 
@@ -13,7 +13,8 @@ TOLERANCE = 1e-6
 
 
 def points(entry: Entry) -> int:
-    return sum([member.rating for member in entry.ticket.members])
+    members = entry.ticket.members
+    return members[0].rating if len(members) == 1 else sum([member.rating for member in members])
 
 
 def sizes_allowed(rules: Rules, limits: Limits, sizes: Sequence[int], tickets: int) -> bool:

@@ -5,22 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from matchmaker.matching.fairness import balanced
+from matchmaker.matching.groups import Goal, Group, ceiling, shares_values
+from matchmaker.matching.intake import Entry, Pass
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.neighbours import Filter, Shelves, nearest, oldest, supply
 from matchmaker.matching.pairs import kept_apart
-from matchmaker.matching.pool import Entry, Pass, Pool
-from matchmaker.matching.search import (
-    Goal,
-    Group,
-    ceiling,
-    judge,
-    oldest_group,
-    shares_values,
-    tightest_group,
-)
+from matchmaker.matching.pool import Pool
+from matchmaker.matching.rules import Limits
+from matchmaker.matching.search import oldest_group, tightest_group
 
-# Once a group is found, at most this many lanes are compared.
-_MAX_LANES_COMPARED = 128
+# Once a group is found, the ticket's other lanes are searched for a better one this long.
+_STEPS_TO_IMPROVE = 30_000
+# Many kinds mean many neighbours, and listing them must not use up the search.
+_STEPS_PER_NEIGHBOUR = 2
 
 
 class Finder:
@@ -28,62 +25,84 @@ class Finder:
 
     def __init__(self, run: Pass, pool: Pool, *, bots: bool = False, short: bool = False) -> None:
         self.run, self.pool, self.bots, self.short = run, pool, bots, short
-        # The pool only shrinks, so a ticket can do no better than its twin did before.
+        self.most = run.rules.size - (bots or short)
+        # Whether the last search ran out of steps.
+        self.gave_up = False
+        # The pool only shrinks, so a ticket can do no better than its twin could before.
         self._ceilings: dict[tuple[object, ...], int] = {}
+        self._regimes: dict[int, list[tuple[Limits, int, int]]] = {}
 
     def known_ceiling(self, anchor: Entry) -> int:
-        return self._ceilings.get(_twin(anchor), self.run.rules.size)
+        """No match of this ticket has more players."""
+        return self._ceilings.get(_twin(anchor), self.most)
+
+    def count_ceiling(self, anchor: Entry) -> Steps[int]:
+        """The same, brought up to date by counting its neighbours, which is far cheaper than a search."""
+        possible = 0
+        self.run.meter.begin_search()
+        for limits, fewest, _ in self._regimes_of(anchor):
+            for lane in self.pool.lanes_for(anchor):
+                most = self._count(anchor, self.pool.shelves_in(lane), limits)
+                possible = max(possible, most if most >= fewest else 0)
+                if self.run.meter.spend(1):
+                    yield None
+                if possible == self.most or self.run.meter.left <= 0:
+                    self.run.meter.end_search()
+                    return self.known_ceiling(anchor)
+        self.run.meter.end_search()
+        possible = self._ceilings[_twin(anchor)] = min(possible, self.known_ceiling(anchor))
+        return possible
 
     def find(self, anchor: Entry, tight: bool) -> Steps[Group | None]:
         """The fullest group with `anchor` in it: the tightest such, or else the one that waited longest."""
-        run, rules = self.run, self.run.rules
+        meter, lobbies, rating = self.run.meter, self.run.rules.lobbies, anchor.rating
         lanes = self.pool.lanes_for(anchor)
         best: Group | None = None
-        possible = 0
-        run.meter.begin_search()
-        for goal, level in self._goals(anchor):
-            radius = goal.limits.window
-            if anchor.ticket.max_gap is not None:
-                radius = min(radius, anchor.ticket.max_gap)
-            for number, lane in enumerate(lanes):
-                if run.meter.left <= 0 or (best and number >= _MAX_LANES_COMPARED):
+        possible, stop = 0, math.inf
+        meter.begin_search()
+        for limits, fewest, level in self._regimes_of(anchor):
+            for lane in lanes:
+                if meter.left <= 0 or meter.steps > stop:
                     break
-                shelves = self.pool.shelves_in(lane)
-                if run.meter.spend(3 + 2 * len(shelves)):
+                if meter.spend(3):
                     yield None
-                counts = supply(shelves, anchor.rating - radius, anchor.rating + radius)
-                most = min(goal.most, ceiling(rules.lobbies, counts))
-                if most < goal.fewest:
+                shelves = self.pool.shelves_in(lane)
+                fewest = max(fewest, best.lobby.players) if best else fewest
+                if (most := self._count(anchor, shelves, limits)) < fewest:
                     continue
                 possible = max(possible, most)
-                if best is not None:
-                    goal.fewest = max(goal.fewest, best.lobby.players)
-                found = yield from self._in_lane(goal, shelves, radius, self._filter(anchor, level), tight)
+                goal = Goal(anchor, limits, lobbies, fewest, most, rating, rating, self.bots)
+                found = yield from self._in_lane(goal, shelves, self._filter(anchor, level), tight)
                 if found and (best is None or self._better(found, best, tight)):
                     best = found
-        if run.meter.left > 0 and (best is None or self.bots or self.short):
+                    if found.lobby.players == self.most:
+                        stop = min(stop, meter.steps + _STEPS_TO_IMPROVE)
+        self.gave_up = meter.left <= 0
+        if not self.gave_up and (best is None or best.lobby.players < self.most):
             self._ceilings[_twin(anchor)] = (best.lobby.players if best else 0) if anchor.plain else possible
-        run.meter.end_search()
+        # A search that ends in a match has earned its steps, and leaves the reserve to the hard ones.
+        if best is None or self.bots or self.short:
+            meter.end_search()
         return best
 
-    def _goals(self, anchor: Entry) -> list[tuple[Goal, int]]:
-        """Each set of limits that could govern the anchor's match, with the level that others must have."""
-        rules = self.run.rules
-        goals: list[tuple[Goal, int]] = []
-        for level in range(anchor.level + 1) if rules.by_newest else [anchor.level]:
-            limits = rules.levels[level]
-            fewest = limits.min_players if self.short else 1 if self.bots else rules.size
-            most = rules.size - (self.bots or self.short)
-            if (
-                fewest <= most
-                and (limits.bots or not self.bots)
-                and not (goals and goals[-1][0].limits == limits)
-            ):
-                goal = Goal(
-                    anchor, limits, rules.lobbies, fewest, most, anchor.rating, anchor.rating, self.bots
-                )
-                goals.append((goal, level if rules.by_newest else 0))
-        return goals
+    def _regimes_of(self, anchor: Entry) -> list[tuple[Limits, int, int]]:
+        """The limits that could govern the anchor's match, its fewest players, and the level others need."""
+        if anchor.level not in self._regimes:
+            rules = self.run.rules
+            regimes: dict[Limits, tuple[Limits, int, int]] = {}
+            for level in range(anchor.level + 1) if rules.by_newest else [anchor.level]:
+                limits = rules.levels[level]
+                fewest = limits.min_players if self.short else 1 if self.bots else rules.size
+                if fewest <= self.most and (limits.bots or not self.bots):
+                    regimes.setdefault(limits, (limits, fewest, level if rules.by_newest else 0))
+            self._regimes[anchor.level] = list(regimes.values())
+        return self._regimes[anchor.level]
+
+    def _count(self, anchor: Entry, shelves: Shelves, limits: Limits) -> int:
+        self.run.meter.steps += 3 + 2 * len(shelves)
+        radius = _radius(anchor, limits)
+        counts = supply(shelves, anchor.rating - radius, anchor.rating + radius)
+        return min(self.most, ceiling(self.run.rules.lobbies, counts))
 
     def _filter(self, anchor: Entry, level: int) -> Filter:
         run, ticket = self.run, anchor.ticket
@@ -102,30 +121,32 @@ class Finder:
         tie_break = self.run.rules.queue.tie_break
         return a.closeness(tie_break) < b.closeness(tie_break) if tight else a.seniority() < b.seniority()
 
-    def _in_lane(
-        self, goal: Goal, shelves: Shelves, radius: float, admits: Filter, tight: bool
-    ) -> Steps[Group | None]:
+    def _in_lane(self, goal: Goal, shelves: Shelves, admits: Filter, tight: bool) -> Steps[Group | None]:
         run, anchor, lobbies = self.run, goal.anchor, goal.lobbies
+        radius = _radius(anchor, goal.limits)
         alone = lobbies.add(lobbies.empty, anchor.kind)
         shelves = [(kind, shelf) for kind, shelf in shelves if alone and lobbies.add(alone, kind)]
         if goal.fewest == run.rules.size == anchor.kind.size + 1 == 2:
             return (yield from self._closest_partner(goal, shelves, radius, admits))
         low, high = anchor.rating - radius, anchor.rating + radius
         near = yield from nearest(shelves, anchor.rating, low, high, admits, run.meter)
-        if tight and goal.fewest == goal.most:
-            return (yield from tightest_group(run, goal, near))
-        found = yield from oldest_group(run, goal, near)
+        run.meter.grant(_STEPS_PER_NEIGHBOUR * len(near))
+        search = tightest_group if tight else oldest_group
+        found = yield from (search if goal.fewest == goal.most else oldest_group)(run, goal, near)
         if found is None:
             return None
-        goal = replace(goal, fewest=found.lobby.players, most=found.lobby.players)
+        sized = replace(goal, fewest=found.lobby.players, most=found.lobby.players)
+        if tight and goal.fewest < goal.most:
+            found = (yield from tightest_group(run, sized, near)) or found
         if tight:
-            return (yield from tightest_group(run, goal, near)) or found
+            if not run.rules.by_closeness:
+                return found
+            low, high = anchor.rating - found.span(), anchor.rating + found.span()
+        # The nearest prove that there is a match. Tickets further off may have a better claim to its seats.
         known = set(near)
         seniors = yield from oldest(shelves, low, high, lambda e: e not in known and admits(e), run.meter)
-        if not seniors:
-            return found
-        older = yield from oldest_group(run, goal, near + seniors)
-        return older if older and older.seniority() < found.seniority() else found
+        rival = (yield from search(run, sized, near + seniors)) if seniors else None
+        return rival if rival and self._better(rival, found, tight) else found
 
     def _closest_partner(
         self, goal: Goal, shelves: Shelves, radius: float, admits: Filter
@@ -155,13 +176,17 @@ class Finder:
         alone = goal.lobbies.add(goal.lobbies.empty, anchor.kind)
         if best is None or alone is None or (lobby := goal.lobbies.add(alone, best.kind)) is None:
             return None
-        return (yield from judge(run, goal, [anchor, best], lobby))
+        return Group([anchor, best], lobby, goal.limits)
 
     def _fair(self, goal: Goal, pair: Sequence[Entry]) -> bool:
         if not goal.limits.limit_balance:
             return True
-        self.run.meter.spend(10)
+        self.run.meter.steps += 10
         return balanced(self.run.rules, goal.limits, [[entry] for entry in pair], bots=False)
+
+
+def _radius(anchor: Entry, limits: Limits) -> float:
+    return limits.window if anchor.ticket.max_gap is None else min(limits.window, anchor.ticket.max_gap)
 
 
 def _twin(entry: Entry) -> tuple[object, ...]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from matchmaker.matching.finder import Finder
-from matchmaker.matching.meter import Steps
-from matchmaker.matching.pool import Entry, Pass, by_age, index, waiting
-from matchmaker.matching.search import Group
+from matchmaker.matching.groups import Group
+from matchmaker.matching.intake import Entry, Pass, by_age
+from matchmaker.matching.meter import Steps, sort_in_steps
+from matchmaker.matching.pool import index, waiting
 from matchmaker.matching.seniority import seat_the_oldest
 from matchmaker.matching.sweep import sweep
 
@@ -27,7 +28,7 @@ def full_groups(run: Pass, entries: Sequence[Entry]) -> Iterator[Group | None]:
         groups += yield from _collect(_oldest_first(run, waiting(entries), by_seniority=0))
         if (yield from seat_the_oldest(run, groups, waiting(entries))):
             groups += yield from _collect(_oldest_first(run, waiting(entries), by_seniority=0))
-        groups.sort(key=lambda group: min(map(by_age, group.entries)))
+        groups = yield from sort_in_steps(groups, _eldest)
     else:
         groups = yield from _collect(_oldest_first(run, entries, _MAX_BY_SENIORITY))
         if len(groups) > 1:
@@ -46,12 +47,14 @@ def _oldest_first(run: Pass, entries: Sequence[Entry], by_seniority: int) -> Ite
             yield None
         if anchor.gone:
             continue
-        group = None
-        if pool.holds(anchor) and finder.known_ceiling(anchor) == size:
-            group = yield from finder.find(anchor, tight=by_seniority <= 0)
+        if not pool.holds(anchor):
+            continue
+        searched = finder.known_ceiling(anchor) == size
+        group = (yield from finder.find(anchor, tight=by_seniority <= 0)) if searched else None
         if group is None:
-            pool.remove(anchor)
-            passed_over.append(anchor)
+            if not (searched and finder.gave_up):
+                pool.remove(anchor)
+                passed_over.append(anchor)
             continue
         for entry in group.entries:
             pool.remove(entry)
@@ -59,6 +62,10 @@ def _oldest_first(run: Pass, entries: Sequence[Entry], by_seniority: int) -> Ite
         yield group
     for entry in passed_over:
         entry.gone = False
+
+
+def _eldest(group: Group) -> int:
+    return min([entry.age for entry in group.entries])
 
 
 def _collect(search: Iterator[Group | None]) -> Steps[list[Group]]:
@@ -80,5 +87,5 @@ def _regroup(run: Pass, groups: list[Group]) -> Steps[list[Group]]:
     for entry in seated:
         entry.gone = True
     if tighter and sum(group.span() for group in tighter) < sum(group.span() for group in groups):
-        return sorted(tighter, key=lambda group: min(map(by_age, group.entries)))
+        return sorted(tighter, key=_eldest)
     return groups

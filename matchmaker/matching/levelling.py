@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from matchmaker.matching.fairness import TOLERANCE, Split, balanced, points, sizes_allowed
+from matchmaker.matching.intake import Entry, Pass
 from matchmaker.matching.lobby import Lobby
 from matchmaker.matching.meter import Steps
-from matchmaker.matching.pool import Entry, Pass
 from matchmaker.matching.rules import Limits
 
 # Trades go to this many teams at the other end of the table, and to this many tickets around the ideal one.
@@ -24,6 +24,8 @@ def level_teams(
         table.copy(group, lobby)
     if not rules.packs:
         yield from table.even_out()
+    elif not bots and limits.min_players > 1:
+        table.find_an_opponent()
     if not (bots or lobby.players == rules.size or sizes_allowed(rules, limits, table.sizes, len(group))):
         return None
     for _ in group:
@@ -65,6 +67,17 @@ class _Table:
         """Seat everyone in the way that the lobby knows to work."""
         for entry, team in zip(group, lobby.places_of([entry.kind for entry in group])):
             self._put(entry, team)
+
+    def find_an_opponent(self) -> None:
+        """If everyone was packed into one team, move its smallest party out."""
+        used = [team for team in self.teams if self.sizes[team]]
+        if len(used) == 1 and len(self.split[used[0]]) > 1:
+            for entry in sorted(self.split[used[0]], key=lambda entry: entry.kind.size):
+                for team in self.teams:
+                    if team != used[0] and self._fits(entry, team):
+                        self._take(entry, used[0])
+                        self._put(entry, team)
+                        return
 
     def even_out(self) -> Steps[None]:
         """Move tickets, or trade them for smaller ones, while that brings team sizes closer."""

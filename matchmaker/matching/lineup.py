@@ -7,7 +7,7 @@ from operator import attrgetter
 from matchmaker.matching.bots import bot_members, bot_profile
 from matchmaker.matching.common import best_region, shared_values
 from matchmaker.matching.entries import Bot, Candidate, Member, Plan, PlannedTeam
-from matchmaker.matching.pool import Entry
+from matchmaker.matching.intake import Entry
 from matchmaker.matching.roles import assign_roles
 from matchmaker.matching.rules import Rules
 from matchmaker.matching.strength import PLACES, ordinal, win_probabilities
@@ -43,10 +43,10 @@ def seat(tickets: Sequence[Candidate], roles: Mapping[str, int]) -> _Seats:
     if not roles:
         return [(ticket, member, None) for ticket in tickets for member in ticket.members]
     # In a fixed order, so that the same wishes are solved once however the players arrived.
-    wishes = [member.roles for ticket in tickets for member in ticket.members]
+    players = [(ticket, member) for ticket in tickets for member in ticket.members]
+    wishes = [member.roles for _, member in players]
     order = sorted(range(len(wishes)), key=wishes.__getitem__)
     given = dict(zip(order, assign_roles(tuple(sorted(wishes)), roles)))
-    players = [(ticket, member) for ticket in tickets for member in ticket.members]
     return [(ticket, member, given[number]) for number, (ticket, member) in enumerate(players)]
 
 

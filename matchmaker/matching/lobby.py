@@ -69,6 +69,11 @@ class Lobbies:
             return Lobby(kinds, (*lobby.places, teams[0]), tuple(rooms))
         if lobby.kinds.count(kind) >= kind.cap:
             return None
+        if not self.seats.named:
+            # No reseating helps if there would be no room even with all the teams merged into one.
+            guards = self.seats.guards[0]
+            if (sum(lobby.rooms) - guards * (len(lobby.rooms) - 1) - kind.loads[0]) & guards != guards:
+                return None
         return self._reseat(tuple(sorted(kinds, key=lambda each: each.order)))
 
     def _teams_for(self, kind: Kind, rooms: Sequence[int]) -> list[int]:

@@ -12,11 +12,11 @@ CHECKPOINT_STEPS = 2_000
 # Every search may take this many steps per seat, and half of what is left of the pass's reserve.
 STEPS_PER_SEAT = 300
 RESERVE_STEPS = 600_000
-# Up to this many tickets, nothing is approximated and no search is cut short by the reserve.
+# Up to this many tickets, nothing is approximated, and the reserve is larger.
 EXACT_TICKETS = 12
-EXACT_STEPS = 20_000_000
+EXACT_STEPS = 4_000_000
 _CHUNK = 1_000
-_SORT_AT_ONCE = 8_000
+_SORT_AT_ONCE = 12_000
 
 
 class Meter:
@@ -30,7 +30,7 @@ class Meter:
         self._stop = self._floor + self._reserve // 2
 
     def spend(self, steps: int) -> bool:
-        """Count some work. True when a checkpoint is due."""
+        """Count some work. True when a checkpoint is due; code that cannot pause adds to `steps` instead."""
         self.steps += steps
         if self.steps < self._pause:
             return False
@@ -41,7 +41,11 @@ class Meter:
         self._start = self.steps
         self._stop = self.steps + self._floor + self._reserve // 2
 
+    def grant(self, steps: int) -> None:
+        self._stop += steps
+
     def end_search(self) -> None:
+        """Take what the search used beyond its own allowance out of the reserve."""
         over = self.steps - self._start - self._floor
         if over > 0:
             self._reserve = max(self._reserve - over, 0)

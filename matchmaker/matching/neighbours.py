@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from heapq import nsmallest
 from itertools import islice
 
+from matchmaker.matching.intake import Entry, by_age
 from matchmaker.matching.meter import Meter, Steps, chunks
-from matchmaker.matching.pool import Entry, Shelf, by_age
+from matchmaker.matching.pool import Shelf
 from matchmaker.matching.seats import Kind
 
 # Tickets that are not interchangeable: this many more than a match could hold, of each kind on each side.

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
+from operator import sub
 
 from matchmaker.matching.backfill import backfill
 from matchmaker.matching.balance import best_split
 from matchmaker.matching.entries import Candidate, Opening, Plan
 from matchmaker.matching.finder import Finder
 from matchmaker.matching.full import full_groups
+from matchmaker.matching.groups import Group
+from matchmaker.matching.intake import Entry, Pass
 from matchmaker.matching.lineup import line_up
-from matchmaker.matching.pool import Entry, Pass, index, waiting
+from matchmaker.matching.pool import index, waiting
 from matchmaker.matching.rules import Rules
-from matchmaker.matching.search import Group
+
+_QUIET_POOL = 500
 
 
 def plan(
@@ -24,8 +28,6 @@ def plan(
     entries = yield from run.enter(candidates)
     if not entries:
         return
-    run.top_level = entries[0].level
-    yield from run.mark_plain(entries)
     if openings:
         pool = yield from index(run, entries, 1)
         for opening in openings:
@@ -56,10 +58,15 @@ def next_change_ms(rules: Rules, candidates: Sequence[Candidate], now_ms: int) -
 
 
 def _too_few(rules: Rules, candidates: Sequence[Candidate], now_ms: int) -> bool:
-    if len(candidates) >= rules.size:
+    """Whether no window holds enough players: how most passes over a quiet pool end."""
+    if len(candidates) > _QUIET_POOL:
         return False
     loosest = rules.levels[rules.level(now_ms - min([ticket.created_ms for ticket in candidates]))]
-    return not loosest.bots and sum([len(ticket.members) for ticket in candidates]) < loosest.min_players
+    if loosest.bots and any(ticket.allow_bots for ticket in candidates):
+        return False
+    ratings = sorted([ticket.rating for ticket in candidates for _ in ticket.members])
+    spans = list(map(sub, ratings[loosest.min_players - 1 :], ratings))
+    return not spans or min(spans) > loosest.window
 
 
 def _fullest_first(run: Pass, entries: list[Entry], bots: bool) -> Iterator[Plan | None]:
@@ -67,7 +74,8 @@ def _fullest_first(run: Pass, entries: list[Entry], bots: bool) -> Iterator[Plan
     rules = run.rules
     pool = yield from index(run, entries, 1 if bots else rules.levels[run.top_level].min_players)
     finder = Finder(run, pool, bots=bots, short=not bots)
-    heap = [(1 - rules.size, number) for number in range(len(entries))]
+    heap = [(-finder.most, number) for number in range(len(entries))]
+    found: dict[Entry, Group | None] = {}
     while heap:
         if run.meter.spend(3):
             yield None
@@ -77,7 +85,11 @@ def _fullest_first(run: Pass, entries: list[Entry], bots: bool) -> Iterator[Plan
             continue
         players = finder.known_ceiling(anchor)
         if players >= -hoped:
-            group = yield from finder.find(anchor, rules.by_closeness)
+            players = yield from finder.count_ceiling(anchor)
+        if players >= -hoped:
+            group = found.get(anchor)
+            if group is None or any(entry.gone for entry in group.entries):
+                group = found[anchor] = yield from finder.find(anchor, rules.by_closeness)
             players = group.lobby.players if group else 0
             if group and not (heap and heap[0] < (-players, number)):
                 for entry in group.entries:

@@ -2,18 +2,14 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate
 
-from matchmaker.matching.balance import best_split
-from matchmaker.matching.common import shared_values
-from matchmaker.matching.fairness import Split
-from matchmaker.matching.lobby import Lobbies, Lobby
+from matchmaker.matching.groups import Goal, Group, ceiling, judge, shares_values
+from matchmaker.matching.intake import Entry, Pass, by_age, by_rating, by_seq
+from matchmaker.matching.lobby import Lobby
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pairs import kept_apart
-from matchmaker.matching.pool import Entry, Pass, by_age, by_rating, by_seq
-from matchmaker.matching.rules import Limits
 from matchmaker.matching.seats import Kind
 from matchmaker.matching.squads import squad_by_squad
 
@@ -21,42 +17,6 @@ from matchmaker.matching.squads import squad_by_squad
 _STEPS_BY_AGE = 100
 # With a group in hand, better ones are looked for this long.
 _STEPS_TO_IMPROVE = 20_000
-
-
-@dataclass(slots=True)
-class Goal:
-    """A group of `fewest` to `most` players that holds `anchor`, and with it spans `low` to `high`."""
-
-    anchor: Entry
-    limits: Limits
-    lobbies: Lobbies
-    fewest: int
-    most: int
-    low: int
-    high: int
-    bots: bool = False
-    backfill: bool = False
-
-
-@dataclass(slots=True)
-class Group:
-    entries: list[Entry]
-    lobby: Lobby
-    limits: Limits
-    # Set if it had to be found to know that the group is valid.
-    split: Split | None = None
-
-    def seniority(self) -> tuple[int, list[int]]:
-        """Lower is better: fuller, then longer-waiting."""
-        return -self.lobby.players, sorted([entry.age for entry in self.entries])
-
-    def span(self) -> int:
-        return max(map(by_rating, self.entries)) - min(map(by_rating, self.entries))
-
-    def closeness(self, tie_break: str) -> tuple[int, int, int, list[int]]:
-        """Lower is better: fuller, then tighter, then by `tie_break`."""
-        tie = min(map(by_rating, self.entries)) if tie_break == "lowest_rating" else 0
-        return -self.lobby.players, self.span(), tie, sorted(map(by_seq, self.entries))
 
 
 def oldest_group(run: Pass, goal: Goal, near: list[Entry]) -> Steps[Group | None]:
@@ -123,17 +83,16 @@ def _first_fullest(run: Pass, goal: Goal, stretch: list[Entry]) -> Steps[Group |
     plain: dict[Kind, int] = {anchor.kind: 1}
     options = []
     # Once a match's worth of interchangeable tickets is on offer, later ones of that kind add nothing.
-    thins = goal.fewest == lobbies.free or not goal.limits.limit_balance
     for entry in stretch:
         kind = entry.kind
-        if not thins or plain.get(kind, 0) < kind.cap:
+        if plain.get(kind, 0) < kind.cap:
             options.append(entry)
             plain[kind] = plain.get(kind, 0) + entry.plain
             counts[kind] = min(counts.get(kind, 0) + 1, kind.cap)
     most = min(goal.most, ceiling(lobbies, counts))
     if most < goal.fewest:
         return None
-    supply = (lobbies, anchor.kind, goal.fewest, frozenset(counts.items()))
+    supply = (lobbies, anchor.kind, goal.fewest, most, goal.limits, goal.bots, frozenset(counts.items()))
     if supply in run.hopeless:
         return None
     descent = _Descent(run, goal, options, most)
@@ -142,35 +101,9 @@ def _first_fullest(run: Pass, goal: Goal, stretch: list[Entry]) -> Steps[Group |
         squads = yield from squad_by_squad(run, anchor, options)
         if squads is not None and shares_values(run, squads[0]):
             return (yield from judge(run, goal, *squads))
-    if descent.best is None and not descent.refusals:
+    if descent.best is None and not descent.refusals and run.meter.left > 0:
         run.hopeless.add(supply)
     return descent.best
-
-
-def ceiling(lobbies: Lobbies, counts: dict[Kind, int], matches: int = 1) -> int:
-    """With so many tickets of each kind, that many matches cannot seat more players than this."""
-    players = offers = 0
-    for kind, count in counts.items():
-        count = min(count, kind.cap * matches)
-        players += count * kind.size
-        offers += count * kind.offers
-    seats = lobbies.seats
-    return min(players, lobbies.free * matches, seats.total * matches - seats.shortage(offers, matches))
-
-
-def shares_values(run: Pass, entries: Sequence[Entry]) -> bool:
-    """`overlap`, for the attributes that sharing a lane does not settle."""
-    tickets = [entry.ticket for entry in entries]
-    return all(shared_values(tickets, number) for number in range(run.laned, len(run.rules.queue.overlap)))
-
-
-def judge(run: Pass, goal: Goal, entries: list[Entry], lobby: Lobby) -> Steps[Group | None]:
-    """The group, if its tickets can be divided into teams that may play."""
-    group = Group(entries, lobby, goal.limits)
-    if goal.backfill or not (goal.limits.limit_balance or (lobby.players < run.rules.size and not goal.bots)):
-        return group
-    group.split = yield from best_split(run, entries, lobby, goal.limits, goal.bots)
-    return None if group.split is None else group
 
 
 class _Descent:
@@ -184,7 +117,7 @@ class _Descent:
         # What the options from each position on could add, at most.
         self.players = [*accumulate([entry.kind.size for entry in reversed(options)], initial=0)][::-1]
         self.offers = [*accumulate([entry.kind.offers for entry in reversed(options)], initial=0)][::-1]
-        # Seatings that led nowhere from some position on. Only dead ends that no rule but seating had a
+        # Seatings that led nowhere from some position on. Only dead ends that only seats and sizes had a
         # part in are kept, since those hold for any tickets of the same kinds.
         self.dead: dict[tuple[int, ...], int] = {}
         self.refusals = 0
@@ -221,10 +154,10 @@ class _Descent:
                 unseated.add(entry.kind)
                 continue
             others = [each.ticket for each in chosen] if entry.wary else wary
+            meter.steps += 2 * len(others)
             if (others and any(kept_apart(entry.ticket, other, run.now_ms) for other in others)) or (
                 unsettled and not shares_values(run, [*chosen, entry])
             ):
-                meter.spend(len(others))
                 self.refusals += 1
                 continue
             chosen.append(entry)
@@ -238,6 +171,6 @@ class _Descent:
     def _consider(self, lobby: Lobby) -> Steps[None]:
         group = yield from judge(self.run, self.goal, list(self.chosen), lobby)
         if group is None:
-            self.refusals += 1
+            self.refusals += self.goal.limits.limit_balance
         else:
             self.best, self.fewest = group, lobby.players + 1

@@ -11,19 +11,21 @@ from itertools import count
 
 from matchmaker.config.queues import TeamConfig
 
-_COLUMN_BITS = 24
+_MAX_KINDS = 10_000
+_COLUMN_BITS = 32
 _COLUMN_MASK = (1 << _COLUMN_BITS) - 1
 
 
 class Bench:
     """The seats of one team, or of each of several unnamed ones."""
 
-    def __init__(self, team: TeamConfig) -> None:
+    def __init__(self, team: TeamConfig, match_size: int) -> None:
         self.size = team.size
         self.roles = dict(team.roles)
         self._bits = {role: 1 << number for number, role in enumerate(team.roles)}
         self._all = max((1 << len(team.roles)) - 1, 1)
-        self._width = team.size.bit_length() + 1
+        # Wide enough to take the whole match from one team without borrowing from the next field.
+        self._width = match_size.bit_length() + 1
         self.guards = self._load(0) << (self._width - 1)
         self.counts = list(team.roles.values()) or [team.size]
         self.room = self.room_after(())
@@ -81,12 +83,12 @@ class Seats:
         self.sizes = [team.size for team in layout]
         self.total = sum(self.sizes)
         self.named = named
-        self.benches = [Bench(team) for team in layout] if named else [Bench(layout[0])] * len(layout)
+        self._distinct = [Bench(team, self.total) for team in (layout if named else layout[:1])]
+        self._copies = len(layout) // len(self._distinct)
+        self.benches = self._distinct * self._copies
         self.guards = [bench.guards for bench in self.benches]
         self.rooms = tuple(bench.room for bench in self.benches)
         self.has_roles = any(team.roles for team in layout)
-        self._distinct = self.benches if named else self.benches[:1]
-        self._copies = len(layout) // len(self._distinct)
         self._demand = [seats * self._copies for bench in self._distinct for seats in bench.counts]
         self._numbers = count()
         self._kinds: dict[tuple[object, ...], Kind | None] = {}
@@ -100,9 +102,13 @@ class Seats:
             for name, bench in zip(self.names, self._distinct)
         )
         key = (quitter, masks)
-        if key not in self._kinds:
-            self._kinds[key] = self._new_kind(masks, len(roles), quitter)
-        return self._kinds[key]
+        kinds = self._kinds
+        if key not in kinds:
+            # Forgetting is safe: two kinds that are alike only make a search look at more tickets.
+            if len(kinds) >= _MAX_KINDS:
+                kinds = self._kinds = {}
+            kinds[key] = self._new_kind(masks, len(roles), quitter)
+        return kinds[key]
 
     def shortage(self, offers: int, matches: int = 1) -> int:
         """At least this many seats stay empty, for want of players who could take them."""

@@ -1,14 +1,15 @@
-"""After a crowd is grouped by closeness, those left who have waited longest take the seats of newer tickets."""
+"""After a crowd is grouped by closeness, the oldest of those left take the seats of newer tickets."""
 
 from collections.abc import Sequence
 from heapq import heappop, heappush
 
+from matchmaker.matching.groups import Goal, Group
+from matchmaker.matching.intake import Entry, Pass, by_age, by_rating
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.pairs import kept_apart
-from matchmaker.matching.pool import Entry, Pass, by_age, by_rating
-from matchmaker.matching.search import Goal, Group, oldest_group
+from matchmaker.matching.search import oldest_group
 
-# Each exchange widens a tight match, so only the oldest are served; the others are the oldest of the next pass.
+# Each exchange widens a tight match, so only the oldest are served; the others lead the next pass.
 _MAX_EXCHANGES = 16
 _MAX_TICKETS = 32
 _GROUPS_TRIED = 4

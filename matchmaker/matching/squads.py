@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from matchmaker.matching.intake import Entry, Pass
 from matchmaker.matching.lobby import Lobby
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.pairs import kept_apart
-from matchmaker.matching.pool import Entry, Pass
 from matchmaker.matching.seats import Kind
 
 _STEPS_PER_SEAT = 100
@@ -27,7 +27,7 @@ def squad_by_squad(
 
     def welcome(entry: Entry) -> bool:
         others = [other for other in chosen if entry.wary or other.wary]
-        meter.spend(1 + len(others))
+        meter.steps += 1 + len(others)
         return not any(kept_apart(entry.ticket, other.ticket, run.now_ms) for other in others)
 
     def complete(team: int, free: int, first: int) -> Steps[bool]:

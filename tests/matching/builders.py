@@ -60,7 +60,8 @@ def teams(match):
 
 def left_over(candidates, found):
     matched = [each for match in found for each in match.tickets]
-    assert len(matched) == len(gone := set(matched)), "a ticket is in two matches"
+    gone = set(matched)
+    assert len(matched) == len(gone), "a ticket is in two matches"
     return [each for each in candidates if each not in gone]
 
 

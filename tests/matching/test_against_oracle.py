@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from matchmaker.matching import pool as pool_module
+from matchmaker.matching import full as full_module
+from matchmaker.matching import intake
 from matchmaker.matching.planner import next_change_ms
 from matchmaker.matching.rules import Rules
 from tests import oracle
@@ -59,8 +60,15 @@ def test_the_split_is_the_best_up_to_six_a_side():
     assert made > 30
 
 
+def test_the_sweep_of_a_crowd_obeys_the_rules_and_leaves_no_match(monkeypatch):
+    monkeypatch.setattr(full_module, "CROWD_MATCHES", 1)
+    for rng in seeds(300):
+        rules = random_rules(rng, shapes=((2, 2), (2, 3), (3, 1), (3, 2)))
+        check_pass(rules, random_pool(rng, rules, rng.randint(8, 14)))
+
+
 def test_overlap_holds_when_there_are_too_many_values_to_index(monkeypatch):
-    monkeypatch.setattr(pool_module, "_MAX_VALUE_CHOICES", 1)
+    monkeypatch.setattr(intake, "_MAX_VALUE_CHOICES", 1)
     for rng in seeds(600):
         rules = random_rules(rng)
         if len(rules.queue.overlap) == 2:

@@ -1,0 +1,62 @@
+from matchmaker.matching.explain import explain
+from tests.matching.builders import NOW, rules_for, ticket
+
+
+def test_each_neighbour_is_counted_under_the_rule_that_keeps_it_away():
+    rules = rules_for(team_size=5, window=100, max_rtt=80, overlap=["map"], gather=2)
+    usual = {"waited": 5, "overlap": (("dust",),)}
+    me = ticket("me", region="eu", blocked=frozenset({"rude"}), **usual)
+    neighbours = [
+        me,
+        ticket("far", 1601, **usual),
+        ticket("further", 900, **usual),
+        ticket("picky", 1510, max_gap=5, **usual),
+        ticket("rude", **usual),
+        ticket("quitter", penalty_until_ms=NOW + 1, **usual),
+        ticket("abroad", rtt={"eu": 81, "us": 10}, **usual),
+        ticket("snow", waited=5, overlap=(("snow",),)),
+        ticket("new", overlap=(("dust",),)),
+        ticket("fine", 1600, **usual),
+    ]
+    diagnosis = explain(rules, me, neighbours, NOW)
+    others = dict.fromkeys(["max_gap", "blocked", "quit_penalty", "max_rtt", "overlap", "gather"], 1)
+    assert {obstacle.rule: obstacle.count for obstacle in diagnosis.ruled_out} == {"window": 2, **others}
+    assert diagnosis.needs == ["needs 8 more players"]
+    assert "1 of the 9 nearest" in diagnosis.summary
+
+
+def test_a_missing_role_is_named():
+    rules = rules_for(team_size=2, roles={"tank": 1, "damage": 1})
+    pool = [ticket(f"t{n}", roles=[role]) for n, role in enumerate(["damage"] * 5 + ["tank"])]
+    assert explain(rules, pool[0], pool, NOW).needs == ["needs 1 more tank"]
+
+
+def test_a_missing_side_is_named():
+    rules = rules_for(teams=[{"name": "monster", "size": 1}, {"name": "hunters", "size": 4}])
+    pool = [ticket(f"t{n}", sides=("hunters",)) for n in range(6)]
+    assert explain(rules, pool[0], pool, NOW).needs == ["needs 1 more player for monster"]
+
+
+def test_the_limits_in_force_and_the_next_ones_are_shown():
+    rules = rules_for(window={0: 50, 10: 100, 30: "inf"}, max_rtt=80, bots_after=20)
+    diagnosis = explain(rules, ticket("me", waited=12, allow_bots=True), [], NOW)
+    assert (diagnosis.limits, diagnosis.relaxes_in) == ({"window": 100, "max_rtt": 80}, 18)
+    assert diagnosis.next_limits == {"window": None, "max_rtt": 80}
+    assert "Bots may fill the match in 8 s." in diagnosis.summary
+
+
+def test_a_ticket_that_holds_itself_back_is_told_so():
+    rules = rules_for(gather=5, max_rtt=80)
+    assert "another 3 s" in explain(rules, ticket("me", waited=2), [], NOW).summary
+    assert "reaches no region" in explain(rules, ticket("me", waited=5, rtt={"eu": 200}), [], NOW).summary
+
+
+def test_enough_players_who_make_no_match_are_told_from_a_match_that_is_due():
+    pool = [ticket("duo", 1900, 1900), ticket("a"), ticket("b")]
+    assert "A match is possible now" in explain(rules_for(team_size=2), pool[0], pool, NOW).summary
+    assert "max_team_gap" in explain(rules_for(team_size=2, max_team_gap=50), pool[0], pool, NOW).summary
+
+
+def test_a_short_handed_match_needs_only_min_players():
+    rules = rules_for(team_size=5, min_players={0: 10, 60: 4})
+    assert explain(rules, ticket("me", waited=60), [], NOW).needs == ["needs 3 more players"]

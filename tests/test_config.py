@@ -1,0 +1,68 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from matchmaker.config import Config
+from matchmaker.config.queues import QueueConfig
+from matchmaker.config.realm import DeliveryConfig
+from matchmaker.errors import Invalid
+
+ROOT = Path(__file__).parents[1]
+
+
+def load(tmp_path, text):
+    path = tmp_path / "matchmaker.toml"
+    path.write_text(text)
+    return Config.load(path)
+
+
+@pytest.mark.parametrize(
+    ("lines", "key", "complaint"),
+    [
+        ("windw = 5", "windw", ""),
+        ("window = { 0 = 100, 10 = 50 }", "window", "tightens from 100 to 50 at 10 s"),
+        ("window = { 5 = 100 }", "window", "starts at 0"),
+        ("window = -1", "window", "from 0"),
+        ("window = nan", "window", "from 0"),
+        ("max_rtt = { 0 = inf, 10 = 50 }", "max_rtt", "tightens"),
+        ("min_players = { 0 = 1, 10 = 2 }", "min_players", "tightens"),
+        ("min_players = 3", "min_players", "from 1 to the match's 2"),
+        ("min_players = inf", "min_players", "whole numbers"),
+        ("max_size_gap = 0.5", "max_size_gap", "whole numbers"),
+        ("max_imbalance = 10", "max_imbalance", "not a percentage"),
+        ("team_size = 5\nroles = { tank = 1, damage = 3 }", "roles", "add up to 4, but the team has 5"),
+        ('roles = { a = 2 }\nteams = [{ name = "x", size = 1 }]', "roles", "team 'x' has 1"),
+        ("teams = 51\nteam_size = 4", "teams", "at most 200"),
+        ('teams = [{ name = "x", size = 1 }, { name = "x", size = 1 }]', "teams", "same name"),
+        ('team_size = 2\nteams = [{ name = "x", size = 2 }]', "team_size", "leave it out"),
+        ("max_party_size = 2", "max_party_size", "larger than any team"),
+        ('split_by = ["map"]\noverlap = ["map"]', "overlap", "choose one"),
+        ('overlap = ["map", "map"]', "overlap", "twice"),
+        ('match_by = "percentile"', "match_by", "need a board"),
+        ('rating = "nowhere"', "rating", "no board"),
+        ("gather = 600", "gather", "never reached"),
+        ("ticket_ttl = 5\nbots_after = 8", "bots_after", "never reached"),
+    ],
+)
+def test_a_contradiction_is_refused_by_the_name_of_its_key(tmp_path, lines, key, complaint):
+    with pytest.raises(Invalid) as refusal:
+        load(tmp_path, f"[queues.q]\n{lines}")
+    assert re.search(rf"queues\.q\b.*\b{key}\b.*{re.escape(complaint)}", str(refusal.value))
+
+
+def test_a_schedule_steps_at_whole_seconds_inclusive(tmp_path):
+    window = load(tmp_path, "[queues.q]\nwindow = { 10 = 100, 0 = 50, 30 = inf }").queues["q"].window
+    assert [window.at(ms) for ms in (0, 9_999, 10_000, 30_000)] == [50, 50, 100, float("inf")]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.toml")), ids=lambda path: path.name)
+def test_a_configuration_survives_being_stored_as_json(path):
+    config = Config.load(path)
+    assert Config.model_validate_json(config.model_dump_json()) == config
+
+
+def test_every_key_is_documented():
+    manual = (ROOT / "docs" / "configuration.md").read_text()
+    keys = [*Config.model_fields, *QueueConfig.model_fields, *DeliveryConfig.model_fields]
+    assert [key for key in keys if f"| `{key}` |" not in manual] == []
