@@ -4,6 +4,7 @@ from matchmaker.client.binding import operation
 from matchmaker.store import (
     checking,
     configuring,
+    distributions,
     events,
     explaining,
     joining,
@@ -14,6 +15,7 @@ from matchmaker.store import (
     reporting,
     tickets,
     ticking,
+    trends,
 )
 
 
@@ -77,5 +79,8 @@ class Operations:
     _check_server = operation(checking.check_server)
     _event_range = operation(events.event_range)
     _check_in = operation(reporting.check_in)
+    _sample = operation(trends.sample)
+    _trends = operation(trends.trends)
+    _distributions = operation(distributions.distributions)
     _count_refusals = operation(reporting.count_refusals)
     _apply_if_empty = operation(configuring.apply_if_empty)

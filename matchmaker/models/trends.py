@@ -1,0 +1,36 @@
+"""What the dashboard and `top` draw. These shapes are the package's own, and may change in any release."""
+
+from pydantic import BaseModel
+
+
+class Period(BaseModel):
+    """One queue from `start` to `end`. Waits are estimates from buckets, and leave out matches with bots."""
+
+    start: float
+    end: float
+    waiting: int
+    human_per_minute: float
+    bot_per_minute: float
+    wait_p50: float | None
+    wait_p95: float | None
+
+
+class Trend(BaseModel):
+    """`periods` are oldest first, and leave out times when no worker ran. `overall` spans them all."""
+
+    periods: list[Period]
+    overall: Period | None
+
+
+class Distribution(BaseModel):
+    """Waiting tickets by rating: `counts[i]` have at least `start + i * width`, and less than the next.
+
+    `below` and `above` are the outliers on either side. `estimated` counts are scaled up from a sample.
+    """
+
+    start: int = 0
+    width: int = 1
+    counts: list[int] = []
+    below: int = 0
+    above: int = 0
+    estimated: bool = False
