@@ -11,7 +11,9 @@ from matchmaker.cli.output import plain
 from matchmaker.errors import MatchmakerError
 
 # Name to `module:attribute` under matchmaker.cli. Loaded on use, so that a command pays only for itself.
-_COMMANDS: dict[str, str] = {}
+_COMMANDS: dict[str, str] = {
+    "serve": "serve:serve",
+}
 
 
 class _Root(click.Group):

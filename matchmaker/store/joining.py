@@ -94,6 +94,7 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
         b"{%b}" % b",".join([b'"%b":%b' % (name.encode(), queue.for_lua) for name, queue in queues.items()]),
         "".join(rows),
         realm.match_ids(len(rows)),
+        "",
         keys=[*["pool:" + pool for pool in pools], *[key for queue in queues.values() for key in queue.keys]],
         version=settings.version,
     )
@@ -157,6 +158,15 @@ def already_queued(detail: str) -> AlreadyQueued:
     return AlreadyQueued(f"player {player_id!r} is already queued as {holder!r}; cancel that first", holder)
 
 
+class _InvalidInScript(Invalid):
+    """Found by join.lua, and not before it."""
+
+
+def counted_by_script(error: MatchmakerError) -> bool:
+    """Whether this refusal of a submit or a replace is already in the realm's totals."""
+    return isinstance(error, _InvalidInScript) or not isinstance(error, Invalid | Unavailable)
+
+
 def _refusal(ticket: Ticket, word: str, detail: str, replaces: str) -> MatchmakerError:
     match word:
         case "already_queued":
@@ -170,11 +180,15 @@ def _refusal(ticket: Ticket, word: str, detail: str, replaces: str) -> Matchmake
                 f"queue {ticket.queue!r} is draining and takes no new tickets until it is resumed"
             )
         case "too_many_pools":
-            return Invalid(f"the realm has its limit of {MAX_POOLS:,} pools; use fewer split_by values")
+            return _InvalidInScript(
+                f"the realm has its limit of {MAX_POOLS:,} pools; use fewer split_by values"
+            )
         case "not_found":
             return NotFound(f"there is no ticket {shorten(replaces)} to replace; submit a new one")
         case "not_waiting":
             return Conflict(f"ticket {shorten(replaces)} is {detail}; only a waiting ticket can be replaced")
         case "unrelated":
-            return Invalid(f"a ticket that replaces {shorten(replaces)} must share its queue and a player")
+            return _InvalidInScript(
+                f"a ticket that replaces {shorten(replaces)} must share its queue and a player"
+            )
     return Conflict(f"ticket {shorten(ticket.id)} exists with other content; give the new ticket a new id")

@@ -1,0 +1,61 @@
+"""The web application."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from importlib import import_module
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from matchmaker.client import AsyncClient
+from matchmaker.http.gate import Gate
+from matchmaker.http.keys import Keys
+from matchmaker.http.problems import DOCUMENTED, answer_problems
+from matchmaker.http.refusals import Refusals
+
+# Modules of this package, each with a `router`. routing.py shows how to write one and require a role.
+_ROUTERS = [
+    "health",
+]
+
+_LAST_FLUSH_SECONDS = 1.0
+
+
+def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
+    """The API of the client's realm. The caller closes the client.
+
+    `keys` are those of the environment unless given. With none, only a loopback `Host` is served.
+    """
+    app = FastAPI(
+        title="Matchmaker",
+        version=version("redis-matchmaker"),
+        lifespan=_lifespan,
+        responses=DOCUMENTED,
+        generate_unique_id_function=lambda route: route.name,
+        # A redirect would turn a request with an empty id into one for the whole collection.
+        redirect_slashes=False,
+        # These pages would run a CDN's scripts on the origin where the dashboard keeps its key.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.client = client
+    app.state.refusals = Refusals(client)
+    app.state.stopping = asyncio.Event()
+    app.add_middleware(Gate, Keys.from_environment() if keys is None else keys, app.state.refusals)
+    answer_problems(app)
+    for name in _ROUTERS:
+        app.include_router(import_module(f"matchmaker.http.{name}").router)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    counting = asyncio.create_task(app.state.refusals.run())
+    try:
+        yield
+    finally:
+        counting.cancel()
+        await asyncio.wait([counting])
+        with suppress(TimeoutError):
+            await asyncio.wait_for(app.state.refusals.flush(), _LAST_FLUSH_SECONDS)

@@ -1,0 +1,106 @@
+"""What every request passes before it is routed: who may call, how much it may send, and its path."""
+
+from ipaddress import ip_address
+from urllib.parse import unquote, urlsplit
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from matchmaker.errors import Invalid, MatchmakerError
+from matchmaker.http.keys import ALL_ROLES, Keys, Role
+from matchmaker.http.problems import Forbidden, TooLarge, Unauthorized, refusal
+from matchmaker.http.refusals import Refusals
+
+MAX_BODY_BYTES = 1_048_576
+NO_KEY = "send a valid key in the header Authorization: Bearer KEY"
+
+_API = "/v1/"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class Gate:
+    """Leaves the caller's roles in `scope["auth"]`, for `require`."""
+
+    def __init__(self, app: ASGIApp, keys: Keys, refusals: Refusals) -> None:
+        self._app = app
+        self._keys = keys
+        self._refusals = refusals
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        headers = dict(scope["headers"])
+        try:
+            scope["path"] = _routable(scope)
+            in_api = scope["path"].removeprefix(scope.get("root_path", "")).startswith(_API)
+            scope["auth"] = self._roles(headers) if self._keys else _local_roles(headers, in_api)
+            if in_api and not scope["auth"]:
+                raise Unauthorized(NO_KEY)
+            if b"transfer-encoding" in headers:
+                receive = await _gathered(receive)
+            else:
+                _limit(int(headers.get(b"content-length", 0)))
+        except MatchmakerError as error:
+            self._refusals.add(error)
+            return await refusal(error)(scope, receive, send)
+        await self._app(scope, receive, send)
+
+    def _roles(self, headers: dict[bytes, bytes]) -> frozenset[Role]:
+        scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
+        return self._keys.roles_of(key.strip()) if scheme.lower() == b"bearer" else frozenset()
+
+
+def _local_roles(headers: dict[bytes, bytes], in_api: bool) -> frozenset[Role]:
+    """With no key, programs on this machine may do everything, and other sites' pages in its browser nothing."""
+    host = headers.get(b"host", b"")
+    try:
+        # A site that points its own name at 127.0.0.1 is same-origin to the browser, but not by this header.
+        local = is_loopback(urlsplit("//" + host.decode()).hostname or "")
+    except ValueError:
+        local = False
+    if not local:
+        raise Forbidden("without a key, only localhost is served; use that name, or set MATCHMAKER_API_KEY")
+    foreign_origin = b"origin" in headers and headers[b"origin"].partition(b"://")[2] != host
+    foreign_site = headers.get(b"sec-fetch-site", b"none") not in (b"none", b"same-origin")
+    if foreign_origin or (in_api and foreign_site):
+        raise Forbidden("pages of other sites may not call this API; call it from your backend")
+    return ALL_ROLES
+
+
+def _routable(scope: Scope) -> str:
+    """The path with `/` and `%` inside a segment still encoded, so that an id is one segment (`PathId`)."""
+    raw = scope.get("raw_path") or b""
+    if b"%" not in raw:
+        return str(scope["path"])
+    try:
+        segments = [unquote(segment, errors="strict") for segment in raw.decode().split("/")]
+    except UnicodeError:
+        raise Invalid("path: is not percent-encoded UTF-8") from None
+    return "/".join(segment.replace("%", "%25").replace("/", "%2F") for segment in segments)
+
+
+def _limit(size: int) -> None:
+    if size > MAX_BODY_BYTES:
+        raise TooLarge(f"body: is over the limit of {MAX_BODY_BYTES:,} bytes; send less at a time")
+
+
+async def _gathered(receive: Receive) -> Receive:
+    """Reads a body of unstated length up to the limit, and gives it again."""
+    body = bytearray()
+    while True:
+        message = await receive()
+        body += message.get("body", b"")
+        _limit(len(body))
+        if not message.get("more_body"):
+            break
+    unread = [{**message, "body": bytes(body)}]
+
+    async def again() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return again

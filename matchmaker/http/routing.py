@@ -1,0 +1,55 @@
+"""What a module of routes is written with.
+
+router = APIRouter(prefix="/v1", tags=["players"])
+
+@router.get("/players/{player_id}", dependencies=[require(Role.READ_ONLY)])
+async def get_player(client: AppClient, player_id: PathId) -> PlayerState:
+    return await client.get_player(player_id)
+
+A route is named after its client operation, and just raises a `MatchmakerError` to refuse.
+"""
+
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from fastapi import Depends, Path, Request, Security
+from fastapi.security import HTTPBearer
+from pydantic import AfterValidator
+
+from matchmaker.client import AsyncClient
+from matchmaker.http.gate import NO_KEY
+from matchmaker.http.keys import VARIABLES, Role
+from matchmaker.http.problems import Forbidden, Unauthorized
+
+__all__ = ["MAX_BATCH", "AppClient", "PathId", "Role", "require"]
+
+MAX_BATCH = 1_000
+
+
+async def _client(request: Request) -> AsyncClient:
+    client: AsyncClient = request.app.state.client
+    return client
+
+
+AppClient = Annotated[AsyncClient, Depends(_client)]
+
+# Every path parameter is one of these: the gate leaves `/` and `%` encoded until the route is chosen.
+PathId = Annotated[str, Path(description="Percent-encoded."), AfterValidator(unquote)]
+
+
+class _Requirement(HTTPBearer):
+    def __init__(self, roles: tuple[Role, ...]) -> None:
+        super().__init__(scheme_name="key", description="Each route lists the roles that may call it.")
+        self._roles = roles
+
+    async def __call__(self, request: Request) -> None:
+        if not request.auth:
+            raise Unauthorized(NO_KEY)
+        if request.auth.isdisjoint(self._roles):
+            wanted = " or ".join(f"{role} ({VARIABLES[role]})" for role in self._roles)
+            raise Forbidden(f"this key may not do that; use one with the role {wanted}")
+
+
+def require(*roles: Role) -> Any:
+    """A dependency that lets through a key with any of these roles. MATCHMAKER_API_KEY has them all."""
+    return Security(_Requirement(roles), scopes=[role.value for role in roles])

@@ -1,0 +1,72 @@
+"""Runs the application on a port until it is told to stop."""
+
+import signal
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import current_thread, main_thread
+
+import uvicorn
+from fastapi import FastAPI
+
+from matchmaker.errors import Invalid, shorten
+from matchmaker.http.gate import is_loopback
+from matchmaker.http.keys import Keys
+
+_GRACE_SECONDS = 5
+# Longer than the usual load balancer's 60 s, so that it never reuses a connection as we close it.
+_KEEP_ALIVE_SECONDS = 75
+
+
+def listen(host: str, port: int, keys: Keys) -> socket.socket:
+    if not keys and not is_loopback(host):
+        raise Invalid(
+            f"--host {shorten(host)} would let other machines in without a key;"
+            " set MATCHMAKER_API_KEY, or listen on 127.0.0.1"
+        )
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise Invalid(
+            f"cannot listen on {shorten(host)}, port {port}: {cause}; change --host or --port"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+class Server(uvicorn.Server):
+    """`Server(app).run([listener])`. It closes the app's client when it stops."""
+
+    def __init__(self, app: FastAPI, *, access_log: bool = False) -> None:
+        self._state = app.state
+        super().__init__(
+            uvicorn.Config(
+                app,
+                log_level="info" if access_log else "warning",
+                access_log=access_log,
+                server_header=False,
+                ws="none",
+                timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+                timeout_graceful_shutdown=_GRACE_SECONDS,
+            )
+        )
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # Uvicorn waits for open responses, and event streams never end by themselves.
+        self._state.stopping.set()
+        await super().shutdown(sockets)
+        await self._state.client.aclose()
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Unlike uvicorn's, does not raise the signal again: a stop that was asked for exits with 0."""
+        stops = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
+        before = {number: signal.signal(number, self.handle_exit) for number in stops}
+        try:
+            yield
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
