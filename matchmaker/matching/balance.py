@@ -47,6 +47,9 @@ def best_split(
             break
         best_shape = unevenness(rules, shape)
         yield from search.fill(shape)
+        if run.meter.steps > search.stop:
+            search.cut_short = True
+            break
     if search.best is None and search.cut_short:
         return (yield from level_teams(run, group, lobby, limits, bots))
     return search.best
@@ -127,8 +130,11 @@ class _Search:
                     size = shape[team] + entry.kind.size
                     if entry.kind.loads[team] and size <= self.seats.sizes[team]:
                         grown.add(self._in_order((*shape[:team], size, *shape[team + 1 :])))
-                if self.run.meter.spend(3 * len(teams)):
+                if self.run.meter.spend(len(teams) * (1 + len(set(self.alike)))):
                     yield None
+                if self.run.meter.steps > self.stop:
+                    self.cut_short = True
+                    return []
             self.cut_short |= len(grown) > _MAX_STATES
             shapes = set(islice(grown, _MAX_STATES))
         allowed = [s for s in shapes if self.bots or sizes_allowed(rules, self.limits, s, len(self.group))]

@@ -128,7 +128,7 @@ def _needs(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> list[str]
     short: Counter[str] = Counter()
     for team, role, seats in rules.seats.shortages(offers):
         if role or (rules.named and any(ticket.sides for ticket in tickets)):
-            players = role or ("player" if seats == 1 else "players")
+            players = (role or "player") if seats == 1 else f"{role or ''} players".lstrip()
             short[f"{players} for {team}" if rules.named else players] += seats
     needs = [f"needs {seats} more {what}" for what, seats in short.items()]
     return needs + _more_players(rules.size - sum(len(ticket.members) for ticket in tickets) - short.total())

@@ -29,6 +29,7 @@ def test_a_missing_role_is_named():
     rules = rules_for(team_size=2, roles={"tank": 1, "damage": 1})
     pool = [ticket(f"t{n}", roles=[role]) for n, role in enumerate(["damage"] * 5 + ["tank"])]
     assert explain(rules, pool[0], pool, NOW).needs == ["needs 1 more tank"]
+    assert explain(rules, pool[0], pool[:-1], NOW).needs == ["needs 2 more tank players"]
 
 
 def test_a_missing_side_is_named():
