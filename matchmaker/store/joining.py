@@ -1,6 +1,6 @@
 """Submitting tickets."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -20,7 +20,7 @@ from matchmaker.errors import (
 from matchmaker.models.fields import ID, MAX_POOLS, checked
 from matchmaker.models.tickets import Ticket, TicketState
 from matchmaker.store.queues import Queue
-from matchmaker.store.realm import Realm, Settings, configured
+from matchmaker.store.realm import Realm, configured
 from matchmaker.store.records import parse_state
 from matchmaker.store.requests import Op
 from matchmaker.store.rows import pack
@@ -32,6 +32,9 @@ _BYTES_PER_SCRIPT = 200_000
 
 TicketLike: TypeAlias = Ticket | Mapping[str, Any]
 Outcome: TypeAlias = TicketState | MatchmakerError
+
+# Skips the Python frame of the model's own constructor.
+_validate_state: Callable[[dict[str, Any]], TicketState] = TicketState.__pydantic_validator__.validate_python
 
 
 def submit(realm: Realm, ticket: TicketLike) -> Op[TicketState]:
@@ -84,23 +87,42 @@ def _ticket(given: TicketLike) -> Ticket | Invalid:
 def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> Op[list[Outcome]]:
     """The outcomes of the first tickets, as many as one script takes: at least one."""
     settings = realm.settings
-    checked_tickets, rows, pools = _pack_all(settings, tickets, replaces)
-    if not any(isinstance(ticket, Ticket) for ticket in tickets[: len(checked_tickets)]):
-        return [error for error in checked_tickets if isinstance(error, Invalid)]
-    queues = {queue.name: queue for queue in pools.values()}
+    taken: list[Ticket | Invalid] = []
+    rows: list[str] = []
+    pools: dict[str, Queue] = {}
+    size = players = 0
+    all_plain, malformed = not replaces, 0
+    for ticket in tickets:
+        if isinstance(ticket, Invalid):
+            malformed += 1
+        else:
+            try:
+                queue = settings.queue(ticket.queue)
+                pool, row, plain = pack(queue, ticket, replaces)
+            except Invalid as error:
+                ticket = error
+            else:
+                rows.append(row)
+                pools[pool] = queue
+                all_plain = all_plain and plain
+                size += len(row)
+                players += len(ticket.players)
+        taken.append(ticket)
+        if size > _BYTES_PER_SCRIPT or players > _PLAYERS_PER_SCRIPT:
+            break
+
+    answer = ""
     # Sent even with no rows: a refusal from stale settings would be wrong, and the script would say so.
-    _, answer = yield from realm.run(
-        "join",
-        b"{%b}" % b",".join([b'"%b":%b' % (name.encode(), queue.for_lua) for name, queue in queues.items()]),
-        "".join(rows),
-        realm.match_ids(len(rows)),
-        "",
-        keys=[*["pool:" + pool for pool in pools], *[key for queue in queues.values() for key in queue.keys]],
-        version=settings.version,
-    )
-    lines = iter(answer.split("\n") if answer else ())
+    if malformed < len(taken):
+        rules, keys = _rules_and_keys(pools)
+        shortcut = queue.name if all_plain and len(pools) == 1 and queue.has_shortcut else ""
+        match_ids = realm.match_ids(len(rows))
+        _, answer = yield from realm.run(
+            "join", rules, "".join(rows), match_ids, shortcut, keys=keys, version=settings.version
+        )
+    lines = iter(answer.split("\n"))
     outcomes: list[Outcome] = []
-    for ticket in checked_tickets:
+    for ticket in taken:
         if isinstance(ticket, Invalid):
             outcomes.append(ticket)
         elif line := next(lines, None):
@@ -110,41 +132,28 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
     return outcomes
 
 
-def _pack_all(
-    settings: Settings, tickets: Sequence[Ticket | Invalid], replaces: str
-) -> tuple[list[Ticket | Invalid], list[str], dict[str, Queue]]:
-    checked_tickets: list[Ticket | Invalid] = []
-    rows, pools = [], {}
-    size = players = 0
-    for ticket in tickets:
-        if not isinstance(ticket, Invalid):
-            try:
-                queue = settings.queue(ticket.queue)
-                pool, row = pack(queue, ticket, replaces)
-            except Invalid as error:
-                ticket = error
-            else:
-                rows.append(row)
-                pools[pool] = queue
-                size += len(row)
-                players += len(ticket.players)
-        checked_tickets.append(ticket)
-        if size > _BYTES_PER_SCRIPT or players > _PLAYERS_PER_SCRIPT:
-            break
-    return checked_tickets, rows, pools
+def _rules_and_keys(pools: Mapping[str, Queue]) -> tuple[bytes, tuple[str, ...]]:
+    if len(pools) == 1:
+        ((pool, queue),) = pools.items()
+        return b"{%b}" % queue.for_lua, ("pool:" + pool, *queue.keys)
+    queues = {queue.name: queue for queue in pools.values()}.values()
+    keys = (*["pool:" + pool for pool in pools], *[key for queue in queues for key in queue.keys])
+    return b"{%b}" % b",".join([queue.for_lua for queue in queues]), keys
 
 
 def _outcome(ticket: Ticket, line: str, replaces: str) -> Outcome:
-    word, _, detail = line.partition("\t")
-    if word == "joined":
-        status, match_id, estimate = detail.split("\t")
-        return TicketState(
-            id=ticket.id,
-            queue=ticket.queue,
-            status=status,
-            match_id=match_id or None,
-            estimated_wait=int(estimate) / 1000 if estimate else None,
+    if line.startswith("joined"):
+        _, status, match_id, estimate = line.split("\t")
+        return _validate_state(
+            {
+                "id": ticket.id,
+                "queue": ticket.queue,
+                "status": status,
+                "match_id": match_id or None,
+                "estimated_wait": int(estimate) / 1000 if estimate else None,
+            }
         )
+    word, _, detail = line.partition("\t")
     if word == "known":
         state = parse_state(ticket.id, detail)
         state.queue = ticket.queue

@@ -58,6 +58,7 @@ class Queue:
 
     @cached_property
     def for_lua(self) -> bytes:
+        """The queue's entry in the JSON object of rules that `join.lua` takes."""
         config = self.config
         rules: dict[str, Any] = {
             "name": self.name,
@@ -86,8 +87,18 @@ class Queue:
                 "first_step_ms": self._first_step_ms(),
             }
         # Null is truthy in Lua.
-        return to_json(
-            {key: value for key, value in rules.items() if value is not None and value is not False}
+        given = {key: value for key, value in rules.items() if value is not None and value is not False}
+        return to_json({self.name: given})[1:-1]
+
+    @cached_property
+    def has_shortcut(self) -> bool:
+        """Whether `include/shortcut.lua` knows all of this queue's rules that plain tickets can meet."""
+        config = self.config
+        unknown_to_it = (
+            config.joins_per_minute or config.quit_penalty or config.accept_within or config.split_by
+        )
+        return (
+            self.shape == "duel" and self._matches_on_arrival() and self.state == "open" and not unknown_to_it
         )
 
     def _matches_on_arrival(self) -> bool:

@@ -6,7 +6,7 @@ import random
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pydantic import ValidationError
@@ -18,7 +18,7 @@ from matchmaker.models.fields import NAME, checked
 from matchmaker.models.realm import QueueState
 from matchmaker.store.queues import Queue
 from matchmaker.store.requests import Eval, Op, pairs, text
-from matchmaker.store.scripts import script
+from matchmaker.store.scripts import Script, script
 
 FORMAT = 1
 MATCH_ID_LENGTH = 16
@@ -64,6 +64,13 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     return f"there is no {kind} {shorten(name)}; the realm has {', '.join(names[:_NAMES_SHOWN])}{more}"
 
 
+@lru_cache(maxsize=256)
+def _declare(prefix: str, name: str, keys: tuple[str, ...]) -> tuple[Script, tuple[bytes, ...]]:
+    """A script, and the count and names of its keys as EVALSHA takes them."""
+    lua = script(name)
+    return lua, (b"%d" % (len(lua.keys) + len(keys)), *[(prefix + key).encode() for key in lua.keys + keys])
+
+
 class Realm:
     def __init__(self, name: str, clock: Callable[[], float] | None, rng: random.Random | None) -> None:
         self.name = checked(NAME, name, "realm")
@@ -74,7 +81,6 @@ class Realm:
         self.passes: deque[Any] = deque()
         self._clock = clock
         self._random_bytes: Callable[[int], bytes] = rng.randbytes if rng else os.urandom
-        self._fixed_keys: dict[str, tuple[bytes, ...]] = {}
         self._needed_lately: dict[str, Sequence[str]] = {}
 
     def match_ids(self, count: int = 1) -> str:
@@ -89,22 +95,16 @@ class Realm:
         `keys` are those beyond the script's fixed ones, as far as the caller knows them. `version` is
         that of the settings behind the arguments; without it, any that this code can read will do.
         """
-        lua = script(name)
-        if name not in self._fixed_keys:
-            self._fixed_keys[name] = tuple((self.prefix + key).encode() for key in lua.keys)
-        names = [*keys, *self._needed_lately.get(name, ())]
+        names = (*keys, *self._needed_lately.get(name, ()))
         for _ in range(_MOST_RETRIES):
-            declared: tuple[bytes | str, ...] = (
-                *self._fixed_keys[name],
-                *[self.prefix + key for key in names],
-            )
+            lua, declared = _declare(self.prefix, name, names)
             now = b"%d" % round(self._clock() * 1000) if self._clock else b""
             expected = self.settings.version if version is None else version
-            reply = yield Eval(lua, (b"%d" % len(declared), *declared, expected, now, *args))
-            if reply[0] in (b"ok", "ok"):
+            reply = yield Eval(lua, (*declared, expected, now, *args))
+            if reply[0] == b"ok" or reply[0] == "ok":
                 return int(reply[1]), text(reply[2])
             if text(reply[0]) == "need":
-                names += text(reply[1:])
+                names += tuple(text(reply[1:]))
                 self._needed_lately[name] = names[-_KEYS_REMEMBERED:]
                 continue
             yield from self.refresh()

@@ -26,8 +26,8 @@ _canonical = json.JSONEncoder(
 ).encode
 
 
-def pack(queue: Queue, ticket: Ticket, replaces: str = "") -> tuple[str, str]:
-    """The ticket's pool, and its line."""
+def pack(queue: Queue, ticket: Ticket, replaces: str = "") -> tuple[str, str, bool]:
+    """The ticket's pool, its line, and whether that is plain enough for `include/shortcut.lua`."""
     players = ticket.players
     if (
         queue.takes_bare_tickets
@@ -36,17 +36,17 @@ def pack(queue: Queue, ticket: Ticket, replaces: str = "") -> tuple[str, str]:
         and ticket.__pydantic_fields_set__ <= _BARE_TICKET
         and players[0].__pydantic_fields_set__ <= _BARE_PLAYER
     ):
-        pool = queue.name
+        pool, plain = queue.name, True
         row = f"{ticket.id}\t{replaces}\t{rating:d}\t{pool}\t1\t\t\t\t{players[0].id}\t\t\t"
     else:
-        pool, row = _pack_in_full(queue, ticket, replaces)
+        pool, row, plain = _pack_in_full(queue, ticket, replaces)
     # `model_copy` and `model_construct` skip validation, and a stray separator would corrupt the record.
     if row.count("\t") != _TABS_IN_A_ROW or "\n" in row:
         raise Invalid(f"ticket {shorten(ticket.id)}: ids and names must not contain control characters")
-    return pool, row + "\n"
+    return pool, row + "\n", plain
 
 
-def _pack_in_full(queue: Queue, ticket: Ticket, replaces: str) -> tuple[str, str]:
+def _pack_in_full(queue: Queue, ticket: Ticket, replaces: str) -> tuple[str, str, bool]:
     _check(queue, ticket)
     players, config = ticket.players, queue.config
     shared = (
@@ -77,21 +77,14 @@ def _pack_in_full(queue: Queue, ticket: Ticket, replaces: str) -> tuple[str, str
 
     on_arrival = queue.shape is not None and len(players) == 1
     extras = {name: value for name, value in content["players"][0].items() if name in SEAT_EXTRAS}
-    fields = (
-        ticket.id,
-        replaces,
-        rating,
-        pool,
-        str(len(players)),
-        _kind(queue, ticket),
-        ticket.connection_id or "",
-        "" if skills == [rating] else ";".join(skills),
-        ITEM.join([player.id for player in players]),
-        _facts(ticket, shared) if on_arrival else "",
-        "," + _canonical(extras)[1:-1] if on_arrival and extras else "",
-        body,
-    )
-    return pool, "\t".join(fields)
+    kind, connection = _kind(queue, ticket), ticket.connection_id or ""
+    own_skills = "" if skills == [rating] else ";".join(skills)
+    facts = _facts(ticket, shared) if on_arrival else ""
+    seat = "," + _canonical(extras)[1:-1] if on_arrival and extras else ""
+    names = ITEM.join([player.id for player in players])
+    filing = (pool, str(len(players)), kind, connection)
+    row = "\t".join((ticket.id, replaces, rating, *filing, own_skills, names, facts, seat, body))
+    return pool, row, on_arrival and not (kind or connection or own_skills or facts)
 
 
 def _given(model: BaseModel, *left_out: str) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Assembles each Lua script from its file and its includes.
 
 A line `--! include a b` pulls in `include/a.lua` and `include/b.lua`, once each. A line `--! keys x y`
-declares the realm's keys `x` and `y`, which the script then has as `K.x` and `K.y`.
+declares the realm's keys `x` and `y`, which the script then has as `K.x` and `K.y`. Every script
+starts with `opening.lua` and `base.lua`, and `--! first a` puts an include between the two.
 """
 
 import hashlib
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-_DIRECTIVE = re.compile(r"^--! (include|keys) (.+)$", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^--! (first|include|keys) (.+)$", re.MULTILINE)
 _LUA = files("matchmaker.store") / "lua"
 
 
@@ -35,10 +36,14 @@ def script(name: str) -> Script:
             for word in names.split():
                 if directive == "keys":
                     keys[word] = None
-                else:
+                elif directive == "include":
                     add(f"include/{word}.lua")
         parts[path] = text
 
+    add("include/opening.lua")
+    for directive, word in _DIRECTIVE.findall(_LUA.joinpath(f"{name}.lua").read_text(encoding="utf-8")):
+        if directive == "first":
+            add(f"include/{word}.lua")
     add("include/base.lua")
     add(f"{name}.lua")
     bound = ", ".join(f"{key} = KEYS[{number}]" for number, key in enumerate(keys, 1))

@@ -3,8 +3,6 @@
 --! include tickets
 --! keys players
 
-local EARLIER_TICKETS = 4
-
 local players = {}
 
 local function parse_player(record)

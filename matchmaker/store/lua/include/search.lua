@@ -2,7 +2,7 @@
 -- Each search returns the group in arrival order and its region; or nil, and whether that is proven.
 --! include pairing matches
 
-local WHOLE_WINDOW_ROWS, FIRST_ROWS, MOST_ROWS, SPARE_GROUP_ROWS = 12, 3, 32, 8
+local FIRST_ROWS, MOST_ROWS, SPARE_GROUP_ROWS = 3, 32, 8
 local MOST_CHOOSY_GROUP = 24
 
 -- Rows looked at, so that a batch can stop before it holds Redis up.

@@ -1,6 +1,6 @@
 -- Ticket records, and the indexes that follow from them. store/records.py has the same layout.
 -- Scripts change a ticket's table and `save` it; its indexes are put right once, at the end.
---! include marks
+--! include constants marks
 --! keys tickets deadlines finals pools connections
 
 local F = '([^\t]*)\t'
@@ -8,7 +8,6 @@ local HEAD = '^' .. F:rep(9) .. '(' .. F:rep(7) .. '().*)'
 local DETAILS = '^' .. F:rep(7) .. '(.*)'
 local ACTIVE = {waiting = true, proposed = true, placing = true}
 local HELD = {proposed = true, placing = true}
-local IDS_PER_FINAL = 100
 
 local tickets, changed = {}, {}
 

@@ -1,8 +1,5 @@
 -- The running mean of the waits of similar tickets: one pool, party size, kind and band of ratings.
---! include tickets notes
-
-local WAITS_NEEDED, WAITS_AVERAGED, WAITS_LAPSE_MS = 5, 10, 900000
-local BAND_POINTS, LOWEST_BAND, HIGHEST_BAND = 250, -8, 24
+--! include constants tickets notes
 
 local waits = {}
 
