@@ -12,6 +12,9 @@ from matchmaker.errors import MatchmakerError
 
 # Name to `module:attribute` under matchmaker.cli. Loaded on use, so that a command pays only for itself.
 _COMMANDS: dict[str, str] = {
+    "apply": "configuration:apply",
+    "config": "configuration:config",
+    "worker": "worker:worker",
     "serve": "serve:serve",
 }
 

@@ -1,1 +1,1 @@
-"""The long-running processes: tick loop, dispatcher and RQ jobs."""
+"""The long-running processes: tick loop, dispatcher and RQ jobs. `matchmaker worker` is their interface."""

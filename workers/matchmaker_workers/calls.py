@@ -1,0 +1,107 @@
+"""Threads that call the game server."""
+
+import logging
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+
+from matchmaker.lifecycle.placing import Attempt
+from matchmaker.models.servers import PENDING
+from matchmaker.store.placement import Answer
+from matchmaker_workers import game_servers
+from matchmaker_workers.logs import log
+
+# Python cannot end a thread, so only a restart frees those that a game server never gives back.
+MOST_HUNG_CALLS = 2_000
+
+
+@dataclass(eq=False, slots=True)
+class Call:
+    """`ended` is set when the call returns, for a caller that waits."""
+
+    attempt: Attempt
+    deadline: float
+    ended: threading.Event | None = None
+    error: str | None = field(default=None, init=False)
+
+
+class Calls:
+    """`width` calls at once. One that outlasts its deadline gives up its place, and may still answer.
+
+    Answers gather in `answers`, and each sets `answered`.
+    """
+
+    def __init__(self, server: object, width: int) -> None:
+        self.width = width
+        self.answers: deque[Answer] = deque()
+        self.answered = threading.Event()
+        self._server = server
+        self._todo: SimpleQueue[Call | None] = SimpleQueue()
+        self._lock = threading.Lock()
+        self._running: set[Call] = set()
+        self._threads = 0
+
+    @property
+    def in_time(self) -> int:
+        now = time.monotonic()
+        with self._lock:
+            return sum(call.deadline > now for call in self._running)
+
+    @property
+    def exhausted(self) -> bool:
+        return len(self._running) >= self.width + MOST_HUNG_CALLS
+
+    @property
+    def free(self) -> int:
+        return 0 if self.exhausted else max(self.width - self.in_time, 0)
+
+    def start(self, attempt: Attempt, timeout: float, ended: threading.Event | None = None) -> Call:
+        call = Call(attempt, time.monotonic() + timeout, ended)
+        with self._lock:
+            if self._threads <= len(self._running):
+                threading.Thread(target=self._serve, name="game server", daemon=True).start()
+                self._threads += 1
+            self._running.add(call)
+        self._todo.put(call)
+        return call
+
+    def close(self) -> None:
+        for _ in range(self._threads):
+            self._todo.put(None)
+
+    def _serve(self) -> None:
+        while call := self._todo.get():
+            # In this order, so that a worker that stops never sees a call as neither running nor answered.
+            if answer := self._ask(call):
+                self.answers.append(answer)
+            with self._lock:
+                self._running.remove(call)
+                spare = self._threads - len(self._running) > self.width
+                self._threads -= spare
+            if not self.answered.is_set():
+                self.answered.set()
+            if call.ended:
+                call.ended.set()
+            if spare:
+                return
+
+    def _ask(self, call: Call) -> Answer | None:
+        attempt, match = call.attempt, call.attempt.match
+        try:
+            if attempt.action == "abort":
+                game_servers.abort(self._server, match)
+                log(logging.INFO, "aborted", "told the game server to abort a match", match_id=match.id)
+                return Answer(attempt)
+            assignment = game_servers.start(self._server, match)
+        # A game server's sys.exit() must not end the thread in silence.
+        except BaseException as error:
+            call.error = game_servers.describe(error)
+            log(logging.WARNING, f"{attempt.action}_failed", call.error, error, match_id=match.id)
+            return Answer(attempt, error=call.error)
+        if time.monotonic() > call.deadline:
+            log(logging.WARNING, "slow", "the game server answered after attempt_timeout", match_id=match.id)
+        else:
+            log(logging.DEBUG, "placed", "the game server took a match", match_id=match.id)
+        return None if assignment is PENDING else Answer(attempt, assignment)

@@ -1,0 +1,116 @@
+"""Takes the matches that are due for the game server there, and records its answers."""
+
+import logging
+import threading
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from matchmaker.client import Client
+from matchmaker.config.realm import DeliveryConfig
+from matchmaker.errors import NotFound, Unavailable
+from matchmaker_workers.calls import Calls
+from matchmaker_workers.logs import log
+
+if TYPE_CHECKING:
+    from matchmaker_workers.jobs import Jobs
+
+# Covers the moment between the lease and the attempt, or a job's time in RQ's queue.
+LEASE_SECONDS = 5
+_MATCHES_PER_STEP = 100
+_STOPPING_PAUSE_SECONDS = 0.05
+# Matches that are under way when [delivery] is removed are still owed their calls.
+_WITHOUT_DELIVERY = DeliveryConfig(mode="direct")
+
+
+class AttemptFailed(Exception):
+    """Shows the failure in RQ's own tools. The retry comes from the match's deadline."""
+
+
+class Dispatcher:
+    """`rq_url` is None where RQ cannot run."""
+
+    def __init__(self, client: Client, calls: Calls, name: str, rq_url: str | None) -> None:
+        self._client, self._calls, self._name, self._rq_url = client, calls, name, rq_url
+        self._mode = "direct"
+        self._jobs: Jobs | None = None
+
+    @property
+    def _delivery(self) -> DeliveryConfig:
+        # Every script checks the configuration's version, so the client's copy follows `apply`.
+        return self._client._subject.settings.config.delivery or _WITHOUT_DELIVERY
+
+    def step(self) -> bool:
+        """Record what has been answered, start what is due, and say whether there was either."""
+        recorded = self._record()
+        self._follow_mode()
+        room = min(self._jobs.room() if self._jobs else self._calls.free, _MATCHES_PER_STEP)
+        due = self._client._lease_placements(room, LEASE_SECONDS) if room else []
+        if not due:
+            return recorded
+        self._follow_mode()
+        if self._jobs:
+            self._jobs.enqueue(due)
+        else:
+            for attempt in self._client._begin_attempts(due):
+                self._calls.start(attempt, self._delivery.attempt_timeout)
+        return True
+
+    def finish(self, until: float) -> None:
+        """Start nothing more, and record the calls under way that end by this time."""
+        if self._jobs:
+            self._jobs.stop()
+            self._jobs.join(until)
+        try:
+            while (self._calls.in_time and time.monotonic() < until) or self._calls.answers:
+                if not self._record():
+                    time.sleep(_STOPPING_PAUSE_SECONDS)
+        except Unavailable as error:
+            log(logging.WARNING, "unavailable", f"{error}; another worker will repeat the last calls")
+        self._calls.close()
+
+    def _record(self) -> bool:
+        waiting = self._calls.answers
+        answers = [waiting.popleft() for _ in range(min(len(waiting), _MATCHES_PER_STEP))]
+        if not answers:
+            return False
+        try:
+            outcomes = self._client._end_attempts(answers)
+        except Unavailable:
+            waiting.extendleft(reversed(answers))
+            raise
+        for answer, outcome in zip(answers, outcomes):
+            # Retention has removed the match, so no record is left to say that its server must go.
+            if isinstance(outcome, NotFound) and answer.attempt.action == "start":
+                self._calls.start(replace(answer.attempt, action="abort"), self._delivery.attempt_timeout)
+        return True
+
+    def _follow_mode(self) -> None:
+        mode = self._delivery.mode
+        if mode == self._mode:
+            return
+        if self._jobs:
+            self._jobs.stop()
+            self._jobs = None
+        if mode == "rq" and self._rq_url is None:
+            log(
+                logging.WARNING,
+                "rq_on_cluster",
+                "RQ cannot run on Redis Cluster, so this worker calls the game server directly; "
+                'set mode = "direct" in [delivery], or give RQ a server of its own with --rq-redis',
+            )
+        elif mode == "rq" and self._rq_url:
+            from matchmaker_workers.jobs import Jobs  # Slow to import, and only this mode needs it.
+
+            width = self._calls.width
+            self._jobs = Jobs(self._rq_url, self._client.realm, self._name, width, self._run_job)
+        self._mode = mode
+
+    def _run_job(self, match_id: str) -> None:
+        if self._calls.exhausted:
+            raise AttemptFailed("too many of this worker's calls to the game server hang")
+        for attempt in self._client._begin_attempts([match_id]):
+            timeout, ended = self._delivery.attempt_timeout, threading.Event()
+            call = self._calls.start(attempt, timeout, ended)
+            if not ended.wait(timeout) or call.error:
+                raise AttemptFailed(call.error or f"the game server did not answer in {timeout:g} s")
