@@ -9,6 +9,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from matchmaker.client import AsyncClient
+from matchmaker.http.feed import Feed
 from matchmaker.http.gate import Gate
 from matchmaker.http.keys import Keys
 from matchmaker.http.problems import DOCUMENTED, answer_problems
@@ -16,7 +17,13 @@ from matchmaker.http.refusals import Refusals
 
 # Modules of this package, each with a `router`. routing.py shows how to write one and require a role.
 _ROUTERS = [
+    "tickets",
+    "matches",
+    "ratings",
+    "events",
+    "realm",
     "health",
+    "ladders",
 ]
 
 _LAST_FLUSH_SECONDS = 1.0
@@ -41,6 +48,7 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
     )
     app.state.client = client
     app.state.refusals = Refusals(client)
+    app.state.feed = Feed(client)
     app.state.stopping = asyncio.Event()
     app.add_middleware(Gate, Keys.from_environment() if keys is None else keys, app.state.refusals)
     answer_problems(app)
@@ -55,6 +63,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     try:
         yield
     finally:
+        await app.state.feed.close()
         counting.cancel()
         await asyncio.wait([counting])
         with suppress(TimeoutError):

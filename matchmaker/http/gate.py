@@ -56,7 +56,7 @@ class Gate:
 
 
 def _local_roles(headers: dict[bytes, bytes], in_api: bool) -> frozenset[Role]:
-    """With no key, programs on this machine may do everything, and other sites' pages in its browser nothing."""
+    """With no key, local programs may do everything, and other sites' pages in a browser nothing."""
     host = headers.get(b"host", b"")
     try:
         # A site that points its own name at 127.0.0.1 is same-origin to the browser, but not by this header.

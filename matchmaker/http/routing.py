@@ -12,7 +12,7 @@ A route is named after its client operation, and just raises a `MatchmakerError`
 from typing import Annotated, Any
 from urllib.parse import unquote
 
-from fastapi import Depends, Path, Request, Security
+from fastapi import Depends, Path, Query, Request, Security
 from fastapi.security import HTTPBearer
 from pydantic import AfterValidator
 
@@ -20,8 +20,9 @@ from matchmaker.client import AsyncClient
 from matchmaker.http.gate import NO_KEY
 from matchmaker.http.keys import VARIABLES, Role
 from matchmaker.http.problems import Forbidden, Unauthorized
+from matchmaker.store.paging import MAX_OFFSET, MAX_PAGE
 
-__all__ = ["MAX_BATCH", "AppClient", "PathId", "Role", "require"]
+__all__ = ["MAX_BATCH", "AppClient", "Limit", "Offset", "PathId", "Role", "require"]
 
 MAX_BATCH = 1_000
 
@@ -35,6 +36,8 @@ AppClient = Annotated[AsyncClient, Depends(_client)]
 
 # Every path parameter is one of these: the gate leaves `/` and `%` encoded until the route is chosen.
 PathId = Annotated[str, Path(description="Percent-encoded."), AfterValidator(unquote)]
+Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
+Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET)]
 
 
 class _Requirement(HTTPBearer):

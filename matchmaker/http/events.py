@@ -1,0 +1,92 @@
+"""Routes for events: pushed, paged, or shared out in a consumer group."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, PathId, Role, require
+from matchmaker.http.sse import EventStream
+from matchmaker.http.streams import Following, realm_frames, ticket_frames
+from matchmaker.models.fields import MAX_SECONDS, Id, Input
+from matchmaker.models.realm import Event
+from matchmaker.store.paging import MAX_PAGE
+
+router = APIRouter(prefix="/v1", tags=["events"])
+_READER = [require(Role.READ_ONLY)]
+# A group holds events back from trimming, so it is more than reading.
+_CONSUMER = [require(Role.PLATFORM)]
+_STREAM: dict[str, Any] = {
+    "dependencies": _READER,
+    "response_class": Response,
+    "responses": {200: {"content": {EventStream.media_type: {}}}},
+}
+
+_After = Annotated[str | None, Query(description="An event's id, or 0 for all that are kept.")]
+_LastEventId = Annotated[str | None, Header(description="Takes the place of `after`.")]
+
+
+class Consumption(Input):
+    consumer: Id
+    limit: Annotated[int, Field(strict=True, ge=1, le=MAX_PAGE)] = 100
+    block: Annotated[float, Field(strict=True, ge=0, le=MAX_SECONDS)] = 0
+    reclaim_after: Annotated[float, Field(strict=True, ge=0, le=MAX_SECONDS)] = 30
+
+
+class Handled(Input):
+    event_ids: list[str] = Field(max_length=MAX_BATCH)
+
+
+class Acknowledged(BaseModel):
+    acknowledged: int
+
+
+class Dropped(BaseModel):
+    dropped: bool
+
+
+@router.get("/events", **_STREAM)
+async def follow_realm(
+    request: Request,
+    types: Annotated[list[str], Query(alias="type", default_factory=list, description="Only these types.")],
+    after: _After = None,
+    last_event_id: _LastEventId = None,
+) -> Response:
+    """Server-sent events of the whole realm, from now unless a place is given."""
+    following = Following(request.app.state.feed, last_event_id or after)
+    return EventStream(realm_frames(following, types), following.listener.dropped)
+
+
+@router.get("/tickets/{ticket_id}/events", **_STREAM)
+async def follow_ticket(
+    request: Request, ticket_id: PathId, after: _After = None, last_event_id: _LastEventId = None
+) -> Response:
+    """Server-sent events of one ticket. It opens with a `ticket.state`, and has another at the outcome."""
+    following = Following(request.app.state.feed, last_event_id or after, ticket_id)
+    return EventStream(ticket_frames(following, ticket_id), following.listener.dropped)
+
+
+@router.get("/events/page", dependencies=_READER)
+async def read_events(
+    client: AppClient, after: str = "0", limit: Limit = MAX_PAGE, block: Annotated[float, Query(ge=0)] = 0
+) -> list[Event]:
+    """The events after the one with this id, oldest first. With none, wait up to `block` s (2 at most)."""
+    return await client.read_events(after, limit=limit, block=block)
+
+
+@router.post("/groups/{group}/consume", dependencies=_CONSUMER)
+async def consume(client: AppClient, group: PathId, body: Consumption) -> list[Event]:
+    """Events for one consumer of a group. Each comes again after `reclaim_after` s unless acknowledged."""
+    return await client.consume(group, **dict(body))
+
+
+@router.post("/groups/{group}/acknowledge", dependencies=_CONSUMER)
+async def acknowledge(client: AppClient, group: PathId, body: Handled) -> Acknowledged:
+    """Mark events as handled by the group."""
+    return Acknowledged(acknowledged=await client.acknowledge(group, body.event_ids))
+
+
+@router.delete("/groups/{group}", dependencies=_CONSUMER)
+async def drop_group(client: AppClient, group: PathId) -> Dropped:
+    """Remove a consumer group, so that events no longer wait for it."""
+    return Dropped(dropped=await client.drop_group(group))

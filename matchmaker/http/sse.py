@@ -1,0 +1,74 @@
+"""The wire format of server-sent events, and a response that can be ended from outside."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+
+from fastapi import Response
+from pydantic_core import to_json
+from starlette.types import Receive, Scope, Send
+
+from matchmaker.errors import MatchmakerError
+
+_LAST_WRITE_SECONDS = 1.0
+_HEADERS = [
+    (b"content-type", b"text/event-stream; charset=utf-8"),
+    (b"cache-control", b"no-store"),
+    (b"x-accel-buffering", b"no"),  # nginx would hold events back.
+]
+
+
+def frame(name: str, data: object, event_id: str | None = None) -> bytes:
+    head = f"event: {name}\n" if event_id is None else f"id: {event_id}\nevent: {name}\n"
+    return b"%bdata: %b\n\n" % (head.encode(), to_json(data))
+
+
+def bookmark(event_id: str) -> bytes:
+    """Moves the listener's Last-Event-ID without an event."""
+    return f"id: {event_id}\n\n".encode()
+
+
+KEEP_ALIVE = b":\n\n"
+
+
+class EventStream(Response):
+    """Sends `frames` until they end, the listener leaves or is `dropped`, or the server stops."""
+
+    media_type = "text/event-stream"
+
+    def __init__(self, frames: AsyncGenerator[bytes], dropped: asyncio.Event) -> None:
+        super().__init__()
+        self._frames = frames
+        self._dropped = dropped
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with aclosing(self._frames):
+            # Before the status line, so that an unknown ticket or an outage is an ordinary refusal.
+            first = await anext(self._frames)
+            await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+            await send({"type": "http.response.body", "body": first, "more_body": True})
+            sending = asyncio.create_task(self._send(send))
+            ends = _hang_up(receive), self._dropped.wait(), scope["app"].state.stopping.wait()
+            tasks = [sending, *map(asyncio.create_task, ends)]
+            try:
+                await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.wait(tasks)
+        if not sending.cancelled():
+            sending.result()
+        # A listener that has stopped reading never takes this; returning without it closes the connection.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(send({"type": "http.response.body"}), _LAST_WRITE_SECONDS)
+
+    async def _send(self, send: Send) -> None:
+        # It is too late for a status. The listener reconnects, and resumes or is told what is wrong.
+        with suppress(MatchmakerError):
+            async for chunk in self._frames:
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+
+
+async def _hang_up(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass

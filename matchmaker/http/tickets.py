@@ -1,0 +1,143 @@
+"""Routes for tickets and players."""
+
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Query, Request
+from pydantic import BaseModel, SkipValidation
+
+from matchmaker.errors import MatchmakerError
+from matchmaker.http.problems import Problem
+from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, require
+from matchmaker.models.fields import Id, Input
+from matchmaker.models.matches import Match, PlayerState
+from matchmaker.models.tickets import Explanation, Ticket, TicketRecord, TicketState
+
+MAX_WAIT_SECONDS = 60
+
+router = APIRouter(prefix="/v1", tags=["tickets"])
+_PLATFORM = [require(Role.PLATFORM)]
+_READER = [require(Role.READ_ONLY)]
+
+
+class OfPlayer(Input):
+    player_id: Id
+
+
+class TicketPage(BaseModel):
+    """`cursor` is null on the last page."""
+
+    cursor: str | None
+    tickets: list[TicketRecord]
+
+
+@router.post("/tickets", dependencies=_PLATFORM)
+async def submit(request: Request, client: AppClient, ticket: Ticket) -> TicketState:
+    """Enter a queue, and match at once where possible. Give the ticket an `id`, and repeating it is safe."""
+    request.state.joining = True
+    return await client.submit(ticket)
+
+
+@router.post(
+    "/tickets/batch", dependencies=_PLATFORM, responses={200: {"model": list[TicketState | Problem]}}
+)
+async def submit_many(
+    request: Request,
+    client: AppClient,
+    # A bad ticket is refused alone, so the client validates each.
+    tickets: Annotated[list[SkipValidation[Ticket]], Body(max_length=MAX_BATCH)],
+) -> Any:
+    """Submit in order. The reply has a state or a refusal for each ticket; only a refusal has a `code`."""
+    outcomes = await client.submit_many(tickets)
+    for outcome in outcomes:
+        if isinstance(outcome, MatchmakerError):
+            request.app.state.refusals.add(outcome, of_join=True)
+    return [one.as_dict() if isinstance(one, MatchmakerError) else one for one in outcomes]
+
+
+@router.get("/tickets", dependencies=_READER)
+async def scan_tickets(client: AppClient, cursor: str = "0") -> TicketPage:
+    """Some of all the tickets that are kept, and the cursor for more. A ticket may come twice."""
+    following, tickets = await client.scan_tickets(cursor)
+    return TicketPage(cursor=following, tickets=tickets)
+
+
+@router.get("/tickets/{ticket_id}", dependencies=_READER)
+async def get_ticket(client: AppClient, ticket_id: PathId) -> TicketState:
+    return await client.get_ticket(ticket_id)
+
+
+@router.delete("/tickets/{ticket_id}", dependencies=_PLATFORM, operation_id="delete_ticket")
+@router.post("/tickets/{ticket_id}/cancel", dependencies=_PLATFORM)
+async def cancel(client: AppClient, ticket_id: PathId) -> TicketState:
+    """Cancel, and get the state that this leaves or finds: `matched`, if the match came first."""
+    return await client.cancel(ticket_id)
+
+
+@router.post("/tickets/{ticket_id}/replace", dependencies=_PLATFORM)
+async def replace(request: Request, client: AppClient, ticket_id: PathId, ticket: Ticket) -> TicketState:
+    """Swap a waiting ticket for a new one that shares its queue and a player, and keep its wait."""
+    request.state.joining = True
+    return await client.replace(ticket_id, ticket)
+
+
+@router.post("/tickets/{ticket_id}/heartbeat", dependencies=_PLATFORM)
+async def heartbeat(client: AppClient, ticket_id: PathId) -> TicketState:
+    """Keep an active ticket alive for another `heartbeat_ttl`."""
+    return await client.heartbeat(ticket_id)
+
+
+@router.get("/tickets/{ticket_id}/wait", dependencies=_READER)
+async def wait(
+    request: Request,
+    client: AppClient,
+    ticket_id: PathId,
+    timeout: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)] = MAX_WAIT_SECONDS / 2,
+) -> TicketState:
+    """Answers when the ticket is final or has a proposal to accept; after `timeout` seconds, as it is."""
+    waiting = asyncio.create_task(client.wait(ticket_id, timeout))
+    stopping = asyncio.create_task(request.app.state.stopping.wait())
+    try:
+        await asyncio.wait([waiting, stopping], return_when=asyncio.FIRST_COMPLETED)
+        return waiting.result() if waiting.done() else await client.get_ticket(ticket_id)
+    finally:
+        waiting.cancel()
+        stopping.cancel()
+
+
+@router.get("/tickets/{ticket_id}/explain", dependencies=_READER)
+async def explain(client: AppClient, ticket_id: PathId) -> Explanation:
+    """Why the ticket waits, or how its wait ended."""
+    return await client.explain(ticket_id)
+
+
+@router.post("/tickets/{ticket_id}/accept", dependencies=_PLATFORM)
+async def accept(client: AppClient, ticket_id: PathId, body: OfPlayer) -> Match:
+    """Answer a ready-check with yes."""
+    return await client.accept(ticket_id, body.player_id)
+
+
+@router.post("/tickets/{ticket_id}/decline", dependencies=_PLATFORM)
+async def decline(client: AppClient, ticket_id: PathId, body: OfPlayer) -> Match:
+    """Answer a ready-check with no. This ticket is cancelled, and the others wait again."""
+    return await client.decline(ticket_id, body.player_id)
+
+
+@router.get("/queues/{queue}/tickets", dependencies=_READER)
+async def list_tickets(
+    client: AppClient, queue: PathId, limit: Limit = 100, offset: Offset = 0
+) -> list[TicketRecord]:
+    """A page of the queue's waiting tickets, longest wait first."""
+    return await client.list_tickets(queue, limit=limit, offset=offset)
+
+
+@router.post("/connections/{connection_id}/drop", dependencies=_PLATFORM)
+async def drop_connection(client: AppClient, connection_id: PathId) -> list[TicketState]:
+    """Cancel every active ticket that was submitted with this `connection_id`."""
+    return await client.drop_connection(connection_id)
+
+
+@router.get("/players/{player_id}", dependencies=_READER)
+async def get_player(client: AppClient, player_id: PathId) -> PlayerState:
+    """A player's active ticket, live match and recent tickets. All are empty for an unknown player."""
+    return await client.get_player(player_id)
