@@ -1,0 +1,130 @@
+"""Plays traffic against one configuration through the real client, and records each ticket's fate."""
+
+import heapq
+import math
+import random
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, Literal
+
+from matchmaker.client import Client
+from matchmaker.config.durations import ms
+from matchmaker.errors import MatchmakerError
+from matchmaker.simulation.memory import MemoryStore
+from matchmaker.simulation.traffic import Arrival, Traffic, rating_of
+from matchmaker.simulation.variants import Variant
+from matchmaker.store.candidates import worst_pings
+
+DEFAULT_TICK = 1.0
+
+_EPOCH_MS = 1_700_000_000_000
+# Enough for whole percentiles.
+_BOARD_SAMPLE = 20_000
+
+
+@dataclass(slots=True)
+class Fate:
+    """`waited` runs to the ticket's end, or the run's. Quality is None where a match has none to measure."""
+
+    arrival: Arrival
+    outcome: Literal["matched", "gave_up", "expired", "waiting", "refused"] = "waiting"
+    waited: float = 0
+    refusal: str | None = None
+    match_id: str | None = None
+    spread: float | None = None
+    imbalance: float | None = None
+    ping: float | None = None
+    bots: bool = False
+    short: bool = False
+
+
+def play(
+    variant: Variant,
+    traffic: Traffic,
+    tick: float = DEFAULT_TICK,
+    progress: Callable[[float], object] = lambda seconds: None,
+    redis: Any = None,
+) -> list[Fate]:
+    """Tickets arrive and leave at their own millisecond, and a worker does all that is due every `tick`."""
+    run = _Run(variant, traffic, MemoryStore() if redis is None else redis)
+    end_ms, tick_ms = ms(traffic.duration), ms(tick)
+    for at_ms in range(tick_ms, end_ms + tick_ms, tick_ms):
+        run.advance(min(at_ms, end_ms))
+        progress(tick)
+    for fate in run.fates.values():
+        if fate.outcome == "waiting":
+            fate.waited = (end_ms - ms(fate.arrival.at)) / 1000
+    return list(run.fates.values())
+
+
+class _Run:
+    def __init__(self, variant: Variant, traffic: Traffic, redis: Any) -> None:
+        self.fates = {arrival.ticket.id: Fate(arrival) for arrival in traffic.arrivals}
+        self._queue, self._size = variant.queue, variant.queue.match_size
+        self._now_ms, self._last_event = 0, "0"
+        self._client = Client(redis, clock=lambda: (_EPOCH_MS + self._now_ms) / 1000, rng=random.Random(0))
+        self._client.apply(variant.playable)
+        if self._queue.rating and self._queue.match_by == "percentile":
+            players = [player for arrival in traffic.arrivals for player in arrival.ticket.players]
+            sample = players[:: len(players) // _BOARD_SAMPLE + 1]
+            rows = [{"player_id": player.id, "rating": rating_of(player)} for player in sample]
+            self._client.import_ratings(self._queue.rating, rows)
+        # When, in order of arrival, and whether the ticket is leaving.
+        self._agenda = [(ms(fate.arrival.at), n, False, fate) for n, fate in enumerate(self.fates.values())]
+        heapq.heapify(self._agenda)
+
+    def advance(self, until_ms: int) -> None:
+        while self._agenda and self._agenda[0][0] <= until_ms:
+            self._now_ms, number, leaving, fate = heapq.heappop(self._agenda)
+            if not leaving:
+                self._arrive(number, fate)
+            elif fate.outcome == "waiting":
+                self._client.cancel(fate.arrival.ticket.id)
+        self._now_ms = until_ms
+        while self._client.tick():
+            pass
+        while events := self._client.read_events(self._last_event):
+            self._last_event = events[-1].id
+            for event in events:
+                self._record(event.type, ms(event.at) - _EPOCH_MS, event.data)
+
+    def _arrive(self, number: int, fate: Fate) -> None:
+        (state,) = self._client.submit_many([fate.arrival.ticket])
+        if isinstance(state, MatchmakerError):
+            fate.outcome, fate.refusal = "refused", str(state)
+        elif state.status == "waiting" and not math.isinf(fate.arrival.patience):
+            heapq.heappush(self._agenda, (self._now_ms + ms(fate.arrival.patience), number, True, fate))
+
+    def _record(self, kind: str, at_ms: int, data: dict[str, Any]) -> None:
+        if kind == "match.ready":
+            self._record_match(at_ms, data)
+        elif kind in ("ticket.cancelled", "ticket.expired"):
+            fate = self.fates[data["id"]]
+            fate.outcome = "gave_up" if kind == "ticket.cancelled" else "expired"
+            # An expiry is announced at the next tick, but takes effect at the deadline.
+            fate.waited = min((at_ms - ms(fate.arrival.at)) / 1000, self._queue.ticket_ttl or math.inf)
+
+    def _record_match(self, at_ms: int, match: dict[str, Any]) -> None:
+        ratings = defaultdict(list)
+        for team in match["teams"]:
+            for seat in team["players"]:
+                ratings[seat["ticket_id"]].append(seat["rating"])
+        # Bots are rated to suit, and a backfill shows only its newcomers: either would flatter the figures.
+        measurable = len(ratings) > 1 and not match["bots"] and not match["backfill_of"]
+        of_tickets = [
+            max(own) if self._queue.party_rating == "max" else fmean(own) for own in ratings.values()
+        ]
+        chances = [team["win_probability"] for team in match["teams"]]
+        for ticket_id in match["ticket_ids"]:
+            fate = self.fates[ticket_id]
+            fate.outcome, fate.match_id = "matched", match["id"]
+            fate.waited = (at_ms - ms(fate.arrival.at)) / 1000
+            fate.bots = match["bots"] > 0
+            fate.short = not match["backfill_of"] and len(match["player_ids"]) + match["bots"] < self._size
+            pings = worst_pings([player.rtt for player in fate.arrival.ticket.players])
+            fate.ping = pings.get(match["region"]) if pings else None
+            if measurable:
+                fate.spread = max(of_tickets) - min(of_tickets)
+                fate.imbalance = (max(chances) - min(chances)) / 2 if len(chances) > 1 else None

@@ -1,0 +1,179 @@
+"""Made-up tickets that every configuration in the run accepts."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from matchmaker.errors import Invalid, shorten
+from matchmaker.files.ratings import RatingFile
+from matchmaker.matching.entries import Member
+from matchmaker.models.fields import POINTS_PER_MU
+from matchmaker.models.tickets import Ticket
+from matchmaker.simulation.geography import Geography
+from matchmaker.simulation.traffic import (
+    DEFAULT_DURATION,
+    DEFAULT_PATIENCE,
+    MAX_TICKETS,
+    Arrival,
+    Demand,
+    Traffic,
+    Weights,
+    arrival_times,
+    describe_arrivals,
+    describe_patience,
+    patiences,
+)
+from matchmaker.simulation.variants import Variant
+
+_DEFAULT_PARTIES = {"1": 75.0, "2": 15.0, "3": 6.0, "4": 4.0}
+_ONE_VALUE = {"default": 1.0}
+_DRAWS_TO_FIT = 50
+_SHARES_SHOWN = 6
+
+
+def generate(demand: Demand, variants: Sequence[Variant]) -> Traffic:
+    duration, median = demand.duration or DEFAULT_DURATION, demand.patience or DEFAULT_PATIENCE
+    if demand.rate * duration > MAX_TICKETS:
+        raise Invalid(f"that is over the limit of {MAX_TICKETS:,} tickets; lower --rate or --duration")
+    population = _Population(demand, variants)
+    times = enumerate(zip(arrival_times(demand, duration), patiences(demand, median)), 1)
+    arrivals = [Arrival(at, population.ticket(f"t{number}"), patience) for number, (at, patience) in times]
+    return Traffic(
+        arrivals, duration, [describe_arrivals(demand), describe_patience(median), *population.notes]
+    )
+
+
+def read_ratings(path: str) -> list[tuple[str, dict[str, Any]]]:
+    """Each player in the file, and the fields that put that rating on a ticket."""
+    found = []
+    for _, row in RatingFile(path):
+        points = POINTS_PER_MU * (row.mu or 0) if row.rating is None else row.rating
+        skill = {} if row.mu is None else {"mu": row.mu, "sigma": row.sigma}
+        found.append((row.player_id, {"rating": round(points), **skill}))
+    if not found:
+        raise Invalid(f"{path}: has no ratings; give rows of player and rating")
+    return found
+
+
+class _Population:
+    def __init__(self, demand: Demand, variants: Sequence[Variant]) -> None:
+        self._demand, self._variants = demand, variants
+        self._rngs = {part: demand.random(part) for part in ("party", "rating", "seat", "place", "rest")}
+        queues = [variant.queue for variant in variants]
+        self._skills = [skill for _, skill in read_ratings(demand.ratings)] if demand.ratings else None
+        self._openskill = any(variant.openskill for variant in variants)
+        self._parties = demand.parties or {
+            size: weight for size, weight in _DEFAULT_PARTIES.items() if not self._misfit([()] * int(size))
+        }
+        seats = Counter[str]()
+        for team in queues[0].layout:
+            seats.update(team.roles)
+        self._roles = demand.roles or seats
+        pinged = demand.regions or demand.pings or any(queue.max_rtt for queue in queues)
+        self._geography = Geography(demand) if pinged else None
+        needed = [name for queue in queues for name in (*queue.split_by, *queue.overlap)]
+        self._attributes = dict.fromkeys(needed, _ONE_VALUE) | dict(demand.attributes)
+        self._check(needed)
+
+    def _check(self, needed: Sequence[str]) -> None:
+        demand, rules = self._demand, [variant.rules for variant in self._variants]
+        for size in self._parties:
+            if problem := self._misfit([()] * int(size)):
+                raise Invalid(f"--parties: {problem.removesuffix('; split it')}; leave that size out")
+        if demand.roles and not any(one.seats.has_roles for one in rules):
+            raise Invalid("--roles: the queue has no roles; leave the option out")
+        if demand.sides and not any(one.named for one in rules):
+            raise Invalid("--sides: the queue has no named teams; leave the option out")
+        for role in demand.roles or ():
+            if problem := self._misfit([(role,)]):
+                raise Invalid(f"--roles: {problem}")
+        for side in demand.sides or ():
+            if problem := self._misfit([()], [side]):
+                raise Invalid(f"--sides: {problem}")
+        for name in demand.attributes:
+            if name not in needed:
+                raise Invalid(f"--attribute: {shorten(name)} is not in the queue's split_by or overlap")
+
+    def _misfit(self, roles: Sequence[tuple[str, ...]], sides: Sequence[str] = ()) -> str | None:
+        members = [Member("", 0, roles=own) for own in roles]
+        return next(filter(None, (variant.rules.misfit(members, sides) for variant in self._variants)), None)
+
+    def ticket(self, ticket_id: str) -> Ticket:
+        rngs = self._rngs
+        size = int(_draw(self._parties, rngs["party"]))
+        roles, sides = self._seats(size)
+        players = [
+            {"id": f"{ticket_id}p{number}", "roles": list(own), **self._skill()}
+            for number, own in enumerate(roles, 1)
+        ]
+        fields: dict[str, Any] = {
+            "allow_bots": rngs["rest"].random() < self._demand.allow_bots,
+            "attributes": {name: _draw(values, rngs["rest"]) for name, values in self._attributes.items()},
+        }
+        if self._geography:
+            fields["region"] = _draw(self._geography.homes, rngs["place"])
+            for player in players:
+                player["rtt"] = self._geography.measure(fields["region"], rngs["place"])
+        fields |= {"id": ticket_id, "queue": self._variants[0].queue_name, "players": players, "teams": sides}
+        try:
+            return Ticket.model_validate(fields)
+        except ValidationError as error:
+            raise Invalid.from_validation(error, "the options make a bad ticket") from None
+
+    def _seats(self, size: int) -> tuple[list[tuple[str, ...]], list[str]]:
+        """A role each and a side, drawn until the party fits a team. One that never does takes any seats."""
+        rng, sides = self._rngs["seat"], self._demand.sides
+        for _ in range(_DRAWS_TO_FIT if self._roles or sides else 0):
+            roles: list[tuple[str, ...]] = [
+                (_draw(self._roles, rng),) if self._roles else () for _ in range(size)
+            ]
+            side = [_draw(sides, rng)] if sides else []
+            if not self._misfit(roles, side):
+                return roles, side
+        return [()] * size, []
+
+    def _skill(self) -> dict[str, Any]:
+        demand, rng = self._demand, self._rngs["rating"]
+        if self._skills:
+            skill = rng.choice(self._skills)
+        else:
+            skill = {"rating": round(rng.gauss(demand.rating_mean, demand.rating_sd))}
+        # A rating alone would get a newcomer's sigma, and every match would look even.
+        return (
+            {"mu": skill["rating"] / POINTS_PER_MU, "sigma": demand.sigma} | skill
+            if self._openskill
+            else skill
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        demand = self._demand
+        normal = f"normal, {demand.rating_mean:g} ± {demand.rating_sd:g}"
+        ratings = f"drawn from {Path(demand.ratings).name}" if demand.ratings else normal
+        notes = [f"Ratings: {ratings}{f', with a sigma of {demand.sigma:g}' if self._openskill else ''}."]
+        if list(self._parties) != ["1"]:
+            notes.append(f"Party sizes: {_shares(self._parties)}.")
+        if self._roles:
+            notes.append(f"Roles: {_shares(self._roles)}.")
+        if any(variant.rules.named for variant in self._variants):
+            notes.append(f"Sides: {_shares(demand.sides) if demand.sides else 'everyone takes any'}.")
+        if self._geography:
+            notes.append(f"Regions: {_shares(self._geography.homes)}; pings {self._geography.source}.")
+        if any(variant.queue.bots_after is not None for variant in self._variants):
+            notes.append(f"Bots: {demand.allow_bots:.0%} of tickets allow them.")
+        return notes + [f"Attribute {name}: {_shares(values)}." for name, values in self._attributes.items()]
+
+
+def _draw(weights: Weights, rng: random.Random) -> str:
+    return rng.choices(list(weights), list(weights.values()))[0]
+
+
+def _shares(weights: Weights) -> str:
+    total = sum(weights.values())
+    shares = [f"{name} ({weight / total:.0%})" for name, weight in weights.items()]
+    more = f" and {len(shares) - _SHARES_SHOWN} more" if len(shares) > _SHARES_SHOWN else ""
+    return ", ".join(shares[:_SHARES_SHOWN]) + more

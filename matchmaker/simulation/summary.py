@@ -1,0 +1,121 @@
+"""The figures of one configuration: what `--json` prints."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from matchmaker.simulation.groups import Groups
+from matchmaker.simulation.playback import Fate
+from matchmaker.simulation.traffic import Traffic
+from matchmaker.simulation.variants import Variant
+
+_PLACES = 4
+# A group is starved if it fares this many times worse than everyone else, and badly enough to matter.
+_STARVED_FACTOR = 3
+_STARVED_UNMATCHED, _STARVED_SECONDS, _STARVED_TICKETS = 0.1, 10, 10
+
+
+@dataclass(frozen=True)
+class Distribution:
+    mean: float
+    p50: float
+    p90: float
+    p99: float
+    max: float
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The five counts add up to `tickets`. Distributions and shares are over matched tickets."""
+
+    tickets: int
+    matched: int
+    gave_up: int
+    expired: int
+    waiting: int
+    refused: int
+    wait: Distribution | None
+    unmatched_wait: Distribution | None
+    spread: Distribution | None
+    imbalance: Distribution | None
+    ping: Distribution | None
+    bot_share: float | None
+    short_share: float | None
+    starved: bool
+
+
+@dataclass(frozen=True)
+class Summary:
+    label: str
+    queue: str
+    duration: float
+    matches: int
+    overall: Figures
+    groups: dict[str, dict[str, Figures]]
+    notes: list[str]
+
+
+def summarize(variant: Variant, traffic: Traffic, fates: Sequence[Fate], groups: Groups) -> Summary:
+    def of_group(places: list[int]) -> Figures:
+        own, inside = [fates[place] for place in places], set(places)
+        return _figures(own, _starved(own, [fate for place, fate in enumerate(fates) if place not in inside]))
+
+    notes = list(traffic.notes)
+    if variant.assumptions:
+        notes.append(f"Assumed: {'; '.join(variant.assumptions)}.")
+    if refused := [fate for fate in fates if fate.refusal]:
+        first = f"{refused[0].arrival.ticket.id}: {refused[0].refusal}"
+        notes.append(f"Refused under {variant.label}: {len(refused):,}, starting with {first}.")
+    return Summary(
+        label=variant.label,
+        queue=variant.queue_name,
+        duration=traffic.duration,
+        matches=len({fate.match_id for fate in fates if fate.match_id}),
+        overall=_figures(fates, starved=False),
+        groups={
+            dimension: {name: of_group(places) for name, places in named.items()}
+            for dimension, named in groups.items()
+        },
+        notes=notes,
+    )
+
+
+def _figures(fates: Sequence[Fate], starved: bool) -> Figures:
+    counts = Counter(fate.outcome for fate in fates)
+    matched = [fate for fate in fates if fate.outcome == "matched"]
+    return Figures(
+        tickets=len(fates),
+        matched=len(matched),
+        gave_up=counts["gave_up"],
+        expired=counts["expired"],
+        waiting=counts["waiting"],
+        refused=counts["refused"],
+        wait=_distribution(fate.waited for fate in matched),
+        unmatched_wait=_distribution(f.waited for f in fates if f.outcome not in ("matched", "refused")),
+        spread=_distribution(fate.spread for fate in matched),
+        imbalance=_distribution(fate.imbalance for fate in matched),
+        ping=_distribution(fate.ping for fate in matched),
+        bot_share=round(fmean(fate.bots for fate in matched), _PLACES) if matched else None,
+        short_share=round(fmean(fate.short for fate in matched), _PLACES) if matched else None,
+        starved=starved,
+    )
+
+
+def _distribution(values: Iterable[float | None]) -> Distribution | None:
+    ordered = sorted(value for value in values if value is not None)
+    if not ordered:
+        return None
+    ranked = [ordered[math.ceil(percent * len(ordered) / 100) - 1] for percent in (50, 90, 99, 100)]
+    return Distribution(*[round(value, _PLACES) for value in (fmean(ordered), *ranked)])
+
+
+def _starved(own: Sequence[Fate], others: Sequence[Fate]) -> bool:
+    if len(own) < _STARVED_TICKETS or not others:
+        return False
+    unmatched, theirs = (fmean(fate.outcome != "matched" for fate in fates) for fates in (own, others))
+    waited, their_wait = (fmean(fate.waited for fate in fates) for fates in (own, others))
+    return unmatched >= max(_STARVED_FACTOR * theirs, _STARVED_UNMATCHED) or waited >= max(
+        _STARVED_FACTOR * their_wait, _STARVED_SECONDS
+    )

@@ -1,0 +1,119 @@
+"""The configurations that one run compares, each cut down to one queue and what a simulation can play."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from matchmaker.config import Config
+from matchmaker.config.boards import BoardConfig
+from matchmaker.config.queues import QueueConfig
+from matchmaker.errors import Invalid, shorten
+from matchmaker.matching.rules import Rules
+
+# A report has this many colours.
+MAX_VARIANTS = 8
+
+# Keys that need a live player, and what is assumed in their place.
+_LEFT_OUT = {
+    "accept_within": "every ready-check is accepted at once",
+    "heartbeat_ttl": "no heartbeat is missed",
+    "joins_per_minute": "no join is rate-limited",
+}
+# Keys that act only once a match has begun.
+_IN_PLAY = ("quit_penalty", "reconnect_grace", "bot_profile")
+
+
+@dataclass
+class Variant:
+    label: str
+    queue_name: str
+    given: Config
+
+    @property
+    def queue(self) -> QueueConfig:
+        return self.given.queues[self.queue_name]
+
+    @property
+    def board(self) -> BoardConfig | None:
+        return self.given.ratings.get(self.queue.rating or "")
+
+    @property
+    def openskill(self) -> bool:
+        return self.board is not None and self.board.model == "openskill"
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(self.queue, self.board)
+
+    @property
+    def playable(self) -> Config:
+        queue = self.queue.model_copy(update=dict.fromkeys(_LEFT_OUT))
+        return Config(queues={self.queue_name: queue}, ratings=self.given.ratings)
+
+    @property
+    def assumptions(self) -> list[str]:
+        assumed = [text for key, text in _LEFT_OUT.items() if getattr(self.queue, key)]
+        if self.given.delivery:
+            assumed.append("a game server is found at once")
+        if self.queue.backfill or self.queue.quit_penalty:
+            assumed.append("nobody leaves a match")
+        return assumed
+
+
+def load_variants(paths: Sequence[str], queue: str | None = None) -> list[Variant]:
+    """One for each file. Without a name, the queue is the first file's first."""
+    names = [Path(path).stem for path in paths]
+    if len(set(names)) < len(names):
+        names = [f"{number}: {path}" for number, path in enumerate(paths, 1)]
+    variants = []
+    for path, label in zip(paths, names):
+        config = Config.load(path)
+        if not config.queues:
+            raise Invalid(f"{path}: has no queue to simulate; add one, such as [queues.duel]")
+        queue = queue or next(iter(config.queues))
+        if queue not in config.queues:
+            raise Invalid(f"{path}: has no queue {shorten(queue)}; choose from {', '.join(config.queues)}")
+        variants.append(Variant(label, queue, config))
+    return _few_enough(variants)
+
+
+def sweep(base: Variant, text: str) -> list[Variant]:
+    """One for each value in `key=value,value`, where the values are TOML."""
+    key, _, listed = (part.strip() for part in text.partition("="))
+    if key not in QueueConfig.model_fields:
+        raise Invalid(f"--sweep: a queue has no key {shorten(key)}; write it as in window=50,100,200")
+    if key in _LEFT_OUT or key in _IN_PLAY:
+        raise Invalid(f"--sweep: {key} has no effect in a simulation; sweep a matching rule, such as window")
+    try:
+        values = tomllib.loads(f"values = [{listed}]")["values"]
+    except (ValueError, RecursionError):
+        values = [word.strip() for word in listed.split(",")]  # Words, whose quotes a shell takes away.
+    if not values:
+        raise Invalid(f"--sweep: {key} has no values; write it as in {key}=50,100,200")
+    variants, data = [], base.given.model_dump(exclude_unset=True)
+    for value in values:
+        data["queues"][base.queue_name][key] = value
+        try:
+            variants.append(Variant(f"{key}={_shown(value)}", base.queue_name, Config.model_validate(data)))
+        except ValidationError as error:
+            raise Invalid.from_validation(error, "--sweep") from None
+    return _few_enough(variants)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}={_shown(item)}" for key, item in value.items()) + "}"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _few_enough(variants: list[Variant]) -> list[Variant]:
+    if len(variants) > MAX_VARIANTS:
+        raise Invalid(
+            f"one run compares at most {MAX_VARIANTS} configurations, not {len(variants)}; split it"
+        )
+    return variants
