@@ -13,6 +13,7 @@ from matchmaker.errors import (
     Unavailable,
 )
 from matchmaker.integrity import Flag, InputGuard
+from matchmaker.models.ladders import Arena, LadderPlace, LadderState
 from matchmaker.models.matches import Match, PlayerState, Seat, Team
 from matchmaker.models.ratings import Rating
 from matchmaker.models.realm import Event
@@ -23,6 +24,7 @@ from matchmaker.simple import MatchMaker
 __all__ = [
     "PENDING",
     "AlreadyQueued",
+    "Arena",
     "AsyncClient",
     "Client",
     "Config",
@@ -33,6 +35,8 @@ __all__ = [
     "GameServer",
     "InputGuard",
     "Invalid",
+    "LadderPlace",
+    "LadderState",
     "Match",
     "MatchMaker",
     "MatchmakerError",

@@ -16,6 +16,7 @@ _COMMANDS: dict[str, str] = {
     "config": "configuration:config",
     "worker": "worker:worker",
     "serve": "serve:serve",
+    "ladder": "ladder:ladder",
     "simulate": "simulate:simulate",
 }
 

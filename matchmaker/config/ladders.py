@@ -1,24 +1,76 @@
 """A ladder's rounds and arenas."""
 
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, model_validator
 
 from matchmaker.config.durations import Lifetime, Span
+from matchmaker.config.spawns import MAX_COORDINATE, Point, clusters, pair_clusters
+from matchmaker.errors import shorten
 from matchmaker.models.fields import Id, Input, Name
 
-_Coordinate = Annotated[float, Field(strict=True, allow_inf_nan=False)]
-Point = tuple[_Coordinate, _Coordinate, _Coordinate]
+# A round is one script, and so is reading the line. These keep both short.
+MAX_ARENAS = 2_000
+MAX_WAITING = 10_000
+MAX_SPAWNS = 10_000
+
+
+def _some(points: list[Point]) -> list[Point]:
+    if not points:
+        raise ValueError("has no spawns; give each side at least one [x, y, z]")
+    return points
+
+
+_Spawns = Annotated[list[Point], Field(max_length=MAX_SPAWNS), AfterValidator(_some)]
 
 
 class ArenaConfig(Input):
     name: Id
-    ct: list[Point] = Field(min_length=1)
-    t: list[Point] = Field(min_length=1)
+    ct: _Spawns
+    t: _Spawns
+
+
+class SpawnsConfig(Input):
+    """A whole map's spawn points. Those of one side that are `within` this distance share an arena."""
+
+    ct: _Spawns
+    t: _Spawns
+    within: Annotated[float, Field(strict=True, ge=0.001, le=MAX_COORDINATE)]
+
+    def arenas(self) -> list[ArenaConfig]:
+        ct, t = clusters(self.ct, self.within), clusters(self.t, self.within)
+        if (count := max(len(ct), len(t))) > MAX_ARENAS:
+            raise ValueError(f"they make {count:,} arenas, over the limit of {MAX_ARENAS:,}; raise `within`")
+        return [
+            ArenaConfig(name=f"arena-{number}", ct=ct_spawns, t=t_spawns)
+            for number, (ct_spawns, t_spawns) in enumerate(pair_clusters(ct, t), 1)
+        ]
 
 
 class LadderConfig(Input):
+    """`spawns` is another way to write `arenas`, and is replaced by them."""
+
     round_seconds: Span = 30
-    arenas: list[ArenaConfig] = Field(min_length=1)
+    arenas: list[ArenaConfig] = Field(default_factory=list, max_length=MAX_ARENAS)
+    spawns: SpawnsConfig | None = Field(default=None, exclude=True)
     rating: Name | None = None
     heartbeat_ttl: Lifetime = None
+    max_waiting: Annotated[int, Field(strict=True, ge=1, le=MAX_WAITING)] = MAX_WAITING
+
+    @model_validator(mode="after")
+    def _has_arenas(self) -> Self:
+        if self.spawns and self.arenas:
+            raise ValueError("has both arenas and spawns; keep one of them")
+        if self.spawns:
+            try:
+                # Derived once, so that every process and release uses the arenas that were applied.
+                vars(self).update(arenas=self.spawns.arenas(), spawns=None)
+            except ValueError as error:
+                raise ValueError(f"spawns: {error}") from None
+        if not self.arenas:
+            raise ValueError("has no arenas; list them in `arenas`, or give the map's points in `spawns`")
+        [(name, uses)] = Counter(arena.name for arena in self.arenas).most_common(1)
+        if uses > 1:
+            raise ValueError(f"arenas: {uses} are named {shorten(name)}; give each its own name")
+        return self

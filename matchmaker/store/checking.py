@@ -4,6 +4,7 @@ from typing import Any
 
 from matchmaker.errors import Unavailable
 from matchmaker.models.realm import Audit
+from matchmaker.store.ladder_upkeep import audit_ladders
 from matchmaker.store.realm import Realm
 from matchmaker.store.reporting import status
 from matchmaker.store.requests import Call, Op, text
@@ -32,6 +33,7 @@ def check(realm: Realm) -> Op[Audit]:
             audit.violations += problems
         if name in ("tickets", "matches"):
             setattr(audit, name, rows)
+    audit.violations += yield from audit_ladders(realm, _MOST_VIOLATIONS - len(audit.violations))
 
     now = yield from status(realm)
     if not (config.queues or config.ladders):

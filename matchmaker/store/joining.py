@@ -164,7 +164,8 @@ def _outcome(ticket: Ticket, line: str, replaces: str) -> Outcome:
 def already_queued(detail: str) -> AlreadyQueued:
     """From a script's `player holder`."""
     player_id, holder = detail.split("\t")
-    return AlreadyQueued(f"player {player_id!r} is already queued as {holder!r}; cancel that first", holder)
+    undo = "leave that ladder" if holder.startswith("ladder:") else "cancel that"
+    return AlreadyQueued(f"player {player_id!r} is already queued as {holder!r}; {undo} first", holder)
 
 
 class _InvalidInScript(Invalid):

@@ -27,6 +27,7 @@ _ANY_VERSION = b"*"
 _KEYS_REMEMBERED = 8
 _MOST_RETRIES = 50
 _NAMES_SHOWN = 10
+_SEED_BYTES = 32
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -86,6 +87,10 @@ class Realm:
     def match_ids(self, count: int = 1) -> str:
         """That many ids, end to end."""
         return self._random_bytes(count * MATCH_ID_LENGTH // 2).hex()
+
+    def rng(self) -> random.Random:
+        """For one piece of work that needs many random choices."""
+        return random.Random(self._random_bytes(_SEED_BYTES))
 
     def run(
         self, name: str, *args: bytes | str, keys: Iterable[str] = (), version: bytes | None = None

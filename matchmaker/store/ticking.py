@@ -8,6 +8,7 @@ from matchmaker.config.durations import ms
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import new_id
 from matchmaker.store.amending import on_match, perform_all
+from matchmaker.store.ladder_rounds import drive
 from matchmaker.store.planning import LEASE_MS, Pass
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.requests import Op
@@ -41,6 +42,8 @@ def tick(realm: Realm) -> Op[bool]:
     if match_ids:
         # Written even if nothing was due after all, which turns the lease back into the real deadline.
         yield from perform_all(realm, [on_match(match_id, Scene.touch) for match_id in match_ids], match_ids)
+    if "ladders" in chores:
+        yield from drive(realm, settings, now_ms)
     if "purge" in chores:
         yield from realm.run("purge", str(options["retention_ms"]), str(_PURGED_ROWS_PER_TICK))
 

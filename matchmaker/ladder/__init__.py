@@ -1,0 +1,1 @@
+"""What a ladder decides without its stored state. Pure: no Redis, no clock."""

@@ -1,0 +1,41 @@
+"""A ladder's duel as a match, which is how it is rated and moderated."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from matchmaker.models.matches import Match, Seat, Team
+from matchmaker.rating.skill import Skill, points
+
+
+class Duel(NamedTuple):
+    ladder: str
+    round: int
+    rank: int
+    arena: str
+    started_at: float
+    ct: str
+    t: str
+
+    def ranks(self, winner_id: str) -> list[int]:
+        return [1, 2] if winner_id == self.ct else [2, 1]
+
+    def as_match(self, match_id: str, board: str, skills: Mapping[str, Skill]) -> Match:
+        """Its teams have yet to be weighed."""
+        teams = []
+        for side, player_id in (("ct", self.ct), ("t", self.t)):
+            skill = skills[player_id]
+            seat = Seat(id=player_id, rating=points(skill.rating), mu=skill.mu, sigma=skill.sigma)
+            teams.append(Team(name=side, players=[seat], win_probability=0, ordinal=0))
+        return Match(
+            id=match_id,
+            # No queue's name has a colon.
+            queue=f"ladder:{self.ladder}",
+            status="ready",
+            player_ids=[self.ct, self.t],
+            ticket_ids=[],
+            created_at=self.started_at,
+            teams=teams,
+            rated=True,
+            board=board,
+            attributes={"round": str(self.round), "rank": str(self.rank), "arena": self.arena},
+        )
