@@ -14,7 +14,7 @@ from matchmaker.lifecycle.scene import NotLoaded, Scene
 from matchmaker.models.fields import ID, checked
 from matchmaker.store.joining import already_queued
 from matchmaker.store.realm import Realm, Stale
-from matchmaker.store.requests import Op, Sleep
+from matchmaker.store.requests import Confirm, Op, Sleep
 from matchmaker.store.snapshots import Amendment, Snapshot
 
 _MOST_ROUNDS = 200
@@ -60,6 +60,13 @@ def amend(
 
 
 def perform(realm: Realm, step: Step[_T], match_ids: Sequence[str] = ()) -> Op[_T]:
+    outcome = yield from observe(realm, step, match_ids)
+    yield Confirm()
+    return outcome
+
+
+def observe(realm: Realm, step: Step[_T], match_ids: Sequence[str]) -> Op[_T]:
+    """`perform` for a step that only looks, and so answers even while replicas are down."""
     (outcome,) = yield from perform_all(realm, [step], match_ids)
     if isinstance(outcome, MatchmakerError):
         raise outcome

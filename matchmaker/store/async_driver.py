@@ -8,6 +8,9 @@ from redis.exceptions import NoScriptError
 
 from matchmaker.store.async_wakeups import AsyncWakeUps
 from matchmaker.store.connection import REDIS_FAILURES, unavailable
+from matchmaker.store.migrations import Patience, is_moving, still_moving
+from matchmaker.store.realm import Realm
+from matchmaker.store.replicas import replicated
 from matchmaker.store.requests import AwaitWakeUp, Call, Eval, Listen, Op, Sleep
 
 _T = TypeVar("_T")
@@ -20,6 +23,7 @@ class AsyncDriver:
 
     async def run(self, op: Op[_T]) -> _T:
         listening: AsyncExitStack | None = None
+        patience: Patience | None = None
         try:
             request = next(op)
             while True:
@@ -44,10 +48,17 @@ class AsyncDriver:
                             woken.clear()
                 except REDIS_FAILURES as error:
                     failure = unavailable(error)
-                    failure.__cause__ = error
-                    request = op.throw(failure)
+                    if is_moving(error):
+                        patience = patience or Patience()
+                        if pause := patience.pause():
+                            await asyncio.sleep(pause)
+                            continue
+                        failure = still_moving()
                 else:
-                    request = op.send(reply)
+                    request, patience = op.send(reply), None
+                    continue
+                # Out here, the library's error is not chained to ours unless `unavailable` found it safe.
+                request = op.throw(failure)
         except StopIteration as done:
             result: _T = done.value
             return result
@@ -64,3 +75,12 @@ class AsyncDriver:
             return await self.redis.execute_command("EVALSHA", request.script.sha, *request.arguments)
         except NoScriptError:
             return await self.redis.execute_command("EVAL", request.script.source, *request.arguments)
+
+
+class AsyncReplicatedDriver(AsyncDriver):
+    def __init__(self, redis: Any, realm: Realm, replicas: int) -> None:
+        super().__init__(redis)
+        self._realm, self._replicas = realm, replicas
+
+    async def run(self, op: Op[_T]) -> _T:
+        return await super().run(replicated(op, self._realm, self._replicas))

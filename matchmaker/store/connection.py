@@ -4,26 +4,42 @@ import os
 import re
 from types import ModuleType
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
 
 import redis
 import redis.asyncio
 import redis.asyncio.retry
 import redis.retry
 from redis.backoff import ExponentialWithJitterBackoff
-from redis.connection import parse_url
-from redis.exceptions import OutOfMemoryError, RedisClusterException, RedisError
+from redis.exceptions import (
+    AuthenticationError,
+    NoPermissionError,
+    OutOfMemoryError,
+    RedisClusterException,
+    RedisError,
+)
 
-from matchmaker.errors import Invalid, Unavailable
+from matchmaker.errors import Unavailable
+from matchmaker.store.clusters import AsyncCluster, Cluster, is_cluster
+from matchmaker.store.urls import Address, parse, unusable
+from matchmaker.store.urls import redact as redact
 
 URL_VARIABLE = "MATCHMAKER_REDIS_URL"
 REDIS_FAILURES = (RedisError, RedisClusterException, OSError)
 
 _MAX_CONNECTIONS = 100
 _TIMEOUT_SECONDS = 5
+_SENTINEL_TIMEOUT_SECONDS = 1
 _RETRIES = 3
-_SENTINEL_PORT = 26379
-_SCHEMES = "redis://, rediss://, unix://, redis+sentinel:// or redis+cluster://"
+_BACKOFF = ExponentialWithJitterBackoff(cap=0.5, base=0.02)
+
+
+# redis-py's own pools raise when they run out; a blocking one makes the caller wait its turn.
+class _SentinelPool(redis.SentinelConnectionPool, redis.BlockingConnectionPool):
+    pass
+
+
+class _AsyncSentinelPool(redis.asyncio.SentinelConnectionPool, redis.asyncio.BlockingConnectionPool):  # type: ignore[misc]
+    pass
 
 
 def default_url() -> str:
@@ -31,65 +47,82 @@ def default_url() -> str:
 
 
 def connect(url: str, *, asynchronous: bool = False) -> Any:
-    """A client for a server, a Sentinel group or a Cluster."""
+    """A client for a server, a Sentinel group or a Cluster. It connects at its first call."""
+    address = parse(url)
     library: ModuleType = redis.asyncio if asynchronous else redis
-    retry = (redis.asyncio.retry if asynchronous else redis.retry).Retry
     options = {
         "socket_timeout": _TIMEOUT_SECONDS,
         "socket_connect_timeout": _TIMEOUT_SECONDS,
-        "retry": retry(ExponentialWithJitterBackoff(cap=0.5, base=0.02), _RETRIES),
+        "max_connections": _MAX_CONNECTIONS,
+        # Not after a time-out: a server that hangs would hold the caller once for each retry.
+        "retry": library.retry.Retry(_BACKOFF, _RETRIES, (redis.ConnectionError,)),
+        **{name: value for name, value in address.options.items() if not name.startswith("sentinel_")},
     }
-    scheme, _, rest = url.partition("://")
-    transport, _, topology = scheme.partition("+")
     try:
-        if topology == "sentinel" and transport in ("redis", "rediss"):
-            return _sentinel(library, transport, rest, options)
-        if topology == "cluster" and transport in ("redis", "rediss"):
-            return library.RedisCluster.from_url(f"{transport}://{rest}", **options)
-        # redis-py's own pool raises when it runs out; a blocking one makes the caller wait its turn.
-        pool = library.BlockingConnectionPool.from_url(url, max_connections=_MAX_CONNECTIONS, **options)
-        pool.connection_class(
-            **pool.connection_kwargs
-        )  # An unknown option fails here, not at the first call.
+        # Also for the other topologies: an unknown option fails here, not at the first call.
+        pool = _pool(library, address, options)
+        if address.topology == "sentinel":
+            return _sentinel(library, address, options)
+        if address.topology == "cluster":
+            # The realms of the other nodes go on while one is down, if the Cluster allows it.
+            options |= {"ssl": address.tls, "require_full_coverage": False}
+            return (AsyncCluster if asynchronous else Cluster)(address.hosts, **options)
         return library.Redis.from_pool(pool)
-    except (ValueError, TypeError):
-        # The library's message may quote a part of the password.
-        raise Invalid(f"{redact(url)} is not a usable Redis URL; it starts with {_SCHEMES}") from None
-    except REDIS_FAILURES as error:
-        raise unavailable(error) from None
+    except (ValueError, TypeError, RedisError):
+        pass
+    raise unusable(url, "check the names and values of its options")
 
 
-def _sentinel(library: ModuleType, transport: str, rest: str, options: dict[str, Any]) -> Any:
-    """`[user:password@]host:port[,host:port…]/service[/db]`, with `?sentinel_password=` for the Sentinels."""
-    parts = urlsplit(f"//{rest}")
-    credentials, at, hosts = parts.netloc.rpartition("@")
-    service, _, db = parts.path.strip("/").partition("/")
-    if not service:
-        raise ValueError("no service name")
-    addresses = [urlsplit(f"//{host}") for host in hosts.split(",")]
-    given = parse_url(f"{transport}://{credentials}{at}primary/{db}?{parts.query}")  # type: ignore[no-untyped-call]
-    primary = {name: value for name, value in given.items() if not name.startswith(("sentinel_", "host"))}
-    if primary.pop("connection_class", None):
-        primary["ssl"] = True
-    sentinel = {name: value for name, value in primary.items() if name.startswith("ssl")}
-    sentinel |= {
-        name.removeprefix("sentinel_"): value for name, value in parse_qsl(parts.query) if "sentinel_" in name
-    }
-    sentinels = library.Sentinel(
-        [(address.hostname, address.port or _SENTINEL_PORT) for address in addresses],
-        sentinel_kwargs={"socket_timeout": 1, "socket_connect_timeout": 1, "retry": None, **sentinel},
+def _pool(library: ModuleType, address: Address, options: dict[str, Any]) -> Any:
+    if "path" in options:
+        where = {"connection_class": library.UnixDomainSocketConnection}
+    else:
+        kind = library.SSLConnection if address.tls else library.Connection
+        where = {"connection_class": kind, "host": address.hosts[0][0], "port": address.hosts[0][1]}
+    pool = library.BlockingConnectionPool(**{"timeout": _TIMEOUT_SECONDS, **where, **options})
+    pool.connection_class(**pool.connection_kwargs)
+    return pool
+
+
+def _sentinel(library: ModuleType, address: Address, options: dict[str, Any]) -> Any:
+    """The Sentinels share the primary's TLS settings, but have credentials of their own."""
+    own = {"socket_timeout": _SENTINEL_TIMEOUT_SECONDS, "socket_connect_timeout": _SENTINEL_TIMEOUT_SECONDS}
+    for name, value in address.options.items():
+        if name.startswith(("ssl_", "sentinel_")):
+            own[name.removeprefix("sentinel_")] = value
+    return library.Sentinel(address.hosts, sentinel_kwargs={"ssl": address.tls, **own}).master_for(
+        address.service,
+        connection_pool_class=_SentinelPool if library is redis else _AsyncSentinelPool,
+        **{"ssl": address.tls, "timeout": _TIMEOUT_SECONDS, **options},
     )
-    return sentinels.master_for(unquote(service), **(options | primary))
 
 
-def redact(url: str) -> str:
-    """A URL that is safe to show."""
-    url = re.sub(r"^([\w+]*://)?.*@", r"\1***@", url, flags=re.DOTALL)
-    return re.sub(r"(password=)[^&]*", r"\1***", url)
+def close_sentinels(connection: Any) -> Any:
+    """redis-py leaves them open when it closes the primary's client. Returns what must be awaited, if any."""
+    sentinels = (
+        None if is_cluster(connection) else getattr(connection.connection_pool, "sentinel_manager", None)
+    )
+    return sentinels and (sentinels.aclose if hasattr(sentinels, "aclose") else sentinels.close)()
 
 
 def unavailable(error: BaseException) -> Unavailable:
-    if isinstance(error, OutOfMemoryError) or "maxmemory" in str(error):
-        return Unavailable("Redis is out of memory and takes no new data; raise maxmemory or lower retention")
-    detail = " ".join(str(error).split()) or type(error).__name__
-    return Unavailable(f"Redis did not take the call: {detail.rstrip('.')}; check the server and its URL")
+    """The failure in our words. Its cause is left out where the server may have quoted the password."""
+    said = " ".join(str(error).split())
+    detail = re.sub(r",? with args beginning with.*", "", said)
+    # redis-py describes each Sentinel by all of its settings.
+    brief = re.sub(r"<redis\..*?>\)>\)> - \S*: ", "", detail)
+    advice = "check the server and its URL"
+    if isinstance(error, AuthenticationError):
+        advice = "check the user and password in its URL"
+    elif isinstance(error, NoPermissionError):
+        advice = "check the user's ACL rules"
+    if isinstance(error, OutOfMemoryError) or "maxmemory" in detail:
+        failure = Unavailable(
+            "Redis is out of memory and takes no new data; raise maxmemory or lower retention"
+        )
+    else:
+        failure = Unavailable(
+            f"Redis did not take the call: {brief.rstrip('.') or type(error).__name__}; {advice}"
+        )
+    failure.__cause__ = error if detail == said else None
+    return failure

@@ -12,7 +12,7 @@ from matchmaker.models.matches import Match
 from matchmaker.models.realm import Event
 from matchmaker.store.paging import page
 from matchmaker.store.realm import Realm
-from matchmaker.store.requests import Call, Op, pairs, text
+from matchmaker.store.requests import Call, Confirm, Op, pairs, text
 
 # Under redis-py's socket time-out of 5 s.
 LONGEST_BLOCK_SECONDS = 2.0
@@ -82,6 +82,7 @@ def consume(
     names = checked(ID, group, "group"), checked(ID, consumer, "consumer")
     _, abandoned = yield from realm.run("consume", *names, str(limit), str(round(reclaim_after * 1000)))
     if abandoned:
+        yield Confirm()
         return [_event(*entry) for entry in abandoned]
     try:
         reply = yield Call(lambda redis: redis.xreadgroup(*names, {stream: ">"}, count=limit, block=block_ms))
@@ -90,6 +91,9 @@ def consume(
         if "NOGROUP" not in str(error):
             raise
         return []
+    if reply:
+        # A consumer acts on `match.ready`, so it must not get one that a failover could take back.
+        yield Confirm()
     return [_event(*entry) for entry in _entries(reply)]
 
 

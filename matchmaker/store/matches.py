@@ -23,7 +23,7 @@ from matchmaker.models.fields import (
 from matchmaker.models.matches import Match
 from matchmaker.models.tickets import Player
 from matchmaker.store import tokens
-from matchmaker.store.amending import amend, perform
+from matchmaker.store.amending import amend, observe, on_match, perform
 from matchmaker.store.realm import Realm, unknown
 from matchmaker.store.records import StoredTicket
 from matchmaker.store.requests import Op
@@ -81,7 +81,8 @@ def _required(value: str, name: str) -> str:
 
 def get_match(realm: Realm, match_id: str) -> Op[Match]:
     """The match, with every deadline that has passed applied."""
-    return (yield from _step(realm, match_id, "itself", lambda scene, record: None))
+    look = on_match(checked(ID, match_id, "match_id"), lambda scene, record: record.match)
+    return (yield from observe(realm, look, [match_id]))
 
 
 def _proposal(realm: Realm, ticket_id: str, player_id: str) -> Op[str]:

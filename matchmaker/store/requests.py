@@ -42,7 +42,12 @@ class AwaitWakeUp:
     seconds: float
 
 
-Request: TypeAlias = Eval | Call | Sleep | Listen | AwaitWakeUp
+@dataclass(slots=True)
+class Confirm:
+    """If the client waits for replicas, they must have all that was read, such as the work of a repeat."""
+
+
+Request: TypeAlias = Eval | Call | Sleep | Listen | AwaitWakeUp | Confirm
 
 _T = TypeVar("_T")
 Op: TypeAlias = Generator[Request, Any, _T]
