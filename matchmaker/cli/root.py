@@ -14,6 +14,7 @@ from matchmaker.errors import MatchmakerError
 _COMMANDS: dict[str, str] = {
     "apply": "configuration:apply",
     "config": "configuration:config",
+    "top": "top:top",
     "worker": "worker:worker",
     "serve": "serve:serve",
     "ladder": "ladder:ladder",

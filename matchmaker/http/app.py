@@ -23,6 +23,8 @@ _ROUTERS = [
     "events",
     "realm",
     "health",
+    "metrics",
+    "dashboard",
     "ladders",
 ]
 

@@ -1,0 +1,48 @@
+// The list of recent matches.
+
+import { html } from "./dom.js";
+import { count, duration, rating } from "./format.js";
+import { badge, empty, heading, matchLink, muted, playerLink, table } from "./parts.js";
+import { briefTimeline } from "./timeline.js";
+
+const MOST_TEAMS_NAMED = 2;
+const ID_SHOWN = 8;
+
+export function matches(recent, now) {
+  const row = (match) => [
+    [matchLink(match.id, match.id.slice(0, ID_SHOWN)), html("div", { class: "muted" }, match.queue)],
+    [html("div", {}, lineup(match), labels(match)), briefTimeline(match)],
+    badge(match.status),
+    duration(now - match.created_at),
+  ];
+  const columns = { Match: "id", "Players and timeline": "wide", Status: null, Age: "number" };
+  return [heading("Recent matches"), recent.length ? table(columns, recent.map(row)) : empty("No recent matches.")];
+}
+
+export function labels(match) {
+  return [
+    match.bots > 0 && badge(count(match.bots, "bot"), "bot"),
+    match.private && badge("private"),
+    match.backfill_of != null && badge("backfill"),
+    match.timeline.some((step) => step.type === "flagged") && badge("flagged"),
+    match.result?.invalidated === true && badge("invalidated"),
+  ];
+}
+
+function lineup({ teams }) {
+  if (teams.length > MOST_TEAMS_NAMED) {
+    return `${count(teams.flatMap((team) => team.players).length, "player")} in ${teams.length} teams `;
+  }
+  return teams.map(({ players }, index) => [index > 0 && muted("vs "), side(players), " "]);
+}
+
+function side(seats) {
+  if (!seats.length) return muted("nobody");
+  const first = seats.find((seat) => !seat.bot);
+  const mean = seats.reduce((total, seat) => total + seat.rating, 0) / seats.length;
+  return [
+    first ? playerLink(first.id) : "bot",
+    seats.length > 1 && ` +${seats.length - 1}`,
+    html("small", { class: "muted", title: "mean rating" }, ` ${rating(mean)}`),
+  ];
+}

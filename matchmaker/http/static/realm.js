@@ -1,0 +1,38 @@
+// Loads everything that the page shows of the realm, and draws it.
+
+import { find, get, path } from "./api.js";
+import { board } from "./boards.js";
+import { render } from "./dom.js";
+import { ladder } from "./ladders.js";
+import { matches } from "./matches.js";
+import { operations } from "./operations.js";
+import { queues } from "./queues.js";
+import { summary } from "./summary.js";
+
+const MATCHES_SHOWN = 12;
+const LEADERS_SHOWN = 5;
+
+export async function load(seconds) {
+  const overview = await get(path`dashboard/overview?seconds=${seconds}`);
+  const [recent, leaders, ladders] = await Promise.all([
+    get(path`v1/matches?limit=${MATCHES_SHOWN}`),
+    Promise.all(overview.boards.map((name) => find(path`v1/boards/${name}/leaderboard?limit=${LEADERS_SHOWN}`))),
+    Promise.all(overview.ladders.map((name) => find(path`v1/ladders/${name}`))),
+  ]);
+  return { seconds, overview, recent, leaders, ladders };
+}
+
+export function draw({ seconds, overview, recent, leaders, ladders }) {
+  const { status } = overview;
+  const panels = {
+    realm: status.realm,
+    summary: summary(overview),
+    queues: queues(overview, seconds),
+    ladders: overview.ladders.map((name, index) => ladder(name, ladders[index])),
+    matches: matches(recent, status.at),
+    boards: overview.boards.map((name, index) => board(name, leaders[index])),
+    operations: operations(status),
+  };
+  for (const [id, content] of Object.entries(panels)) render(document.getElementById(id), content);
+  document.title = `${status.realm} · Matchmaker`;
+}

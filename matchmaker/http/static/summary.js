@@ -1,0 +1,42 @@
+// The realm at a glance, and whatever needs an operator.
+
+import { html } from "./dom.js";
+import { count, duration, number } from "./format.js";
+import { code, muted } from "./parts.js";
+
+const STALLED_SECONDS = 15;
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const notice = (...children) => html("p", { class: "notice warn" }, children);
+const tile = (label, value, note) => html("div", { class: "card" }, muted(label), html("b", {}, value), muted(note));
+
+export function summary({ status, trends }) {
+  const { queues, workers, last_tick_age: tickAge } = status;
+  const oldest = queues.map((queue) => queue.oldest_wait).filter((wait) => wait != null);
+  const overall = Object.values(trends).map((trend) => trend.overall).filter(Boolean);
+  const perMinute = (field) => (overall.length ? sum(overall.map((period) => period[field])) : null);
+  const tiles = [
+    tile(
+      "Tickets waiting",
+      number(sum(queues.map((queue) => queue.waiting))),
+      oldest.length ? `the oldest for ${duration(Math.max(...oldest))}` : "nobody is waiting",
+    ),
+    tile(
+      "Human matches a minute",
+      number(perMinute("human_per_minute")),
+      overall.length ? `and ${number(perMinute("bot_per_minute"))} with bots` : "no history yet",
+    ),
+    tile("Live matches", number(status.live_matches), `${number(status.placing)} waiting for a server`),
+    tile("Workers", number(workers.length), tickAge == null ? "no tick yet" : `last tick ${duration(tickAge)} ago`),
+  ];
+  return [notices(status), html("div", { class: "tiles" }, tiles)];
+}
+
+function notices({ workers, last_tick_age: tickAge, events_dropped: dropped }) {
+  return [
+    !workers.length &&
+      notice("No worker is running, so windows do not widen and nothing is delivered. Start ", code("matchmaker worker"), "."),
+    workers.length > 0 && tickAge > STALLED_SECONDS && notice(`No worker has ticked for ${duration(tickAge)}.`),
+    dropped > 0 && notice(`${count(dropped, "event")} left the stream before every consumer group had them.`),
+  ];
+}

@@ -1,0 +1,36 @@
+// What has happened to a match, in one line or in full.
+
+import { html } from "./dom.js";
+import { clock, duration, words } from "./format.js";
+import { muted, name, playerLink } from "./parts.js";
+
+const STEPS_IN_A_LINE = 3;
+
+const steps = (match) => [{ at: match.created_at, type: "created", detail: {} }, ...match.timeline];
+const since = (match, step) => `+${duration(step.at - match.created_at)}`;
+
+export function briefTimeline(match) {
+  const all = steps(match);
+  const shown = all.slice(-STEPS_IN_A_LINE);
+  const item = (step) => html("li", { title: since(match, step) }, words(step.type));
+  return html("ol", { class: "steps" }, all.length > shown.length && html("li", {}, "…"), shown.map(item));
+}
+
+export function timeline(match) {
+  const detail = ([key, value]) =>
+    html("div", { class: "muted" }, `${words(key)}: `, name(typeof value === "string" ? value : JSON.stringify(value)));
+  const item = (step, index) =>
+    html(
+      "li",
+      {},
+      muted(index ? since(match, step) : clock(step.at)),
+      html(
+        "div",
+        {},
+        `${words(step.type)} `,
+        step.player_id != null && playerLink(step.player_id),
+        Object.entries(step.detail).filter(([, value]) => value != null).map(detail),
+      ),
+    );
+  return html("ol", { class: "timeline" }, steps(match).map(item));
+}
