@@ -1,20 +1,38 @@
 """The list of commands, and the one place where an error becomes a line and an exit code."""
 
-import json
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
 import click
 
 from matchmaker.cli.context import Context, shared_options
-from matchmaker.cli.output import plain
+from matchmaker.cli.output import Interrupted, show_error
 from matchmaker.errors import MatchmakerError
 
 # Name to `module:attribute` under matchmaker.cli. Loaded on use, so that a command pays only for itself.
 _COMMANDS: dict[str, str] = {
+    "demo": "demo:demo",
+    "up": "up:up",
     "apply": "configuration:apply",
     "config": "configuration:config",
     "top": "top:top",
+    "queue": "queues:queue",
+    "enqueue": "enqueue:enqueue",
+    "ticket": "tickets:ticket",
+    "tickets": "tickets:tickets",
+    "cancel": "tickets:cancel",
+    "explain": "tickets:explain",
+    "events": "events:events",
+    "consumers": "events:consumers",
+    "status": "status:status",
+    "check": "status:check",
+    "match": "matches:match",
+    "ratings": "ratings:ratings",
     "worker": "worker:worker",
     "serve": "serve:serve",
     "ladder": "ladder:ladder",
@@ -33,15 +51,48 @@ class _Root(click.Group):
         command: click.Command = getattr(import_module(f"matchmaker.cli.{module}"), attribute)
         return shared_options(command)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _one_line_errors(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        # A player's name that the terminal cannot show is not worth a crash.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        with _one_line_errors(ctx):
             return super().invoke(ctx)
-        except MatchmakerError as error:
-            if ctx.ensure_object(Context).json:
-                click.echo(json.dumps(error.as_dict()), err=True)
-            else:
-                click.echo(f"error: {error.code}: {plain(error)}", err=True)
-            ctx.exit(1)
+
+
+@contextmanager
+def _one_line_errors(ctx: click.Context) -> Iterator[None]:
+    exit_code = 1
+    try:
+        yield
+        return
+    except click.exceptions.NoArgsIsHelpError:
+        raise
+    except click.UsageError as error:
+        problem, path = " ".join(error.format_message().split()).rstrip("."), (error.ctx or ctx).command_path
+        fields, exit_code = {"code": "usage", "message": f"{problem}; see `{path} --help`"}, 2
+    except MatchmakerError as error:
+        fields = error.as_dict()
+    except KeyboardInterrupt:
+        fields = Interrupted("stopped before the end").as_dict()
+    except OSError as error:
+        cause = "the output was closed before the end" if isinstance(error, BrokenPipeError) else str(error)
+        fields = {"code": "io", "message": cause}
+        _abandon_output()
+    with suppress(OSError):
+        show_error(fields, as_json=ctx.ensure_object(Context).json)
+    ctx.exit(exit_code)
+
+
+def _abandon_output() -> None:
+    """Python would try to write the rest as it exits, and complain again."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @shared_options

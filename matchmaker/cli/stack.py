@@ -39,8 +39,13 @@ class StandInGameServer:
 def free_port(preferred: int = 0) -> int:
     """`preferred` if nothing listens there, else any."""
     try:
-        with socket.create_server((LOOPBACK, preferred)) as probe:
-            return int(probe.getsockname()[1])
+        # BSD would let loopback hide a server that listens on every address.
+        for host in ("", LOOPBACK) if preferred else (LOOPBACK,):
+            with socket.socket() as probe:
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+                probe.bind((host, preferred))
+                port = int(probe.getsockname()[1])
+        return port
     except OSError:
         if not preferred:
             raise
@@ -155,7 +160,7 @@ def local_stack(realm: str = "default", *, url: str | None = None, port: int = 0
 
 def _answers(port: int) -> bool:
     try:
-        with redis.Redis(LOOPBACK, port, retry=None) as probe:
+        with redis.Redis.from_url(f"redis://{LOOPBACK}:{port}") as probe:
             return bool(probe.ping())
     except redis.RedisError:
         return False

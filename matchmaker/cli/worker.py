@@ -1,8 +1,9 @@
 """`matchmaker worker`."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -17,8 +18,10 @@ from matchmaker_workers.worker import DEFAULT_CONCURRENCY, Worker, worker_name
 _THREAD_SWITCH_SECONDS = 0.001
 _MOST_CONCURRENCY = 1_000
 
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 
-def _setting(flag: str, **details: Any) -> Any:
+
+def _setting(flag: str, **details: Any) -> Callable[[_Command], _Command]:
     variable = "MATCHMAKER_" + flag.removeprefix("--").replace("-", "_").upper()
     return click.option(flag, **{"envvar": variable, "show_envvar": True, "show_default": True, **details})
 

@@ -78,6 +78,7 @@ class Operations:
     _end_attempts = operation(placement.end_attempts)
     _check_server = operation(checking.check_server)
     _event_range = operation(events.event_range)
+    _scan_ratings = operation(ratings.scan_ratings)
     _check_in = operation(reporting.check_in)
     _sample = operation(trends.sample)
     _trends = operation(trends.trends)

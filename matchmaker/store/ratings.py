@@ -78,6 +78,15 @@ def leaderboard(realm: Realm, board: str, limit: int = 100, offset: int = 0) -> 
     return (yield from _ranked(realm, board, player_ids))
 
 
+def scan_ratings(realm: Realm, board: str, cursor: str) -> Op[tuple[str | None, dict[str, Skill]]]:
+    """Some of a board, and the cursor for more. A player may come twice, but none is missed."""
+    yield from _board(realm, board)
+    _, ((cursor, flat),) = yield from realm.read(
+        ("HSCAN", f"board:{board}", cursor, "COUNT", _ROWS_PER_SCRIPT)
+    )
+    return None if cursor == "0" else cursor, dict(zip(flat[::2], map(parse_skill, flat[1::2])))
+
+
 def import_ratings(realm: Realm, board: str, rows: Iterable[RatingRow | Mapping[str, Any]]) -> Op[int]:
     """Set these players' ratings, and return how many. A bad row changes nothing."""
     boards = (yield from realm.refresh()).config.ratings

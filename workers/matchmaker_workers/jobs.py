@@ -44,7 +44,7 @@ class _NoPenalty(BaseDeathPenalty):
 class _ThreadWorker(SimpleWorker):
     """RQ's worker with none of its signals, which belong to the process's main thread."""
 
-    death_penalty_class = _NoPenalty  # type: ignore[assignment]
+    death_penalty_class = _NoPenalty
 
     def _install_signal_handlers(self) -> None:
         pass

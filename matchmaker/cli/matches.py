@@ -1,0 +1,149 @@
+"""`matchmaker match`."""
+
+from typing import Any, get_args
+
+import click
+
+from matchmaker.cli.arguments import LIMIT, OFFSET, the_one
+from matchmaker.cli.context import Context, pass_context
+from matchmaker.cli.output import console, json_line, table
+from matchmaker.cli.wording import compact, line_up, moment, seat_name, show_facts, with_reason
+from matchmaker.models.matches import Match, MatchStatus
+from matchmaker.models.realm import AuditEntry
+
+_LINE_UP_LENGTH = 100
+
+
+@click.group()
+def match() -> None:
+    """Find, inspect and invalidate matches."""
+
+
+@match.command("list")
+@click.option("--queue", "-q", metavar="NAME", help="Only this queue.")
+@click.option("--status", type=click.Choice(get_args(MatchStatus)), help="Only with this status.")
+@click.option("--kind", type=click.Choice(["human", "bot"]), help="Only without bots, or only with.")
+@click.option("--flagged", is_flag=True, help="Only those that a game server has flagged.")
+@click.option("--limit", type=LIMIT, default=20, show_default=True, help="The most to show.")
+@click.option("--offset", type=OFFSET, default=0, metavar="N", help="Skip the newest N.")
+@pass_context
+def list_matches(context: Context, /, **filters: Any) -> None:
+    """List the latest matches, newest first."""
+    found = context.client.list_matches(**filters)
+    # A queue that was removed may still have matches.
+    if not found and filters["queue"] is not None:
+        config = context.client.get_config()
+        the_one("queue", filters["queue"], [*config.queues, *config.ladders])
+    if context.json:
+        for one in found:
+            json_line(one)
+    elif found:
+        rows = [(m.id, m.queue, m.status, _kind(m), moment(m.created_at), _brief(m)) for m in found]
+        console().print(table(["Match", "Queue", "Status", "Kind", "Made", "Players"], rows))
+    else:
+        click.echo("No matches.")
+
+
+@match.command()
+@click.argument("match_id", metavar="ID")
+@pass_context
+def show(context: Context, match_id: str) -> None:
+    """Show a match's teams, result, flags and whole timeline."""
+    (json_line if context.json else _show)(context.client.get_match(match_id))
+
+
+@match.command()
+@click.argument("match_id", metavar="ID")
+@click.option("--by", required=True, metavar="WHO", help="For the audit trail.")
+@click.option("--reason", required=True, metavar="WHY", help="For the audit trail.")
+@pass_context
+def invalidate(context: Context, match_id: str, by: str, reason: str) -> None:
+    """Reverse a result's rating and XP changes.
+
+    It takes effect once, however often it is run, and is written to the audit trail.
+    """
+    (json_line if context.json else _show)(context.client.invalidate(match_id, by=by, reason=reason))
+
+
+@match.command()
+@click.argument("match_id", metavar="[ID]", required=False)
+@pass_context
+def audit(context: Context, match_id: str | None) -> None:
+    """Show the audit trail: who invalidated what, when and why."""
+    entries: list[AuditEntry] = []
+    while page := context.client.audit_trail(entries[-1].id if entries else "0"):
+        entries += page
+    entries = [entry for entry in entries if match_id in (None, entry.match_id)]
+    if context.json:
+        for entry in entries:
+            json_line(entry)
+    elif entries:
+        rows = [(moment(e.at), e.match_id, e.by, e.reason, _reversals(e)) for e in entries]
+        console().print(table(["When", "Match", "By", "Reason", "Ratings, before and after"], rows))
+    else:
+        click.echo("No invalidations.")
+
+
+def _reversals(entry: AuditEntry) -> str:
+    return ", ".join(
+        f"{one['player_id']} {one['before']['rating']:.1f} -> {one['after']['rating']:.1f}"
+        for one in entry.changes
+    )
+
+
+def _kind(found: Match) -> str:
+    marks = {
+        "bot" if found.bots else "human": True,
+        "rated": found.rated,
+        "private": found.private,
+        "backfill": found.backfill_of,
+        "flagged": any(entry.type == "flagged" for entry in found.timeline),
+        "invalidated": found.result and found.result.invalidated,
+    }
+    return ", ".join(mark for mark, applies in marks.items() if applies)
+
+
+def _brief(found: Match) -> str:
+    whole = line_up(found)
+    return whole if len(whole) <= _LINE_UP_LENGTH else f"{len(found.player_ids)} players, {found.bots} bots"
+
+
+def _show(found: Match) -> None:
+    show_facts(
+        [
+            ("Match", found.id),
+            ("Queue", found.queue),
+            ("Status", with_reason(found.status, found.reason)),
+            ("Kind", _kind(found)),
+            ("Board", found.board),
+            ("Backfill of", found.backfill_of),
+            ("Region", found.region),
+            ("Attributes", compact(found.attributes or None)),
+            ("Assignment", compact(found.assignment)),
+        ]
+    )
+    result = found.result
+    undone = " (reversed)" if result and result.invalidated else ""
+    changes = {c.player_id: f"{c.after - c.before:+.1f}{undone}" for c in result.changes} if result else {}
+    seats = [
+        (
+            team.name,
+            f"{team.win_probability:.0%}",
+            result.ranks[number] if result else None,
+            seat_name(seat),
+            seat.rating,
+            seat.role,
+            seat.state + (", backfilled" if seat.backfilled else ""),
+            changes.get(seat.id),
+        )
+        for number, team in enumerate(found.teams)
+        for seat in team.players
+    ]
+    timeline = [
+        (moment(found.created_at), "made", None, None),
+        *[(moment(e.at), e.type, e.player_id, compact(e.detail or None)) for e in found.timeline],
+    ]
+    of_seats = ["Team", "Win chance", "Rank", "Player", "Rating", "Role", "State", "Change"]
+    for columns, rows in ((of_seats, seats), (["When", "What", "Player", "Detail"], timeline)):
+        click.echo()
+        console().print(table(columns, rows))

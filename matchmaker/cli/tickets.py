@@ -1,0 +1,119 @@
+"""`matchmaker ticket`, `tickets`, `cancel` and `explain`."""
+
+from collections.abc import Mapping
+
+import click
+
+from matchmaker.cli.arguments import LIMIT, OFFSET
+from matchmaker.cli.context import Context, pass_context
+from matchmaker.cli.output import console, json_line, plain, table
+from matchmaker.cli.wording import counted, duration, estimate, show_facts, show_ticket, with_reason
+from matchmaker.errors import Conflict, NotFound, shorten
+
+
+@click.command()
+@click.argument("ticket_id", metavar="ID")
+@click.option("--wait", type=float, metavar="SECONDS", help="First wait this long for it to be matched.")
+@pass_context
+def ticket(context: Context, ticket_id: str, wait: float | None) -> None:
+    """Show where a ticket stands."""
+    state = context.client.get_ticket(ticket_id) if wait is None else context.client.wait(ticket_id, wait)
+    (json_line if context.json else show_ticket)(state)
+
+
+@click.command()
+@click.option("--queue", "-q", metavar="NAME", help="Only this queue.")
+@click.option("--limit", type=LIMIT, default=50, show_default=True, help="The most from each queue.")
+@click.option("--offset", type=OFFSET, default=0, metavar="N", help="Skip the first N of each queue.")
+@pass_context
+def tickets(context: Context, queue: str | None, limit: int, offset: int) -> None:
+    """List waiting tickets, longest wait first."""
+    waiting = {one.name: one.waiting for one in context.client.status().queues}
+    names = [*waiting] if queue is None else [queue]
+    records = [r for name in names for r in context.client.list_tickets(name, limit=limit, offset=offset)]
+    if context.json:
+        for record in records:
+            json_line(record)
+        return
+    rows = [
+        (
+            record.state.id,
+            record.state.queue,
+            ", ".join(player.id for player in record.ticket.players),
+            record.rating,
+            duration(record.state.waited),
+            None if record.state.estimated_wait is None else f"about {duration(record.state.estimated_wait)}",
+        )
+        for record in records
+    ]
+    if rows:
+        console().print(table(["Ticket", "Queue", "Players", "Rating", "Waited", "Estimated wait"], rows))
+    total = sum(waiting.get(name, 0) for name in names)
+    shown = f"; {len(rows):,} shown (see --limit and --offset)" if len(rows) < total else ""
+    click.echo(f"{counted(max(total, len(rows)), 'ticket')} waiting{shown}.")
+
+
+@click.command()
+@click.argument("ticket_id", metavar="ID")
+@pass_context
+def cancel(context: Context, ticket_id: str) -> None:
+    """Cancel a ticket.
+
+    Exits with 1 if its match came first. An id that has not arrived is blocked, so that a slow submit
+    cannot revive it.
+    """
+    state = context.client.cancel(ticket_id)
+    (json_line if context.json else show_ticket)(state)
+    if state.status == "matched":
+        raise Conflict(f"ticket {shorten(ticket_id)} was matched first, so it was not cancelled")
+    if state.status == "placing":
+        raise Conflict(f"ticket {shorten(ticket_id)} is being placed; it is cancelled only if that fails")
+    if state.reason == "before_arrival" and not context.json:
+        click.echo("No ticket had this id. It is now blocked, in case its submit is on the way.")
+
+
+@click.command()
+@click.argument("ticket_id", metavar="[TICKET]", required=False)
+@click.option("--player", metavar="ID", help="This player's active ticket, or else his latest.")
+@pass_context
+def explain(context: Context, ticket_id: str | None, player: str | None) -> None:
+    """Say why a ticket waits, or how its wait ended.
+
+    Shows the limits in force, when they next relax, and what rules out the nearest candidates.
+    """
+    if (ticket_id is None) == (player is None):
+        raise click.UsageError("give either TICKET or --player ID")
+    told = context.client.explain(ticket_id or "" if player is None else _latest_ticket(context, player))
+    if context.json:
+        return json_line(told)
+    waiting = told.status == "waiting"
+    relaxing = f"in {duration(told.relaxes_in)}: {_limits(told.next_limits)}"
+    click.echo(plain(told.summary) + "\n")
+    show_facts(
+        [
+            ("Ticket", told.ticket_id),
+            ("Queue", told.queue),
+            ("Status", with_reason(told.status, told.reason)),
+            ("Waited", duration(told.waited)),
+            ("Expected", estimate(told.estimated_wait) if waiting else None),
+            ("Match", told.match_id),
+            ("Requeues", told.requeues or None),
+            ("Limits", _limits(told.limits)),
+            ("Relaxes", None if told.relaxes_in is None else relaxing),
+            ("Candidates", f"{told.candidates}, the nearest by rating" if waiting else None),
+            *[("Ruled out", f"{one.rule}: {one.message}") for one in told.ruled_out],
+            *[("Needs", need.removeprefix("needs ")) for need in told.needs],
+        ]
+    )
+
+
+def _latest_ticket(context: Context, player_id: str) -> str:
+    player = context.client.get_player(player_id)
+    if not player.recent:
+        where = f"; he is on ladder {player.ladder!r}" if player.ladder else ", or retention has removed it"
+        raise NotFound(f"player {shorten(player_id)} has no ticket{where}")
+    return (player.ticket or player.recent[0]).id
+
+
+def _limits(limits: Mapping[str, float | None]) -> str:
+    return ", ".join(f"{name} {'lifted' if v is None else f'{v:.12g}'}" for name, v in limits.items())
