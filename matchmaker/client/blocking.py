@@ -5,10 +5,12 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from matchmaker.client.binding import Blocking
+from matchmaker.client.ladders import Ladder
 from matchmaker.client.operations import Operations
-from matchmaker.store.connection import connect, default_url
-from matchmaker.store.driver import Driver
+from matchmaker.store.connection import close_sentinels, connect, default_url
+from matchmaker.store.driver import Driver, ReplicatedDriver
 from matchmaker.store.realm import Realm
+from matchmaker.store.replicas import replicas_wanted
 
 
 class Client(Blocking, Operations):
@@ -16,6 +18,7 @@ class Client(Blocking, Operations):
 
     `redis` is a URL or a redis-py connection; without it, `MATCHMAKER_REDIS_URL` or the local server.
     `clock` gives seconds; without it Redis's clock is used, which keeps all processes in step.
+    `replicas` must have each change before it is acknowledged; without it, the URL's `?replicas=`, or none.
     `rng` makes match ids repeatable, for tests and simulations.
     """
 
@@ -25,19 +28,28 @@ class Client(Blocking, Operations):
         realm: str = "default",
         clock: Callable[[], float] | None = None,
         *,
+        replicas: int | None = None,
         rng: random.Random | None = None,
     ) -> None:
         self._subject = Realm(realm, clock, rng)
         self.realm = realm
-        self._owns_connection = redis is None or isinstance(redis, str)
-        self._driver = Driver(
-            connect(default_url() if redis is None else redis) if self._owns_connection else redis
-        )
+        redis = default_url() if redis is None else redis
+        replicas = replicas_wanted(redis, replicas)
+        self._owns_connection = isinstance(redis, str)
+        if self._owns_connection:
+            redis = connect(redis)
+        self._driver = ReplicatedDriver(redis, self._subject, replicas) if replicas else Driver(redis)
+
+    def ladder(self, name: str) -> Ladder:
+        """The operations of `[ladders.NAME]`."""
+        return Ladder(self._driver, self._subject, name)
 
     def close(self) -> None:
         """Close the connection, unless it was the caller's."""
+        self._driver.lane.close()
         if self._owns_connection:
             self._driver.redis.close()
+            close_sentinels(self._driver.redis)
 
     def __enter__(self) -> Self:
         return self

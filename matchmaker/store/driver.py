@@ -7,6 +7,10 @@ from typing import Any, TypeVar
 from redis.exceptions import NoScriptError
 
 from matchmaker.store.connection import REDIS_FAILURES, unavailable
+from matchmaker.store.lane import Lane
+from matchmaker.store.migrations import Patience, is_moving, still_moving
+from matchmaker.store.realm import Realm
+from matchmaker.store.replicas import replicated
 from matchmaker.store.requests import AwaitWakeUp, Call, Eval, Listen, Op, Sleep
 from matchmaker.store.wakeups import WakeUps
 
@@ -16,9 +20,11 @@ _T = TypeVar("_T")
 class Driver:
     def __init__(self, redis: Any) -> None:
         self.redis = redis
+        self.lane = Lane(redis)
 
     def run(self, op: Op[_T]) -> _T:
         listening: ExitStack | None = None
+        patience: Patience | None = None
         try:
             request = next(op)
             while True:
@@ -26,7 +32,7 @@ class Driver:
                 try:
                     match request:
                         case Eval():
-                            reply = self._eval(request)
+                            reply = self.lane.eval(request) or self._eval(request)
                         case Call():
                             reply = request.function(self.redis)
                         case Sleep():
@@ -40,10 +46,17 @@ class Driver:
                             woken.clear()
                 except REDIS_FAILURES as error:
                     failure = unavailable(error)
-                    failure.__cause__ = error
-                    request = op.throw(failure)
+                    if is_moving(error):
+                        patience = patience or Patience()
+                        if pause := patience.pause():
+                            time.sleep(pause)
+                            continue
+                        failure = still_moving()
                 else:
-                    request = op.send(reply)
+                    request, patience = op.send(reply), None
+                    continue
+                # Out here, the library's error is not chained to ours unless `unavailable` found it safe.
+                request = op.throw(failure)
         except StopIteration as done:
             result: _T = done.value
             return result
@@ -57,3 +70,12 @@ class Driver:
         except NoScriptError:
             # EVAL also caches the script, and needs no other node of a Cluster to be up.
             return self.redis.execute_command("EVAL", request.script.source, *request.arguments)
+
+
+class ReplicatedDriver(Driver):
+    def __init__(self, redis: Any, realm: Realm, replicas: int) -> None:
+        super().__init__(redis)
+        self._realm, self._replicas = realm, replicas
+
+    def run(self, op: Op[_T]) -> _T:
+        return super().run(replicated(op, self._realm, self._replicas))

@@ -1,6 +1,6 @@
 """Submitting tickets."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -20,7 +20,7 @@ from matchmaker.errors import (
 from matchmaker.models.fields import ID, MAX_POOLS, checked
 from matchmaker.models.tickets import Ticket, TicketState
 from matchmaker.store.queues import Queue
-from matchmaker.store.realm import Realm, configured
+from matchmaker.store.realm import Realm, Stale, configured
 from matchmaker.store.records import parse_state
 from matchmaker.store.requests import Op
 from matchmaker.store.rows import pack
@@ -33,12 +33,29 @@ _BYTES_PER_SCRIPT = 200_000
 TicketLike: TypeAlias = Ticket | Mapping[str, Any]
 Outcome: TypeAlias = TicketState | MatchmakerError
 
-# Skips the Python frame of the model's own constructor.
-_validate_state: Callable[[dict[str, Any]], TicketState] = TicketState.__pydantic_validator__.validate_python
+_STATE_FIELDS = set(TicketState.model_fields)
 
 
 def submit(realm: Realm, ticket: TicketLike) -> Op[TicketState]:
     """Enter a queue, and match at once where possible. Repeating a ticket returns its current state."""
+    settings = realm.settings
+    # One well-formed ticket needs none of a batch's bookkeeping. Whatever goes wrong is `_join`'s to answer.
+    if type(ticket) is Ticket and (queue := settings.queues.get(ticket.queue)):
+        try:
+            pool, row, plain = pack(queue, ticket)
+            _, line = yield from realm.run(
+                "join",
+                b"{%b}" % queue.for_lua,
+                row,
+                realm.match_ids(),
+                queue.for_shortcut if plain else b"",
+                keys=("pool:" + pool, *queue.keys),
+                version=settings.version,
+            )
+        except (Invalid, Stale):
+            pass
+        else:
+            return _or_raise(_outcome(ticket, line, ""))
     return _or_raise((yield from _join(realm, [_ticket(ticket)], ""))[0])
 
 
@@ -115,7 +132,7 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
     # Sent even with no rows: a refusal from stale settings would be wrong, and the script would say so.
     if malformed < len(taken):
         rules, keys = _rules_and_keys(pools)
-        shortcut = queue.name if all_plain and len(pools) == 1 and queue.has_shortcut else ""
+        shortcut = queue.for_shortcut if all_plain and len(pools) == 1 else b""
         match_ids = realm.match_ids(len(rows))
         _, answer = yield from realm.run(
             "join", rules, "".join(rows), match_ids, shortcut, keys=keys, version=settings.version
@@ -133,9 +150,6 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
 
 
 def _rules_and_keys(pools: Mapping[str, Queue]) -> tuple[bytes, tuple[str, ...]]:
-    if len(pools) == 1:
-        ((pool, queue),) = pools.items()
-        return b"{%b}" % queue.for_lua, ("pool:" + pool, *queue.keys)
     queues = {queue.name: queue for queue in pools.values()}.values()
     keys = (*["pool:" + pool for pool in pools], *[key for queue in queues for key in queue.keys])
     return b"{%b}" % b",".join([queue.for_lua for queue in queues]), keys
@@ -144,12 +158,15 @@ def _rules_and_keys(pools: Mapping[str, Queue]) -> tuple[bytes, tuple[str, ...]]
 def _outcome(ticket: Ticket, line: str, replaces: str) -> Outcome:
     if line.startswith("joined"):
         _, status, match_id, estimate = line.split("\t")
-        return _validate_state(
+        return _new_state(
             {
                 "id": ticket.id,
                 "queue": ticket.queue,
                 "status": status,
+                "reason": None,
                 "match_id": match_id or None,
+                "assignment": None,
+                "waited": 0.0,
                 "estimated_wait": int(estimate) / 1000 if estimate else None,
             }
         )
@@ -159,6 +176,16 @@ def _outcome(ticket: Ticket, line: str, replaces: str) -> Outcome:
         state.queue = ticket.queue
         return state
     return _refusal(ticket, word, detail, replaces)
+
+
+def _new_state(fields: dict[str, Any]) -> TicketState:
+    """What `model_construct` does, without its slow search for defaults and aliases."""
+    state = object.__new__(TicketState)
+    object.__setattr__(state, "__dict__", fields)
+    object.__setattr__(state, "__pydantic_fields_set__", _STATE_FIELDS)
+    object.__setattr__(state, "__pydantic_extra__", None)
+    object.__setattr__(state, "__pydantic_private__", None)
+    return state
 
 
 def already_queued(detail: str) -> AlreadyQueued:

@@ -91,15 +91,28 @@ class Queue:
         return to_json({self.name: given})[1:-1]
 
     @cached_property
-    def has_shortcut(self) -> bool:
-        """Whether `include/shortcut.lua` knows all of this queue's rules that plain tickets can meet."""
+    def for_shortcut(self) -> bytes:
+        """The rules as `include/shortcut.lua` reads them; empty if the queue has one that it does not know."""
         config = self.config
-        unknown_to_it = (
-            config.joins_per_minute or config.quit_penalty or config.accept_within or config.split_by
+        if config.joins_per_minute or config.quit_penalty or config.accept_within or config.split_by:
+            return b""
+        if not (self.shape == "duel" and self._matches_on_arrival() and self.state == "open"):
+            return b""
+        window = config.window or Schedule.constant(math.inf)
+        fields = (
+            self.name,
+            self.status,
+            self.status_ms,
+            config.ticket_ttl and ms(config.ticket_ttl),
+            config.heartbeat_ttl and ms(config.heartbeat_ttl),
+            self._first_step_ms(),
+            "earliest" if config.tie_break == "earliest" else None,
+            "oldest" if config.widen_by == "oldest" else None,
+            None if math.isinf(window.values[-1]) else math.floor(window.values[-1]),
+            to_json(_flat(window)).decode() if len(window.values) > 1 else None,
+            f'}}],"rated":true,"board":"{config.rating}"}}' if config.rating else '}],"rated":false}',
         )
-        return (
-            self.shape == "duel" and self._matches_on_arrival() and self.state == "open" and not unknown_to_it
-        )
+        return " ".join("" if field is None else str(field) for field in fields).encode()
 
     def _matches_on_arrival(self) -> bool:
         config = self.config

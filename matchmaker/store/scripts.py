@@ -12,6 +12,7 @@ from functools import cache
 from importlib.resources import files
 
 _DIRECTIVE = re.compile(r"^--! (first|include|keys) (.+)$", re.MULTILINE)
+_KEY = re.compile(r"\bK\.(\w+)")
 _LUA = files("matchmaker.store") / "lua"
 
 
@@ -46,8 +47,10 @@ def script(name: str) -> Script:
             add(f"include/{word}.lua")
     add("include/base.lua")
     add(f"{name}.lua")
-    bound = ", ".join(f"{key} = KEYS[{number}]" for number, key in enumerate(keys, 1))
-    source = f"local K, FIXED_KEYS = {{{bound}}}, {len(keys)}\n" + "\n".join(parts.values())
+    # Filled in here, since a table of names would be built again on every call.
+    numbers = {key: number for number, key in enumerate(keys, 1)}
+    body = _KEY.sub(lambda found: f"KEYS[{numbers[found[1]]}]", "\n".join(parts.values()))
+    source = f"local FIXED_KEYS = {len(keys)}\n{body}"
     sha = hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest().encode()
     return Script(name, source, sha, tuple(keys))
 

@@ -1,12 +1,16 @@
 """join.lua's shortcut repeats the full join's work, so the two are held to the same bytes."""
 
+import hashlib
+import itertools
 import random
+import re
 
 import pytest
 import redis as redis_py
 
 from matchmaker import Client
 from matchmaker.store.queues import Queue
+from matchmaker.store.realm import Realm
 from tests.builders import Clock, settle, solo
 
 QUEUES = [
@@ -31,25 +35,51 @@ def contents(connection):
     # Which tickets share a timer depends on where a batch was cut, and the rest is random.
     found["finals"] = sorted((name, at) for batch, at in found["finals"] for name in batch.split(b"\t"))
     del found["meta"]
-    return found
+    # So do the gaps between arrival numbers; their order shows in the sorted sets. Revisions look the same.
+    return {
+        key: re.sub(r"(?<=[t'])[0-9a-f]{10}(?=[\\ ])", "#", _in_order(value)) for key, value in found.items()
+    }
+
+
+def _in_order(value):
+    return repr(sorted(value.items()) if isinstance(value, dict) else value)
+
+
+@pytest.fixture(autouse=True)
+def _match_ids_follow_tickets(monkeypatch):
+    run = Realm.run
+
+    def run_with_known_ids(realm, name, *args, **options):
+        if name == "join":
+            ids = "".join(hashlib.sha256(row.encode()).hexdigest()[:16] for row in args[1].splitlines())
+            args = (*args[:2], ids, *args[3:])
+        return run(realm, name, *args, **options)
+
+    monkeypatch.setattr(Realm, "run", run_with_known_ids)
 
 
 def play(connection, queue, delivery, seed):
     connection.flushall()
-    rng, clock = random.Random(seed), Clock()
-    client = Client(connection, clock=clock, rng=random.Random(0))
+    rng, planner_ids, clock = random.Random(seed), random.Random(), Clock()
+    client = Client(connection, clock=clock, rng=planner_ids)
     client.apply({"queues": {"q": queue}, "ratings": {"r": {}}, "delivery": delivery, "retention": 40})
-    answers = []
-    for number in range(400):
-        rare = rng.choice([{}] * 20 + [{"loadout": 'a"b'}, {"max_gap": 3}, {"allow_bots": True}])
-        ticket_id = f"t{rng.randrange(number + 1) if rng.random() < 0.03 else number}"
+    answers, numbers = [], itertools.count()
+
+    def ticket():
+        number = next(numbers)
+        rare = rng.choice([{}] * 60 + [{"loadout": 'a"b'}] * 5 + [{"max_gap": 3}, {"allow_bots": True}])
+        ticket_id = f"t{rng.randrange(number + 1) if rng.random() < 0.01 else number}"
         rating = rng.choice([rng.randint(-60, 60), rng.randint(1480, 1520), rng.randint(-5000, 5000)])
-        (answer,) = client.submit_many([solo(f"p/é{rng.randrange(60)}", rating, id=ticket_id, **rare)])
-        answers.append(getattr(answer, "code", answer))
+        return solo(f"p/é{rng.randrange(500)}", rating, id=ticket_id, **rare)
+
+    for number in range(150):
+        batch = [ticket() for _ in range(rng.choice([1, 1, 1, 3, 25]))]
+        answers += [getattr(answer, "code", answer) for answer in client.submit_many(batch)]
         clock.advance(rng.choice([0, 0, 0.137, 1]))
         if rng.random() < 0.1:
-            client.cancel(f"t{rng.randrange(number + 1)}")
-        if rng.random() < 0.1:
+            client.cancel(f"t{rng.randrange(6 * number + 1)}")
+        if rng.random() < 0.3:
+            planner_ids.seed(number)
             settle(client)
     return answers, contents(connection)
 
@@ -57,19 +87,15 @@ def play(connection, queue, delivery, seed):
 @pytest.mark.parametrize("delivery", [None, {"place_within": 5}])
 @pytest.mark.parametrize(("seed", "queue"), list(enumerate(QUEUES)))
 def test_the_shortcut_writes_what_the_full_join_writes(redis_url, monkeypatch, seed, queue, delivery):
-    # Records that Python rewrites get a random revision.
-    monkeypatch.setattr("matchmaker.store.snapshots.new_id", lambda: f"{next(revisions):010x}")
     connection = redis_py.Redis.from_url(redis_url)
-    revisions = iter(range(10**6))
     connection.config_resetstat()
     answers, stored = play(connection, queue, delivery, seed)
-    assert connection.info("commandstats")["cmdstat_zrangebyscore"]["calls"] > 50, (
+    assert connection.info("commandstats")["cmdstat_zrangebyscore"]["calls"] > 30, (
         "the shortcut was not taken"
     )
-    monkeypatch.setattr(Queue, "has_shortcut", False)
-    revisions = iter(range(10**6))
+    monkeypatch.setattr(Queue, "for_shortcut", b"")
     full_answers, full_stored = play(connection, queue, delivery, seed)
     assert answers == full_answers
     assert stored.keys() == full_stored.keys()
     for key in stored:
-        assert stored[key] == full_stored[key], key
+        assert stored[key].split("), (") == full_stored[key].split("), ("), key

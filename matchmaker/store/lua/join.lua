@@ -3,7 +3,7 @@
 -- ARGV[3]  JSON: the rules of the tickets' queues (store/queues.py)
 -- ARGV[4]  one line a ticket (store/rows.py)
 -- ARGV[5]  16 random characters a ticket, for match ids
--- ARGV[6]  the queue, if every ticket is a plain duel ticket of it; its pool and arrivals lead the keys
+-- ARGV[6]  for the shortcut, the rules again, if all are plain tickets of one queue, whose keys come first
 -- Answer   one line for each ticket taken so far; the caller sends the rest again:
 --          `joined status match estimate`, `known <state>`, or a refusal's word and details
 -- Events   ticket.waiting, match.<status>, ticket.expired, ticket.cancelled (replaced)
@@ -13,6 +13,7 @@
 local MOST_EFFORT = 1500
 local ROW = F:rep(11) .. '([^\n]*)\n'
 
+local queues = cjson.decode(ARGV[3])
 local arrivals, ticket_ids, player_ids = {}, {}, {}
 for id, replaces, rating, pool, size, kind, connection, skills, names, known, extras, body in ARGV[4]:gmatch(ROW) do
   local ids = size == '1' and {names} or split(names, '[^\31]+')

@@ -32,7 +32,7 @@ closers[#closers + 1] = function()
   for _, class in pairs(waits) do
     for _, w in pairs(class) do
       if w.learned then
-        until_text = until_text or int(now_ms + WAITS_LAPSE_MS)
+        until_text = until_text or int(now_ms + WAITS_LAPSE_MS - now_ms % WAITS_LAPSE_STEP_MS)
         note(w.name, format('%d %d %s', w.n, w.mean_ms, until_text), until_text)
       end
     end
