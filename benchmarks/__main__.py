@@ -11,6 +11,9 @@ from tests.servers import Server
 
 BENCHMARKS = [
     "joins",
+    "delivery",
+    "latency",
+    "ladder",
 ]
 
 

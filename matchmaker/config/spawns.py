@@ -6,12 +6,19 @@ from itertools import product
 from statistics import fmean
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 MAX_COORDINATE = 10**9
 
+
+def _three(value: object) -> object:
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise ValueError("a spawn is [x, y, z], and a side has a list of them: [[0, 0, 0], [50, 0, 0]]")
+    return value
+
+
 _Coordinate = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
-Point = tuple[_Coordinate, _Coordinate, _Coordinate]
+Point = Annotated[tuple[_Coordinate, _Coordinate, _Coordinate], BeforeValidator(_three)]
 
 _AROUND = list(product((-1, 0, 1), repeat=3))
 

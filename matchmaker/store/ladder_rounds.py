@@ -50,7 +50,8 @@ def _start(ladder: Calls, ending: int, *, early: bool) -> Op[None]:
     venues = draw(rules.arenas, ladder.realm.rng())
     yield from ladder.run(
         "ladder_round",
-        b"\n".join([b"\t".join(map(to_json, venue)) for venue in venues]),
+        # Each part is JSON inside JSON, which the script passes on unread: Lua would round the coordinates.
+        to_json([to_json(part).decode() for venue in venues for part in venue]),
         round=ending,
         early=early,
         round_ms=ms(rules.round_seconds),

@@ -22,3 +22,7 @@ def start(client, players):
 
 def layout(ladder):
     return " ".join("".join(each.player_ids) for each in ladder.state().arenas)
+
+
+def ratings(client):
+    return {row.player_id: (row.rating, row.games) for row in client.leaderboard("board")}

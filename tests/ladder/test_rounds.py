@@ -118,9 +118,7 @@ def test_the_rounds_event_has_all_that_the_game_needs(make):
         ladder.join(name)
     state = ladder.advance()
     [event] = events(client, "ladder.round")
-    assert LadderState(name=event.data["ladder"], waiting=[], **event.data).model_dump(
-        exclude={"arenas": {1: {"winner_id"}}}
-    ) == state.model_dump(exclude={"arenas": {1: {"winner_id"}}})
+    assert LadderState(name=event.data["ladder"], waiting=[], **event.data) == state
     assert [each.sides for each in state.arenas] == [["ct", "t"], ["ct"]]
     for each in state.arenas:
         room = arena(int(each.name.removeprefix("room-")))

@@ -22,6 +22,7 @@ local function audit_round()
   local members, places = call('ZCARD', L.members), present + call('ZCARD', L.line)
   expect(places == members, 'has %d players in %d places', members, places)
   expect(#records == math.ceil(head('seated') / 2) and open == head('undecided'), 'has miscounted its duels')
+  expect(call('HLEN', L.seats) == head('seated'), 'has miscounted its seats')
   expect((call('ZSCORE', K.ladder_deadlines, o.name) ~= false) == (members > 0), 'has the wrong timer')
 end
 

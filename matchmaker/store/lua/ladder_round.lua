@@ -2,7 +2,8 @@
 -- that no amount of joining, leaving and reporting can make a round start over.
 --
 -- Options  round (the one to end, if known), early (even if it is not due), round_ms, board, initial
--- ARGV[4]  the draw, one `name ct_spawn t_spawn` of JSON values a line; or empty, to ask if one is needed
+-- ARGV[4]  JSON: the draw, as each arena's name, CT spawn and T spawn in turn, each a text of JSON;
+--          or empty, to ask if one is needed
 -- Answer   {done, round} | {draw, round} | {again}
 -- Events   ladder.round, ladder.left
 --! include ladders
@@ -14,28 +15,30 @@ if round ~= (o.round or round) or call('EXISTS', L.members) == 0 or not o.early 
 end
 if ARGV[4] == '' then return finish({'draw', round}) end
 
-local venues = split(ARGV[4], '[^\n]+')
-local ranks = {}
-for rank = 1, math.ceil(head('seated') / 2) do ranks[rank] = int(rank) end
+local venues, ranks, unseated = cjson.decode(ARGV[4]), ranks_in_use(), {}
 
 -- W1, W2, L1, W3, L2, ..., Ln. Whoever is alone in his arena is its winner, and CT wins by default.
 local function survivors()
-  local order, n, falling = {}, 0, nil
-  for _, record in ipairs(fetch(L.duels, ranks)) do
-    local ct, t, present, winner = match(record, '^([^\t]*)\t([^\t]*)\t([^\t]*)\t([^\t]*)')
-    local up, down = present == 'c' and ct or present == 't' and t, nil
-    if present == 'ct' then
-      if winner == t then up, down = t, ct else up, down = ct, t end
+  local records, order, n, falling = fetch(L.duels, ranks), {}, 0, nil
+  for i = 1, #records do
+    local ct, t, present, winner = match(records[i], '^([^\t]*)\t([^\t]*)\t([^\t]*)\t([^\t]*)')
+    local up, down = ct, t
+    if present ~= 'ct' then
+      up, down = present == 'c' and ct or present == 't' and t, nil
+      if up ~= ct then unseated[#unseated + 1] = ct end
+      if up ~= t then unseated[#unseated + 1] = t end
+    elseif winner == t then
+      up, down = t, ct
     end
-    if up then n = n + 1; order[n] = up end
-    if falling then n = n + 1; order[n] = falling end
+    if up then order[n + 1], n = up, n + 1 end
+    if falling then order[n + 1], n = falling, n + 1 end
     falling = down
   end
   order[n + 1] = falling
   return order
 end
 
--- Highest stored rating first, and equal ones as they came.
+-- Highest stored rating first, and equal ones as they came. Sorting bare numbers needs no callback.
 local function by_rating(ids)
   local records, ratings, rated = fetch(key('board:' .. o.board), ids), {}, {}
   for i = 1, #ids do
@@ -56,40 +59,50 @@ end
 
 local order = survivors()
 local staying = #order
-local room = 2 * #venues - staying
+local room = 2 * #venues / 3 - staying
 local admitted = room > 0 and call('ZRANGE', L.line, '0', int(room - 1)) or {}
 for i, id in ipairs(o.board and by_rating(admitted) or admitted) do order[staying + i] = id end
 if room < 0 then
   -- Arenas were taken away. The lowest players were here before anyone who waits.
   local front = tonumber(call('ZRANGE', L.line, '0', '0', 'WITHSCORES')[2] or '0')
-  for behind = 1, -room do score(L.line, table.remove(order), int(front - behind)) end
+  for behind = 1, -room do
+    local id = table.remove(order)
+    unseated[#unseated + 1] = id
+    score(L.line, id, int(front - behind))
+  end
 end
 
 local duels, seats, arenas = {}, {}, {}
 for n = 1, math.ceil(#order / 2) do
-  local rank, ct, t, venue = ranks[n] or int(n), order[2 * n - 1], order[2 * n], venues[n]
-  local name, ct_spawn, t_spawn = match(venue, '^([^\t]*)\t([^\t]*)\t(.*)')
-  duels[2 * n - 1], seats[4 * n - 3], seats[4 * n - 2] = rank, ct, rank
+  local rank, ct, t = ranks[n] or int(n), order[2 * n - 1], order[2 * n]
+  local name, ct_spawn, t_spawn = venues[3 * n - 2], venues[3 * n - 1], venues[3 * n]
+  duels[2 * n - 1] = rank
+  duels[2 * n] = ct .. '\t' .. (t or '') .. (t and '\tct\t\t\t' or '\tc\t\t\t') .. name .. '\t' .. ct_spawn .. '\t' .. t_spawn
+  seats[4 * n - 3] = ct
+  seats[4 * n - 2] = rank
   if t then
-    duels[2 * n], seats[4 * n - 1], seats[4 * n] = ct .. '\t' .. t .. '\tct\t\t\t' .. venue, t, rank
+    seats[4 * n - 1] = t
+    seats[4 * n] = rank
     arenas[n] = '{"rank":' .. rank .. ',"name":' .. name .. ',"player_ids":[' .. quote(ct) .. ',' .. quote(t)
       .. '],"sides":["ct","t"],"spawns":[' .. ct_spawn .. ',' .. t_spawn .. ']}'
   else
-    duels[2 * n] = ct .. '\t\tc\t\t\t' .. venue
     arenas[n] = '{"rank":' .. rank .. ',"name":' .. name .. ',"player_ids":[' .. quote(ct)
-      .. '],"sides":["ct"],"spawns":[' .. ct_spawn .. ']}'
+      .. '],"sides":["ct"],"spawns":[' .. ct_spawn .. '],"winner_id":' .. quote(ct) .. '}'
   end
 end
-if missing then return missing end
-
-despite_maxmemory()
-call('UNLINK', L.duels, L.seats)
-bulk('HSET', L.duels, duels)
-bulk('HSET', L.seats, seats)
-if admitted[1] then call('ZREMRANGEBYRANK', L.line, '0', int(#admitted - 1)) end
+for n = #arenas + 1, #ranks do put(L.duels, ranks[n], false) end
 local ends_ms = now_ms + o.round_ms
 for field, value in pairs({round = round + 1, started = now_ms, ends = ends_ms, seated = #order, undecided = floor(#order / 2)}) do
   put(L.head, field, int(value))
 end
-tell('round', format('"round":%d,"ends_at":%s,"arenas":[', round + 1, seconds(ends_ms)) .. concat(arenas, ',') .. ']')
+emit('ladder.round', format('{"ladder":"%s","round":%d,"ends_at":%s,"arenas":[', o.name, round + 1, seconds(ends_ms))
+  .. concat(arenas, ',') .. ']}')
+if missing then return missing end
+
+-- Overwritten in place: filling a new hash costs several times as much.
+despite_maxmemory()
+bulk('HDEL', L.seats, unseated)
+bulk('HSET', L.seats, seats)
+bulk('HSET', L.duels, duels)
+if admitted[1] then call('ZREMRANGEBYRANK', L.line, '0', int(#admitted - 1)) end
 return finish_and_schedule({'done', round + 1})

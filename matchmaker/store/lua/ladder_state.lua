@@ -6,7 +6,5 @@
 
 if drop_silent() then return finish_and_schedule({'again'}) end
 
-local ranks = {}
-for rank = 1, math.ceil(head('seated') / 2) do ranks[rank] = int(rank) end
-local waiting = call('ZRANGE', L.line, '0', '-1')
-return finish({'state', head('round'), head('ends'), concat(fetch(L.duels, ranks), '\n'), concat(waiting, '\n')})
+local duels, waiting = fetch(L.duels, ranks_in_use()), call('ZRANGE', L.line, '0', '-1')
+return finish({'state', head('round'), head('ends'), concat(duels, '\n'), concat(waiting, '\n')})

@@ -34,6 +34,12 @@ end
 local function duel_record(d) return concat({d.ct, d.t, d.present, d.winner, d.match, d.venue}, '\t') end
 local function undecided(d) return d.present == 'ct' and d.winner == '' end
 
+local function ranks_in_use()
+  local ranks = {}
+  for rank = 1, math.ceil(head('seated') / 2) do ranks[rank] = int(rank) end
+  return ranks
+end
+
 -- The duel in which the player began this round, and his side unless he has left.
 local function duel_of(id)
   local rank = get(L.seats, id)
