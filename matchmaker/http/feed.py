@@ -42,7 +42,7 @@ EMPTY = Place(0, 1)
 
 
 class Gap(NamedTuple):
-    """Events may have been lost. Those that follow come after `place`, which is `rewound` if ids went back."""
+    """Events may have been lost. The next ones come after `place`, which is `rewound` if ids went back."""
 
     place: Place
     rewound: bool = False
@@ -147,7 +147,7 @@ class Feed:
         # After the read, so that a trim before it shows.
         kept = await self.kept()
         # In a quiet realm every event ages out, and a reader that watched all along has missed none.
-        watched = unbroken and (self.place == EMPTY if events else kept.newest == EMPTY)
+        watched = unbroken and (self.place == EMPTY or (not events and kept.newest == EMPTY))
         if gap := kept.gap_after(self.place):
             self.place = gap.place
             for listener in () if watched else self._everyone():

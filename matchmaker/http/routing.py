@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from urllib.parse import unquote
 
 from fastapi import Depends, Path, Query, Request, Security
+from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 from pydantic import AfterValidator
 
@@ -45,7 +46,7 @@ class _Requirement(HTTPBearer):
         super().__init__(scheme_name="key", description="Each route lists the roles that may call it.")
         self._roles = roles
 
-    async def __call__(self, request: Request) -> None:
+    async def __call__(self, request: HTTPConnection) -> None:
         if not request.auth:
             raise Unauthorized(NO_KEY)
         if request.auth.isdisjoint(self._roles):
