@@ -11,6 +11,8 @@ from tests.servers import Server
 
 BENCHMARKS = [
     "joins",
+    "http",
+    "simulation",
     "delivery",
     "latency",
     "ladder",

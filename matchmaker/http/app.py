@@ -23,6 +23,7 @@ _ROUTERS = [
     "events",
     "realm",
     "health",
+    "reference",
     "metrics",
     "dashboard",
     "ladders",
@@ -44,7 +45,7 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         # A redirect would turn a request with an empty id into one for the whole collection.
         redirect_slashes=False,
-        # These pages would run a CDN's scripts on the origin where the dashboard keeps its key.
+        # FastAPI's own pages would run a CDN's scripts on the origin where the dashboard keeps its key.
         docs_url=None,
         redoc_url=None,
     )
