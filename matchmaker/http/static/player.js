@@ -29,7 +29,7 @@ function explain(told) {
   const next = (rule) => (rule in told.next_limits ? limit(told.next_limits[rule]) : "");
   const limits = Object.entries(told.limits).map(([rule, value]) => [rule, limit(value), next(rule)]);
   const later = told.relaxes_in == null ? "" : `In ${duration(told.relaxes_in)}`;
-  const reasons = [...told.ruled_out.map((obstacle) => obstacle.message), ...told.needs.map((need) => `needs ${need}`)];
+  const reasons = [...told.ruled_out.map((obstacle) => obstacle.message), ...told.needs];
   return [
     html("h3", {}, "Ticket ", name(told.ticket_id), " ", badge(told.status)),
     html("p", { class: "notice" }, told.summary),
