@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import click
 
 from matchmaker.cli.context import Context, pass_context
+from matchmaker.cli.demo_ladder import demo_ladder
 from matchmaker.cli.output import json_line
 from matchmaker.cli.stack import STAND_IN, Stack, local_stack
 from matchmaker.cli.traffic import made_up_ticket
@@ -28,13 +29,16 @@ _PATIENCE_SECONDS = 30
 
 
 @click.command()
+@click.option("--ladder", is_flag=True, help="Show a 1v1 ladder, round by round.")
 @pass_context
-def demo(context: Context) -> None:
+def demo(context: Context, ladder: bool) -> None:
     """See it work, in about ten seconds, with nothing to set up.
 
     Starts a Redis of its own and two workers, sends test players, shows their matches and checks them.
     It never uses your Redis, whatever --redis says, and leaves nothing behind.
     """
+    if ladder:
+        return demo_ladder(context)
     with local_stack() as stack:
         _say(context, f"Started {stack.description} at {stack.url}. Starting {_WORKERS} workers.")
         stack.client.apply(_CONFIG)

@@ -33,7 +33,7 @@ def list_matches(context: Context, /, **filters: Any) -> None:
     # A queue that was removed may still have matches.
     if not found and filters["queue"] is not None:
         config = context.client.get_config()
-        the_one("queue", filters["queue"], [*config.queues, *config.ladders])
+        the_one("queue", filters["queue"], [*config.queues, *map("ladder:{}".format, config.ladders)])
     if context.json:
         for one in found:
             json_line(one)

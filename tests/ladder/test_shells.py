@@ -1,6 +1,9 @@
 """The ladder's commands and routes."""
 
+import itertools
 import json
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -52,6 +55,16 @@ def test_the_commands_play_a_round(command):
     late = command("report", "aim", "1", "D")
     assert (late.exit_code, late.stdout) == (1, "")
     assert late.stderr.startswith("error: conflict: round 1 of ladder 'aim' is over")
+
+
+def test_the_demo_moves_winners_up_round_by_round():
+    demo = [sys.executable, "-m", "matchmaker", "demo", "--ladder", "--json"]
+    *rounds, summary = map(
+        json.loads, subprocess.run(demo, capture_output=True, check=True).stdout.splitlines()
+    )
+    assert ([each["round"] for each in rounds], summary["problems"]) == ([1, 2, 3, 4, 5, 6], [])
+    for before, after in itertools.pairwise(rounds):
+        assert after["arenas"][0]["player_ids"] == [each["winner_id"] for each in before["arenas"][:2]]
 
 
 def test_the_routes_play_a_round(http):
