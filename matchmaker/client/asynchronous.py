@@ -6,12 +6,14 @@ from typing import Any, Self
 
 from matchmaker.client.binding import Asynchronous
 from matchmaker.client.coalescing import Coalescer
+from matchmaker.client.ladders import AsyncLadder
 from matchmaker.client.operations import Operations
 from matchmaker.models.tickets import TicketState
-from matchmaker.store.async_driver import AsyncDriver
-from matchmaker.store.connection import connect, default_url
+from matchmaker.store.async_driver import AsyncDriver, AsyncReplicatedDriver
+from matchmaker.store.connection import close_sentinels, connect, default_url
 from matchmaker.store.joining import TicketLike
 from matchmaker.store.realm import Realm
+from matchmaker.store.replicas import replicas_wanted
 
 
 class AsyncClient(Asynchronous, Operations):
@@ -23,19 +25,28 @@ class AsyncClient(Asynchronous, Operations):
         realm: str = "default",
         clock: Callable[[], float] | None = None,
         *,
+        replicas: int | None = None,
         rng: random.Random | None = None,
     ) -> None:
         self._subject = Realm(realm, clock, rng)
         self.realm = realm
-        self._owns_connection = redis is None or isinstance(redis, str)
+        redis = default_url() if redis is None else redis
+        replicas = replicas_wanted(redis, replicas)
+        self._owns_connection = isinstance(redis, str)
         if self._owns_connection:
-            redis = connect(default_url() if redis is None else redis, asynchronous=True)
-        self._driver = AsyncDriver(redis)
+            redis = connect(redis, asynchronous=True)
+        self._driver = (
+            AsyncReplicatedDriver(redis, self._subject, replicas) if replicas else AsyncDriver(redis)
+        )
         self._submits = Coalescer(self.submit_many)
 
     async def submit(self, ticket: TicketLike) -> TicketState:
         """Enter a queue, and match at once where possible. Concurrent calls share a round trip."""
         return await self._submits.submit(ticket)
+
+    def ladder(self, name: str) -> AsyncLadder:
+        """The operations of `[ladders.NAME]`. This call itself is not awaited."""
+        return AsyncLadder(self._driver, self._subject, name)
 
     async def aclose(self) -> None:
         """Close the connection, unless it was the caller's."""
@@ -43,6 +54,8 @@ class AsyncClient(Asynchronous, Operations):
         await self._driver.close()
         if self._owns_connection:
             await self._driver.redis.aclose()
+            if closing := close_sentinels(self._driver.redis):
+                await closing
 
     close = aclose
 

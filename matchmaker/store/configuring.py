@@ -11,8 +11,9 @@ from matchmaker.config import Config
 from matchmaker.errors import Conflict
 from matchmaker.models.fields import checked, new_id
 from matchmaker.models.realm import QueueState
+from matchmaker.store.ladder_upkeep import ladder_changes
 from matchmaker.store.realm import FORMAT, Realm, Settings, configured
-from matchmaker.store.requests import Op
+from matchmaker.store.requests import Confirm, Op
 
 _CONFIG = TypeAdapter(Config)
 
@@ -26,7 +27,8 @@ def get_config(realm: Realm) -> Op[Config]:
 def apply(realm: Realm, config: Config | Mapping[str, Any], *, dry_run: bool = False) -> Op[list[str]]:
     """Make this the realm's configuration, at once, and return a line for each change.
 
-    Refuses to remove a queue or change its structure while it has active tickets.
+    Refuses to remove a queue or change its structure while it has active tickets, and to remove a
+    ladder that has players.
     """
     # Through its JSON, as every other process will read it.
     new = checked(_CONFIG, checked(_CONFIG, config, "config").model_dump(mode="json"), "config")
@@ -34,6 +36,7 @@ def apply(realm: Realm, config: Config | Mapping[str, Any], *, dry_run: bool = F
     old = settings.config
     changes = _differences(old.model_dump(mode="json"), new.model_dump(mode="json"))
     if settings.version and not changes:
+        yield Confirm()
         return []
     yield from _keep_boards_readable(realm, settings, new)
     restructured = [
@@ -82,6 +85,8 @@ def _set_state(realm: Realm, queue: str, state: QueueState) -> Op[None]:
         yield from _write(
             realm, settings, settings.config, settings.states | {queue: state}, event, [queue], [], False
         )
+    else:
+        yield Confirm()
 
 
 def _write(
@@ -95,6 +100,7 @@ def _write(
     dry_run: bool,
 ) -> Op[None]:
     revision = int(settings.version.partition(b"-")[0] or 0) + 1
+    ladders = ladder_changes(settings.config, config)
     options = {
         "fields": {
             "format": str(FORMAT),
@@ -108,13 +114,17 @@ def _write(
         "secret": secrets.token_urlsafe(32),
         "touched": touched,
         "restructured": restructured,
+        "ladders": ladders,
         "event": (event[0], to_json(event[1]).decode()),
         "dry_run": dry_run,
     }
     keys = [f"arrivals:{name}" for name in {*touched, *restructured}]
+    keys += [f"{key}:{name}" for name in ladders for key in ("ladder", "ladder_members")]
     _, answer = yield from realm.run("apply", to_json(options), keys=keys, version=settings.version)
     if answer != "done":
-        _, name, count = answer.split("\t")
+        word, name, count = answer.split("\t")
+        if word == "occupied":
+            raise Conflict(f"ladders.{name}: cannot be removed while it has players ({count}); empty it first")
         raise Conflict(
             f"queues.{name}: cannot be removed or change its structure while it has active tickets ({count});"
             " drain it first, or use a new name"
