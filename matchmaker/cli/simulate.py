@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -16,7 +16,7 @@ from matchmaker.errors import Invalid
 from matchmaker.simulation import options, tables
 from matchmaker.simulation.curves import Curves, curves
 from matchmaker.simulation.groups import divide
-from matchmaker.simulation.playback import DEFAULT_TICK, play
+from matchmaker.simulation.playback import AUTOMATIC_TICK, play
 from matchmaker.simulation.population import generate
 from matchmaker.simulation.replay import replay
 from matchmaker.simulation.report import html_report
@@ -25,10 +25,13 @@ from matchmaker.simulation.traffic import DEFAULT_PATIENCE, MAX_DURATION, Demand
 from matchmaker.simulation.variants import Variant, load_variants, sweep
 
 _MILLION = 1_000_000
+_ROOMY_WIDTH = 100
 _OF_MADE_UP_PLAYERS = (
     *("rating_mean", "rating_sd", "sigma", "parties", "roles", "sides"),
     *("regions", "pings", "attribute", "allow_bots"),
 )
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class _Misuse(click.ClickException):
@@ -37,10 +40,14 @@ class _Misuse(click.ClickException):
     exit_code = 2
 
 
-def _option(flag: str, metavar: str, read: Callable[[str], object], text: str, **more: Any) -> Any:
+def _option(
+    flag: str, metavar: str, read: Callable[[str], object], text: str, **more: Any
+) -> Callable[[_Function], _Function]:
     def convert(ctx: click.Context, option: click.Parameter, given: Any) -> object:
+        if given is None or given == ():
+            return None
         try:
-            return [*map(read, given)] or None if option.multiple else None if given is None else read(given)
+            return [*map(read, given)] if option.multiple else read(given)
         except Invalid as error:
             raise _Misuse(f"{flag}: {plain(error)}") from None
 
@@ -90,7 +97,7 @@ def _time(low: float, high: float) -> Callable[[str], float]:
     multiple=True,
 )
 @_option("--allow-bots", "SHARE", _number(0, 1), "The share of tickets that accept bots.")
-@_option("--tick", "TIME", _time(0.05, 60), f"How often the worker looks.  [default: {DEFAULT_TICK:g}]")
+@_option("--tick", "TIME", _time(0.05, 60), f"How often the worker looks.  [default: {AUTOMATIC_TICK}]")
 @click.option("--seed", type=int, default=Demand.seed, show_default=True, help="Picks the traffic.")
 @pass_context
 def simulate(context: Context, /, configs: tuple[str, ...], **given: Any) -> None:
@@ -107,7 +114,7 @@ def simulate(context: Context, /, configs: tuple[str, ...], **given: Any) -> Non
     given = {name: value for name, value in given.items() if value is not None}
     _refuse_contradictions(configs, given)
     queue, swept, html, tickets = (given.pop(name, None) for name in ("queue", "sweep", "html", "tickets"))
-    tick = given.pop("tick", DEFAULT_TICK)
+    tick = given.pop("tick", None)
     demand = Demand(attributes=dict(given.pop("attribute", ())), **given)
 
     variants = load_variants(configs, queue)
@@ -115,21 +122,27 @@ def simulate(context: Context, /, configs: tuple[str, ...], **given: Any) -> Non
     traffic = generate(demand, variants) if tickets is None else replay(tickets, demand, variants)
     if not traffic.arrivals:
         raise Invalid("no ticket arrives in that time; raise --rate or --duration")
-    traffic.notes.append(f"Seed {demand.seed}; the worker looks every {tick:g} s.")
+    interval = f"{tick:g} s" if tick else AUTOMATIC_TICK
+    traffic.notes.append(f"Seed {demand.seed}; the worker looks every {interval}.")
     summaries, plotted = _play_all(variants, traffic, tick)
 
-    if context.json:
-        for summary in summaries:
-            json_line(summary)
-    else:
-        _show(summaries)
-    if html is not None:
-        try:
-            page = html_report(summaries, plotted, swept is not None)
-            Path(html).write_text(page, encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise Invalid(f"{html}: cannot be written: {error.strerror or error}") from None
-        click.echo(f"Wrote {plain(html)}", err=True)
+    try:
+        if context.json:
+            for summary in summaries:
+                json_line(summary)
+        else:
+            _show(summaries)
+    finally:  # A pipe into `head` must not cost the report.
+        if html is not None:
+            _write(html, html_report(summaries, plotted, swept is not None))
+
+
+def _write(path: str, page: str) -> None:
+    try:
+        Path(path).write_text(page, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise Invalid(f"{path}: cannot be written: {error.strerror or error}") from None
+    click.echo(f"Wrote {plain(path)}", err=True)
 
 
 def _refuse_contradictions(configs: Sequence[str], given: dict[str, Any]) -> None:
@@ -150,7 +163,7 @@ def _refuse_contradictions(configs: Sequence[str], given: dict[str, Any]) -> Non
 
 
 def _play_all(
-    variants: Sequence[Variant], traffic: Traffic, tick: float
+    variants: Sequence[Variant], traffic: Traffic, tick: float | None
 ) -> tuple[list[Summary], list[Curves]]:
     groups, screen = divide(traffic, variants), console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
@@ -180,7 +193,7 @@ def _show(summaries: Sequence[Summary]) -> None:
         rows = [[Text(plain(cell), "red" if row.starved else "") for cell in row.cells] for row in one.rows]
         made = table(one.columns, rows)
         # A dozen columns have to fit a narrow terminal.
-        made.padding = (0, 0)
+        made.padding = (0, 0) if screen.width < _ROOMY_WIDTH else (0, 1, 0, 0)
         for column in made.columns[one.labels :]:
             column.justify, column.no_wrap = "right", True
         screen.print()

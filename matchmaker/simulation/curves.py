@@ -14,19 +14,24 @@ _STEPS = 200
 class Curves(NamedTuple):
     matched_within: list[Point]
     spread_within: list[Point]
+    ping_within: list[Point]
     waiting_by_minute: list[Point]
 
 
 def curves(fates: Sequence[Fate], duration: float) -> Curves:
     waits = [fate.waited for fate in fates if fate.outcome == "matched"]
     spreads = [fate.spread for fate in fates if fate.spread is not None]
+    pings = [fate.ping for fate in fates if fate.ping is not None]
     return Curves(
-        _cumulative(waits, len(fates)), _cumulative(spreads, len(spreads)), _waiting(fates, duration)
+        _cumulative(waits, len(fates)),
+        _cumulative(spreads, len(spreads)),
+        _cumulative(pings, len(pings)),
+        _waiting(fates, duration),
     )
 
 
 def _cumulative(values: list[float], total: int) -> list[Point]:
-    """Percent of `total` at or below each value. It stops short of the highest, which would squash the rest."""
+    """Percent of `total` up to each value. The very highest would squash the plot, so are left off."""
     values.sort()
     places = [int(step / _STEPS * len(values)) for step in range(_STEPS if values else 0)]
     return [(values[place], 100 * (place + 1) / total) for place in places]

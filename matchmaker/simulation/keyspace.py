@@ -1,5 +1,6 @@
 """The Redis commands that the scripts use during a simulation, on Python's own containers."""
 
+import math
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from operator import itemgetter
@@ -101,7 +102,13 @@ class Keyspace:
         return len(self._sets[key])
 
     def zadd(self, key: bytes, *flat: bytes) -> int:
-        return sum(map(self._sorted[key].add, flat[1::2], map(float, flat[::2])))
+        members, only_lower = self._sorted[key], flat[0] == b"LT"
+        flat = flat[1:] if only_lower else flat
+        added = 0
+        for score, member in zip(map(float, flat[::2]), flat[1::2]):
+            if not only_lower or score < members.scores.get(member, math.inf):
+                added += members.add(member, score)
+        return added
 
     def zrem(self, key: bytes, *members: bytes) -> int:
         return sum(map(self._sorted[key].remove, members))
@@ -122,6 +129,9 @@ class Keyspace:
         members = self._sorted[key]
         places = members.between(last, first)[::-1] if b"REV" in options else members.between(first, last)
         return [members.rows[place][1] for place in _limited(places, options)]
+
+    def zrangebyscore(self, key: bytes, low: bytes, high: bytes, *options: bytes) -> list[bytes]:
+        return self.zrange(key, low, high, b"BYSCORE", *options)
 
     def zrangebylex(self, key: bytes, low: bytes, high: bytes, *options: bytes) -> list[bytes]:
         members = [member for _, member in self._sorted[key].rows]

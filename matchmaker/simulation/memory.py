@@ -6,9 +6,10 @@ fakeredis would give the same answers, but it compiles a script anew for every c
 import hashlib
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
-from lupa import lua51
+from lupa import lua51  # type: ignore[import-untyped]
 from redis.exceptions import NoScriptError
 
 from matchmaker.simulation.keyspace import Keyspace
@@ -16,6 +17,8 @@ from matchmaker.simulation.keyspace import Keyspace
 _SETUP = b"""
 local call, encode, decode = ...
 redis, cjson, python = {call = call, pcall = call}, {encode = encode, decode = decode}, nil
+-- The heap is tiny, so at the usual pace it would be collected every few calls.
+collectgarbage('setpause', 1000)
 return function(source)
   local script = assert(loadstring(source))
   return function(keys, arguments)
@@ -67,7 +70,13 @@ class MemoryStore:
         return self._lua.table_from(reply, recursive=True) if type(reply) is list else reply
 
     def _decode(self, text: bytes) -> Any:
-        return self._lua.table_from(_in_bytes(json.loads(text)), recursive=True)
+        return self._lua.table_from(_parsed(text), recursive=True)
+
+
+# Every join and every tick brings the same settings.
+@lru_cache(maxsize=8)
+def _parsed(text: bytes) -> Any:
+    return _in_bytes(json.loads(text))
 
 
 def _in_bytes(value: Any) -> Any:

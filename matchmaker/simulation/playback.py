@@ -3,10 +3,10 @@
 import heapq
 import math
 import random
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any, Literal
 
 from matchmaker.client import Client
@@ -17,7 +17,9 @@ from matchmaker.simulation.traffic import Arrival, Traffic, rating_of
 from matchmaker.simulation.variants import Variant
 from matchmaker.store.candidates import worst_pings
 
-DEFAULT_TICK = 1.0
+# Passes over a pool are most of a run's cost, and matter least where waits are long.
+_SHORTEST_TICK, _LONGEST_TICK, _TICKS_PER_WAIT, _RECENT_WAITS = 1, 5, 10, 200
+AUTOMATIC_TICK = f"{_SHORTEST_TICK} to {_LONGEST_TICK} s, as waits grow"
 
 _EPOCH_MS = 1_700_000_000_000
 # Enough for whole percentiles.
@@ -43,16 +45,18 @@ class Fate:
 def play(
     variant: Variant,
     traffic: Traffic,
-    tick: float = DEFAULT_TICK,
+    tick: float | None = None,
     progress: Callable[[float], object] = lambda seconds: None,
     redis: Any = None,
 ) -> list[Fate]:
     """Tickets arrive and leave at their own millisecond, and a worker does all that is due every `tick`."""
     run = _Run(variant, traffic, MemoryStore() if redis is None else redis)
-    end_ms, tick_ms = ms(traffic.duration), ms(tick)
-    for at_ms in range(tick_ms, end_ms + tick_ms, tick_ms):
-        run.advance(min(at_ms, end_ms))
-        progress(tick)
+    at_ms, end_ms = 0, ms(traffic.duration)
+    while at_ms < end_ms:
+        step_ms = min(ms(tick or run.automatic_tick()), end_ms - at_ms)
+        at_ms += step_ms
+        run.advance(at_ms)
+        progress(step_ms / 1000)
     for fate in run.fates.values():
         if fate.outcome == "waiting":
             fate.waited = (end_ms - ms(fate.arrival.at)) / 1000
@@ -64,6 +68,7 @@ class _Run:
         self.fates = {arrival.ticket.id: Fate(arrival) for arrival in traffic.arrivals}
         self._queue, self._size = variant.queue, variant.queue.match_size
         self._now_ms, self._last_event = 0, "0"
+        self._recent_waits = deque([0.0], _RECENT_WAITS)
         self._client = Client(redis, clock=lambda: (_EPOCH_MS + self._now_ms) / 1000, rng=random.Random(0))
         self._client.apply(variant.playable)
         if self._queue.rating and self._queue.match_by == "percentile":
@@ -74,6 +79,9 @@ class _Run:
         # When, in order of arrival, and whether the ticket is leaving.
         self._agenda = [(ms(fate.arrival.at), n, False, fate) for n, fate in enumerate(self.fates.values())]
         heapq.heapify(self._agenda)
+
+    def automatic_tick(self) -> float:
+        return min(max(median(self._recent_waits) / _TICKS_PER_WAIT, _SHORTEST_TICK), _LONGEST_TICK)
 
     def advance(self, until_ms: int) -> None:
         while self._agenda and self._agenda[0][0] <= until_ms:
@@ -121,6 +129,7 @@ class _Run:
             fate = self.fates[ticket_id]
             fate.outcome, fate.match_id = "matched", match["id"]
             fate.waited = (at_ms - ms(fate.arrival.at)) / 1000
+            self._recent_waits.append(fate.waited)
             fate.bots = match["bots"] > 0
             fate.short = not match["backfill_of"] and len(match["player_ids"]) + match["bots"] < self._size
             pings = worst_pings([player.rtt for player in fate.arrival.ticket.players])

@@ -37,6 +37,10 @@ def replay(path: str, demand: Demand, variants: Sequence[Variant]) -> Traffic:
 
     notes = [f"Tickets: those of {Path(file.name).name} for this queue."]
     if any(row.at is not None for row in rows):
+        if (demand.rate, demand.daily, demand.start_hour) != (Demand.rate, Demand.daily, Demand.start_hour):
+            raise Invalid(
+                f"{file.name}: has its own arrival times; leave out --rate, --daily and --start-hour"
+            )
         timed = _recorded(file.name, rows)
         median = demand.patience or math.inf
     else:

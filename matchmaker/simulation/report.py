@@ -33,7 +33,8 @@ def html_report(summaries: Sequence[Summary], curves: Sequence[Curves], swept: b
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"<title>{title}</title><style>{style}</style></head>\n"
-        f'<body><main><h1>{title}</h1><div class="legend">{legend}</div>\n{"".join(sections)}</main></body></html>\n'
+        f'<body><main><h1>{title}</h1><div class="legend">{legend}</div>\n'
+        f"{''.join(sections)}</main></body></html>\n"
     )
 
 
@@ -74,6 +75,9 @@ def _distributions(curves: Sequence[Curves]) -> str:
                 [c.spread_within for c in curves],
                 "rating spread (points)",
                 "% of tickets in all-human matches",
+            ),
+            "Matched within a ping": plot(
+                [c.ping_within for c in curves], "ping (ms)", "% of matched tickets"
             ),
             "Waiting, over the run": plot([c.waiting_by_minute for c in curves], "minute", "tickets"),
         }

@@ -116,6 +116,6 @@ def _starved(own: Sequence[Fate], others: Sequence[Fate]) -> bool:
         return False
     unmatched, theirs = (fmean(fate.outcome != "matched" for fate in fates) for fates in (own, others))
     waited, their_wait = (fmean(fate.waited for fate in fates) for fates in (own, others))
-    return unmatched >= max(_STARVED_FACTOR * theirs, _STARVED_UNMATCHED) or waited >= max(
-        _STARVED_FACTOR * their_wait, _STARVED_SECONDS
-    )
+    # Most tickets waiting longer than a lucky few is no starvation.
+    slow = len(own) <= len(others) and waited >= max(_STARVED_FACTOR * their_wait, _STARVED_SECONDS)
+    return slow or unmatched >= max(_STARVED_FACTOR * theirs, _STARVED_UNMATCHED)

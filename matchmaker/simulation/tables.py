@@ -8,7 +8,8 @@ from matchmaker.simulation.summary import Figures, Summary
 LEGEND = (
     "Waits are seconds, for matched tickets. Lost: gave up or expired. Left: still waiting at the end. "
     "Spread: highest minus lowest rating in a match. Imbal.: 10% is odds of 60 to 40. "
-    "Spread, imbalance and ping (ms) are means. A group marked ! is starved."
+    "Spread, imbalance and ping (ms) are means. Bots, short: tickets in a match with bots, or empty seats. "
+    "A group marked ! is starved."
 )
 _WHOLE_SECONDS_FROM = 100
 
