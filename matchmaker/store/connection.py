@@ -20,6 +20,7 @@ from redis.exceptions import (
 
 from matchmaker.errors import Unavailable
 from matchmaker.store.clusters import AsyncCluster, Cluster, is_cluster
+from matchmaker.store.sentinels import AsyncSentinelPool, SentinelPool
 from matchmaker.store.urls import Address, parse, unusable
 from matchmaker.store.urls import redact as redact
 
@@ -31,15 +32,6 @@ _TIMEOUT_SECONDS = 5
 _SENTINEL_TIMEOUT_SECONDS = 1
 _RETRIES = 3
 _BACKOFF = ExponentialWithJitterBackoff(cap=0.5, base=0.02)
-
-
-# redis-py's own pools raise when they run out; a blocking one makes the caller wait its turn.
-class _SentinelPool(redis.SentinelConnectionPool, redis.BlockingConnectionPool):
-    pass
-
-
-class _AsyncSentinelPool(redis.asyncio.SentinelConnectionPool, redis.asyncio.BlockingConnectionPool):  # type: ignore[misc]
-    pass
 
 
 def default_url() -> str:
@@ -79,6 +71,7 @@ def _pool(library: ModuleType, address: Address, options: dict[str, Any]) -> Any
     else:
         kind = library.SSLConnection if address.tls else library.Connection
         where = {"connection_class": kind, "host": address.hosts[0][0], "port": address.hosts[0][1]}
+    # redis-py's own pool raises when it runs out; a blocking one makes the caller wait his turn.
     pool = library.BlockingConnectionPool(**{"timeout": _TIMEOUT_SECONDS, **where, **options})
     pool.connection_class(**pool.connection_kwargs)
     return pool
@@ -92,7 +85,7 @@ def _sentinel(library: ModuleType, address: Address, options: dict[str, Any]) ->
             own[name.removeprefix("sentinel_")] = value
     return library.Sentinel(address.hosts, sentinel_kwargs={"ssl": address.tls, **own}).master_for(
         address.service,
-        connection_pool_class=_SentinelPool if library is redis else _AsyncSentinelPool,
+        connection_pool_class=SentinelPool if library is redis else AsyncSentinelPool,
         **{"ssl": address.tls, "timeout": _TIMEOUT_SECONDS, **options},
     )
 

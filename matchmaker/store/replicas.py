@@ -95,7 +95,6 @@ def _run(request: Eval, replicas: int) -> Op[Any]:
             " allow it, or remove the replicas option"
         )
     if isinstance(acknowledged, Exception) or acknowledged < replicas:
-        yield Call(partial(_look_for_the_primary_again, request.arguments[1]))
         count = 0 if isinstance(acknowledged, Exception) else acknowledged
         raise Unavailable(
             f"only {count} of {replicas} replicas confirmed the call within {_WAIT_MS / 1000:g} s,"
@@ -143,9 +142,3 @@ def _unless_failed(replies: list[Any]) -> list[Any]:
 
 def _misrouted(error: Exception) -> bool:
     return isinstance(error, AskError) or not isinstance(error, ResponseError)
-
-
-def _look_for_the_primary_again(key: bytes | str, connection: Any) -> Any:
-    """A primary that has been replaced may go on taking writes, which no replica will ever have."""
-    pool: Any = getattr(connection, "connection_pool", None)
-    return pool.get_master_address() if hasattr(pool, "get_master_address") else connection.exists(key)

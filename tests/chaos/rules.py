@@ -1,0 +1,160 @@
+"""The guarantees, as rules over a history. Each yields a line for everything that breaks it."""
+
+from collections import Counter, defaultdict
+
+INITIAL_RATING = 1500
+
+
+def every_ticket_ends_once(history):
+    endings = defaultdict(list)
+    for match in history.of_type("match.ready"):
+        for ticket_id in match["ticket_ids"]:
+            endings[ticket_id].append("matched")
+    for status in ("cancelled", "expired"):
+        for ticket in history.of_type(f"ticket.{status}"):
+            # That only blocks an id.
+            if ticket.get("reason") != "before_arrival" or ticket["id"] in history.tickets:
+                endings[ticket["id"]].append(status)
+    for ticket_id in {*history.tickets, *endings}:
+        state = history.tickets.get(ticket_id)
+        if state is None or endings[ticket_id] != [state.status]:
+            yield f"ticket {ticket_id} is {state and state.status}, and its endings are {endings[ticket_id]}"
+
+
+def no_player_holds_two_tickets(history):
+    """Replays the events. A place on the ladder counts as a ticket."""
+    holders = {}
+    for event in history.events:
+        data, (subject, _, what) = event.data, event.type.partition(".")
+        if subject == "ticket":
+            held = [(player_id, data["id"]) for player_id in data["player_ids"]]
+        elif subject == "match" and what in ("proposed", "placing", "ready"):
+            held = [(seat["id"], seat["ticket_id"]) for team in data["teams"] for seat in team["players"]]
+        elif subject == "ladder" and what in ("joined", "left"):
+            held = [(data["player_id"], "the ladder")]
+        else:
+            continue
+        for player_id, ticket_id in held:
+            if (other := holders.pop(player_id, ticket_id)) != ticket_id:
+                yield f"player {player_id} holds {other} and {ticket_id} at event {event.id}"
+            if what in ("waiting", "proposed", "placing", "joined"):
+                holders[player_id] = ticket_id
+
+
+def _were_ready(history):
+    return [match for match in history.matches.values() if match.assignment is not None]
+
+
+def no_ticket_is_in_two_ready_matches(history):
+    seats = {(ticket_id, match.id) for match in _were_ready(history) for ticket_id in match.ticket_ids}
+    seats |= {(ticket_id, m["id"]) for m in history.of_type("match.ready") for ticket_id in m["ticket_ids"]}
+    for ticket_id, count in Counter(ticket_id for ticket_id, _ in seats).items():
+        if count > 1:
+            yield f"ticket {ticket_id} is in {count} ready matches"
+
+
+def every_ready_match_has_one_event(history):
+    announced = Counter(match["id"] for match in history.of_type("match.ready"))
+    ready = {match.id for match in _were_ready(history)}
+    ready |= {state.match_id for state in history.tickets.values() if state.status == "matched"}
+    for match_id in {*ready, *announced}:
+        if announced[match_id] != (match_id in ready):
+            yield f"match {match_id} has {announced[match_id]} match.ready events, not {match_id in ready:d}"
+
+
+def every_result_counts_once(history):
+    announced = Counter(match["id"] for match in history.of_type("match.finished"))
+    changes = defaultdict(list)
+    for match in history.matches.values():
+        if announced[match.id] != bool(match.result):
+            yield f"match {match.id} is {match.status}, with {announced[match.id]} results announced"
+        for change in match.result.changes if match.result else ():
+            changes[match.board, change.player_id].append(change.after - change.before)
+    duels = Counter((duel["round"], duel["rank"]) for duel in history.of_type("ladder.decided"))
+    yield from (f"the duel at round and rank {duel} was decided twice" for duel, n in duels.items() if n > 1)
+    for key in {*changes, *history.ratings}:
+        stored, games, rating = (
+            history.ratings.get(key),
+            len(changes[key]),
+            INITIAL_RATING + sum(changes[key]),
+        )
+        if stored is None or stored.games != games or abs(stored.rating - rating) > 0.01:
+            yield f"{key} should have {games} games and {rating:.2f}, but has {stored!r}"
+
+
+def every_acknowledged_call_stands(history):
+    for call in history.acknowledged("submit", "cancel"):
+        told, now = call.outcome, history.tickets.get(call.outcome.id)
+        # A cancel before arrival leaves no ticket to list.
+        if told.reason == "before_arrival" and now is None:
+            continue
+        if now is None or (told.final and (told.status, told.match_id) != (now.status, now.match_id)):
+            yield f"{call.name} said that ticket {told.id} was {told.status}, but it is {now and now.status}"
+    for call in history.acknowledged("report"):
+        match_id, ranks, key = call.args
+        result = match_id in history.matches and history.matches[match_id].result
+        if not result or (result.ranks, result.key) != (ranks, key):
+            yield f"report {key} of match {match_id} is not its result"
+    decided = {(duel["round"], duel["winner_id"]) for duel in history.of_type("ladder.decided")}
+    for call in history.acknowledged("ladder.report"):
+        # A player whose opponent has left moves up with no duel to decide.
+        if len(call.outcome.player_ids) == 2 and call.args not in decided:
+            yield f"ladder.report {call.args} decided no duel"
+
+
+def a_refused_ticket_leaves_nothing(history):
+    accepted = {call.args[0].id for call in history.calls if call.name == "submit" and not call.refused}
+    for ticket_id in history.tickets.keys() - accepted:
+        yield f"ticket {ticket_id} exists, but was refused"
+
+
+def consumers_get_every_ready_match(history):
+    consumed = {event.data["id"] for event in history.consumed if event.type == "match.ready"}
+    for match_id in {match["id"] for match in history.of_type("match.ready")} - consumed:
+        yield f"no consumer got match {match_id}"
+
+
+def consumers_get_only_matches_that_stand(history):
+    consumed = {event.data["id"] for event in history.consumed if event.type == "match.ready"}
+    for match_id in consumed - {match.id for match in _were_ready(history)}:
+        yield f"a consumer was told to play match {match_id}, which is not ready"
+
+
+def no_game_server_is_left_running(history):
+    running = set()
+    for call in history.server_calls:
+        if call["what"] == "started":
+            running.add(call["match"])
+        elif call["what"] == "aborted":
+            running.discard(call["match"])
+    ready = {match.id for match in _were_ready(history)}
+    yield from (
+        f"match {match_id} was started, and is neither ready nor aborted" for match_id in running - ready
+    )
+
+
+def the_realm_passes_check(history):
+    yield from history.violations
+
+
+# What a failover breaks when it loses the last writes. The realm is then an earlier one, but still whole.
+LOSSES = [
+    every_acknowledged_call_stands,
+    consumers_get_only_matches_that_stand,
+    no_game_server_is_left_running,
+]
+RULES = [
+    every_ticket_ends_once,
+    no_player_holds_two_tickets,
+    no_ticket_is_in_two_ready_matches,
+    every_ready_match_has_one_event,
+    every_result_counts_once,
+    a_refused_ticket_leaves_nothing,
+    consumers_get_every_ready_match,
+    the_realm_passes_check,
+    *LOSSES,
+]
+
+
+def broken(history):
+    return {rule: found for rule in RULES if (found := sorted(rule(history)))}
