@@ -44,7 +44,7 @@ def _serve(url: str, listener: socket.socket) -> None:
 
 
 class _Caller:
-    """Bare HTTP on one connection: a library client would be slower than the server, and flatter the ratio."""
+    """Bare HTTP on one connection. A library would be slower than the server, and flatter the ratio."""
 
     async def open(self, port: int) -> "_Caller":
         self.reader, self.writer = await asyncio.open_connection("127.0.0.1", port)
