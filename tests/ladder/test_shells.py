@@ -7,12 +7,11 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from fastapi.testclient import TestClient
 
-from matchmaker import AsyncClient, Client
+from matchmaker import Client
 from matchmaker.cli import main
-from matchmaker.http.app import create_app
-from matchmaker.http.keys import Keys, Role
+from matchmaker.http.keys import Role
+from tests.http.serving import serving
 from tests.ladder.builders import config
 
 
@@ -30,11 +29,10 @@ def command(url):
 
 @pytest.fixture
 def http(url):
-    client = AsyncClient(url)
-    app = create_app(client, Keys({role: [role.value] for role in Role}))
-    with TestClient(app, "http://localhost/v1/ladders/", headers={"Authorization": "Bearer admin"}) as calls:
+    with serving(url, {role: [role.value] for role in Role}) as calls:
+        calls.base_url = calls.base_url.join("/v1/ladders/")
+        calls.headers["Authorization"] = "Bearer admin"
         yield calls
-        calls.portal.call(client.aclose)
 
 
 def test_the_commands_play_a_round(command):
