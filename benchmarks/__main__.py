@@ -11,6 +11,9 @@ from tests.servers import Server
 
 BENCHMARKS = [
     "joins",
+    "scale",
+    "memory",
+    "results",
     "http",
     "simulation",
     "delivery",

@@ -92,7 +92,7 @@ class Queue:
 
     @cached_property
     def for_shortcut(self) -> bytes:
-        """The rules as `include/shortcut.lua` reads them; empty if the queue has one that it does not know."""
+        """The rules as `include/shortcut.lua` reads them; empty if it does not know them all."""
         config = self.config
         if config.joins_per_minute or config.quit_penalty or config.accept_within or config.split_by:
             return b""
