@@ -40,7 +40,7 @@ def _page(document: dict[str, Any]) -> Iterator[str]:
     for name, model in document["components"]["schemas"].items():
         fields = model.get("properties", {}).items()
         required = model.get("required", ())
-        yield _entry(name, name, model, [_field(*field, bold=field[0] in required) for field in fields])
+        yield _entry(name, name, model, [_field(key, kind, key in required) for key, kind in fields])
 
 
 def _entry(anchor: str, title: str, described: dict[str, Any], facts: list[str]) -> str:

@@ -8,6 +8,8 @@ from tests.builders import solo
 from tests.http.serving import body, operations, serving
 
 KEYS = {role: [f"{role}-old", f"{role}-new"] for role in Role}
+# A game server runs a ladder by its state, and every other role may read.
+FOR_EVERY_ROLE = {("GET", "/v1/ladders/{name}")}
 
 
 @pytest.fixture
@@ -31,7 +33,7 @@ def test_every_route_refuses_a_missing_key_and_a_wrong_role(locked):
         answers = {role: status(locked, method, path, f"{role}-new") for role in Role}
         let_in = {role for role, answer in answers.items() if answer != 403}
         assert Role.ADMIN in let_in, path
-        assert let_in != set(Role), f"{method} {path} lets every role in"
+        assert (let_in == set(Role)) == ((method, path) in FOR_EVERY_ROLE), path
         assert method == "GET" or Role.READ_ONLY not in let_in, path
         if path in paths:
             stated = {Role.ADMIN, *paths[path][method.lower()]["security"][0]["key"]}

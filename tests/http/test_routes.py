@@ -26,9 +26,13 @@ def submit(api, *args, **fields):
 
 
 def test_every_public_client_operation_has_a_route():
-    public = {name for name in dir(AsyncClient) if not name.startswith("_")} - {"close", "aclose", "ladder"}
+    def methods(kind):
+        return {name for name in dir(kind) if not name.startswith("_") and callable(getattr(kind, name))}
+
+    public = methods(AsyncClient) - {"close", "aclose", "ladder"}
+    public |= {f"ladder_{name}" for name in methods(type(AsyncClient().ladder("aim")))}
     routed = {name for _, _, name in operations(create_app(AsyncClient(), Keys()))}
-    assert {"submit", "report"} < public
+    assert {"submit", "ladder_report"} < public
     assert public - routed == set()
 
 
