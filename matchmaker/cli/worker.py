@@ -1,6 +1,5 @@
 """`matchmaker worker`."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,8 +13,6 @@ from matchmaker_workers import game_servers
 from matchmaker_workers.logs import log_to_stderr
 from matchmaker_workers.worker import DEFAULT_CONCURRENCY, Worker, worker_name
 
-# With Python's default, each of a delivery's round trips would wait 5 ms behind a busy planner.
-_THREAD_SWITCH_SECONDS = 0.001
 _MOST_CONCURRENCY = 1_000
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -68,7 +65,6 @@ def worker(
     """
     server, name = _game_server(game_server) if game_server else None, worker_name()
     log_to_stderr(log_level, worker=name, realm=context.realm)
-    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     options: dict[str, Any] = {"rq_url": rq_redis, "concurrency": concurrency, "alive_file": alive_file}
     with stoppable(), Worker(context.url, context.realm, server, name=name, **options):
         wait_for_stop()

@@ -19,12 +19,14 @@ MOST_HUNG_CALLS = 2_000
 
 @dataclass(eq=False, slots=True)
 class Call:
-    """`ended` is set when the call returns, for a caller that waits."""
-
     attempt: Attempt
     deadline: float
-    ended: threading.Event | None = None
-    error: str | None = field(default=None, init=False)
+    error: str | None = None
+    ended: threading.Event = field(default_factory=threading.Event)
+
+    def wait(self, seconds: float) -> bool:
+        """Says whether the call has ended."""
+        return self.ended.wait(max(seconds, 0))
 
 
 class Calls:
@@ -57,8 +59,8 @@ class Calls:
     def free(self) -> int:
         return 0 if self.exhausted else max(self.width - self.in_time, 0)
 
-    def start(self, attempt: Attempt, timeout: float, ended: threading.Event | None = None) -> Call:
-        call = Call(attempt, time.monotonic() + timeout, ended)
+    def start(self, attempt: Attempt, timeout: float) -> Call:
+        call = Call(attempt, time.monotonic() + timeout)
         with self._lock:
             if self._threads <= len(self._running):
                 threading.Thread(target=self._serve, name="game server", daemon=True).start()
@@ -82,8 +84,7 @@ class Calls:
                 self._threads -= spare
             if not self.answered.is_set():
                 self.answered.set()
-            if call.ended:
-                call.ended.set()
+            call.ended.set()
             if spare:
                 return
 

@@ -1,7 +1,6 @@
 """Takes the matches that are due for the game server there, and records its answers."""
 
 import logging
-import threading
 import time
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 from matchmaker.client import Client
 from matchmaker.config.realm import DeliveryConfig
 from matchmaker.errors import NotFound, Unavailable
-from matchmaker_workers.calls import Calls
+from matchmaker_workers.calls import Call, Calls
 from matchmaker_workers.logs import log
 
 if TYPE_CHECKING:
@@ -21,10 +20,6 @@ _MATCHES_PER_STEP = 100
 _STOPPING_PAUSE_SECONDS = 0.05
 # Matches that are under way when [delivery] is removed are still owed their calls.
 _WITHOUT_DELIVERY = DeliveryConfig(mode="direct")
-
-
-class AttemptFailed(Exception):
-    """Shows the failure in RQ's own tools. The retry comes from the match's deadline."""
 
 
 class Dispatcher:
@@ -52,8 +47,7 @@ class Dispatcher:
         if self._jobs:
             self._jobs.enqueue(due)
         else:
-            for attempt in self._client._begin_attempts(due):
-                self._calls.start(attempt, self._delivery.attempt_timeout)
+            self._begin(due)
         return True
 
     def finish(self, until: float) -> None:
@@ -83,6 +77,8 @@ class Dispatcher:
             # Retention has removed the match, so no record is left to say that its server must go.
             if isinstance(outcome, NotFound) and answer.attempt.action == "start":
                 self._calls.start(replace(answer.attempt, action="abort"), self._delivery.attempt_timeout)
+            elif outcome:
+                log(logging.WARNING, "late", str(outcome), match_id=answer.attempt.match.id)
         return True
 
     def _follow_mode(self) -> None:
@@ -103,14 +99,9 @@ class Dispatcher:
             from matchmaker_workers.jobs import Jobs  # Slow to import, and only this mode needs it.
 
             width = self._calls.width
-            self._jobs = Jobs(self._rq_url, self._client.realm, self._name, width, self._run_job)
+            self._jobs = Jobs(self._rq_url, self._client.realm, self._name, width, self._begin)
         self._mode = mode
 
-    def _run_job(self, match_id: str) -> None:
-        if self._calls.exhausted:
-            raise AttemptFailed("too many of this worker's calls to the game server hang")
-        for attempt in self._client._begin_attempts([match_id]):
-            timeout, ended = self._delivery.attempt_timeout, threading.Event()
-            call = self._calls.start(attempt, timeout, ended)
-            if not ended.wait(timeout) or call.error:
-                raise AttemptFailed(call.error or f"the game server did not answer in {timeout:g} s")
+    def _begin(self, match_ids: list[str]) -> list[Call]:
+        attempts = [] if self._calls.exhausted else self._client._begin_attempts(match_ids)
+        return [self._calls.start(attempt, self._delivery.attempt_timeout) for attempt in attempts]

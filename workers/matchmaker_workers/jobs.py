@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
@@ -12,16 +11,19 @@ from rq import Queue, SimpleWorker
 from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
 
-from matchmaker.store.connection import REDIS_FAILURES, connect
+from matchmaker.store.connection import connect
+from matchmaker_workers.calls import Call
 from matchmaker_workers.loops import Loop
 
 # After this a job that nobody took is dropped, and its match comes due again.
-JOB_SECONDS = 5
+_JOB_SECONDS = 5
 _FAILED_JOB_SECONDS = 300
 # Beyond this, matches wait where their order and deadlines are kept: in the realm.
 _BACKLOG = 100
 # RQ takes 15 from this for its blocking read, which is how long a stop can take.
 _RUNNER_TTL_SECONDS = 16
+# For a game server that answers sooner, more runners would only compete for the interpreter.
+_PROMPT_SECONDS = 0.01
 
 _deliver: ContextVar[Callable[[str], None]] = ContextVar("deliver")
 
@@ -29,6 +31,10 @@ _deliver: ContextVar[Callable[[str], None]] = ContextVar("deliver")
 def place(match_id: str) -> None:
     """The job. Only `matchmaker worker` can run it, since only that knows the game server."""
     _deliver.get()(match_id)
+
+
+class AttemptFailed(Exception):
+    """Shows the failure in RQ's own tools. The retry comes from the match's deadline."""
 
 
 class _NoPenalty(BaseDeathPenalty):
@@ -64,15 +70,17 @@ class _ThreadWorker(SimpleWorker):
 
 
 class Jobs:
-    """The realm's RQ queue, and this process's runners: one more whenever all are busy, up to `width`."""
+    """The realm's RQ queue, and this process's runners: one more when all are held up, up to `width`."""
 
-    def __init__(self, url: str, realm: str, name: str, width: int, deliver: Callable[[str], None]) -> None:
-        self._url, self._name, self._width, self._deliver = url, name, width, deliver
+    def __init__(
+        self, url: str, realm: str, name: str, width: int, begin: Callable[[list[str]], list[Call]]
+    ) -> None:
+        self._url, self._name, self._width, self._begin = url, name, width, begin
         self._queue = Queue(f"matchmaker-{realm}", connection=connect(url), serializer=JSONSerializer)
         self._lock = threading.Lock()
         self._runners: list[Loop] = []
         self._workers: set[_ThreadWorker] = set()
-        self._busy = 0
+        self._held_up = 0
         self._stopped = False
         # RQ logs every job, and repeats what the worker has already said of a failure.
         for logger in ("rq.worker", "rq.job"):
@@ -83,8 +91,8 @@ class Jobs:
         return max(_BACKLOG - self._queue.count, 0)
 
     def enqueue(self, match_ids: Sequence[str]) -> None:
-        lifetimes: dict[str, Any] = {"ttl": JOB_SECONDS, "result_ttl": 0, "failure_ttl": _FAILED_JOB_SECONDS}
-        self._queue.enqueue_many([Queue.prepare_data(place, (one,), **lifetimes) for one in match_ids])
+        ttls: dict[str, Any] = {"ttl": _JOB_SECONDS, "result_ttl": 0, "failure_ttl": _FAILED_JOB_SECONDS}
+        self._queue.enqueue_many([Queue.prepare_data(place, (one,), **ttls) for one in match_ids])
 
     def stop(self) -> None:
         with self._lock:
@@ -118,21 +126,24 @@ class Jobs:
                     return False
                 self._workers.add(worker)
             try:
-                # The dispatcher reports an outage, and the next turn waits for its end.
-                with suppress(*REDIS_FAILURES):
-                    worker.work()
+                worker.work()
             finally:
                 with self._lock:
                     self._workers.remove(worker)
         return False
 
     def _run_job(self, match_id: str) -> None:
+        for call in self._begin([match_id]):
+            if not call.wait(_PROMPT_SECONDS):
+                self._wait_aside(call)
+            if call.error or not call.wait(0):
+                raise AttemptFailed(call.error or "the game server did not answer within attempt_timeout")
+
+    def _wait_aside(self, call: Call) -> None:
         with self._lock:
-            self._busy += 1
-            if self._busy == len(self._runners) < self._width and not self._stopped:
+            self._held_up += 1
+            if self._held_up == len(self._runners) < self._width and not self._stopped:
                 self._add_runner()
-        try:
-            self._deliver(match_id)
-        finally:
-            with self._lock:
-                self._busy -= 1
+        call.wait(call.deadline - time.monotonic())
+        with self._lock:
+            self._held_up -= 1

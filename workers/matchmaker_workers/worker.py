@@ -4,6 +4,7 @@ import logging
 import os
 import secrets
 import socket
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -26,6 +27,8 @@ _CHECK_SERVER_SECONDS = 60
 # Longer than a call to an unreachable Redis takes with all its retries.
 _STUCK_SECONDS = 60
 _HOST_NAME_LENGTH = 63
+# With Python's default, each of a delivery's round trips would wait 5 ms behind a busy planner.
+_THREAD_SWITCH_SECONDS = 0.001
 
 
 def worker_name() -> str:
@@ -80,6 +83,8 @@ class Worker:
             except OSError as error:
                 raise Invalid(f"{self._alive_file}: cannot be written: {error.strerror}") from None
         log(logging.INFO, "started", f"working on {redact(self._url)}")
+        self._usual_switch = sys.getswitchinterval()
+        sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
         for loop in self._loops:
             loop.start()
         return self
@@ -97,6 +102,7 @@ class Worker:
         if self._alive_file:
             self._alive_file.unlink(missing_ok=True)
         self._client.close()
+        sys.setswitchinterval(self._usual_switch)
         log(logging.INFO, "stopped", "stopped")
 
     def _show_life(self) -> bool:
