@@ -19,6 +19,11 @@ MOST_NAMED_GROUPS = 20
 OTHER_GROUPS = "(other)"
 # Below Prometheus's usual scrape timeout, so that a hung Redis is not mistaken for a dead server.
 _READ_WITHIN_SECONDS = 3.0
+# Shown from the start, since Prometheus misses the first rise of a counter that it never saw at 0.
+_CODES = (
+    *("invalid", "not_found", "conflict", "already_queued", "rate_limited", "queue_closed", "unavailable"),
+    *("unauthorized", "forbidden", "too_large"),
+)
 
 _Family = type[GaugeMetricFamily | CounterMetricFamily]
 _GAUGE: _Family = GaugeMetricFamily
@@ -137,9 +142,8 @@ class _Scrape:
     def _realm(self, status: Status) -> Iterator[Metric]:
         for kind, name, meaning, read in _OF_REALM:
             yield self._family(kind, name, meaning, [], {(): read(status)})
-        # Prometheus misses the first rise of a counter that it never saw at 0.
-        codes = {error.code for error in MatchmakerError.__subclasses__()} | {*status.refusals}
-        refusals = {(code,): status.refusals.get(code, 0) for code in sorted(codes)}
+        counts = dict.fromkeys(_CODES, 0) | status.refusals
+        refusals = {(code,): count for code, count in sorted(counts.items())}
         yield self._family(_COUNTER, "refusals", "Refused calls, by error code.", ["code"], refusals)
 
     def _consumers(self, consumers: Sequence[ConsumerStatus]) -> Iterator[Metric]:

@@ -44,6 +44,6 @@ function teamTable(team, rank, changes) {
   const chance = `${Math.round(100 * team.win_probability)}% to win (est.)`;
   return [
     html("h3", {}, name(team.name), " ", muted(rank == null ? chance : `rank ${rank}, had ${chance}`)),
-    table({ Player: "wide", Rating: "number", Change: "number" }, team.players.map(row)),
+    table({ Player: "wide", Rating: "number", [changes.length ? "Change" : ""]: "number" }, team.players.map(row)),
   ];
 }

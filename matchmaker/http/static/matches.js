@@ -11,11 +11,11 @@ const ID_SHOWN = 8;
 export function matches(recent, now) {
   const row = (match) => [
     [matchLink(match.id, match.id.slice(0, ID_SHOWN)), html("div", { class: "muted" }, match.queue)],
-    [html("div", {}, lineup(match), labels(match)), briefTimeline(match)],
+    html("div", { class: "story" }, html("div", {}, lineup(match), labels(match)), briefTimeline(match)),
     badge(match.status),
-    duration(now - match.created_at),
+    duration(now - (match.ended_at ?? match.created_at)),
   ];
-  const columns = { Match: "id", "Players and timeline": "wide", Status: null, Age: "number" };
+  const columns = { Match: "id", "Players and timeline": "wide", Status: null, Ago: "number" };
   return [heading("Recent matches"), recent.length ? table(columns, recent.map(row)) : empty("No recent matches.")];
 }
 

@@ -11,7 +11,7 @@ export function queues({ status, trends, distributions, ladders }, seconds) {
   if (!status.queues.length && !ladders.length) {
     return card(empty("This realm has no queues. Create them with ", code("matchmaker apply FILE"), "."));
   }
-  const span = { from: status.at - seconds, to: status.at, ends: [`${seconds / 60} min ago`, "now"] };
+  const span = timeAxis(trends, status.at, seconds);
   return status.queues.map((queue) => {
     const { periods = [], overall = null } = trends[queue.name] ?? {};
     const charts = [ratings(distributions[queue.name]), waits(periods, span), rate(periods, span)];
@@ -22,13 +22,20 @@ export function queues({ status, trends, distributions, ladders }, seconds) {
   });
 }
 
+// A young realm's axis covers only the minutes that have history.
+function timeAxis(trends, now, seconds) {
+  const first = Math.min(now, ...Object.values(trends).map((trend) => trend.overall?.start ?? now));
+  const minutes = Math.min(seconds / 60, Math.max(1, Math.ceil((now - first) / 60)));
+  return { from: now - minutes * 60, to: now, ends: [`${minutes} min ago`, "now"] };
+}
+
 function totals(queue, overall) {
   return figures([
     ["waiting", number(queue.waiting)],
     queue.held > 0 && ["held", number(queue.held)],
     ["oldest", duration(queue.oldest_wait)],
     ["median wait (est.)", duration(overall?.wait_p50)],
-    ["human matches", number(queue.human_matches)],
+    ["human matches in all", number(queue.human_matches)],
     queue.bot_matches > 0 && ["with bots", number(queue.bot_matches)],
     queue.expired > 0 && ["expired", number(queue.expired)],
     queue.placement_failures > 0 && ["not placed", number(queue.placement_failures)],

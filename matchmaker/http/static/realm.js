@@ -9,7 +9,7 @@ import { operations } from "./operations.js";
 import { queues } from "./queues.js";
 import { summary } from "./summary.js";
 
-const MATCHES_SHOWN = 12;
+const MATCHES_SHOWN = 10;
 const LEADERS_SHOWN = 5;
 
 export async function load(seconds) {

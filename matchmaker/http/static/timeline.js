@@ -6,7 +6,13 @@ import { muted, name, playerLink } from "./parts.js";
 
 const STEPS_IN_A_LINE = 3;
 
-const steps = (match) => [{ at: match.created_at, type: "created", detail: {} }, ...match.timeline];
+// The record keeps a match's creation, and often its end, outside its timeline.
+function steps({ created_at: created, ended_at: ended, status, timeline }) {
+  const step = (at, type) => ({ at, type, detail: {} });
+  const untold = ended != null && !timeline.some(({ type }) => type === status);
+  return [step(created, "created"), ...timeline, ...(untold ? [step(ended, status)] : [])].sort((a, b) => a.at - b.at);
+}
+
 const since = (match, step) => `+${duration(step.at - match.created_at)}`;
 
 export function briefTimeline(match) {

@@ -1,0 +1,67 @@
+import re
+import shutil
+
+import click
+import pytest
+import yaml
+
+from matchmaker import Client, Config
+from matchmaker.cli.root import main
+from tests.builders import solo
+from tests.monitoring.programs import DEPLOY, ROOT
+from tests.topologies import Node
+
+COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
+MANIFESTS = [doc for path in DEPLOY.glob("kubernetes/*.yaml") for doc in yaml.safe_load_all(path.read_text())]
+PODS = [doc["spec"]["template"]["spec"] for doc in MANIFESTS if "template" in doc["spec"]]
+COMMANDS = [COMPOSE["services"][name]["command"] for name in ("apply", "worker", "api")] + [
+    box["args"] for pod in PODS for box in pod["containers"] if box["image"] == "redis-matchmaker"
+]
+
+
+@pytest.mark.parametrize("words", COMMANDS, ids=" ".join)
+def test_the_command_accepts_each_containers_arguments(words):
+    name, *arguments = words
+    command = main.get_command(click.Context(main), name)
+    assert set(arguments) & set(map(str, command.make_context(name, list(arguments)).params.values()))
+
+
+def test_every_variable_that_a_container_is_given_is_one_that_the_program_reads():
+    given = {name for service in COMPOSE["services"].values() for name in service.get("environment", {})}
+    given |= {entry["name"] for pod in PODS for box in pod["containers"] for entry in box["env"]}
+    commands = [main.get_command(click.Context(main), name) for name in ("worker", "serve")]
+    known = {option.envvar for command in commands for option in command.params}
+    for path in (ROOT / "matchmaker/http").glob("*.py"):
+        known |= set(re.findall(r'"(MATCHMAKER_\w+)"', path.read_text()))
+    assert {name for name in given if name.startswith("MATCHMAKER_")} - known == set()
+
+
+def test_compose_publishes_on_loopback_only_holds_no_secret_and_mounts_files_that_exist():
+    for service in COMPOSE["services"].values():
+        assert all(port.startswith("127.0.0.1:") for port in service.get("ports", []))
+        for name, value in service.get("environment", {}).items():
+            assert value is None or not name.endswith(("KEY", "SECRET", "PASSWORD"))
+        for path in re.findall(r"\./deploy/[\w./]+", " ".join(service.get("volumes", []))):
+            assert (ROOT / path).exists()
+
+
+def test_every_pod_is_unprivileged_and_limited_and_every_lasting_one_is_probed():
+    assert len(PODS) == 4
+    for pod in PODS:
+        assert pod["securityContext"]["runAsNonRoot"]
+        for box in pod["containers"]:
+            assert set(box["resources"]["limits"]) == {"cpu", "memory"}
+            assert "livenessProbe" in box or pod["restartPolicy"] == "Never"
+
+
+def test_a_server_with_the_shipped_settings_passes_the_audit_and_survives_a_kill(needs_server, tmp_path):
+    settings = shutil.copy(DEPLOY / "redis.conf", tmp_path)
+    with Node(f"include {settings}") as server, Client(server.url) as client:
+        client.apply(Config.load(DEPLOY / "matchmaker.toml"))
+        client.submit(solo("ann", queue="duel"))
+        client._check_in("worker")
+        audit = client.check()
+        assert audit.violations + audit.warnings == []
+        server.kill()
+        server.start()
+        assert client.get_ticket("ann").status == "waiting"
