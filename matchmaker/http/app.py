@@ -53,7 +53,8 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
     app.state.refusals = Refusals(client)
     app.state.feed = Feed(client)
     app.state.stopping = asyncio.Event()
-    app.add_middleware(Gate, Keys.from_environment() if keys is None else keys, app.state.refusals)
+    keys = Keys.from_environment() if keys is None else keys
+    app.add_middleware(Gate, keys=keys, refusals=app.state.refusals)
     answer_problems(app)
     for name in _ROUTERS:
         app.include_router(import_module(f"matchmaker.http.{name}").router)

@@ -4,7 +4,7 @@ import asyncio
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query, Request
-from pydantic import BaseModel, SkipValidation
+from pydantic import BaseModel, WrapValidator
 
 from matchmaker.errors import MatchmakerError
 from matchmaker.http.problems import Problem
@@ -18,6 +18,8 @@ MAX_WAIT_SECONDS = 60
 router = APIRouter(prefix="/v1", tags=["tickets"])
 _PLATFORM = [require(Role.PLATFORM)]
 _READER = [require(Role.READ_ONLY)]
+# Documented as a ticket, but left for the client to validate, so that a bad one in a batch is refused alone.
+_Unchecked = Annotated[Ticket, WrapValidator(lambda given, validate: given)]
 
 
 class OfPlayer(Input):
@@ -44,8 +46,7 @@ async def submit(request: Request, client: AppClient, ticket: Ticket) -> TicketS
 async def submit_many(
     request: Request,
     client: AppClient,
-    # A bad ticket is refused alone, so the client validates each.
-    tickets: Annotated[list[SkipValidation[Ticket]], Body(max_length=MAX_BATCH)],
+    tickets: Annotated[list[_Unchecked], Body(max_length=MAX_BATCH)],
 ) -> Any:
     """Submit in order. The reply has a state or a refusal for each ticket; only a refusal has a `code`."""
     outcomes = await client.submit_many(tickets)
