@@ -43,13 +43,18 @@ class Keyspace:
 
     def __init__(self) -> None:
         self._hashes: defaultdict[bytes, dict[bytes, bytes]] = defaultdict(dict)
+        self._lists: defaultdict[bytes, list[bytes]] = defaultdict(list)
         self._sets: defaultdict[bytes, set[bytes]] = defaultdict(set)
         self._sorted: defaultdict[bytes, _SortedSet] = defaultdict(_SortedSet)
         self.unread: defaultdict[bytes, list[tuple[bytes, list[bytes]]]] = defaultdict(list)
         self._entries = 0
 
     def exists(self, key: bytes) -> int:
-        return int(bool(self._hashes.get(key) or self._sets.get(key) or self._sorted[key].rows))
+        return int(
+            bool(
+                self._hashes.get(key) or self._lists.get(key) or self._sets.get(key) or self._sorted[key].rows
+            )
+        )
 
     def hget(self, key: bytes, field: bytes) -> bytes | _Nil:
         return self._hashes[key].get(field, False)
@@ -81,6 +86,17 @@ class Keyspace:
         total = int(self._hashes[key].get(field, 0)) + int(by)
         self._hashes[key][field] = b"%d" % total
         return total
+
+    def rpush(self, key: bytes, *items: bytes) -> int:
+        self._lists[key] += items
+        return len(self._lists[key])
+
+    def lindex(self, key: bytes, index: bytes) -> bytes | _Nil:
+        items = self._lists[key]
+        return -len(items) <= int(index) < len(items) and items[int(index)]
+
+    def ltrim(self, key: bytes, first: bytes, last: bytes) -> None:
+        self._lists[key] = self._lists[key][int(first) : int(last) + 1 or None]
 
     def sadd(self, key: bytes, member: bytes) -> int:
         existed = self.sismember(key, member)

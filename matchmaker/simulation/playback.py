@@ -18,7 +18,7 @@ from matchmaker.simulation.variants import Variant
 from matchmaker.store.candidates import worst_pings
 
 # Passes over a pool are most of a run's cost, and matter least where waits are long.
-_SHORTEST_TICK, _LONGEST_TICK, _TICKS_PER_WAIT, _RECENT_WAITS = 1, 5, 10, 200
+_SHORTEST_TICK, _LONGEST_TICK, _TICKS_PER_WAIT, _RECENT_WAITS = 1, 10, 10, 200
 AUTOMATIC_TICK = f"{_SHORTEST_TICK} to {_LONGEST_TICK} s, as waits grow"
 
 _EPOCH_MS = 1_700_000_000_000

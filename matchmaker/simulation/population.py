@@ -128,13 +128,21 @@ class _Population:
         """A role each and a side, drawn until the party fits a team. One that never does takes any seats."""
         rng, sides = self._rngs["seat"], self._demand.sides
         for _ in range(_DRAWS_TO_FIT if self._roles or sides else 0):
-            roles: list[tuple[str, ...]] = [
-                (_draw(self._roles, rng),) if self._roles else () for _ in range(size)
-            ]
+            roles = self._wanted_roles(size, rng)
             side = [_draw(sides, rng)] if sides else []
             if not self._misfit(roles, side):
                 return roles, side
         return [()] * size, []
+
+    def _wanted_roles(self, size: int, rng: random.Random) -> list[tuple[str, ...]]:
+        if self._demand.roles:
+            return [(_draw(self._demand.roles, rng),) for _ in range(size)]
+        # Dealt from one team's seats. Redrawing the parties that clash would leave rare roles short.
+        teams = [team for team in self._variants[0].rules.layout if team.size >= size]
+        (team,) = rng.choices(teams, [team.size for team in teams])
+        if not team.roles:
+            return [()] * size
+        return [(role,) for role in rng.sample(list(team.roles), size, counts=list(team.roles.values()))]
 
     def _skill(self) -> dict[str, Any]:
         demand, rng = self._demand, self._rngs["rating"]

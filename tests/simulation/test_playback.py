@@ -121,3 +121,10 @@ def test_arrivals_follow_the_rate_and_the_daily_curve():
     hours = Counter(at // 3600 for at in arrival_times(Demand(rate=0.5, daily=0.8), 86_400))
     assert hours.total() == pytest.approx(43_200, rel=0.02)
     assert (hours[20], hours[8]) == pytest.approx((1800 * 1.8, 1800 * 0.2), rel=0.15)
+
+
+def test_parties_want_roles_in_the_shares_of_the_seats():
+    rules = variant(team_size=4, roles={"tank": 1, "damage": 3})
+    made = generate(Demand(duration=500, parties={"3": 1}), [rules])
+    wanted = Counter(player.roles[0] for arrival in made.arrivals for player in arrival.ticket.players)
+    assert wanted["tank"] / wanted.total() == pytest.approx(0.25, abs=0.015)
