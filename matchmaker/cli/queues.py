@@ -47,35 +47,18 @@ def list_queues(context: Context) -> None:
         json_line(one)
 
 
-@queue.command()
-@click.argument("name")
-@pass_context
-def pause(context: Context, name: str) -> None:
-    """Take tickets, but make no matches."""
-    context.client.pause(name)
-    _say(context, name, "paused", "it takes tickets, and makes no matches")
+def _add_switch(verb: str, state: QueueState, meaning: str) -> None:
+    @queue.command(verb, help=f"The queue {meaning}.")
+    @click.argument("name")
+    @pass_context
+    def switch(context: Context, name: str) -> None:
+        getattr(context.client, verb)(name)
+        if context.json:
+            json_line({"name": name, "state": state})
+        else:
+            click.echo(f"Queue {name} is {state}: it {meaning}.")
 
 
-@queue.command()
-@click.argument("name")
-@pass_context
-def drain(context: Context, name: str) -> None:
-    """Refuse new tickets, and go on matching those that wait."""
-    context.client.drain(name)
-    _say(context, name, "draining", "it refuses new tickets, and matches those that wait")
-
-
-@queue.command()
-@click.argument("name")
-@pass_context
-def resume(context: Context, name: str) -> None:
-    """Undo pause or drain."""
-    context.client.resume(name)
-    _say(context, name, "open", "it takes tickets, and makes matches")
-
-
-def _say(context: Context, name: str, state: QueueState, meaning: str) -> None:
-    if context.json:
-        json_line({"name": name, "state": state})
-    else:
-        click.echo(f"Queue {name} is {state}: {meaning}.")
+_add_switch("pause", "paused", "takes tickets, and makes no matches")
+_add_switch("drain", "draining", "refuses new tickets, and matches those that wait")
+_add_switch("resume", "open", "takes tickets, and makes matches")

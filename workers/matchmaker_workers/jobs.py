@@ -4,14 +4,16 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
 from rq import Queue, SimpleWorker
+from rq.exceptions import StopRequested
 from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
 
-from matchmaker.store.connection import connect
+from matchmaker.store.connection import REDIS_FAILURES, connect
 from matchmaker_workers.calls import Call
 from matchmaker_workers.loops import Loop
 
@@ -65,6 +67,13 @@ class _ThreadWorker(SimpleWorker):
                 return found
         return None
 
+    def heartbeat(self, timeout: int | None = None, pipeline: Any = None) -> None:
+        # RQ would sit out an outage in pauses of up to a minute, deaf to a stop and to Redis's return.
+        try:
+            super().heartbeat(timeout, pipeline)
+        except REDIS_FAILURES as error:
+            raise StopRequested from error
+
     def retire(self) -> None:
         self._stop_requested = True
 
@@ -113,7 +122,8 @@ class Jobs:
     def _work(self) -> bool:
         """RQ's worker quits on any failure of Redis, so each turn makes a new one."""
         _deliver.set(self._run_job)
-        with connect(self._url) as connection:
+        # The dispatcher reports an outage once, for all runners.
+        with suppress(*REDIS_FAILURES), connect(self._url) as connection:
             worker = _ThreadWorker(
                 [self._queue.name],
                 name=f"{self._name}-{time.time_ns():x}",
