@@ -27,13 +27,15 @@ def _caught_in_delivery(stage):
 def _placed_by_another(stage, worker, match_id):
     """The seconds until all that was under way is placed, or None if the worker was struck too late."""
     struck = time.time()
-    ids = {match.id for match in stage.client.list_matches(status="placing", limit=100)}
+    ids = [match.id for match in stage.client.list_matches(status="placing", limit=100)]
 
     def unplaced():
-        return [match for match in map(stage.client.get_match, ids) if not match.assignment]
+        while ids and stage.client.get_match(ids[-1]).assignment:
+            ids.pop()
+        return ids
 
     stage.until(lambda: not unplaced() or time.time() > struck + _PLACED_WITHIN, "placements")
-    assert not unplaced(), f"not placed within {_PLACED_WITHIN} s: {unplaced()}; {stage.worker_log()[-5:]}"
+    assert not unplaced(), f"not placed within {_PLACED_WITHIN} s: {stage.client.get_match(ids[-1])!r}"
     starters = {call["pid"] for call in stage.server_calls("started") if call["match"] == match_id}
     return time.time() - struck if starters and worker.pid not in starters else None
 
@@ -75,6 +77,9 @@ def pause_worker(stage):
 
 
 def restart_redis(stage):
+    # Only now, since it makes each of RQ's commands wait for the disk.
+    stage.redis.admin.config_set("appendfsync", "always")
+    stage.flows(1)
     before, seen = stage.redis.admin.info()["run_id"], len(stage.worker_log())
     stage.redis.kill()
     for worker in stage.workers:

@@ -41,9 +41,12 @@ class Stage(ExitStack):
     def _start(self):
         self.directory = self.enter_context(tempfile.TemporaryDirectory(prefix="matchmaker-chaos-"))
         self.set_mood("well")
+        # Else the relay's threads would wait 5 ms behind a caller for every packet.
+        self.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(0.0005)
         names = ["main"]
         if self.topology == "server":
-            self.redis = self.enter_context(Node("appendonly yes", "appendfsync always"))
+            self.redis = self.enter_context(Node("appendonly yes"))
             self.relay = self.enter_context(Relay(self.redis.port))
             self.url = self.relay.url
         else:
@@ -72,6 +75,9 @@ class Stage(ExitStack):
 
     def start_worker(self, realm="main"):
         settings = {"MATCHMAKER_REDIS_URL": self.url, "MATCHMAKER_REALM": realm}
+        if self.topology == "server":
+            # The relay is too slow for RQ's dozens of commands a job.
+            settings["MATCHMAKER_RQ_URL"] = self.redis.url
         with Path(self.directory, "workers.log").open("a") as log:
             process = subprocess.Popen(
                 [sys.executable, "-m", "matchmaker", "worker", "--game-server", game_server.__name__],

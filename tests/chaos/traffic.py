@@ -17,6 +17,9 @@ ATTEMPT_TIMEOUT = 1
 _PLAYERS = 120
 _PAUSE_SECONDS = 0.02
 _TRIES = 3
+# Joins pause while this many recent matches are unplaced, or a slow machine would be one more fault.
+_MOST_PLACING = 4
+_RECENT_SECONDS = 4
 
 
 def configuration(mode, window=60):
@@ -43,6 +46,8 @@ class Traffic:
         self._numbers = itertools.count()
         self._recent = deque(maxlen=10)
         self._callers = {}
+        self._placing = deque(maxlen=50)
+        self._placed = set()
 
     def start(self):
         for n, step in enumerate([self._join, self._join, self._climb, self._consume, self._consume]):
@@ -82,6 +87,11 @@ class Traffic:
         return outcome
 
     def _join(self, rng):
+        recent = {
+            event.data["id"] for event in list(self._placing) if event.at > time.time() - _RECENT_SECONDS
+        }
+        if len(recent - self._placed) >= _MOST_PLACING:
+            return
         dice, queue = rng.random(), rng.choice(["duel", "duel", "teams", "asked"])
         if dice < 0.25 and self._recent:
             ticket = rng.choice(list(self._recent))
@@ -110,7 +120,11 @@ class Traffic:
         )
         self.history.consumed += events
         for event in events:
-            if event.type == "match.proposed":
+            if event.type in ("match.ready", "match.failed", "match.void"):
+                self._placed.add(event.data["id"])
+            if event.type == "match.placing":
+                self._placing.append(event)
+            elif event.type == "match.proposed":
                 for seat in [seat for team in event.data["teams"] for seat in team["players"]]:
                     if (dice := rng.random()) < 0.95:
                         self._call("decline" if dice < 0.1 else "accept", seat["ticket_id"], seat["id"])
