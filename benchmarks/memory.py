@@ -31,6 +31,7 @@ def _cost(connection: redis.Redis, ratings: list[int], per: int) -> tuple[float,
 
 def run(url: str) -> list[Figure]:
     connection = redis.Redis.from_url(url)
+    _cost(connection, [0, 0, 1], 1)  # Loads the scripts, which are no ticket's cost.
     waiting, _ = _cost(connection, list(range(_TICKETS)), _TICKETS)
     duel, records = _cost(connection, [1000 + n // 2 % 1000 for n in range(_TICKETS)], _TICKETS // 2)
     return [

@@ -2,6 +2,7 @@
 
 import os
 import random
+from binascii import b2a_base64
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -89,6 +90,9 @@ def checked(kind: TypeAdapter[_T], value: object, name: str) -> _T:
         raise Invalid.from_validation(error, name) from None
 
 
+# A ticket's id is stored several times, and this is the most that Redis fits in 16 bytes.
+_ID_LENGTH = 14
+_ALPHANUMERIC = bytes.maketrans(b"+/", b"xy")
 # Private, so that a program's `random.seed` cannot make two processes share ids.
 _ids = random.Random()
 if hasattr(os, "register_at_fork"):
@@ -96,4 +100,5 @@ if hasattr(os, "register_at_fork"):
 
 
 def new_id() -> str:
-    return _ids.getrandbits(80).to_bytes(10).hex()
+    """Letters and digits, about 83 bits."""
+    return b2a_base64(_ids.getrandbits(96).to_bytes(12))[:_ID_LENGTH].translate(_ALPHANUMERIC).decode()

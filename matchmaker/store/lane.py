@@ -8,6 +8,7 @@ do goes the ordinary way, which is safe because every script is idempotent.
 import inspect
 import os
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import hiredis
@@ -19,6 +20,7 @@ from matchmaker.store.requests import Eval
 # A client that is made for a few calls should not open a connection of its own.
 _CALLS_BEFORE_OPENING = 100
 _EXECUTE = inspect.unwrap(redis.Redis.execute_command)
+_pack: Callable[[Any], bytes] = hiredis.pack_command
 _POOLS = (redis.ConnectionPool, redis.BlockingConnectionPool)
 _CONNECTIONS = (redis.Connection, redis.SSLConnection, redis.UnixDomainSocketConnection)
 
@@ -40,7 +42,7 @@ class Lane:
                 self._calls += 1
                 self._connection = self._open() if self._calls == _CALLS_BEFORE_OPENING else None
                 return None
-            command = hiredis.pack_command((b"EVALSHA", request.script.sha, *request.arguments))
+            command = _pack((b"EVALSHA", request.script.sha, *request.arguments))
             connection.send_packed_command((command,), check_health=False)
             return connection.read_response()
         except BaseException as error:

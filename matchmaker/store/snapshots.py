@@ -15,12 +15,13 @@ from matchmaker.lifecycle.scene import NotLoaded, Scene
 from matchmaker.models.fields import new_id
 from matchmaker.models.matches import Match
 from matchmaker.rating.skill import Skill
+from matchmaker.store.packing import pack, unpack
 from matchmaker.store.records import encode_skill, parse_skill
 
 
 def parse_match(stored: str) -> MatchRecord:
     _, assignment, document, ledger = stored.split("\n")
-    match = Match.model_validate_json(document)
+    match = Match.model_validate_json(unpack(document))
     if assignment:
         match.assignment = from_json(assignment)
     return MatchRecord(match, Ledger.model_validate_json(ledger or "{}"))
@@ -31,7 +32,10 @@ def encode_match(record: MatchRecord) -> str:
     match = record.match
     assignment = "" if match.assignment is None else to_json(match.assignment).decode()
     document = match.model_dump_json(exclude_defaults=True, exclude={"assignment"})
-    return f"{assignment}\n{document}\n{record.ledger.model_dump_json(exclude_defaults=True)}"
+    if match.final:
+        document = pack(document)
+    ledger = record.ledger.model_dump_json(exclude_defaults=True)
+    return f"{assignment}\n{document}\n{'' if ledger == '{}' else ledger}"
 
 
 class Snapshot:
@@ -77,7 +81,7 @@ class Amendment:
             return None
         change = {
             # Random, so that a script that is sent twice can tell its own write from another's.
-            "revision": new_id()[:10],
+            "revision": new_id()[:8],
             "matches": [self._match(match_id) for match_id in {**self._records, **scene.changed}],
             "events": [
                 (

@@ -37,7 +37,7 @@ def client(redis_url):
 
 
 def churn(url, seed):
-    """Submits and cancels for the players that every other process uses too. Returns what was acknowledged."""
+    """Submits and cancels for the same players as the other processes. Returns what was acknowledged."""
     rng, client, accepted, cancelled = random.Random(seed), Client(url), {}, set()
     for number in range(250):
         name, queue = f"p{rng.randrange(25)}", rng.choice(["q", "other", "teams"])

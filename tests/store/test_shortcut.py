@@ -25,6 +25,7 @@ QUEUES = [
 def contents(connection):
     readers = {
         b"hash": connection.hgetall,
+        b"list": lambda key: connection.lrange(key, 0, -1),
         b"set": connection.smembers,
         b"zset": lambda key: connection.zrange(key, 0, -1, withscores=True),
         b"stream": lambda key: [fields for _, fields in connection.xrange(key)],
@@ -33,11 +34,12 @@ def contents(connection):
         key.decode().rpartition("}:")[2]: readers[connection.type(key)](key) for key in connection.scan_iter()
     }
     # Which tickets share a timer depends on where a batch was cut, and the rest is random.
-    found["finals"] = sorted((name, at) for batch, at in found["finals"] for name in batch.split(b"\t"))
+    found["finals"] = sorted((at, name) for at, *names in map(bytes.split, found["finals"]) for name in names)
     del found["meta"]
-    # So do the gaps between arrival numbers; their order shows in the sorted sets. Revisions look the same.
+    # So do the gaps between arrival numbers; their order shows in the sorted sets. Revisions are random.
     return {
-        key: re.sub(r"(?<=[t'])[0-9a-f]{10}(?=[\\ ])", "#", _in_order(value)) for key, value in found.items()
+        key: re.sub(r"(?<=[t'])[0-9a-f]{10}(?=[\\ ])|(?<=')\w{8}(?=\\n)", "#", _in_order(value))
+        for key, value in found.items()
     }
 
 

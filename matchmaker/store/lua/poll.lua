@@ -18,7 +18,8 @@ end
 
 local chores = {}
 if due(K.deadlines, now_text)[1] then chores[#chores + 1] = 'expire' end
-if due(K.finals, cutoff)[1] or due(K.ended_matches, cutoff)[1] or due(K.note_deadlines, now_text)[1] then
+local first_final_ms = tonumber(match(call('LINDEX', K.finals, '0') or '', '^[^\t]*')) or INF
+if first_final_ms <= tonumber(cutoff) or due(K.ended_matches, cutoff)[1] or due(K.note_deadlines, now_text)[1] then
   chores[#chores + 1] = 'purge'
 end
 if due(K.ladder_deadlines, now_text)[1] then chores[#chores + 1] = 'ladders' end

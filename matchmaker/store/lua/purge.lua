@@ -51,13 +51,18 @@ for _, id in ipairs(oldest(K.ended_matches, cutoff, rows / 4)) do
 end
 
 rows = max(rows, kept_for_tickets)
-for _, batch in ipairs(oldest(K.finals, cutoff, rows / 2)) do
-  if rows <= 0 then break end
+local batches = 0
+while rows > 0 do
+  local ended, batch = match(call('LINDEX', K.finals, int(batches)) or '', '^([^\t]*)\t(.*)$')
+  if not ended or tonumber(ended) > tonumber(cutoff) then break end
   local ids = split(batch, '[^\t]+')
   load_tickets(ids)
   for _, id in ipairs(ids) do
     if tickets[id] and not ACTIVE[tickets[id].status] then purge_ticket(tickets[id]) end
   end
-  score(K.finals, batch, false)
+  batches, rows = batches + 1, rows - 1
 end
-return finish(1)
+
+local reply = finish(1)
+if batches > 0 then call('LTRIM', K.finals, int(batches), '-1') end
+return reply

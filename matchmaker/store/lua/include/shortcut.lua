@@ -215,7 +215,7 @@ if ARGV[6] ~= '' then
       call('ZREM', K.deadlines, unpack(left_ids))
     end
     for i = 1, #finals, IDS_PER_FINAL do
-      call('ZADD', K.finals, now_text, concat(finals, '\t', i, min(i + IDS_PER_FINAL - 1, #finals)))
+      call('RPUSH', K.finals, now_text .. '\t' .. concat(finals, '\t', i, min(i + IDS_PER_FINAL - 1, #finals)))
     end
     local lapse = finals[1] and format('%d', now_ms + WAITS_LAPSE_MS - now_ms % WAITS_LAPSE_STEP_MS)
     for _, w in pairs(waits) do

@@ -136,11 +136,11 @@ closers[#closers + 1] = function()
     records[t.id] = t.status .. '\t' .. t.deadline .. '\t' .. t.ended .. '\t' .. t.match .. '\t' .. t.reason .. '\t'
       .. t.terms .. '\t' .. t.requeues .. '\t' .. t.not_before .. '\t' .. t.watched .. '\t' .. t.fixed
   end
-  -- Tickets that end together share one retention timer.
-  for i = 1, #finals, IDS_PER_FINAL do
-    score(K.finals, concat(finals, '\t', i, min(i + IDS_PER_FINAL - 1, #finals)), now_text)
-  end
   return function()
+    -- Retention is the same for all, so a list is in order, at half of a sorted set's memory.
+    for i = 1, #finals, IDS_PER_FINAL do
+      call('RPUSH', K.finals, now_text .. '\t' .. concat(finals, '\t', i, min(i + IDS_PER_FINAL - 1, #finals)))
+    end
     for pool, p in pairs(places) do
       if p.key and pool ~= p.queue then call(call('EXISTS', p.key) == 1 and 'SADD' or 'SREM', K.pools, pool) end
     end
