@@ -1,5 +1,6 @@
 """`matchmaker top`: the realm at a glance, kept up to date."""
 
+import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -9,6 +10,7 @@ from math import ceil, isnan
 import click
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
+from rich.table import Table
 from rich.text import Text
 
 from matchmaker.cli.context import Context, pass_context
@@ -101,13 +103,7 @@ def _view(reading: _Reading, screen: Console) -> Iterator[RenderableType]:
         )
     yield Text()
     if status.queues:
-        bars = " .:-=+*#" if screen.options.ascii_only else _BARS
-        # The busiest first, since a terminal may not have room for all.
-        busiest = sorted(status.queues, key=lambda queue: -queue.waiting)
-        queues = table(_COLUMNS, [_row(queue, reading.trend(queue), bars) for queue in busiest])
-        for column in queues.columns[1:-1]:
-            column.justify, column.no_wrap = "right", True
-        yield from (queues, Text(_LEGEND, style="dim"))
+        yield from (_queues(reading, screen), Text(_LEGEND, style="dim"))
     else:
         yield Text("There are no queues; create them with `matchmaker apply FILE`.")
     if status.consumers:
@@ -116,6 +112,20 @@ def _view(reading: _Reading, screen: Console) -> Iterator[RenderableType]:
     if status.refusals:
         refused = ", ".join(f"{code} {count:,}" for code, count in sorted(status.refusals.items()))
         yield from (Text(), Text(f"refused in total: {plain(refused)}"))
+
+
+def _queues(reading: _Reading, screen: Console) -> Table:
+    """The fullest queues and the first columns, as many as fit: a cropped number would be a wrong one."""
+    bars = " .:-=+*#" if screen.options.ascii_only else _BARS
+    fullest = sorted(reading.status.queues, key=lambda queue: -queue.waiting)
+    rows = [_row(queue, reading.trend(queue), bars) for queue in fullest]
+    for shown in range(len(_COLUMNS), 1, -1):
+        made = table(_COLUMNS[:shown], [row[:shown] for row in rows])
+        for column in made.columns[1 : len(_COLUMNS) - 1]:
+            column.justify = "right"
+        if screen.measure(made, options=screen.options.update_width(sys.maxsize)).maximum <= screen.width:
+            break
+    return made
 
 
 def _row(queue: QueueStatus, trend: Trend, bars: str) -> list[object]:

@@ -73,3 +73,10 @@ def test_on_a_terminal_it_outlasts_an_outage_and_ends_cleanly_on_ctrl_c(busy, mo
     frames = result.output.split("\x1b[H")
     assert result.exit_code == 0
     assert ["Redis is away" in frame for frame in frames[-2:]] == [True, False]
+
+
+def test_a_narrow_terminal_loses_whole_columns_and_keeps_the_names(busy, monkeypatch):
+    monkeypatch.setattr(top, "console", lambda: Console(width=48))
+    output = run(busy, "--once").output
+    name, waiting, _oldest, human = next(line for line in output.splitlines() if "duel" in line).split()
+    assert (name, waiting, human) == ("duel", "1", "12")

@@ -68,7 +68,7 @@ function waits(periods, span) {
       { field: "wait_p50", label: "median", tone: "info" },
     ],
     least: 1,
-    axis: duration,
+    axis: (seconds) => `${number(seconds)} s`,
     describe: (p) => `${clock(p.end)}: median ${duration(p.wait_p50)}, p95 ${duration(p.wait_p95)}`,
   });
 }
