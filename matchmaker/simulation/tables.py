@@ -55,8 +55,9 @@ _COLUMNS: dict[str, Callable[[Figures], str | None]] = {
 
 def headline(summaries: Sequence[Summary]) -> str:
     first = summaries[0]
-    minutes = first.duration / 60
-    return f"Queue {first.queue}: {first.overall.tickets:,} tickets in {minutes:,.4g} minutes"
+    minutes, rest = divmod(first.duration, 60)
+    length = f"{first.duration:,g} s" if rest else f"{minutes:,g} min"
+    return f"Queue {first.queue}: {first.overall.tickets:,} tickets in {length}"
 
 
 def notes(summaries: Sequence[Summary]) -> list[str]:
