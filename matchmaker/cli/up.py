@@ -69,6 +69,8 @@ def up(
         ours = _configure(stack, wanted, file)
         # In a realm that others use, the stand-in would take their real matches.
         game_server = game_server or (STAND_IN if ours else None)
+        if not context.json:
+            click.echo(f"Starting {_WORKERS} workers on {stack.description}.\n")
         if port:
             stack.start_command("serve", "--host", LOOPBACK, "--port", str(port))
         placing = ["--game-server", game_server] if game_server else []
