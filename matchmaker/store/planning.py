@@ -12,6 +12,7 @@ from matchmaker.matching.entries import Candidate, Opening, Plan
 from matchmaker.matching.planner import next_change_ms, plan
 from matchmaker.store.amending import load
 from matchmaker.store.candidates import candidate, opening
+from matchmaker.store.collector import collector_paused
 from matchmaker.store.proposals import proposal
 from matchmaker.store.queues import Queue
 from matchmaker.store.realm import Realm, Stale
@@ -21,9 +22,9 @@ from matchmaker.store.snapshots import Amendment, Snapshot
 
 LEASE_MS = 3_000
 
-_TICKETS_PER_SCAN = 1_000
+_TICKETS_PER_SCAN = 500
 _OPENINGS_PER_SCAN = 100
-_TICKETS_PER_COMMIT = 250
+_TICKETS_PER_COMMIT = 150
 _CHECKPOINTS_PER_STEP = 8
 
 
@@ -34,9 +35,10 @@ class Pass:
         self._realm, self._pool, self._token = realm, pool, token
         self._settings = realm.settings
         self._leased_ms = self._now_ms = self._planned_ms = now_ms
-        self._cursor: str | None = "0"
+        self._cursor: str | None = ""
         self._openings_after: str | None = None
-        self._stored: dict[str, StoredTicket] = {}
+        # As text, which the cycle collector need not walk.
+        self._records: dict[str, str] = {}
         self._candidates: dict[str, Candidate] = {}
         self._openings: list[Opening] = []
         self._parents = Snapshot()
@@ -80,19 +82,21 @@ class Pass:
         self._now_ms, (cursor, ids, records, openings) = yield from self._realm.run(
             "scan",
             self._pool,
-            self._cursor or "0",
+            self._cursor or "",
             str(_TICKETS_PER_SCAN),
             keys=[f"pool:{self._pool}"],
             version=self._settings.version,
         )
-        self._cursor = None if cursor == "0" else cursor
+        self._cursor = cursor or None
         self._openings_after = f"[{self._pool}\t" if openings and queue.config.backfill else None
-        for ticket_id, record in zip(ids.split("\n"), records.split("\n")):
-            if record:
-                stored = StoredTicket.parse(record)
-                if not stored.deadline or int(stored.deadline) > self._now_ms:
-                    self._stored[ticket_id] = stored
-                    self._candidates[ticket_id] = candidate(queue.config, ticket_id, stored)
+        config, now_ms, parse = queue.config, self._now_ms, StoredTicket.parse
+        with collector_paused():
+            for ticket_id, record in zip(ids.split("\n"), records.split("\n")):
+                if record:
+                    stored = parse(record)
+                    if not stored.deadline or int(stored.deadline) > now_ms:
+                        self._records[ticket_id] = record
+                        self._candidates[ticket_id] = candidate(config, ticket_id, stored)
 
     def _scan_openings(self, queue: Queue) -> Op[None]:
         after, self._openings_after = self._openings_after, None
@@ -114,29 +118,34 @@ class Pass:
                 self._openings.append(opening(queue.config, record))
 
     def _plan(self, queue: Queue) -> Op[bool]:
+        with collector_paused():
+            entries, unfinished = self._propose(queue)
+        if entries:
+            documents = [entry.pop("document") for entry in entries]
+            keys = [f"pool:{self._pool}", f"arrivals:{queue.name}"]
+            _, lost = yield from self._realm.run(
+                "commit", to_json(entries), *documents, keys=keys, version=self._settings.version
+            )
+            # The other tickets of a lost match still wait, and were left out of every later plan.
+            self._again = self._again or lost > 0
+        return unfinished
+
+    def _propose(self, queue: Queue) -> tuple[list[dict[str, Any]], bool]:
+        """One commit's worth of matches, and whether there may be more."""
         if self._plans is None:
             self._planned_ms = self._now_ms
             self._plans = plan(queue.rules, list(self._candidates.values()), self._openings, self._now_ms)
         entries: list[dict[str, Any]] = []
         tickets = checkpoints = 0
-        unfinished = False
         for planned in self._plans:
             if planned is None:
                 checkpoints += 1
             else:
                 match_id = self._realm.match_ids()
-                entries.append(proposal(queue, planned, match_id, self._stored, self._parents, self._now_ms))
+                entries.append(proposal(queue, planned, match_id, self._records, self._parents, self._now_ms))
                 tickets += len(planned.tickets)
                 for ticket in planned.tickets:
-                    del self._candidates[ticket.id]
+                    del self._candidates[ticket.id], self._records[ticket.id]
             if tickets >= _TICKETS_PER_COMMIT or checkpoints >= _CHECKPOINTS_PER_STEP:
-                unfinished = True
-                break
-        if entries:
-            keys = [f"pool:{self._pool}", f"arrivals:{queue.name}"]
-            _, lost = yield from self._realm.run(
-                "commit", to_json(entries), keys=keys, version=self._settings.version
-            )
-            # The other tickets of a lost match still wait, and were left out of every later plan.
-            self._again = self._again or lost > 0
-        return unfinished
+                return entries, True
+        return entries, False

@@ -17,12 +17,12 @@ def proposal(
     queue: Queue,
     plan: Plan,
     match_id: str,
-    stored: Mapping[str, StoredTicket],
+    stored: Mapping[str, str],
     parents: Snapshot,
     now_ms: int,
 ) -> dict[str, Any]:
     ticket_ids = [ticket.id for ticket in plan.tickets]
-    first = stored[ticket_ids[0]]
+    first = StoredTicket.parse(stored[ticket_ids[0]])
     document = _document(queue, plan, match_id, ticket_ids, first, now_ms)
     arrivals = [ticket.created_ms for ticket in plan.tickets]
     entry: dict[str, Any] = {
@@ -34,9 +34,11 @@ def proposal(
         "tickets": ticket_ids,
         "seqs": [ticket.seq for ticket in plan.tickets],
         "ledger": "",
+        # For `include/seating.lua`.
+        "direct": queue.status == "ready" and not plan.backfill_of,
     }
     if queue.config.backfill:
-        records = {ticket_id: "\t".join(stored[ticket_id]) for ticket_id in ticket_ids}
+        records = {ticket_id: stored[ticket_id] for ticket_id in ticket_ids}
         if plan.backfill_of:
             amendment = Amendment(parents, queue.realm_config, now_ms)
             parent, match = amendment.scene.record(plan.backfill_of), Match.model_validate(document)
@@ -55,7 +57,7 @@ def proposal(
                 and len(document["player_ids"]) + document.get("bots", 0) < queue.config.match_size
             ):
                 entry["opening"] = first.pool
-    entry["document"] = to_json(document).decode()
+    entry["document"] = to_json(document)
     return entry
 
 

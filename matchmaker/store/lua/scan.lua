@@ -1,17 +1,32 @@
--- Reads a stretch of a pool for the planner. ZSCAN returns every member that stays for the whole scan,
--- which paging by rank would not.
+-- Reads a stretch of a pool for the planner. It goes on from a member, not a rank, so that it returns
+-- every ticket that stays for the whole scan.
 --
 -- ARGV[3]  the pool
--- ARGV[4]  the cursor
--- ARGV[5]  about how many tickets to read
--- Answer   {next cursor, ids, records, whether the pool has openings}; ids and records one a line
+-- ARGV[4]  the last member read, or empty to start
+-- ARGV[5]  how many tickets to read
+-- Answer   {last member, or empty at the end; ids; records; the pool's openings}; ids and records one a line
 --! keys tickets openings
 
-local pool = ARGV[3]
-local page = call('ZSCAN', key('pool:' .. pool), ARGV[4], 'COUNT', ARGV[5])
-local members, ids = page[2], {}
-for i = 1, #members, 2 do ids[#ids + 1] = match(members[i], '^%S+ %S+ %S+ (.*)$') end
+local pool, most = ARGV[3], tonumber(ARGV[5])
+local pool_key = key('pool:' .. pool)
+
+-- The member itself may have left. Those of one rating are in order of seq.
+local function rank_after(member)
+  local seq, rating = match(member, '^(%x+) %S+ (%S+)')
+  local low, high = call('ZCOUNT', pool_key, '-inf', '(' .. rating), call('ZCOUNT', pool_key, '-inf', rating)
+  while low < high do
+    local middle = floor((low + high) / 2)
+    local there = call('ZRANGE', pool_key, int(middle), int(middle))[1]
+    if tonumber(match(there, '^%x+'), 16) > tonumber(seq, 16) then high = middle else low = middle + 1 end
+  end
+  return low
+end
+
+local first = ARGV[4] == '' and 0 or rank_after(ARGV[4])
+local ids = call('ZRANGE', pool_key, int(first), int(first + most - 1))
+local last = ids[most] or ''
+for i = 1, #ids do ids[i] = match(ids[i], '^%S+ %S+ %S+ (.*)') end
 local records = fetch(K.tickets, ids)
 for i = 1, #ids do records[i] = records[i] or '' end
 local openings = call('ZLEXCOUNT', K.openings, '[' .. pool .. '\t', '(' .. pool .. '\n')
-return finish({page[1], concat(ids, '\n'), concat(records, '\n'), openings})
+return finish({last, concat(ids, '\n'), concat(records, '\n'), openings})

@@ -36,6 +36,13 @@ local function available(t)
   return t and t.status == 'waiting' and not overdue(t) and (t.not_before == '' or tonumber(t.not_before) <= now_ms)
 end
 
+local function record_match(id, status, document, ledger, due_text, assignment)
+  if status == 'placing' then score(K.placements, id, now_text) end
+  put(K.matches, id, '0\n' .. (assignment or '') .. '\n' .. document .. '\n' .. ledger)
+  score(K.match_deadlines, id, due_text)
+  emit('match.' .. status, document)
+end
+
 local function found(id, status, document, ledger, due_text, group, kind, pace_ms, assignment)
   local under = terms(pace_ms)
   for i = 1, #group do
@@ -44,10 +51,7 @@ local function found(id, status, document, ledger, due_text, group, kind, pace_m
     save(t)
   end
   if status == 'ready' then start(group, kind) end
-  if status == 'placing' then score(K.placements, id, now_text) end
-  put(K.matches, id, '0\n' .. (assignment or '') .. '\n' .. document .. '\n' .. ledger)
-  score(K.match_deadlines, id, due_text)
-  emit('match.' .. status, document)
+  record_match(id, status, document, ledger, due_text, assignment)
 end
 
 closers[#closers + 1] = function()

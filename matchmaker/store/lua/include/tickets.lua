@@ -125,6 +125,19 @@ local function index(t)
   if t.connection ~= '' then score(K.connections, t.connection .. '\t' .. t.id, ACTIVE[t.status] and '0' or false) end
 end
 
+-- What is left to do once the records are written.
+local function follow_up(finals, woken)
+  -- Retention is the same for all, so a list is in order, at half of a sorted set's memory.
+  for i = 1, #finals, IDS_PER_FINAL do
+    call('RPUSH', K.finals, now_text .. '\t' .. concat(finals, '\t', i, min(i + IDS_PER_FINAL - 1, #finals)))
+  end
+  for pool, p in pairs(places) do
+    if p.key and pool ~= p.queue then call(call('EXISTS', p.key) == 1 and 'SADD' or 'SREM', K.pools, pool) end
+  end
+  -- A user who may not publish must not fail a script that has already written.
+  if woken[1] then redis.pcall('PUBLISH', K.tickets, concat(woken, '\t')) end
+end
+
 closers[#closers + 1] = function()
   if not changed[1] then return end
   local records, finals, woken = pending(hashes, K.tickets), {}, {}
@@ -136,15 +149,5 @@ closers[#closers + 1] = function()
     records[t.id] = t.status .. '\t' .. t.deadline .. '\t' .. t.ended .. '\t' .. t.match .. '\t' .. t.reason .. '\t'
       .. t.terms .. '\t' .. t.requeues .. '\t' .. t.not_before .. '\t' .. t.watched .. '\t' .. t.fixed
   end
-  return function()
-    -- Retention is the same for all, so a list is in order, at half of a sorted set's memory.
-    for i = 1, #finals, IDS_PER_FINAL do
-      call('RPUSH', K.finals, now_text .. '\t' .. concat(finals, '\t', i, min(i + IDS_PER_FINAL - 1, #finals)))
-    end
-    for pool, p in pairs(places) do
-      if p.key and pool ~= p.queue then call(call('EXISTS', p.key) == 1 and 'SADD' or 'SREM', K.pools, pool) end
-    end
-    -- A user who may not publish must not fail a script that has already written.
-    if woken[1] then redis.pcall('PUBLISH', K.tickets, concat(woken, '\t')) end
-  end
+  return function() follow_up(finals, woken) end
 end

@@ -21,11 +21,13 @@ local function estimate(t)
   return w.n >= WAITS_NEEDED and int(w.mean_ms) or ''
 end
 
-local function learn_wait(t, waited_ms)
-  local w = similar_waits(t)
-  w.n = min(w.n + 1, WAITS_AVERAGED)
-  w.mean_ms, w.learned = floor(w.mean_ms + (waited_ms - w.mean_ms) / w.n + 0.5), true
+local function add_wait(w, waited_ms)
+  local n = w.n < WAITS_AVERAGED and w.n + 1 or WAITS_AVERAGED
+  local mean_ms = w.mean_ms + (waited_ms - w.mean_ms) / n + 0.5
+  w.n, w.mean_ms, w.learned = n, mean_ms - mean_ms % 1, true
 end
+
+local function learn_wait(t, waited_ms) add_wait(similar_waits(t), waited_ms) end
 
 closers[#closers + 1] = function()
   local until_text

@@ -1,0 +1,71 @@
+-- The planner's usual match, ready at once, without a table for each ticket: about twice as fast as `found`.
+-- It must store the very same bytes, which tests/matching/test_commit.py checks.
+--! include matches
+
+local WAITING = '^waiting\t(%d*)\t' .. ('[^\t]*\t'):rep(4) .. '(%d*)\t(%d*)\t()' .. F:rep(4)
+  .. '([^\t]*\t(%d+)\t[^\t]*)\t([^\t]*)'
+
+local seated, seated_members, seated_records, seated_watchers, seated_in = {}, {}, {}, {}, nil
+local waits_by_class = {}
+-- Of the match in hand.
+local heads, ratings, waited, classes, members, watchers, connections = {}, {}, {}, {}, {}, {}, {}
+
+local function claim_ready(m, records, offset)
+  local ids, seqs = m.tickets, m.seqs
+  local head = 'matched\t\t' .. now_text .. '\t' .. m.id .. '\t\t' .. terms(m.pace_ms) .. '\t'
+  for i = 1, #ids do
+    local record = records[offset + i] or ''
+    local due, requeues, not_before, rest_at, watched, seq, created, rating, class, size, connection =
+      match(record, WAITING)
+    if not due or tonumber(seq, 16) ~= seqs[i] or due ~= '' and due + 0 <= now_ms
+      or not_before ~= '' and not_before + 0 > now_ms then
+      return false
+    end
+    heads[i] = head .. requeues .. '\t\t' .. record:sub(rest_at)
+    members[i] = seq .. ' ' .. size .. ' ' .. rating .. ' ' .. ids[i]
+    ratings[i], waited[i], classes[i], watchers[i], connections[i] = rating + 0, now_ms - created, class, watched, connection
+  end
+  return true
+end
+
+local function waits_of(class, rating)
+  local bands, band = waits_by_class[class] or pending(waits_by_class, class), rating - rating % BAND_POINTS
+  if not bands[band] then
+    local pool, size, kind = match(class, '^' .. F .. F .. '(.*)')
+    bands[band] = similar_waits({pool = pool, size = size, kind = kind, rating = rating})
+  end
+  return bands[band]
+end
+
+-- `records` has those of its tickets after `offset`. False, and nothing is written, if one has changed.
+local function found_ready(m, document, records, offset)
+  if not claim_ready(m, records, offset) then return false end
+  seated_in = seated_in or keyed(match(classes[1], '^[^\t]*'))
+  local of_queue, bot = pending(histograms, seated_in.queue), m.kind == 'bot'
+  local wait_histogram = pending(of_queue, bot and 'bot_wait' or 'wait')
+  local ids, n, lowest, highest = m.tickets, #seated, INF, -INF
+  for i = 1, #ids do
+    local id, rating, waited_ms = ids[i], ratings[i], waited[i] > 0 and waited[i] or 0
+    if rating < lowest then lowest = rating end
+    if rating > highest then highest = rating end
+    observe(wait_histogram, WAIT_BOUNDS_MS, waited_ms)
+    add_wait(waits_of(classes[i], rating), waited_ms)
+    n = n + 1
+    seated[n], seated_members[n], seated_records[2 * n - 1], seated_records[2 * n] = id, members[i], id, heads[i]
+    if watchers[i] ~= '' then seated_watchers[#seated_watchers + 1] = id end
+    if connections[i] ~= '' then score(K.connections, connections[i] .. '\t' .. id, false) end
+  end
+  observe(pending(of_queue, bot and 'bot_spread' or 'spread'), SPREAD_BOUNDS, highest - lowest)
+  record_match(m.id, 'ready', document, m.ledger, m.due)
+  return true
+end
+
+closers[#closers + 1] = function()
+  return seated_in and function()
+    bulk('HSET', K.tickets, seated_records)
+    bulk('ZREM', seated_in.key, seated_members)
+    bulk('ZREM', seated_in.arrivals, seated_members)
+    bulk('ZREM', K.deadlines, seated)
+    follow_up(seated, seated_watchers)
+  end
+end
