@@ -1,5 +1,6 @@
 """`matchmaker worker`."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,6 +22,9 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 def _setting(flag: str, **details: Any) -> Callable[[_Command], _Command]:
     variable = "MATCHMAKER_" + flag.removeprefix("--").replace("-", "_").upper()
     return click.option(flag, **{"envvar": variable, "show_envvar": True, "show_default": True, **details})
+
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 @click.command()
@@ -66,6 +70,9 @@ def worker(
     server, name = _game_server(game_server) if game_server else None, worker_name()
     log_to_stderr(log_level, worker=name, realm=context.realm)
     options: dict[str, Any] = {"rq_url": rq_redis, "concurrency": concurrency, "alive_file": alive_file}
+    # The collector would otherwise walk every imported module again and again.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with stoppable(), Worker(context.url, context.realm, server, name=name, **options):
         wait_for_stop()
 
