@@ -9,6 +9,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from matchmaker.client import AsyncClient
+from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.feed import Feed
 from matchmaker.http.gate import Gate
 from matchmaker.http.keys import Keys
@@ -68,7 +69,6 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         yield
     finally:
         await app.state.feed.close()
-        counting.cancel()
-        await asyncio.wait([counting])
+        await cancel_all(counting)
         with suppress(TimeoutError):
             await asyncio.wait_for(app.state.refusals.flush(), _LAST_FLUSH_SECONDS)

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 from matchmaker.client import AsyncClient
 from matchmaker.errors import Unavailable
+from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.sse import frame
 from matchmaker.models.realm import Event
 from matchmaker.store.events import LONGEST_BLOCK_SECONDS
@@ -121,9 +122,7 @@ class Feed:
 
     async def close(self) -> None:
         if self._reader:
-            self._listeners.clear()
-            self._reader.cancel()
-            await asyncio.wait([self._reader])
+            await cancel_all(self._reader)
 
     async def _read(self) -> None:
         unbroken = True

@@ -9,6 +9,7 @@ from pydantic_core import to_json
 from starlette.types import Receive, Scope, Send
 
 from matchmaker.errors import MatchmakerError
+from matchmaker.http.cancelling import cancel_all
 
 _LAST_WRITE_SECONDS = 1.0
 _HEADERS = [
@@ -53,9 +54,7 @@ class EventStream(Response):
             try:
                 await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             finally:
-                for task in tasks:
-                    task.cancel()
-                await asyncio.wait(tasks)
+                await cancel_all(*tasks)
         if not sending.cancelled():
             sending.result()
         # A listener that has stopped reading never takes this; returning without it closes the connection.

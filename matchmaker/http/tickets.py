@@ -7,6 +7,7 @@ from fastapi import APIRouter, Body, Query, Request
 from pydantic import BaseModel, WrapValidator
 
 from matchmaker.errors import MatchmakerError
+from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.problems import Problem
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, require
 from matchmaker.models.fields import Id, Input
@@ -102,8 +103,7 @@ async def wait(
         await asyncio.wait([waiting, stopping], return_when=asyncio.FIRST_COMPLETED)
         return waiting.result() if waiting.done() else await client.get_ticket(ticket_id)
     finally:
-        waiting.cancel()
-        stopping.cancel()
+        await cancel_all(waiting, stopping)
 
 
 @router.get("/tickets/{ticket_id}/explain", dependencies=_READER)

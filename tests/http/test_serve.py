@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import re
@@ -7,7 +8,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -18,6 +19,7 @@ from click.testing import CliRunner
 from matchmaker import Client, Invalid
 from matchmaker.cli import main
 from matchmaker.http.keys import VARIABLES, Keys
+from matchmaker.http.refusals import Refusals
 from matchmaker.http.server import listen
 from tests.builders import solo
 from tests.http.serving import CONFIG, body, named, serving
@@ -61,6 +63,23 @@ def test_sigterm_ends_open_streams_and_waits_and_exits_quietly(redis_url):
         assert list(named(stream)) == []
         assert waiting.result().json()["status"] == "waiting"
         assert (process.wait(20), process.stderr.read()) == (0, "")
+
+
+def test_it_stops_although_a_call_to_redis_loses_a_cancel(redis_url, monkeypatch):
+    cancelled_again = []
+
+    async def run(self):
+        with suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        try:
+            await asyncio.sleep(10)
+        except asyncio.CancelledError:
+            cancelled_again.append(True)
+
+    monkeypatch.setattr(Refusals, "run", run)
+    with serving(redis_url):
+        pass
+    assert cancelled_again
 
 
 def test_it_starts_without_redis_and_listeners_outlast_an_outage(needs_server):
