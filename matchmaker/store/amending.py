@@ -19,6 +19,8 @@ from matchmaker.store.snapshots import Amendment, Snapshot
 
 _MOST_ROUNDS = 200
 _BYTES_PER_SCRIPT = 150_000
+# Lua cannot pass a command 8,000 arguments.
+_FIELDS_PER_COMMAND = 2_000
 _ROUNDS_WITHOUT_PAUSE = 2
 _PAUSE_SECONDS = 0.002
 _LONGEST_PAUSE_SECONDS = 0.2
@@ -135,17 +137,23 @@ def load(realm: Realm, snapshot: Snapshot, wanted: NotLoaded, version: bytes) ->
     """Add to the snapshot, and return the time."""
     # A backfill and its parent change together, so they must be seen at one moment.
     wanted.matches += snapshot.matches if wanted.matches else ()
-    boards = {
-        board: [name for _, name in rows] for board, rows in groupby(sorted(wanted.ratings), lambda r: r[0])
+    fields = {
+        f"board:{board}": [name for _, name in rows]
+        for board, rows in groupby(sorted(wanted.ratings), lambda row: row[0])
     }
-    commands = [("HMGET", f"board:{board}", *names) for board, names in boards.items()]
-    if wanted.matches:
-        commands.append(("HMGET", "matches", *wanted.matches))
+    fields["matches"] = wanted.matches
+    commands = [
+        ("HMGET", key, *names[start : start + _FIELDS_PER_COMMAND])
+        for key, names in fields.items()
+        for start in range(0, len(names), _FIELDS_PER_COMMAND)
+    ]
     now_ms, replies = yield from realm.read(*commands, version=version)
-    for (board, names), records in zip(boards.items(), replies):
-        snapshot.ratings.update({(board, name): record or "" for name, record in zip(names, records)})
-    if wanted.matches:
-        snapshot.matches.update({name: record or "" for name, record in zip(wanted.matches, replies[-1])})
+    for (_, key, *names), records in zip(commands, replies):
+        if key == "matches":
+            snapshot.matches.update({name: record or "" for name, record in zip(names, records)})
+        else:
+            board = key.removeprefix("board:")
+            snapshot.ratings.update({(board, name): record or "" for name, record in zip(names, records)})
     return now_ms
 
 

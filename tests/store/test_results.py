@@ -4,7 +4,7 @@ import pytest
 from openskill.models import PlackettLuce
 
 from matchmaker import AlreadyQueued, Conflict, Invalid, NotFound, Player, Ticket
-from tests.builders import events, match_of, settle, solo
+from tests.builders import events, match_of, party, settle, solo
 
 ELO = {"ratings": {"r": {}}}
 OPENSKILL = {"ratings": {"r": {"model": "openskill"}}}
@@ -257,3 +257,19 @@ def test_a_match_is_rated_on_the_board_that_it_began_on(realm):
     assert (len(client.leaderboard("r")), client.leaderboard("next")) == (2, [])
     with pytest.raises(Conflict, match="another model"):
         client.apply(OPENSKILL)
+
+
+@pytest.mark.parametrize("redis", ["real"], indirect=True)
+def test_one_tick_can_rate_more_players_than_one_command_takes(realm, clock):
+    teams = [{"name": "monster", "size": 1}, {"name": "hunters", "size": 199}]
+    client = realm(ELO, rating="r", teams=teams, reconnect_grace=5)
+    monsters = [f"m{n}" for n in range(41)]
+    for name in monsters:
+        client.submit(solo(name, teams=["monster"]))
+        client.submit(party(f"{name}-hunters", {f"{name}-{n}": 1500 for n in range(199)}))
+    settle(client)
+    for name in monsters:
+        client.disconnect(client.begin_play(client.get_ticket(name).match_id).id, name)
+    clock.advance(5)
+    settle(client)
+    assert [client.get_rating("r", name).rating for name in monsters] == [1484] * 41
