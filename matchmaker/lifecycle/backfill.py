@@ -1,8 +1,10 @@
 """Seats of a live match that other tickets take."""
 
+import json
+import zlib
 from collections.abc import Mapping, Sequence
 
-from matchmaker.config.queues import QueueConfig
+from matchmaker.config.queues import STRUCTURE, QueueConfig
 from matchmaker.errors import Invalid
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
@@ -13,12 +15,20 @@ from matchmaker.models.matches import Match, Team
 _PROBABILITY_PLACES = 4
 
 
+def structure_digest(queue: QueueConfig) -> int:
+    structure = queue.model_dump(include=set(STRUCTURE), exclude_defaults=True)
+    return zlib.crc32(json.dumps(structure, sort_keys=True).encode())
+
+
 def has_open_seats(queue: QueueConfig, record: MatchRecord) -> bool:
     match = record.match
     if match.status != "ready" or not match.backfill_open:
         return False
     reserved = sum(len(team.players) for teams in record.ledger.reserved.values() for team in teams)
-    return reserved + sum(seat.state != "left" for seat in match.seats) < queue.match_size
+    if reserved + sum(seat.state != "left" for seat in match.seats) >= queue.match_size:
+        return False
+    # A live match does not stop its queue from changing, and the new teams and roles are not its own.
+    return record.ledger.structure in (None, structure_digest(queue))
 
 
 def set_backfill(scene: Scene, record: MatchRecord, is_open: bool) -> None:

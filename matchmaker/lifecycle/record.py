@@ -25,6 +25,8 @@ class Ledger(BaseModel):
     # Only in a queue with backfill: the pool, and the stored tickets, which retention may remove first.
     pool: str | None = None
     tickets: dict[str, str] = Field(default_factory=dict)
+    # A digest of the queue's structure when the match was made.
+    structure: int | None = None
     # By backfill, the seats that it holds until it is ready; then its id is in `backfills`.
     reserved: dict[str, list[Team]] = Field(default_factory=dict)
     backfills: list[str] = Field(default_factory=list)

@@ -51,7 +51,9 @@ def proposal(
             entry["parent"] = amendment.change()
         else:
             document["backfill_open"] = True
-            entry["ledger"] = to_json({"pool": first.pool, "tickets": records}).decode()
+            entry["ledger"] = to_json(
+                {"pool": first.pool, "tickets": records, "structure": queue.structure}
+            ).decode()
             if (
                 queue.status == "ready"
                 and len(document["player_ids"]) + document.get("bots", 0) < queue.config.match_size

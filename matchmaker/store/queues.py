@@ -11,6 +11,7 @@ from matchmaker.config import Config
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
 from matchmaker.config.schedule import Schedule
+from matchmaker.lifecycle.backfill import structure_digest
 from matchmaker.lifecycle.deadlines import first_status
 from matchmaker.matching.rules import Rules
 from matchmaker.models.fields import MAX_POOLS
@@ -35,6 +36,10 @@ class Queue:
     @cached_property
     def rules(self) -> Rules:
         return Rules(self.config, self.board)
+
+    @cached_property
+    def structure(self) -> int:
+        return structure_digest(self.config)
 
     @cached_property
     def keys(self) -> tuple[str, ...]:

@@ -259,3 +259,21 @@ def test_a_finished_ticket_is_explained_by_the_limits_of_its_time(realm, clock):
     client.apply({"queues": {"q": {"window": 5}}})
     told = client.explain("b")
     assert (told.status, told.waited, told.limits["window"]) == ("matched", 0, 300)
+
+
+@pytest.mark.parametrize(
+    ("changed", "filled"),
+    [
+        ({"team_size": 3}, False),
+        ({"teams": [{"name": "monster", "size": 1}, {"name": "hunters", "size": 3}]}, False),
+        ({"team_size": 2, "window": 500}, True),
+    ],
+)
+def test_a_match_takes_no_backfill_under_another_structure(realm, changed, filled):
+    client = realm(team_size=2, backfill=True)
+    match = lobby(client)
+    client.leave(match.id, "a")
+    client.apply({"queues": {"q": {**changed, "backfill": True}}})
+    client.submit(solo("e"))
+    settle(client)
+    assert ("e" in client.get_match(match.id).player_ids) == filled
