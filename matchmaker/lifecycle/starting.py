@@ -67,12 +67,18 @@ def assign(scene: Scene, record: MatchRecord, assignment: dict[str, Any]) -> Non
         record.ledger.abort_at, record.ledger.aborts = scene.now_ms, 0
         scene.note(record, "assigned_late")
     record.require("assign it", "placing", "ready")
+    backfills = scene.load_matches(record.ledger.backfills)
     match.assignment = assignment
     if match.status == "placing":
         become_ready(scene, record)
     else:
         scene.note(record, "assigned")
         scene.emit(record, "assigned", assignment=assignment, ticket_ids=match.ticket_ids)
+    # A backfilled ticket finds its assignment in its own match.
+    for backfill in backfills:
+        if backfill and backfill.match.assignment is None:
+            backfill.match.assignment = assignment
+            scene.touch(backfill)
 
 
 def become_ready(scene: Scene, record: MatchRecord) -> None:

@@ -277,3 +277,13 @@ def test_a_match_takes_no_backfill_under_another_structure(realm, changed, fille
     client.submit(solo("e"))
     settle(client)
     assert ("e" in client.get_match(match.id).player_ids) == filled
+
+
+def test_a_late_assignment_reaches_those_who_were_backfilled_before_it(realm):
+    client = realm(team_size=2, backfill=True, min_players=3)
+    client.submit_many([solo(name) for name in "abc"])
+    settle(client)
+    client.submit(solo("d"))
+    settle(client)
+    client.assign(match_of(client, "d").backfill_of, {"host": "one"})
+    assert [client.get_ticket(name).assignment for name in "ad"] == [{"host": "one"}] * 2
