@@ -49,6 +49,9 @@ def finish(
 
 
 def void(scene: Scene, record: MatchRecord, reason: str) -> None:
+    if record.match.backfill_of and record.match.status == "ready":
+        # Its players have joined the parent, and are on its server.
+        record = scene.record(record.match.backfill_of)
     if record.match.status != "void":
         record.require("void it", "proposed", "placing", "ready")
         close(scene, record, "void", reason)

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from matchmaker.errors import Conflict, Invalid, NotFound, shorten
 from matchmaker.lifecycle import backfill, challenges, ending, placing, playing, starting
+from matchmaker.lifecycle.deadlines import catch_up
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import (
@@ -62,7 +63,10 @@ def _step(
 
 
 def _played(scene: Scene, record: MatchRecord) -> MatchRecord:
-    return scene.record(record.match.backfill_of) if record.match.backfill_of else record
+    if record.match.backfill_of:
+        record = scene.record(record.match.backfill_of)
+        catch_up(scene, record)
+    return record
 
 
 def sized(value: object, name: str, most_bytes: int = MAX_ASSIGNMENT_BYTES) -> dict[str, Any]:

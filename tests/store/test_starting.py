@@ -287,3 +287,27 @@ def test_a_late_assignment_reaches_those_who_were_backfilled_before_it(realm):
     settle(client)
     client.assign(match_of(client, "d").backfill_of, {"host": "one"})
     assert [client.get_ticket(name).assignment for name in "ad"] == [{"host": "one"}] * 2
+
+
+def test_voiding_a_backfill_that_has_joined_voids_its_parent(realm):
+    client = realm(team_size=2, backfill=True)
+    match = lobby(client)
+    client.leave(match.id, "a")
+    client.submit(solo("e"))
+    settle(client)
+    for _ in range(2):
+        client.void(match_of(client, "e").id)
+    assert [client.get_match(match.id).status, match_of(client, "e").status] == ["void", "void"]
+
+
+def test_a_failed_backfills_id_cannot_report_past_the_parents_deadline(realm, clock):
+    client = realm(DELIVERY, team_size=2, backfill=True, match_ttl=100)
+    match = lobby(client)
+    client.assign(match.id, {})
+    client.leave(match.id, "a")
+    client.submit(solo("e"))
+    settle(client)
+    failed = client.fail_placement(match_of(client, "e").id)
+    clock.advance(100)
+    with pytest.raises(Conflict, match="match_ttl"):
+        client.report(failed.id, [1, 2])
