@@ -311,3 +311,12 @@ def test_a_failed_backfills_id_cannot_report_past_the_parents_deadline(realm, cl
     clock.advance(100)
     with pytest.raises(Conflict, match="match_ttl"):
         client.report(failed.id, [1, 2])
+
+
+def test_a_ticket_that_was_placed_on_arrival_does_not_lower_the_estimate(realm, clock):
+    client = realm(DELIVERY)
+    for n in range(5):
+        client.submit(solo(f"first{n}"))
+        clock.advance(10)
+        client.assign(client.submit(solo(f"second{n}")).match_id, {})
+    assert client.submit(solo("next")).estimated_wait == 10

@@ -41,7 +41,10 @@ local function move_tickets(move)
     local t = tickets[id]
     if t and HELD[t.status] and t.match == move.match then group[#group + 1] = t end
   end
-  if move.to == 'matched' then return group[1] and start(group, move.detail) end
+  if move.to == 'matched' then
+    for _, t in ipairs(group) do t.arriving = t.ended == t.created end
+    return group[1] and start(group, move.detail)
+  end
   for _, t in ipairs(group) do
     if move.to == 'waiting' then
       requeue(t, move.detail)
