@@ -19,9 +19,7 @@ def report(scene: Scene, record: MatchRecord, ranks: list[int], key: str | None)
         if (match.result.key, match.result.ranks) == (key, ranks):
             return
         problem = "with other ranks" if match.result.key == key else "under another key"
-        raise Conflict(
-            f"match {match.id} already has a result {problem}, which stands unless it is invalidated"
-        )
+        raise Conflict(f"match {match.id} already has a result {problem}; a match takes only one")
     record.require("take a result", "ready")
     finish(scene, record, ranks, key)
 
@@ -35,17 +33,18 @@ def finish(
     at_ms: int | None = None,
 ) -> None:
     match = record.match
-    match.result = Result(ranks=ranks, key=key)
+    result = Result(ranks=ranks, key=key)
     board = scene.config.ratings.get(match.board or "")
     if match.rated and match.board and board:
         stored = scene.load_skills(match.board, match.player_ids)
         before = {name: skill or initial_skill(board) for name, skill in stored.items()}
         for name, skill in after_result(board, match.teams, ranks, before).items():
             scene.skills[match.board, name] = skill
-            match.result.changes.append(change(name, before[name], skill))
+            result.changes.append(change(name, before[name], skill))
     else:
         match.rated = False
-    close(scene, record, "finished", reason, at_ms, **match.result.model_dump(exclude_defaults=True))
+    match.result = result
+    close(scene, record, "finished", reason, at_ms, **result.model_dump(exclude_defaults=True))
 
 
 def void(scene: Scene, record: MatchRecord, reason: str) -> None:

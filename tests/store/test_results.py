@@ -273,3 +273,15 @@ def test_one_tick_can_rate_more_players_than_one_command_takes(realm, clock):
     clock.advance(5)
     settle(client)
     assert [client.get_rating("r", name).rating for name in monsters] == [1484] * 41
+
+
+def test_a_forfeit_that_cannot_be_rated_leaves_the_match_open_to_a_result(realm, clock):
+    client = realm(OPENSKILL, rating="r", reconnect_grace=1)
+    client.import_ratings("r", [{"player_id": "a", "mu": 1e6, "sigma": 1.0}])
+    match = client.begin_play(play(client, "a", "b").id)
+    client.disconnect(match.id, "a")
+    clock.advance(1)
+    settle(client)
+    assert client.get_match(match.id).result is None
+    client.erase_rating("r", "a")
+    assert client.report(match.id, ranks(match, "b")).status == "finished"
