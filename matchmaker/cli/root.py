@@ -78,9 +78,12 @@ def _one_line_errors(ctx: click.Context) -> Iterator[None]:
         fields = error.as_dict()
     except KeyboardInterrupt:
         fields = Interrupted("stopped before the end").as_dict()
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does.
+        _abandon_output()
+        ctx.exit(exit_code)
     except OSError as error:
-        cause = "the output was closed before the end" if isinstance(error, BrokenPipeError) else str(error)
-        fields = {"code": "io", "message": cause}
+        fields = {"code": "io", "message": str(error)}
         _abandon_output()
     with suppress(OSError):
         show_error(fields, as_json=ctx.ensure_object(Context).json)

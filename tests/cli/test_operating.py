@@ -122,11 +122,11 @@ def test_redis_being_down_is_one_line_without_the_password(run):
     assert "hunter2" not in error["message"]
 
 
-def test_a_closed_pipe_is_one_line(client, redis_url):
+def test_a_closed_pipe_ends_the_command_quietly(client, redis_url):
     command = [sys.executable, "-m", "matchmaker", "--redis", redis_url, "status"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         process.stdout.close()
-        assert process.stderr.read() == "error: io: the output was closed before the end\n"
+        assert process.stderr.read() == ""
     assert process.returncode == 1
 
 
