@@ -8,10 +8,9 @@ do goes the ordinary way, which is safe because every script is idempotent.
 import inspect
 import os
 import threading
-from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
-import hiredis
 import redis
 from redis.exceptions import RedisError
 
@@ -20,9 +19,24 @@ from matchmaker.store.requests import Eval
 # A client that is made for a few calls should not open a connection of its own.
 _CALLS_BEFORE_OPENING = 100
 _EXECUTE = inspect.unwrap(redis.Redis.execute_command)
-_pack: Callable[[Any], bytes] = hiredis.pack_command
 _POOLS = (redis.ConnectionPool, redis.BlockingConnectionPool)
 _CONNECTIONS = (redis.Connection, redis.SSLConnection, redis.UnixDomainSocketConnection)
+
+
+def _bulk_strings(arguments: tuple[bytes | str, ...]) -> bytes:
+    encoded = [argument.encode() if isinstance(argument, str) else argument for argument in arguments]
+    return b"".join([b"$%d\r\n%b\r\n" % (len(argument), argument) for argument in encoded])
+
+
+_remembered = lru_cache(maxsize=256)(_bulk_strings)
+
+
+def _command(request: Eval) -> bytes:
+    """The request in Redis's protocol. A script's keys are the same from call to call."""
+    arguments = request.arguments
+    keys_end = int(arguments[0]) + 1
+    head = _remembered((b"EVALSHA", request.script.sha, *arguments[:keys_end]))
+    return b"*%d\r\n%b%b" % (len(arguments) + 2, head, _bulk_strings(arguments[keys_end:]))
 
 
 class Lane:
@@ -42,8 +56,9 @@ class Lane:
                 self._calls += 1
                 self._connection = self._open() if self._calls == _CALLS_BEFORE_OPENING else None
                 return None
-            command = _pack((b"EVALSHA", request.script.sha, *request.arguments))
-            connection.send_packed_command((command,), check_health=False)
+            connection.send_packed_command((_command(request),), check_health=False)
+            if request.meanwhile:
+                request.meanwhile()
             return connection.read_response()
         except BaseException as error:
             # Even after an interrupt, or the next call could read this one's reply.
