@@ -4,6 +4,7 @@ import pytest
 
 from matchmaker import AlreadyQueued, Conflict, Invalid, NotFound
 from matchmaker.store.placement import Answer
+from matchmaker.store.realm import Realm
 from tests.builders import events, match_of, party, settle, solo, statuses
 
 DELIVERY = {"delivery": {"attempts": 2, "attempt_timeout": 5, "place_within": 30}}
@@ -320,3 +321,18 @@ def test_a_ticket_that_was_placed_on_arrival_does_not_lower_the_estimate(realm, 
         clock.advance(10)
         client.assign(client.submit(solo(f"second{n}")).match_id, {})
     assert client.submit(solo("next")).estimated_wait == 10
+
+
+def test_a_commit_that_is_sent_again_does_not_revive_its_failed_match(realm, clock, monkeypatch):
+    client, sent, run = realm(DELIVERY, team_size=2), [], Realm.run
+
+    def record(*args, **kwargs):
+        sent.append((args, kwargs))
+        return run(*args, **kwargs)
+
+    monkeypatch.setattr(Realm, "run", record)
+    match = client.fail_placement(lobby(client).id)
+    clock.advance(1)
+    ((args, kwargs),) = [call for call in sent if call[0][1] == "commit"]
+    client._driver.run(run(*args, **kwargs))
+    assert (client.get_match(match.id).status, statuses(client, "a")) == ("failed", ["waiting"])

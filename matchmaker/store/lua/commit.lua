@@ -25,6 +25,8 @@ local function claim(m, document)
     local t = tickets[m.tickets[i]]
     -- An id can come back after retention, with other content but never the same seq.
     if not available(t) or tonumber(t.seq, 16) ~= m.seqs[i] then return false end
+    -- A repeat after a lost reply: the match was made, and has given its tickets back since.
+    if t.requeues ~= '' and get(K.matches, m.id) then return nil end
     group[i] = t
   end
   if m.parent and obstacle(m.parent) then return false end
