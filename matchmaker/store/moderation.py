@@ -15,6 +15,8 @@ from matchmaker.store.requests import Op
 from matchmaker.store.snapshots import parse_match
 
 _MATCHES_PER_READ = 200
+# Deadlines say little about age, so this many live matches are always read and sorted.
+_LIVE_MATCHES_SORTED = 2_000
 
 
 def list_matches(
@@ -43,9 +45,9 @@ def list_matches(
     found: dict[str, Match] = {}
     # Neither index is by creation, which would cost every match a third entry: one has the live matches by
     # their next deadline, and the other the ended ones by their end.
-    for index in ("match_deadlines", "ended_matches"):
-        start, passed, step = 0, 0, min(last + 1, _MATCHES_PER_READ)
-        while passed <= last:
+    for index, fewest in (("match_deadlines", _LIVE_MATCHES_SORTED), ("ended_matches", 0)):
+        start, passed, step = 0, 0, min(max(last + 1, fewest), _MATCHES_PER_READ)
+        while passed <= last or start < fewest:
             _, (ids,) = yield from realm.read(("ZREVRANGE", index, start, start + step - 1))
             if not ids:
                 break

@@ -285,3 +285,12 @@ def test_a_forfeit_that_cannot_be_rated_leaves_the_match_open_to_a_result(realm,
     assert client.get_match(match.id).result is None
     client.erase_rating("r", "a")
     assert client.report(match.id, ranks(match, "b")).status == "finished"
+
+
+def test_pages_of_matches_are_newest_first_whatever_their_deadlines(realm, clock):
+    client, made = realm({"queues": {"short": {"match_ttl": 600}}}), []
+    for n, queue in enumerate(["q"] * 4 + ["short"] * 2):
+        made.append(client.create_match(queue, [[f"a{n}"], [f"b{n}"]]).id)
+        clock.advance(1)
+    pages = [client.list_matches(limit=2, offset=offset) for offset in (0, 2, 4)]
+    assert [match.id for page in pages for match in page] == made[::-1]
