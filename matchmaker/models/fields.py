@@ -15,7 +15,7 @@ from pydantic import (
     ValidationError,
 )
 
-from matchmaker.errors import Invalid
+from matchmaker.errors import Invalid, shorten
 
 MAX_ID_LENGTH = 128
 MAX_TEXT_LENGTH = 1_000
@@ -88,6 +88,13 @@ def checked(kind: TypeAdapter[_T], value: object, name: str) -> _T:
         return kind.validate_python(value)
     except ValidationError as error:
         raise Invalid.from_validation(error, name) from None
+
+
+def checked_seconds(value: object, name: str) -> float:
+    """A time to wait. An infinite one becomes the longest that Redis is given."""
+    if isinstance(value, bool) or not isinstance(value, int | float) or not value >= 0:
+        raise Invalid(f"{name}: must be a number of seconds from 0, not {shorten(value)}")
+    return min(value, MAX_SECONDS)
 
 
 # A ticket's id is stored several times, and this is the most that Redis fits in 16 bytes.

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from matchmaker.errors import Invalid, Unavailable, shorten
-from matchmaker.models.fields import ID, checked
+from matchmaker.models.fields import ID, checked, checked_seconds
 from matchmaker.models.matches import Match
 from matchmaker.models.realm import Event
 from matchmaker.store.paging import page
@@ -49,9 +49,7 @@ def _entries(reply: Any) -> list[Any]:
 
 
 def _block_ms(block: float) -> int | None:
-    if not block >= 0:
-        raise Invalid(f"block: must be a number of seconds from 0, not {shorten(block)}")
-    return round(min(block, LONGEST_BLOCK_SECONDS) * 1000) or None
+    return round(min(checked_seconds(block, "block"), LONGEST_BLOCK_SECONDS) * 1000) or None
 
 
 def read_events(realm: Realm, after: str = "0", *, limit: int = 1_000, block: float = 0) -> Op[list[Event]]:
@@ -80,7 +78,8 @@ def consume(
     page(limit)
     stream, block_ms = realm.prefix + "events", _block_ms(block)
     names = checked(ID, group, "group"), checked(ID, consumer, "consumer")
-    _, abandoned = yield from realm.run("consume", *names, str(limit), str(round(reclaim_after * 1000)))
+    idle_ms = round(checked_seconds(reclaim_after, "reclaim_after") * 1000)
+    _, abandoned = yield from realm.run("consume", *names, str(limit), str(idle_ms))
     if abandoned:
         yield Confirm()
         return [_event(*entry) for entry in abandoned]
@@ -100,6 +99,8 @@ def consume(
 def acknowledge(realm: Realm, group: str, event_ids: Sequence[str]) -> Op[int]:
     """Mark events as handled by the group, and return how many had not been."""
     checked(ID, group, "group")
+    if isinstance(event_ids, str):
+        raise Invalid("event_ids: must be a list of ids, not one id")
     ids = [event_id(one, "event_ids") for one in event_ids]
     return int((yield Call(lambda redis: redis.xack(realm.prefix + "events", group, *ids)))) if ids else 0
 

@@ -1,7 +1,7 @@
 """Finding matches, and reading the audit trail."""
 
 import heapq
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic_core import from_json
 
@@ -33,6 +33,8 @@ def list_matches(
     _, last = page(limit, offset)
     if kind not in (None, "human", "bot"):
         raise Invalid(f"kind: must be human or bot, not {shorten(kind)}")
+    if status not in (None, *get_args(MatchStatus)):
+        raise Invalid(f"status: must be one of {', '.join(get_args(MatchStatus))}, not {shorten(status)}")
 
     def wanted(match: Match) -> bool:
         return (

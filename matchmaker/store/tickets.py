@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from matchmaker.errors import Invalid, NotFound, shorten
 from matchmaker.lifecycle import starting
-from matchmaker.models.fields import ID, checked
+from matchmaker.models.fields import ID, checked, checked_seconds
 from matchmaker.models.matches import PlayerState
 from matchmaker.models.tickets import TicketRecord, TicketState
 from matchmaker.store.amending import amend
@@ -56,9 +56,7 @@ def heartbeat(realm: Realm, ticket_id: str) -> Op[TicketState]:
 
 def wait(realm: Realm, ticket_id: str, timeout: float | None = None) -> Op[TicketState]:
     """Block until the ticket is final or has a proposal to accept; after `timeout` s, return it as it is."""
-    if timeout is not None and not timeout >= 0:
-        raise Invalid(f"timeout: must be a number of seconds from 0, not {shorten(timeout)}")
-    give_up = time.monotonic() + (math.inf if timeout is None else timeout)
+    give_up = time.monotonic() + (math.inf if timeout is None else checked_seconds(timeout, "timeout"))
     yield Listen(realm.prefix + "tickets", checked(ID, ticket_id, "ticket_id"))
     while True:
         state, expires_in = yield from _look(realm, "watch", ticket_id)

@@ -226,3 +226,23 @@ def test_an_estimate_comes_only_from_recent_waits_of_similar_tickets(realm, cloc
     assert client.submit(solo("unlike", 2900)).estimated_wait is None
     clock.advance(3600)
     assert client.submit(solo("later")).estimated_wait is None
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("timeout", lambda client: client.wait("a", "5")),
+        ("block", lambda client: client.read_events(block=None)),
+        ("reclaim_after", lambda client: client.consume("g", "c", reclaim_after=float("nan"))),
+        ("event_ids", lambda client: client.acknowledge("g", "123")),
+        ("status", lambda client: client.list_matches(status="done")),
+    ],
+)
+def test_a_bad_argument_is_refused_by_its_name(realm, name, call):
+    with pytest.raises(Invalid, match=f"^{name}: "):
+        call(realm())
+
+
+def test_a_consumer_may_never_reclaim(realm):
+    client = realm()
+    assert [len(client.consume("g", name, reclaim_after=float("inf"))) for name in "ab"] == [1, 0]
