@@ -6,22 +6,21 @@ import shutil
 import traceback
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 
 from matchmaker.errors import Unavailable
 from tests.builders import settle, solo
+from tests.faults.manual import acl_rules
 from tests.topologies import ClusterGroup, SentinelGroup, certificate, eventually
 
 PASSWORD = "s3cret/@?#&word"
-MANUAL = (Path(__file__).parents[2] / "docs/failures.md").read_text()
 CONFIG = {"ratings": {"r": {}}, "queues": {"q": {"window": 10, "rating": "r"}, "teams": {"team_size": 2}}}
 
 
 def rules(user):
-    return re.search(rf"^ACL SETUSER {user} on >\S+ (.*?)\n(?! )", MANUAL, re.M | re.S)[1].split()
+    return acl_rules(user)[0].split()
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +66,7 @@ def test_a_match_is_played_from_submit_to_retention(url, open_client, groups, cl
     client.acknowledge("g", [event.id for event in client.consume("g", "c")])
     nodes = [*groups[0].nodes, *groups[1].nodes]
     with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(client.wait, "ann", 60)
+        waiting = pool.submit(client.wait, "ann", 20)
         eventually(lambda: any(node.admin.pubsub_channels(f"*{realm}*") for node in nodes), "a subscription")
         reading = pool.submit(client.read_events, newest, block=2)
         consuming = pool.submit(client.consume, "g", "c", block=2)
@@ -75,7 +74,7 @@ def test_a_match_is_played_from_submit_to_retention(url, open_client, groups, cl
             lambda: sum(node.admin.info()["blocked_clients"] for node in nodes) >= 2, "two blocked reads"
         )
         match_id = client.submit(solo("bob")).match_id
-        # Far less than the wait's own time-out, so it was woken.
+        # Less than the wait's own time-out, so it was woken.
         assert waiting.result(timeout=15).match_id == match_id
         assert reading.result()
         assert consuming.result()
@@ -101,6 +100,7 @@ def test_a_match_is_played_from_submit_to_retention(url, open_client, groups, cl
     assert [entry["object"] for entry in denied if not entry["object"].startswith("client|")] == []
 
 
+@pytest.mark.parametrize("url", ["sentinel", "cluster"], indirect=True)
 def test_more_callers_than_connections_wait_their_turn(url, open_client):
     client = open_client(url + "&max_connections=2", uuid.uuid4().hex)
     with ThreadPoolExecutor(12) as pool:
