@@ -11,6 +11,8 @@ from tests.servers import Server
 
 BENCHMARKS = [
     "joins",
+    "teams",
+    "hidden",
     "scale",
     "memory",
     "results",

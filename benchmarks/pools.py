@@ -4,12 +4,15 @@ In the `hidden_*` pools exactly one match can be made, and its tickets' ids star
 """
 
 import random
+from collections import Counter
+from itertools import chain, cycle, islice
 
 ROLES = {"tank": 1, "healer": 1, "damage": 3}
 REGIONS = ["us-west", "us-east", "eu-west", "eu-east", "asia"]
 _LINEUP = [role for role, seats in ROLES.items() for _ in range(seats)]
 _MAX_RTT = 80
 _PARTY_SIZES = {2: 60, 3: 25, 4: 5, 5: 10}
+_PARTY_SHARE = 0.3
 _SECOND_ROLE_SHARE = 0.3
 
 
@@ -20,25 +23,33 @@ def solos(count=10_000, seed=1, queue="bench"):
     return {"team_size": 5, "window": 100}, tickets
 
 
-def mixed(count=10_000, seed=1, queue="bench", second_role_share=_SECOND_ROLE_SHARE):
-    """As `solos`, with 30% of tickets parties, five regions, and first roles drawn in the ratio 1/1/3.
+def mixed(count=10_000, seed=1, queue="bench"):
+    """As `solos`, with 30% of tickets parties, five regions, and one role for each player.
 
-    The regions lie on a line: everyone reaches home, and each neighbour half of the time.
-    Three players in ten name a second role.
+    Roles are dealt from a shuffled deck in the ratio 1/1/3, so the supply matches over the whole pool
+    but not at any one rating or region. The regions lie on a line: everyone reaches home, and each
+    neighbour half of the time.
     """
     rng = random.Random(seed)
+    sizes = [_party_size(rng) if rng.random() < _PARTY_SHARE else 1 for _ in range(count)]
     tickets = []
-    for number in range(count):
-        size = rng.choices(list(_PARTY_SIZES), list(_PARTY_SIZES.values()))[0] if rng.random() < 0.3 else 1
+    for number, roles in enumerate(_deal_roles(rng, sizes)):
         rating, home = _rating(rng), rng.randrange(len(REGIONS))
         rtt = {region: rng.randint(10, 50) + 50 * abs(n - home) for n, region in enumerate(REGIONS)}
-        players = []
-        for role in rng.sample(_LINEUP, size):
-            second = [rng.choice([r for r in ROLES if r != role])] if rng.random() < second_role_share else []
-            own = rating + (round(rng.gauss(0, 50)) if size > 1 else 0)
-            players.append({"rating": own, "roles": [role, *second], "rtt": rtt})
+        ratings = [rating + (round(rng.gauss(0, 50)) if len(roles) > 1 else 0) for _ in roles]
+        players = [{"rating": own, "roles": [role], "rtt": rtt} for own, role in zip(ratings, roles)]
         tickets.append(_ticket(queue, f"t{number}", players))
     return {"team_size": 5, "window": 100, "roles": ROLES, "max_rtt": _MAX_RTT}, tickets
+
+
+def flexible(count=10_000, seed=1, queue="bench"):
+    """As `mixed`, but three players in ten accept a second role."""
+    rng = random.Random(seed)
+    keys, tickets = mixed(count, seed, queue)
+    for player in chain(*[ticket["players"] for ticket in tickets]):
+        if rng.random() < _SECOND_ROLE_SHARE:
+            player["roles"].append(rng.choice([role for role in ROLES if role not in player["roles"]]))
+    return keys, tickets
 
 
 def squads(count=10_000, seed=1, queue="bench"):
@@ -80,6 +91,19 @@ def hidden_duel(count=50_000, seed=1, queue="bench"):
 
 def _rating(rng):
     return round(rng.gauss(1500, 350))
+
+
+def _party_size(rng):
+    return rng.choices(list(_PARTY_SIZES), list(_PARTY_SIZES.values()))[0]
+
+
+def _deal_roles(rng, sizes):
+    """Each party takes roles that fit on one team, and the solos are dealt the rest."""
+    parties = [rng.sample(_LINEUP, size) if size > 1 else [] for size in sizes]
+    supply = Counter(islice(cycle(_LINEUP), sum(sizes)))
+    deck = list((supply - Counter(chain(*parties))).elements())
+    rng.shuffle(deck)
+    return [roles or [deck.pop()] for roles in parties]
 
 
 def _ticket(queue, ticket_id, players):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import combinations, islice
+from operator import attrgetter
 
 from matchmaker.matching.fairness import TOLERANCE, Split, balanced, points, sizes_allowed, unevenness
 from matchmaker.matching.intake import Entry, Pass
@@ -14,6 +15,7 @@ from matchmaker.matching.rules import Limits
 # Only dozens of named teams have more states or sizes than this; they are levelled approximately.
 _MAX_STATES = 2_000
 _MAX_SPLIT_STEPS = 400_000
+_by_size = attrgetter("kind.size")
 
 
 def best_split(
@@ -66,6 +68,8 @@ def _two_teams(run: Pass, group: Sequence[Entry]) -> Split:
     points_at = picks_at + len(group)
     ways = [seats.rooms[0] + (seats.rooms[1] - sum([entry.kind.loads[1] for entry in group]) << other_at)]
     total = 0
+    # Large parties first, since they rule out most.
+    group = sorted(group, key=_by_size, reverse=True)
     for number, entry in enumerate(group):
         (load, other_load), own = entry.kind.loads, points(entry)
         total += own
@@ -74,7 +78,10 @@ def _two_teams(run: Pass, group: Sequence[Entry]) -> Split:
             moved = [after for way in ways if (after := way + move) & guards == guards]
             ways = ways + moved if other_load and (number or seats.named) else moved
     fair, everyone, fits = total * seats.sizes[0], seats.total, other_guards << other_at
-    best = min([(abs((way >> points_at) * everyone - fair), way) for way in ways if way & fits == fits])[1]
+    best, least = 0, math.inf
+    for way in ways:
+        if way & fits == fits and (gap := abs((way >> points_at) * everyone - fair)) < least:
+            best, least = way, gap
     split: Split = [[], []]
     for number, entry in enumerate(group, picks_at):
         split[~best >> number & 1].append(entry)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from matchmaker.matching.finder import Finder
 from matchmaker.matching.groups import Group
 from matchmaker.matching.intake import Entry, Pass, by_age
-from matchmaker.matching.meter import Steps, sort_in_steps
+from matchmaker.matching.meter import Steps
 from matchmaker.matching.pool import index, waiting
 from matchmaker.matching.seniority import seat_the_oldest
 from matchmaker.matching.sweep import sweep
@@ -28,12 +28,14 @@ def full_groups(run: Pass, entries: Sequence[Entry]) -> Iterator[Group | None]:
         groups += yield from _collect(_oldest_first(run, waiting(entries), by_seniority=0))
         if (yield from seat_the_oldest(run, groups, waiting(entries))):
             groups += yield from _collect(_oldest_first(run, waiting(entries), by_seniority=0))
-        groups = yield from sort_in_steps(groups, _eldest)
     else:
         groups = yield from _collect(_oldest_first(run, entries, _MAX_BY_SENIORITY))
         if len(groups) > 1:
             groups = yield from _regroup(run, groups)
-    yield from groups
+    # Each is freed as soon as it has been announced.
+    groups.reverse()
+    while groups:
+        yield groups.pop()
 
 
 def _oldest_first(run: Pass, entries: Sequence[Entry], by_seniority: int) -> Iterator[Group | None]:

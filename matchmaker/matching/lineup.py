@@ -31,17 +31,27 @@ def line_up(rules: Rules, split: Sequence[Sequence[Entry]], bots: bool = False) 
     tickets = sorted([ticket for own in parties for ticket in own], key=by_arrival)
     plan = Plan(tickets, teams)
     if any(ticket.rtt or ticket.region for ticket in tickets):
-        entries = [entry for team in split for entry in team]
-        limits = [rules.levels[entry.level].max_rtt for entry in entries]
-        plan.region = best_region([entry.ticket for entry in entries], limits)
+        plan.region = _region(rules, [entry for team in split for entry in team])
     for number, name in enumerate(rules.queue.overlap):
         plan.attributes[name] = shared_values(tickets, number)[0]
     return plan
 
 
+def _region(rules: Rules, entries: Sequence[Entry]) -> str | None:
+    # Most often the lanes leave no choice.
+    shared = set(entries[0].lanes).intersection(*[entry.lanes for entry in entries])
+    if len(shared) == 1 and (region := shared.pop()[0]) is not None:
+        return region
+    limits = [rules.levels[entry.level].max_rtt for entry in entries]
+    return best_region([entry.ticket for entry in entries], limits)
+
+
 def seat(tickets: Sequence[Candidate], roles: Mapping[str, int]) -> _Seats:
     if not roles:
         return [(ticket, member, None) for ticket in tickets for member in ticket.members]
+    settled: _Seats = [(t, m, m.roles[0]) for t in tickets for m in t.members if len(m.roles) == 1]
+    if len(settled) == sum([len(ticket.members) for ticket in tickets]):
+        return settled
     # In a fixed order, so that the same wishes are solved once however the players arrived.
     players = [(ticket, member) for ticket in tickets for member in ticket.members]
     wishes = [member.roles for _, member in players]

@@ -12,7 +12,7 @@ from matchmaker.matching.full import full_groups
 from matchmaker.matching.groups import Group
 from matchmaker.matching.intake import Entry, Pass
 from matchmaker.matching.lineup import line_up
-from matchmaker.matching.pool import index, waiting
+from matchmaker.matching.pool import index, let_go, waiting
 from matchmaker.matching.rules import Rules
 
 _QUIET_POOL = 500
@@ -26,6 +26,7 @@ def plan(
         return
     run = Pass(rules, now_ms, len(candidates))
     entries = yield from run.enter(candidates)
+    del candidates
     if not entries:
         return
     if openings:
@@ -39,9 +40,10 @@ def plan(
             yield None
         else:
             yield from _announce(run, group)
+    entries = yield from let_go(entries)
     loosest = rules.levels[run.top_level]
     if loosest.bots:
-        yield from _fullest_first(run, [e for e in waiting(entries) if e.ticket.allow_bots], bots=True)
+        yield from _fullest_first(run, [e for e in entries if e.ticket.allow_bots], bots=True)
     if loosest.min_players < rules.size:
         yield from _fullest_first(run, waiting(entries), bots=False)
 
@@ -49,7 +51,8 @@ def plan(
 def next_change_ms(rules: Rules, candidates: Sequence[Candidate], now_ms: int) -> int | None:
     """The first later time at which these tickets could be matched differently."""
     steps_ms = rules.steps_ms
-    times = [at for t in candidates for at in (t.penalty_until_ms, t.not_before_ms) if at > now_ms]
+    times = [ticket.penalty_until_ms for ticket in candidates if ticket.penalty_until_ms > now_ms]
+    times += [ticket.not_before_ms for ticket in candidates if ticket.not_before_ms > now_ms]
     for ticket in candidates if steps_ms else ():
         level = rules.level(now_ms - ticket.created_ms)
         if level < len(steps_ms):

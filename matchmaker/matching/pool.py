@@ -106,6 +106,16 @@ def waiting(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if not entry.gone]
 
 
+def let_go(entries: list[Entry]) -> Steps[list[Entry]]:
+    """Those who still wait. Empties `entries` in steps, since freeing a large pool at once takes long."""
+    left: list[Entry] = []
+    while len(entries) > CHECKPOINT_STEPS:
+        left += waiting(entries[-CHECKPOINT_STEPS:])[::-1]
+        del entries[-CHECKPOINT_STEPS:]
+        yield None
+    return waiting(entries) + left[::-1]
+
+
 def by_lane(entries: Sequence[Entry]) -> Steps[dict[Lane, list[Entry]]]:
     members: dict[Lane, list[Entry]] = defaultdict(list)
     steps = 0

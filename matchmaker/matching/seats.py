@@ -73,6 +73,8 @@ class Kind:
     offers: int
     # Hardest to seat first. Unlike `number`, it does not depend on what was planned before.
     order: tuple[int, bool, tuple[int, ...]]
+    # By team, the roles that each member accepts there.
+    masks: tuple[Sequence[int], ...]
 
 
 class Seats:
@@ -147,4 +149,5 @@ class Seats:
             return None
         offers = sum(able << _COLUMN_BITS * number for number, able in enumerate(columns))
         order = (-size, quitter, tuple(-load for load in loads[:: self._copies]))
-        return Kind(next(self._numbers), size, quitter, tuple(loads), 1 if quitter else cap, offers, order)
+        cap, by_team = 1 if quitter else cap, tuple(masks) * self._copies
+        return Kind(next(self._numbers), size, quitter, tuple(loads), cap, offers, order, by_team)

@@ -1,6 +1,6 @@
-"""A crowded pool, matched in a sweep up the ratings: far cheaper and tighter than a search for each ticket.
+"""A crowded pool, matched in a sweep of the ratings: far cheaper and tighter than a search for each ticket.
 
-The lowest ticket left takes the next ones that fit. A role in surplus falls behind and so is taken first,
+The outermost ticket left takes the next ones that fit. A role in surplus falls behind and so is taken first,
 which leaves those who accept several roles to fill whichever is short.
 """
 
@@ -15,14 +15,18 @@ from matchmaker.matching.lobby import Lobby
 from matchmaker.matching.meter import Steps, chunks, sort_in_steps
 from matchmaker.matching.pairs import kept_apart
 from matchmaker.matching.pool import by_lane, waiting
+from matchmaker.matching.seatings import MAX_SEATINGS, Seatings
 from matchmaker.matching.seats import Kind
+from matchmaker.matching.surplus import surplus
 
 # With less than this share of the players seatable, the surplus would fall a whole window behind.
 _AMPLE = 0.97
 # Sweeps at these shares of the window then spend a scarce role on near groups before distant ones.
 _NARROW_FIRST = (0.1, 0.3, 1.0)
+# From this many matches on, it pays to choose where a slight surplus is left.
+_LARGE_CROWD = 50
 # A group looks this many tickets ahead for each of its seats.
-_LOOKAHEAD = 16
+_LOOKAHEAD = 40
 # After this many failures in a row, each further one skips a ticket more.
 _PATIENCE = 16
 # With a group in hand, the ticket's other lanes are tried for a tighter one this long.
@@ -36,21 +40,23 @@ def sweep(run: Pass, entries: Sequence[Entry], fewest: int) -> Steps[list[Group]
     It may miss some groups, so it never has the last word.
     """
     rules = run.rules
-    kinds: Counter[Kind] = Counter()
-    for chunk in chunks(entries):
-        kinds.update(map(_by_kind, chunk))
-        if run.meter.spend(len(chunk) // 8):
-            yield None
+    kinds = yield from _count_kinds(run, entries)
     if ceiling(rules.lobbies, kinds, fewest) < fewest * rules.size:
         return []
-    matches = sum(kind.size * count for kind, count in kinds.items()) // rules.size
-    ample = ceiling(rules.lobbies, kinds, matches) >= _AMPLE * matches * rules.size
     ordered = yield from sort_in_steps(entries, by_rating)
     spread = ordered[-1].rating - ordered[0].rating
-    groups: list[Group] = []
+    matches = sum(kind.size * count for kind, count in kinds.items()) // rules.size
+    sweeper = _Sweeper(run, kinds)
+    ample = ceiling(rules.lobbies, kinds, matches) >= _AMPLE * matches * rules.size
+    held = (yield from surplus(run, ordered)) if ample and len(ordered) >= _LARGE_CROWD * rules.size else []
+    for entry in held:
+        entry.gone = True
     for share in (1.0,) if ample else _NARROW_FIRST:
         widths = [min(limits.window, spread) * share for limits in rules.levels]
-        yield from _sweep_once(run, waiting(ordered), widths, groups, max(kind.size for kind in kinds))
+        yield from sweeper.inwards(waiting(ordered), widths)
+    for entry in held:
+        entry.gone = False
+    groups = sweeper.groups
     if len(groups) >= fewest:
         return groups
     for group in groups:
@@ -59,59 +65,103 @@ def sweep(run: Pass, entries: Sequence[Entry], fewest: int) -> Steps[list[Group]
     return []
 
 
+def _count_kinds(run: Pass, entries: Sequence[Entry]) -> Steps[Counter[Kind]]:
+    kinds: Counter[Kind] = Counter()
+    for chunk in chunks(entries):
+        kinds.update(map(_by_kind, chunk))
+        if run.meter.spend(len(chunk) // 8):
+            yield None
+    return kinds
+
+
 class _Line:
     """The tickets of one lane by rating, and how far the sweep has come along them."""
 
-    __slots__ = ("entries", "failures", "position", "resume")
+    __slots__ = ("entries", "failures", "length", "position", "resume")
 
     def __init__(self, entries: list[Entry]) -> None:
-        self.entries = entries
+        self.entries, self.length = entries, len(entries)
         self.position = self.resume = self.failures = 0
 
 
-def _sweep_once(
-    run: Pass, ordered: list[Entry], widths: list[float], groups: list[Group], largest: int
-) -> Steps[None]:
-    rules, meter = run.rules, run.meter
-    lanes = yield from by_lane(ordered)
-    lines: dict[Lane, _Line] = {
-        lane: _Line(own) for lane, own in lanes.items() if len(own) * largest >= rules.size
-    }
-    ahead = rules.size * _LOOKAHEAD
-    for first in ordered if lines else ():
-        if first.gone:
-            continue
-        best: Group | None = None
-        top = first.rating + widths[first.level]
-        stop = math.inf
-        for lane in first.lanes:
-            if meter.steps > stop:
-                break
-            if meter.spend(1):
-                yield None
-            if (line := lines.get(lane)) is None:
+class _Sweeper:
+    def __init__(self, run: Pass, kinds: Counter[Kind]) -> None:
+        self.run = run
+        self.groups: list[Group] = []
+        self._largest = max(kind.size for kind in kinds)
+        seatings = Seatings(run.rules.seats)
+        self._seatings = seatings if len(kinds) > 1 and seatings.count <= MAX_SEATINGS else None
+
+    def inwards(self, ordered: list[Entry], widths: list[float]) -> Steps[None]:
+        """From both ends, so that the sparse ratings choose first and the rest is left where it is dense."""
+        size = self.run.rules.size
+        lanes = yield from by_lane(ordered)
+        lanes = {lane: own for lane, own in lanes.items() if len(own) * self._largest >= size}
+        if lanes:
+            middle = len(ordered) // 2
+            yield from self._along(
+                ordered[:middle], {lane: _Line(own) for lane, own in lanes.items()}, widths
+            )
+            downwards = {lane: _Line(own[::-1]) for lane, own in lanes.items()}
+            yield from self._along(ordered[middle:][::-1], downwards, widths)
+
+    def _along(self, firsts: list[Entry], lines: dict[Lane, _Line], widths: list[float]) -> Steps[None]:
+        run, meter, size = self.run, self.run.meter, self.run.rules.size
+        ahead = size * _LOOKAHEAD
+        for first in firsts:
+            if first.gone:
                 continue
-            start = line.position = line.entries.index(first, line.position)
-            if start < line.resume:
-                continue
-            chosen, places, rooms = _gather(run, line.entries[start : start + ahead], top)
-            if meter.spend(len(chosen) * (2 + len(rooms) // 8)):
-                yield None
-            if group := (yield from _as_group(run, chosen, places, rooms)):
-                best, top, line.failures = group, chosen[-1].rating - 1, 0
-                stop = min(stop, meter.steps + _STEPS_PER_SEAT_TO_IMPROVE * rules.size)
-            elif best is None:
-                # Starting again one ticket further on would nearly repeat a long failure.
-                line.failures += 1
-                line.resume = start + 1 + min(line.failures // _PATIENCE, ahead) + len(chosen) // _PATIENCE
-        if best is not None:
-            groups.append(best)
-            for entry in best.entries:
-                entry.gone = True
+            best: Group | None = None
+            width, stop = widths[first.level], math.inf
+            for lane in first.lanes:
+                if meter.steps > stop or width < 0:
+                    break
+                if meter.spend(1):
+                    yield None
+                if (line := lines.get(lane)) is None:
+                    continue
+                start = line.position = line.entries.index(first, line.position)
+                if start < line.resume:
+                    continue
+                chosen, places = self._fill(
+                    line.entries, range(start, min(start + ahead, line.length)), width
+                )
+                if meter.spend(size * (2 + len(run.rules.layout) // 8)):
+                    yield None
+                if places and (group := (yield from _as_group(run, chosen, places))):
+                    best, width, line.failures = group, abs(chosen[-1].rating - first.rating) - 1, 0
+                    stop = min(stop, meter.steps + _STEPS_PER_SEAT_TO_IMPROVE * size)
+                elif best is None:
+                    # Starting again one ticket further on would nearly repeat a long failure.
+                    line.failures += 1
+                    line.resume = (
+                        start + 1 + min(line.failures // _PATIENCE, ahead) + len(chosen) // _PATIENCE
+                    )
+            if best is not None:
+                self.groups.append(best)
+                for entry in best.entries:
+                    entry.gone = True
+
+    def _fill(self, line: list[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:
+        run = self.run
+        if self._seatings:
+            chosen, places = self._seatings.fill(line, stretch, width)
+            if not chosen or self._get_on(chosen):
+                return chosen, places
+        return _gather(run, line, stretch, width)
+
+    def _get_on(self, chosen: list[Entry]) -> bool:
+        run = self.run
+        for entry in chosen:
+            if entry.wary:
+                run.meter.steps += 2 * len(chosen)
+                if any(kept_apart(entry.ticket, e.ticket, run.now_ms) for e in chosen if e is not entry):
+                    return False
+        return shares_values(run, chosen)
 
 
-def _gather(run: Pass, entries: list[Entry], top: float) -> tuple[list[Entry], list[int], list[int]]:
-    """Seats each ticket on the first team with room, until the match is full or the ratings pass `top`."""
+def _gather(run: Pass, line: list[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:
+    """Seats each ticket on the first team with room, until the match is full or the ratings pass `width`."""
     seats, now_ms = run.rules.seats, run.now_ms
     rooms, guards, free = list(seats.rooms), seats.guards, list(seats.sizes)
     open_teams = list(range(len(rooms)))
@@ -119,10 +169,12 @@ def _gather(run: Pass, entries: list[Entry], top: float) -> tuple[list[Entry], l
     chosen: list[Entry] = []
     places: list[int] = []
     wary: list[Entry] = []
-    for entry in entries:
+    low, high = line[stretch.start].rating - width, line[stretch.start].rating + width
+    for position in stretch:
+        entry = line[position]
         if entry.gone:
             continue
-        if entry.rating > top:
+        if not low <= entry.rating <= high:
             break
         loads = entry.kind.loads
         for team in open_teams:
@@ -148,18 +200,16 @@ def _gather(run: Pass, entries: list[Entry], top: float) -> tuple[list[Entry], l
             open_teams.remove(team)
             if not open_teams:
                 break
-    return chosen, [] if open_teams else places, rooms
+    return chosen, [] if open_teams else places
 
 
-def _as_group(run: Pass, chosen: list[Entry], places: list[int], rooms: list[int]) -> Steps[Group | None]:
+def _as_group(run: Pass, chosen: list[Entry], places: list[int]) -> Steps[Group | None]:
     rules = run.rules
-    if not places:
-        return None
     levels = [entry.level for entry in chosen]
     limits = rules.levels[min(levels) if rules.by_newest else max(levels)]
-    if chosen[-1].rating - chosen[0].rating > limits.window:
+    if abs(chosen[-1].rating - chosen[0].rating) > limits.window:
         return None
-    lobby = Lobby(tuple(map(_by_kind, chosen)), tuple(places), tuple(rooms))
+    lobby = Lobby(tuple(map(_by_kind, chosen)), tuple(places), tuple(rules.seats.guards))
     if not limits.limit_balance:
         return Group(chosen, lobby, limits)
     return (

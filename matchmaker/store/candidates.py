@@ -16,10 +16,11 @@ SEAT_EXTRAS = frozenset({"guest", "loadout", "attributes"})
 def worst_pings(measured: Sequence[Mapping[str, float]]) -> Mapping[str, float] | None:
     if not any(measured):
         return None
-    if len(measured) == 1:
-        return measured[0]
-    shared = [region for region in measured[0] if all(region in pings for pings in measured)]
-    return {region: max(pings[region] for pings in measured) for region in shared}
+    worst = measured[0]
+    for pings in measured[1:]:
+        if pings != worst:
+            worst = {r: ping if ping > pings[r] else pings[r] for r, ping in worst.items() if r in pings}
+    return worst
 
 
 def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Candidate:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 def collector_paused() -> Iterator[None]:
     """For a few milliseconds of work that never waits.
 
-    A pass keeps nearly all that it allocates, so the collector would walk the pool again and again for nothing.
+    A pass keeps nearly all that it allocates, so the collector would only walk the pool again and again.
     """
     running = gc.isenabled()
     gc.disable()

@@ -1,7 +1,7 @@
 """A pass of the planner over one pool, in steps short enough for a tick."""
 
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
 
 from pydantic_core import to_json
 
@@ -24,8 +24,8 @@ LEASE_MS = 3_000
 
 _TICKETS_PER_SCAN = 500
 _OPENINGS_PER_SCAN = 100
-_TICKETS_PER_COMMIT = 150
-_CHECKPOINTS_PER_STEP = 8
+_PLAYERS_PER_COMMIT = 180
+_CHECKPOINTS_PER_STEP = 5
 
 
 class Pass:
@@ -42,7 +42,11 @@ class Pass:
         self._candidates: dict[str, Candidate] = {}
         self._openings: list[Opening] = []
         self._parents = Snapshot()
+        self._unread: Iterator[tuple[str, str]] = iter(())
         self._plans: Iterator[Plan | None] | None = None
+        # The next commit's plans, once they are worked out.
+        self._batch: list[Plan] | None = None
+        self._all_planned = False
         self._again = False
 
     def step(self, now_ms: int) -> Op[bool]:
@@ -86,12 +90,19 @@ class Pass:
             str(_TICKETS_PER_SCAN),
             keys=[f"pool:{self._pool}"],
             version=self._settings.version,
+            meanwhile=partial(self._read_page, queue),
         )
+        self._read_page(queue)
+        self._unread = zip(ids.split("\n"), records.split("\n"))
         self._cursor = cursor or None
         self._openings_after = f"[{self._pool}\t" if openings and queue.config.backfill else None
+        if self._cursor is None:
+            self._read_page(queue)
+
+    def _read_page(self, queue: Queue) -> None:
         config, now_ms, parse = queue.config, self._now_ms, StoredTicket.parse
         with collector_paused():
-            for ticket_id, record in zip(ids.split("\n"), records.split("\n")):
+            for ticket_id, record in self._unread:
                 if record:
                     stored = parse(record)
                     if not stored.deadline or int(stored.deadline) > now_ms:
@@ -118,34 +129,46 @@ class Pass:
                 self._openings.append(opening(queue.config, record))
 
     def _plan(self, queue: Queue) -> Op[bool]:
+        self._plan_batch(queue)
+        batch, self._batch, unfinished = self._batch, None, not self._all_planned
+        if not batch:
+            return unfinished
         with collector_paused():
-            entries, unfinished = self._propose(queue)
-        if entries:
-            documents = [entry.pop("document") for entry in entries]
-            keys = [f"pool:{self._pool}", f"arrivals:{queue.name}"]
-            _, lost = yield from self._realm.run(
-                "commit", to_json(entries), *documents, keys=keys, version=self._settings.version
-            )
-            # The other tickets of a lost match still wait, and were left out of every later plan.
-            self._again = self._again or lost > 0
+            entries = [
+                proposal(queue, planned, self._realm.match_ids(), self._records, self._parents, self._now_ms)
+                for planned in batch
+            ]
+        for planned in batch:
+            for ticket in planned.tickets:
+                del self._candidates[ticket.id], self._records[ticket.id]
+        documents = [entry.pop("document") for entry in entries]
+        _, lost = yield from self._realm.run(
+            "commit",
+            to_json(entries),
+            *documents,
+            keys=[f"pool:{self._pool}", f"arrivals:{queue.name}"],
+            version=self._settings.version,
+            meanwhile=partial(self._plan_batch, queue),
+        )
+        # The other tickets of a lost match still wait, and were left out of every later plan.
+        self._again = self._again or lost > 0
         return unfinished
 
-    def _propose(self, queue: Queue) -> tuple[list[dict[str, Any]], bool]:
-        """One commit's worth of matches, and whether there may be more."""
+    def _plan_batch(self, queue: Queue) -> None:
+        if self._batch is not None:
+            return
         if self._plans is None:
             self._planned_ms = self._now_ms
             self._plans = plan(queue.rules, list(self._candidates.values()), self._openings, self._now_ms)
-        entries: list[dict[str, Any]] = []
-        tickets = checkpoints = 0
-        for planned in self._plans:
-            if planned is None:
-                checkpoints += 1
-            else:
-                match_id = self._realm.match_ids()
-                entries.append(proposal(queue, planned, match_id, self._records, self._parents, self._now_ms))
-                tickets += len(planned.tickets)
-                for ticket in planned.tickets:
-                    del self._candidates[ticket.id], self._records[ticket.id]
-            if tickets >= _TICKETS_PER_COMMIT or checkpoints >= _CHECKPOINTS_PER_STEP:
-                return entries, True
-        return entries, False
+        self._batch = []
+        players = checkpoints = 0
+        with collector_paused():
+            for planned in self._plans:
+                if planned is None:
+                    checkpoints += 1
+                else:
+                    self._batch.append(planned)
+                    players += sum([len(team.seats) for team in planned.teams])
+                if players >= _PLAYERS_PER_COMMIT or checkpoints >= _CHECKPOINTS_PER_STEP:
+                    return
+        self._all_planned = True

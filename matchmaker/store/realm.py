@@ -93,7 +93,12 @@ class Realm:
         return random.Random(self._random_bytes(_SEED_BYTES))
 
     def run(
-        self, name: str, *args: bytes | str, keys: Iterable[str] = (), version: bytes | None = None
+        self,
+        name: str,
+        *args: bytes | str,
+        keys: Iterable[str] = (),
+        version: bytes | None = None,
+        meanwhile: Callable[[], None] | None = None,
     ) -> Op[tuple[int, Any]]:
         """Run a script, and return the time in ms and its answer.
 
@@ -105,7 +110,7 @@ class Realm:
             lua, declared = _declare(self.prefix, name, names)
             now = b"%d" % round(self._clock() * 1000) if self._clock else b""
             expected = self.settings.version if version is None else version
-            reply = yield Eval(lua, (*declared, expected, now, *args))
+            reply = yield Eval(lua, (*declared, expected, now, *args), meanwhile)
             if reply[0] == b"ok" or reply[0] == "ok":
                 return int(reply[1]), text(reply[2])
             if text(reply[0]) == "need":

@@ -13,6 +13,8 @@ class Eval:
 
     script: Script
     arguments: tuple[bytes | str, ...]
+    # Work that a driver may do while Redis runs the script, or may leave to the operation.
+    meanwhile: Callable[[], None] | None = None
 
 
 @dataclass(slots=True)

@@ -15,7 +15,11 @@ def spread(match):
     return max(each.rating for each in match.tickets) - min(each.rating for each in match.tickets)
 
 
-@pytest.mark.parametrize(("traffic", "share", "widest"), [(pools.solos, 0.995, 3), (pools.mixed, 0.99, 13)])
+# With one role each, the roles' uneven supply along the ratings forces wider matches.
+@pytest.mark.parametrize(
+    ("traffic", "share", "widest"),
+    [(pools.solos, 0.995, 3), (pools.flexible, 0.99, 13), (pools.mixed, 0.99, 22)],
+)
 def test_a_crowd_is_matched_almost_wholly_and_tightly(traffic, share, widest):
     keys, tickets = traffic()
     rules, pool = rules_for(**keys), from_dicts(tickets)
@@ -23,6 +27,14 @@ def test_a_crowd_is_matched_almost_wholly_and_tightly(traffic, share, widest):
     assert len(left_over(pool, found)) <= (1 - share) * len(pool)
     assert mean(map(spread, found)) <= widest
     assert not any(oracle.violations(rules.queue, None, match, NOW) for match in found[::10])
+
+
+def test_a_role_in_surplus_is_left_where_it_is_and_the_newest_of_it():
+    pool = [ticket(f"{r}{n}", 1000 + n, roles=[r]) for n in range(400) for r in ("tank", "damage")]
+    extra = [ticket(f"extra{n}", 1050, roles=["damage"]) for n in range(16)]
+    found = plans(rules_for(team_size=2, roles={"tank": 1, "damage": 1}, window=100), pool + extra)
+    assert left_over(pool + extra, found) == extra
+    assert max(map(spread, found)) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,76 @@
+"""The planner's path through Redis."""
+
+import gc
+import random
+
+import pytest
+
+from benchmarks import pools
+from matchmaker import Client, Ticket
+from matchmaker.store import planning
+from tests.builders import Clock, settle
+from tests.store.test_shortcut import contents
+
+QUEUES = [
+    {},
+    {"bots_after": 2, "backfill": True, "min_players": {0: 10, 4: 4}, "ticket_ttl": None},
+    {"split_by": ["version"], "ticket_ttl": 5},
+]
+
+
+def play(connection, keys):
+    connection.flushall()
+    rng, clock = random.Random(1), Clock()
+    client = Client(connection, clock=clock, rng=random.Random(2))
+    rules, tickets = pools.mixed(120, queue="q")
+    client.apply({"queues": {"q": rules | {"window": 600} | keys}})
+    for number, fields in enumerate(tickets):
+        extras = {"allow_bots": rng.random() < 0.2, "connection_id": rng.choice([None, "a", "b"])}
+        client.submit(Ticket(**fields, **extras, attributes={"version": rng.choice("12")}))
+        if number % 40 == 39:
+            clock.advance(3)
+            settle(client)
+    return contents(connection)
+
+
+@pytest.mark.parametrize("keys", QUEUES)
+def test_both_ways_to_commit_store_the_same_bytes(redis, monkeypatch, keys):
+    direct, proposal = play(redis, keys), planning.proposal
+    assert "matched" in direct["tickets"]
+    monkeypatch.setattr(planning, "proposal", lambda *args: proposal(*args) | {"direct": False})
+    assert play(redis, keys) == direct
+
+
+def crowd(connection, count):
+    client = Client(connection)
+    client.apply({"queues": {"q": {"team_size": 2}}})
+    client.submit_many(
+        [Ticket(id=f"t{n}", queue="q", players=[{"id": f"p{n}", "rating": 1500}]) for n in range(count)]
+    )
+    return client
+
+
+def test_a_scan_misses_nobody_when_those_it_has_read_leave(redis, monkeypatch):
+    monkeypatch.setattr(planning, "_TICKETS_PER_SCAN", 4)
+    read, candidate = [], planning.candidate
+    monkeypatch.setattr(planning, "candidate", lambda *args: read.append(args[1]) or candidate(*args))
+    client = crowd(redis, 14)
+    client.tick()
+    for number in (0, 2, 3):
+        client.cancel(f"t{number}")
+    settle(client)
+    assert read[:14] == [f"t{n}" for n in range(14)]
+    statuses = [client.get_ticket(f"t{n}").status for n in range(14)]
+    assert [statuses.count(each) for each in ("cancelled", "matched", "waiting")] == [3, 8, 3]
+
+
+@pytest.mark.parametrize("running", [True, False])
+def test_a_tick_leaves_the_cycle_collector_as_it_was(redis, running):
+    client = crowd(redis, 4)
+    (gc.enable if running else gc.disable)()
+    try:
+        settle(client)
+        assert gc.isenabled() is running
+    finally:
+        gc.enable()
+    assert client.get_ticket("t0").status == "matched"
