@@ -18,7 +18,7 @@ URLS = ["redis://{}", "redis+sentinel://{}/games", "redis+cluster://{}", "redis+
 
 @pytest.fixture
 def node(needs_server):
-    with Node("appendonly yes") as running:
+    with Node("appendonly yes", "appendfsync always") as running:
         yield running
 
 
@@ -45,9 +45,15 @@ def test_a_waiter_is_woken_after_a_restart(node, open_client):
     client = open_client(node.url)
     client.apply(CONFIG)
     client.submit(solo("ann"))
+    node.admin.config_resetstat()
+
+    def looks():
+        scripts = [row for name, row in node.admin.info("commandstats").items() if "eval" in name]
+        return sum(row["calls"] - row["failed_calls"] for row in scripts)
+
     with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(client.wait, "ann", 40)
-        eventually(node.admin.pubsub_channels, "a subscription")
+        waiting = pool.submit(client.wait, "ann", 20)
+        eventually(lambda: looks() >= 2, "the waiter to subscribe, look again and sleep")
         node.kill()
         node.start()
         client.submit(solo("bob"))
