@@ -12,7 +12,7 @@ import redis
 from matchmaker import Client, Ticket
 
 QUEUE = "bench"
-_BATCH = 100
+_BATCH = 50
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """What a search looks for, what it finds, and the checks that every search shares."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -76,7 +77,10 @@ def judge(run: Pass, goal: Goal, entries: list[Entry], lobby: Lobby) -> Steps[Gr
     rules, limits = run.rules, goal.limits
     group = Group(entries, lobby, limits)
     short = lobby.players < rules.size
-    if goal.backfill or len(rules.layout) == 1 or not (limits.limit_balance or (short and not goal.bots)):
+    # More players than one team holds always have an opponent.
+    sizes_matter = limits.max_size_gap != math.inf or lobby.players <= max(rules.seats.sizes)
+    must_split = limits.limit_balance or (short and sizes_matter and not goal.bots)
+    if goal.backfill or len(rules.layout) == 1 or not must_split:
         return group
     # Any allowed split will do for now, and most groups that are judged are never announced.
     quick = len(entries) <= EXACT_TICKETS and (short or len(rules.layout) > 2)

@@ -24,8 +24,10 @@ PAIR_RULES: dict[str, Callable[[Candidate, Candidate, int], bool]] = {
 
 
 def kept_apart(a: Candidate, b: Candidate, now_ms: int) -> bool:
-    return max_gap(a, b, now_ms) or blocked(a, b, now_ms) or quit_penalty(a, b, now_ms)
+    return blocked(a, b, now_ms) or max_gap(a, b, now_ms) or quit_penalty(a, b, now_ms)
 
 
 def _blocks(a: Candidate, b: Candidate) -> bool:
+    if len(b.members) == 1:
+        return b.members[0].id in a.blocked
     return bool(a.blocked) and any(member.id in a.blocked for member in b.members)

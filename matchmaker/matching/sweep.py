@@ -9,13 +9,12 @@ from collections import Counter
 from collections.abc import Sequence
 from operator import attrgetter
 
-from matchmaker.matching.groups import Goal, Group, ceiling, judge, shares_values
+from matchmaker.matching.gathering import Gatherer
+from matchmaker.matching.groups import Goal, Group, ceiling, judge
 from matchmaker.matching.intake import Entry, Lane, Pass, by_rating
 from matchmaker.matching.lobby import Lobby
 from matchmaker.matching.meter import Steps, chunks, sort_in_steps
-from matchmaker.matching.pairs import kept_apart
 from matchmaker.matching.pool import by_lane, waiting
-from matchmaker.matching.seatings import MAX_SEATINGS, Seatings
 from matchmaker.matching.seats import Kind
 from matchmaker.matching.surplus import surplus
 
@@ -30,7 +29,7 @@ _LOOKAHEAD = 40
 # After this many failures in a row, each further one skips a ticket more.
 _PATIENCE = 16
 # With a group in hand, the ticket's other lanes are tried for a tighter one this long.
-_STEPS_PER_SEAT_TO_IMPROVE = 10
+_STEPS_PER_SEAT_TO_IMPROVE = 20
 _by_kind = attrgetter("kind")
 
 
@@ -89,8 +88,7 @@ class _Sweeper:
         self.run = run
         self.groups: list[Group] = []
         self._largest = max(kind.size for kind in kinds)
-        seatings = Seatings(run.rules.seats)
-        self._seatings = seatings if len(kinds) > 1 and seatings.count <= MAX_SEATINGS else None
+        self._fill = Gatherer(run, len(kinds)).fill
 
     def inwards(self, ordered: list[Entry], widths: list[float]) -> Steps[None]:
         """From both ends, so that the sparse ratings choose first and the rest is left where it is dense."""
@@ -107,7 +105,7 @@ class _Sweeper:
 
     def _along(self, firsts: list[Entry], lines: dict[Lane, _Line], widths: list[float]) -> Steps[None]:
         run, meter, size = self.run, self.run.meter, self.run.rules.size
-        ahead = size * _LOOKAHEAD
+        ahead, cost = size * _LOOKAHEAD, size * (4 + len(run.rules.layout) // 8)
         for first in firsts:
             if first.gone:
                 continue
@@ -126,7 +124,7 @@ class _Sweeper:
                 chosen, places = self._fill(
                     line.entries, range(start, min(start + ahead, line.length)), width
                 )
-                if meter.spend(size * (2 + len(run.rules.layout) // 8)):
+                if meter.spend(cost):
                     yield None
                 if places and (group := (yield from _as_group(run, chosen, places))):
                     best, width, line.failures = group, abs(chosen[-1].rating - first.rating) - 1, 0
@@ -141,66 +139,6 @@ class _Sweeper:
                 self.groups.append(best)
                 for entry in best.entries:
                     entry.gone = True
-
-    def _fill(self, line: list[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:
-        run = self.run
-        if self._seatings:
-            chosen, places = self._seatings.fill(line, stretch, width)
-            if not chosen or self._get_on(chosen):
-                return chosen, places
-        return _gather(run, line, stretch, width)
-
-    def _get_on(self, chosen: list[Entry]) -> bool:
-        run = self.run
-        for entry in chosen:
-            if entry.wary:
-                run.meter.steps += 2 * len(chosen)
-                if any(kept_apart(entry.ticket, e.ticket, run.now_ms) for e in chosen if e is not entry):
-                    return False
-        return shares_values(run, chosen)
-
-
-def _gather(run: Pass, line: list[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:
-    """Seats each ticket on the first team with room, until the match is full or the ratings pass `width`."""
-    seats, now_ms = run.rules.seats, run.now_ms
-    rooms, guards, free = list(seats.rooms), seats.guards, list(seats.sizes)
-    open_teams = list(range(len(rooms)))
-    unsettled = run.laned < len(run.rules.queue.overlap)
-    chosen: list[Entry] = []
-    places: list[int] = []
-    wary: list[Entry] = []
-    low, high = line[stretch.start].rating - width, line[stretch.start].rating + width
-    for position in stretch:
-        entry = line[position]
-        if entry.gone:
-            continue
-        if not low <= entry.rating <= high:
-            break
-        loads = entry.kind.loads
-        for team in open_teams:
-            room = rooms[team] - loads[team]
-            if room & guards[team] == guards[team] and loads[team]:
-                break
-        else:
-            continue
-        if wary or entry.wary:
-            others = chosen if entry.wary else wary
-            run.meter.steps += 2 * len(others)
-            if any(kept_apart(entry.ticket, other.ticket, now_ms) for other in others):
-                continue
-        if unsettled and not shares_values(run, [*chosen, entry]):
-            continue
-        if entry.wary:
-            wary.append(entry)
-        chosen.append(entry)
-        places.append(team)
-        rooms[team] = room
-        free[team] -= entry.kind.size
-        if not free[team]:
-            open_teams.remove(team)
-            if not open_teams:
-                break
-    return chosen, [] if open_teams else places
 
 
 def _as_group(run: Pass, chosen: list[Entry], places: list[int]) -> Steps[Group | None]:

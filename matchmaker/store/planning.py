@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-
-from pydantic_core import to_json
+from typing import Any
 
 from matchmaker.lifecycle.backfill import has_open_seats
 from matchmaker.lifecycle.deadlines import next_deadline
@@ -11,6 +10,7 @@ from matchmaker.lifecycle.scene import NotLoaded
 from matchmaker.matching.entries import Candidate, Opening, Plan
 from matchmaker.matching.planner import next_change_ms, plan
 from matchmaker.store.amending import load
+from matchmaker.store.batches import Batches
 from matchmaker.store.candidates import candidate, opening
 from matchmaker.store.collector import collector_paused
 from matchmaker.store.proposals import proposal
@@ -24,8 +24,7 @@ LEASE_MS = 3_000
 
 _TICKETS_PER_SCAN = 500
 _OPENINGS_PER_SCAN = 100
-_PLAYERS_PER_COMMIT = 180
-_CHECKPOINTS_PER_STEP = 5
+_SCRIPTS_PER_STEP = 3
 
 
 class Pass:
@@ -43,10 +42,7 @@ class Pass:
         self._openings: list[Opening] = []
         self._parents = Snapshot()
         self._unread: Iterator[tuple[str, str]] = iter(())
-        self._plans: Iterator[Plan | None] | None = None
-        # The next commit's plans, once they are worked out.
-        self._batch: list[Plan] | None = None
-        self._all_planned = False
+        self._batches: Batches | None = None
         self._again = False
 
     def step(self, now_ms: int) -> Op[bool]:
@@ -61,8 +57,9 @@ class Pass:
                 return False
             if abs(now_ms - self._leased_ms) > LEASE_MS // 3 and not (yield from self._renew()):
                 return False
-            if self._cursor is not None:
-                yield from self._scan_tickets(queue)
+            for _ in range(_SCRIPTS_PER_STEP):
+                if self._cursor is not None:
+                    yield from self._scan_tickets(queue)
             if self._cursor is None and self._openings_after is not None:
                 yield from self._scan_openings(queue)
             if self._cursor is not None or self._openings_after is not None or (yield from self._plan(queue)):
@@ -70,6 +67,8 @@ class Pass:
             due_ms = next_change_ms(queue.rules, list(self._candidates.values()), self._planned_ms)
         except Stale:
             self._again, due_ms = True, None
+        # They refer back to this pass, which would keep its pool in memory until the collector came by.
+        self._batches = None
         yield from self._release("end", self._now_ms if self._again else due_ms)
         return False
 
@@ -129,46 +128,29 @@ class Pass:
                 self._openings.append(opening(queue.config, record))
 
     def _plan(self, queue: Queue) -> Op[bool]:
-        self._plan_batch(queue)
-        batch, self._batch, unfinished = self._batch, None, not self._all_planned
-        if not batch:
-            return unfinished
-        with collector_paused():
-            entries = [
-                proposal(queue, planned, self._realm.match_ids(), self._records, self._parents, self._now_ms)
-                for planned in batch
-            ]
-        for planned in batch:
-            for ticket in planned.tickets:
-                del self._candidates[ticket.id], self._records[ticket.id]
-        documents = [entry.pop("document") for entry in entries]
-        _, lost = yield from self._realm.run(
-            "commit",
-            to_json(entries),
-            *documents,
-            keys=[f"pool:{self._pool}", f"arrivals:{queue.name}"],
-            version=self._settings.version,
-            meanwhile=partial(self._plan_batch, queue),
-        )
-        # The other tickets of a lost match still wait, and were left out of every later plan.
-        self._again = self._again or lost > 0
-        return unfinished
-
-    def _plan_batch(self, queue: Queue) -> None:
-        if self._batch is not None:
-            return
-        if self._plans is None:
+        if self._batches is None:
             self._planned_ms = self._now_ms
-            self._plans = plan(queue.rules, list(self._candidates.values()), self._openings, self._now_ms)
-        self._batch = []
-        players = checkpoints = 0
-        with collector_paused():
-            for planned in self._plans:
-                if planned is None:
-                    checkpoints += 1
-                else:
-                    self._batch.append(planned)
-                    players += sum([len(team.seats) for team in planned.teams])
-                if players >= _PLAYERS_PER_COMMIT or checkpoints >= _CHECKPOINTS_PER_STEP:
-                    return
-        self._all_planned = True
+            plans = plan(queue.rules, list(self._candidates.values()), self._openings, self._now_ms)
+            self._batches = Batches(plans, partial(self._propose, queue))
+        batches = self._batches
+        for left in reversed(range(_SCRIPTS_PER_STEP)):
+            arguments, last = batches.take(), batches.last
+            if arguments:
+                _, lost = yield from self._realm.run(
+                    "commit",
+                    *arguments,
+                    keys=[f"pool:{self._pool}", f"arrivals:{queue.name}"],
+                    version=self._settings.version,
+                    meanwhile=batches.write if left else batches.plan,
+                )
+                # The other tickets of a lost match still wait, and were left out of every later plan.
+                self._again = self._again or lost > 0
+            if last or not arguments:
+                break
+        return not last
+
+    def _propose(self, queue: Queue, planned: Plan) -> dict[str, Any]:
+        entry = proposal(queue, planned, self._realm.match_ids(), self._records, self._parents, self._now_ms)
+        for ticket in planned.tickets:
+            del self._candidates[ticket.id], self._records[ticket.id]
+        return entry

@@ -52,6 +52,7 @@ def crowd(connection, count):
 
 def test_a_scan_misses_nobody_when_those_it_has_read_leave(redis, monkeypatch):
     monkeypatch.setattr(planning, "_TICKETS_PER_SCAN", 4)
+    monkeypatch.setattr(planning, "_SCRIPTS_PER_STEP", 1)
     read, candidate = [], planning.candidate
     monkeypatch.setattr(planning, "candidate", lambda *args: read.append(args[1]) or candidate(*args))
     client = crowd(redis, 14)

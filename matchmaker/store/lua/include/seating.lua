@@ -1,5 +1,5 @@
--- The planner's usual match, ready at once, without a table for each ticket: about twice as fast as `found`.
--- It must store the very same bytes, which tests/matching/test_commit.py checks.
+-- The planner's usual match, ready at once, without the table for each ticket that slows `found`.
+-- Both must store the very same bytes, which tests/matching/test_commit.py checks.
 --! include matches
 
 local WAITING = '^waiting\t(%d*)\t' .. ('[^\t]*\t'):rep(4) .. '(%d*)\t(%d*)\t()' .. F:rep(4)
@@ -8,7 +8,7 @@ local WAITING = '^waiting\t(%d*)\t' .. ('[^\t]*\t'):rep(4) .. '(%d*)\t(%d*)\t()'
 local seated, seated_members, seated_records, seated_watchers, seated_in = {}, {}, {}, {}, nil
 local waits_by_class = {}
 -- Of the match in hand.
-local heads, ratings, waited, classes, members, watchers, connections = {}, {}, {}, {}, {}, {}, {}
+local rewritten, ratings, waited, classes, members, watchers, connections = {}, {}, {}, {}, {}, {}, {}
 
 local function claim_ready(m, records, offset)
   local ids, seqs = m.tickets, m.seqs
@@ -21,9 +21,10 @@ local function claim_ready(m, records, offset)
       or not_before ~= '' and not_before + 0 > now_ms then
       return false
     end
-    heads[i] = head .. requeues .. '\t\t' .. record:sub(rest_at)
+    rewritten[i] = head .. requeues .. '\t\t' .. record:sub(rest_at)
     members[i] = seq .. ' ' .. size .. ' ' .. rating .. ' ' .. ids[i]
-    ratings[i], waited[i], classes[i], watchers[i], connections[i] = rating + 0, now_ms - created, class, watched, connection
+    ratings[i], waited[i] = rating + 0, now_ms - created
+    classes[i], watchers[i], connections[i] = class, watched, connection
   end
   return true
 end
@@ -51,7 +52,7 @@ local function found_ready(m, document, records, offset)
     observe(wait_histogram, WAIT_BOUNDS_MS, waited_ms)
     add_wait(waits_of(classes[i], rating), waited_ms)
     n = n + 1
-    seated[n], seated_members[n], seated_records[2 * n - 1], seated_records[2 * n] = id, members[i], id, heads[i]
+    seated[n], seated_members[n], seated_records[2 * n - 1], seated_records[2 * n] = id, members[i], id, rewritten[i]
     if watchers[i] ~= '' then seated_watchers[#seated_watchers + 1] = id end
     if connections[i] ~= '' then score(K.connections, connections[i] .. '\t' .. id, false) end
   end
