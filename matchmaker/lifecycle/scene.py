@@ -14,7 +14,7 @@ from matchmaker.rating.skill import Skill
 
 MAX_TIMELINE = 2_000
 
-# A match may outlive its queue, or the [delivery] under which it was made.
+# A ladder's match has no queue, and a match may outlive the [delivery] under which it was made.
 _DEFAULT_QUEUE = QueueConfig()
 _DEFAULT_DELIVERY = DeliveryConfig()
 

@@ -106,7 +106,7 @@ def _round(
         now_ms = yield from load(realm, snapshot, wanted, settings.version)
         wanted, deciding, undecided = NotLoaded(), undecided, []
         for index in deciding:
-            amendment = Amendment(snapshot, settings.config, now_ms)
+            amendment = Amendment(snapshot, settings.for_matches, now_ms)
             try:
                 outcomes[index] = steps[index](amendment.scene)
             except NotLoaded as more:

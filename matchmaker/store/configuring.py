@@ -8,6 +8,8 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from matchmaker.config import Config
+from matchmaker.config.queues import QueueConfig
+from matchmaker.config.realm import MAX_QUEUES
 from matchmaker.errors import Conflict
 from matchmaker.models.fields import checked, new_id
 from matchmaker.models.realm import QueueState
@@ -16,6 +18,7 @@ from matchmaker.store.realm import FORMAT, Realm, Settings, configured
 from matchmaker.store.requests import Confirm, Op
 
 _CONFIG = TypeAdapter(Config)
+_KEYS_OF_A_LIVE_MATCH = ("match_ttl", "reconnect_grace", "quit_penalty")
 
 
 def get_config(realm: Realm) -> Op[Config]:
@@ -108,6 +111,7 @@ def _write(
             "version": f"{revision}-{new_id()[:8]}",
             # Without defaults, so that an older release can read what uses none of a newer one's keys.
             "config": config.model_dump_json(exclude_defaults=True),
+            "retired": _retired(settings.for_matches, config).model_dump_json(exclude_defaults=True),
             "states": to_json(states).decode(),
         },
         "revision": revision,
@@ -124,12 +128,25 @@ def _write(
     if answer != "done":
         word, name, count = answer.split("\t")
         if word == "occupied":
-            raise Conflict(f"ladders.{name}: cannot be removed while it has players ({count}); empty it first")
+            raise Conflict(
+                f"ladders.{name}: cannot be removed while it has players ({count}); empty it first"
+            )
         raise Conflict(
             f"queues.{name}: cannot be removed or change its structure while it has active tickets ({count});"
             " drain it first, or use a new name"
         )
     yield from realm.refresh()
+
+
+def _retired(known: Config, new: Config) -> Config:
+    """What live matches need of the queues and boards that `new` lacks."""
+    queues = [
+        (name, QueueConfig(**{key: getattr(queue, key) for key in _KEYS_OF_A_LIVE_MATCH}))
+        for name, queue in known.queues.items()
+        if name not in new.queues
+    ]
+    boards = [(name, board) for name, board in known.ratings.items() if name not in new.ratings]
+    return Config(queues=dict(queues[-MAX_QUEUES:]), ratings=dict(boards[-MAX_QUEUES:]))
 
 
 def _model(config: Config, board: str | None) -> str | None:

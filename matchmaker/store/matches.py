@@ -25,7 +25,7 @@ from matchmaker.models.matches import Match
 from matchmaker.models.tickets import Player
 from matchmaker.store import tokens
 from matchmaker.store.amending import amend, observe, on_match, perform
-from matchmaker.store.realm import Realm, unknown
+from matchmaker.store.realm import Realm
 from matchmaker.store.records import StoredTicket
 from matchmaker.store.requests import Op
 
@@ -154,8 +154,7 @@ def create_match(
     )
 
     def create(scene: Scene) -> Match:
-        if queue not in scene.config.queues:
-            raise Invalid(unknown("queue", queue, scene.config.queues))
+        realm.settings.queue(queue)
         (existing,) = scene.load_matches([blank.id])
         if existing is None:
             match = blank.model_copy(deep=True)

@@ -45,14 +45,18 @@ class Settings:
     config: Config = field(default_factory=Config)
     states: dict[str, QueueState] = field(default_factory=dict)
     secret: str = ""
+    # Queues and boards that have been removed, under which their live matches still end.
+    retired: Config = field(default_factory=Config)
 
     def __post_init__(self) -> None:
+        known = {key: getattr(self.retired, key) | getattr(self.config, key) for key in ("queues", "ratings")}
+        self.for_matches = self.config.model_copy(update=known)
         self.queues = {
             name: Queue(name, self.config, self.states.get(name, "open")) for name in self.config.queues
         }
 
     def queue(self, name: str) -> Queue:
-        if name not in self.queues:
+        if not isinstance(name, str) or name not in self.queues:
             raise Invalid(unknown("queue", name, self.queues))
         return self.queues[name]
 
@@ -138,11 +142,12 @@ class Realm:
         if version != self.settings.version:
             try:
                 config = Config.model_validate_json(meta.get("config", "{}"))
+                retired = Config.model_validate_json(meta.get("retired", "{}"))
             except ValidationError as error:
                 problem = Invalid.from_validation(error)
                 raise Unavailable(f"the realm's configuration needs a newer release ({problem})") from None
             self.settings = Settings(
-                version, config, json.loads(meta.get("states", "{}")), meta.get("secret", "")
+                version, config, json.loads(meta.get("states", "{}")), meta.get("secret", ""), retired
             )
         return self.settings
 

@@ -252,7 +252,7 @@ def test_an_erased_player_stays_erased(realm):
 def test_a_match_is_rated_on_the_board_that_it_began_on(realm):
     client = realm(ELO, rating="r")
     match = play(client, "a", "b")
-    client.apply({"ratings": {"r": {}, "next": {}}, "queues": {"q": {"rating": "next"}}})
+    client.apply({"ratings": {"next": {}}, "queues": {"q": {"rating": "next"}}})
     client.report(match.id, [1, 2])
     assert (len(client.leaderboard("r")), client.leaderboard("next")) == (2, [])
     with pytest.raises(Conflict, match="another model"):
@@ -294,3 +294,14 @@ def test_pages_of_matches_are_newest_first_whatever_their_deadlines(realm, clock
         clock.advance(1)
     pages = [client.list_matches(limit=2, offset=offset) for offset in (0, 2, 4)]
     assert [match.id for page in pages for match in page] == made[::-1]
+
+
+def test_a_live_match_keeps_the_rules_of_a_queue_that_is_removed(realm, clock):
+    client = realm(ELO, rating="r", match_ttl=86_400)
+    match = play(client, "a", "b")
+    for config in ({}, {"retention": 5}):
+        client.apply(config)
+    with pytest.raises(Invalid):
+        client.create_match("q", [["x"], ["y"]])
+    clock.advance(80_000)
+    assert len(client.report(match.id, [1, 2]).result.changes) == 2

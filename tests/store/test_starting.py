@@ -336,3 +336,13 @@ def test_a_commit_that_is_sent_again_does_not_revive_its_failed_match(realm, clo
     ((args, kwargs),) = [call for call in sent if call[0][1] == "commit"]
     client._driver.run(run(*args, **kwargs))
     assert (client.get_match(match.id).status, statuses(client, "a")) == ("failed", ["waiting"])
+
+
+def test_a_quitter_cannot_slip_in_on_a_friends_older_ticket(realm):
+    client = realm(team_size=2, quit_penalty=100)
+    match = lobby(client)
+    client.submit_many([solo("friend"), party("duo", {"x": 1500, "y": 1500})])
+    client.leave(match.id, "a")
+    client.replace("friend", party("both", {"friend": 1500, "a": 1500}))
+    settle(client)
+    assert statuses(client, "both", "duo") == ["waiting", "waiting"]

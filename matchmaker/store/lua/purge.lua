@@ -57,10 +57,14 @@ while rows > 0 do
   if not ended or tonumber(ended) > tonumber(cutoff) then break end
   local ids = split(batch, '[^\t]+')
   load_tickets(ids)
-  for _, id in ipairs(ids) do
-    if tickets[id] and not ACTIVE[tickets[id].status] then purge_ticket(tickets[id]) end
+  local next_id = 1
+  while rows > 0 and ids[next_id] do
+    local t = tickets[ids[next_id]]
+    if t and not ACTIVE[t.status] then purge_ticket(t) end
+    next_id = next_id + 1
   end
-  batches, rows = batches + 1, rows - 1
+  -- A batch of large parties may take several calls; the next finds these tickets gone.
+  if not ids[next_id] then batches, rows = batches + 1, rows - 1 end
 end
 
 local reply = finish(1)

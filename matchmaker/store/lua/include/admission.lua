@@ -55,7 +55,7 @@ local function look_up_ratings(q, t, ids)
 end
 
 local function admit(q, t, ids, seq, old)
-  t.seq, t.created = old and old.seq or format('%010x', seq), old and old.created or now_text
+  t.created = old and old.created or now_text
   q.deadline = q.deadline or deadline(now_ms, tonumber(q.ttl), tonumber(q.beat))
   t.deadline = old and deadline(tonumber(old.created), tonumber(q.ttl), tonumber(q.beat)) or q.deadline
   if t.rating == '' then look_up_ratings(q, t, ids) end
@@ -72,6 +72,8 @@ local function admit(q, t, ids, seq, old)
     p.latest = t.id
     save_player(id, p)
   end
+  -- A quit penalty goes by arrival order, so a leaver must not inherit a friend's place in it.
+  t.seq = old and t.penalty == '' and old.seq or format('%010x', seq)
   t.fixed = t.seq .. '\t' .. t.created .. '\t' .. t.rating .. '\t' .. t.pool .. '\t' .. t.size .. '\t' .. t.kind .. '\t'
     .. t.connection .. '\t' .. q.ttl .. '\t' .. q.beat .. '\t' .. t.penalty .. '\t' .. t.skills .. '\t' .. t.players .. '\t'
     .. t.facts .. '\t' .. t.seat .. '\t' .. t.body
