@@ -95,11 +95,8 @@ class Node(Server):
         super().__exit__(*exception)
 
 
-class _Group(ExitStack):
-    def __init__(self, *lines, tls=None):
-        super().__init__()
-        self._lines, self._tls = lines, tls
-        self.scheme = "rediss" if tls else "redis"
+class Started(ExitStack):
+    """Runs `_start` when entered, and ends what that had started if it fails."""
 
     def __enter__(self):
         try:
@@ -108,6 +105,13 @@ class _Group(ExitStack):
             self.close()
             raise
         return self
+
+
+class _Group(Started):
+    def __init__(self, *lines, tls=None):
+        super().__init__()
+        self._lines, self._tls = lines, tls
+        self.scheme = "rediss" if tls else "redis"
 
     def _node(self, *lines):
         return self.enter_context(Node(*self._lines, *lines, tls=self._tls))

@@ -30,7 +30,7 @@ class Call:
 
 @dataclass
 class History:
-    """One realm's. `consumed` is what its consumer group was given; `server_calls` is the game server's log."""
+    """One realm's. `consumed` is what its consumers were given; `server_calls` is the game server's log."""
 
     calls: list = field(default_factory=list)
     consumed: list = field(default_factory=list)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from matchmaker import Client
@@ -16,12 +16,12 @@ from matchmaker.errors import NotFound, Unavailable
 from tests.chaos import game_server
 from tests.chaos.traffic import BOARDS, GROUP, Traffic, configuration
 from tests.relay import Relay
-from tests.topologies import ClusterGroup, Node, SentinelGroup, eventually
+from tests.topologies import ClusterGroup, Node, SentinelGroup, Started, eventually
 
 _ROOT = Path(__file__).parents[2]
 
 
-class Stage(ExitStack):
+class Stage(Started):
     """Faults strike the first realm, which has two workers. A Cluster has one more on each other node."""
 
     def __init__(self, topology, mode, seed, replicas=0):
@@ -29,14 +29,6 @@ class Stage(ExitStack):
         self.topology, self.mode, self.seed, self.replicas = topology, mode, seed, replicas
         self.rng = random.Random(seed)
         self.workers = []
-
-    def __enter__(self):
-        try:
-            self._start()
-        except BaseException:
-            self.close()
-            raise
-        return self
 
     def _start(self):
         self.directory = self.enter_context(tempfile.TemporaryDirectory(prefix="matchmaker-chaos-"))
