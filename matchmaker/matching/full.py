@@ -47,9 +47,7 @@ def _oldest_first(run: Pass, entries: Sequence[Entry], by_seniority: int) -> Ite
     for anchor in entries if pool.shelves else ():
         if run.meter.spend(2):
             yield None
-        if anchor.gone:
-            continue
-        if not pool.holds(anchor):
+        if anchor.gone or not pool.holds(anchor):
             continue
         searched = finder.known_ceiling(anchor) == size
         group = (yield from finder.find(anchor, tight=by_seniority <= 0)) if searched else None

@@ -63,9 +63,11 @@ def chunks(items: Sequence[T]) -> Iterator[Sequence[T]]:
 
 def sort_in_steps(items: Sequence[T], key: Callable[[T], int]) -> Steps[list[T]]:
     """A stable sort that a large pool can pause in."""
-    if len(items) <= _SORT_AT_ONCE:
+    sample = list(map(key, items[::_CHUNK]))
+    cuts = sorted(sample)
+    # What is nearly in order already takes no time to speak of.
+    if len(items) <= _SORT_AT_ONCE or sample == cuts:
         return sorted(items, key=key)
-    cuts = sorted(map(key, items[::_CHUNK]))
     parts: list[list[T]] = [[] for _ in range(len(cuts) + 1)]
     for chunk in chunks(items):
         for item in chunk:

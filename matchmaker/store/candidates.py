@@ -25,24 +25,27 @@ def worst_pings(measured: Sequence[Mapping[str, float]]) -> Mapping[str, float] 
 
 def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Candidate:
     rating = int(stored.rating)
-    entry = Candidate(ticket_id, int(stored.seq, 16), int(stored.created), rating, ())
+    body, rtt = stored.body, None
+    members: tuple[Member, ...]
+    if not body:
+        members = (Member(stored.players, rating),)
+    else:
+        content = from_json(body)
+        players = content["players"]
+        if len(players) == 1:
+            members = (_member(stored.players, stored.skills or stored.rating, players[0]),)
+            rtt = players[0].get("rtt")
+        else:
+            members = tuple(map(_member, stored.players.split(ITEM), stored.skills.split(";"), players))
+            rtt = worst_pings([player.get("rtt", {}) for player in players]) if '"rtt"' in body else None
+    entry = Candidate(ticket_id, int(stored.seq, 16), int(stored.created), rating, members, rtt)
     if stored.penalty:
         entry.penalty_until_ms = int(stored.penalty)
     if stored.not_before:
         entry.not_before_ms = int(stored.not_before)
-    if not stored.body:
-        entry.members = (Member(stored.players, rating),)
+    if not body:
         return entry
-
-    content = from_json(stored.body)
-    players = content["players"]
-    if len(players) == 1:
-        entry.members = (_member(stored.players, stored.skills or stored.rating, players[0]),)
-        entry.rtt = players[0].get("rtt")
-    else:
-        entry.members = tuple(map(_member, stored.players.split(ITEM), stored.skills.split(";"), players))
-        entry.rtt = worst_pings([player.get("rtt", {}) for player in players])
-    if '"blocked"' in stored.body:
+    if '"blocked"' in body:
         entry.blocked = frozenset(name for player in players for name in player.get("blocked", ()))
     if len(content) > 1:
         entry.region = content.get("region")
