@@ -1,0 +1,27 @@
+"""`python -m tests.upgrades` pins new surface lines, and dumps a new format. It removes nothing."""
+
+import json
+from pathlib import Path
+
+import redis
+
+from matchmaker.store.realm import FORMAT
+from tests.servers import Server
+from tests.upgrades.dumps import dump, view
+from tests.upgrades.history import play
+from tests.upgrades.surface import surface
+
+pinned = Path(__file__).with_name("surface.txt")
+known = pinned.read_text(encoding="utf-8").splitlines() if pinned.exists() else []
+pinned.write_text("".join(f"{line}\n" for line in sorted({*known, *surface()})), encoding="utf-8")
+
+stored = Path(__file__).with_name(f"format-{FORMAT}.json")
+if not stored.exists():
+    with Server() as server, redis.Redis.from_url(server.url, decode_responses=True) as connection:
+        client, clock, token = play(connection)
+        realm = {"now": clock.now, "token": token, "keys": dump(connection), "view": view(client)}
+    parts = [f'"{name}": {json.dumps(realm[name])}' for name in ("now", "token")]
+    for name in ("keys", "view"):
+        rows = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in realm[name].items())
+        parts.append(f'"{name}": {{\n{rows}\n}}')
+    stored.write_text("{\n" + ",\n".join(parts) + "\n}\n", encoding="utf-8")
