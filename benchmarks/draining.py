@@ -10,6 +10,7 @@ from typing import Any
 import redis
 
 from matchmaker import Client, Ticket
+from matchmaker.store.collector import spare_the_collector
 
 QUEUE = "bench"
 _BATCH = 50
@@ -47,12 +48,16 @@ class Backlog:
         client = self._client
         client.resume(QUEUE)
         gc.collect()
+        usual = gc.get_threshold()
+        spare_the_collector()  # As `matchmaker worker` does.
         start = last = time.perf_counter()
         longest, busy = 0.0, True
         while busy:
             busy = client.tick()
             now = time.perf_counter()
             longest, last = max(longest, now - last), now
+        gc.unfreeze()
+        gc.set_threshold(*usual)
         return Drained(last - start, longest)
 
     def matches(self) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from benchmarks.harness import Figure, alternate, bare_zadd, ratio
 
 WAITING = 10_000
 LARGE = 100_000
-_ROUNDS = 5
+_ROUNDS = 11
 _LARGE_ROUNDS = 2
 
 

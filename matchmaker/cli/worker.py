@@ -1,6 +1,5 @@
 """`matchmaker worker`."""
 
-import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +9,7 @@ import click
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.signals import stoppable, wait_for_stop
 from matchmaker.errors import Invalid
+from matchmaker.store.collector import spare_the_collector
 from matchmaker_workers import game_servers
 from matchmaker_workers.logs import log_to_stderr
 from matchmaker_workers.worker import DEFAULT_CONCURRENCY, Worker, worker_name
@@ -22,9 +22,6 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 def _setting(flag: str, **details: Any) -> Callable[[_Command], _Command]:
     variable = "MATCHMAKER_" + flag.removeprefix("--").replace("-", "_").upper()
     return click.option(flag, **{"envvar": variable, "show_envvar": True, "show_default": True, **details})
-
-
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 @click.command()
@@ -70,9 +67,7 @@ def worker(
     server, name = _game_server(game_server) if game_server else None, worker_name()
     log_to_stderr(log_level, worker=name, realm=context.realm)
     options: dict[str, Any] = {"rq_url": rq_redis, "concurrency": concurrency, "alive_file": alive_file}
-    # The collector would otherwise walk every imported module again and again.
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    spare_the_collector()
     with stoppable(), Worker(context.url, context.realm, server, name=name, **options):
         wait_for_stop()
 

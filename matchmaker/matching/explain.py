@@ -1,5 +1,6 @@
 """Why a ticket is still waiting."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -63,7 +64,7 @@ def explain(rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], no
             break
     sentences = [_held_back(rules, ticket, now_ms) or _outlook(rules, ticket, suitable, diagnosis, now_ms)]
     if diagnosis.relaxes_in is not None:
-        sentences.append(f"The limits relax in {diagnosis.relaxes_in:g} s.")
+        sentences.append(f"The limits relax in {math.ceil(diagnosis.relaxes_in)} s.")
     if ticket.allow_bots and (after := rules.queue.bots_after) is not None and after * 1000 > waited_ms:
         sentences.append(f"Bots may fill the match in {after - waited_ms / 1000:g} s.")
     diagnosis.summary = " ".join(sentences)
@@ -169,7 +170,8 @@ def _outlook(
         state = f"It could play with {len(suitable)} of the {len(suitable) + ruled_out} nearest tickets"
         state += f"; {diagnosis.ruled_out[0].message}." if ruled_out else "."
     if diagnosis.needs:
-        return f"{state} The match {' and '.join(diagnosis.needs)}."
+        *others, last = [need.removeprefix("needs ") for need in diagnosis.needs]
+        return f"{state} The match needs {', '.join(others) + ' and ' if others else ''}{last}."
     if others_first:
         return f"{state} They make a match without it, which goes first."
     in_force = [key for key, value in diagnosis.limits.items() if value is not None and key != "min_players"]

@@ -1,6 +1,6 @@
 """Full matches: who plays with whom, and who is left when not all can be seated."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 from matchmaker.matching.finder import Finder
 from matchmaker.matching.groups import Group
@@ -23,7 +23,8 @@ def full_groups(run: Pass, entries: Sequence[Entry]) -> Iterator[Group | None]:
         return
     groups: list[Group] = []
     if len(entries) >= CROWD_MATCHES * len(run.rules.layout):
-        groups = yield from sweep(run, entries, CROWD_MATCHES)
+        settled: list[Group] = []
+        groups = yield from _releasing(sweep(run, entries, CROWD_MATCHES, settled), settled)
     if groups:
         groups += yield from _collect(_oldest_first(run, waiting(entries), by_seniority=0))
         if (yield from seat_the_oldest(run, groups, waiting(entries))):
@@ -62,6 +63,20 @@ def _oldest_first(run: Pass, entries: Sequence[Entry], by_seniority: int) -> Ite
         yield group
     for entry in passed_over:
         entry.gone = False
+
+
+def _releasing(steps: Steps[list[Group]], settled: list[Group]) -> Generator[Group | None, None, list[Group]]:
+    """Hands out the settled groups at each checkpoint, so that they are committed while the sweep goes on."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as done:
+            yield from settled
+            kept: list[Group] = done.value
+            return kept
+        yield from settled
+        settled.clear()
+        yield None
 
 
 def _eldest(group: Group) -> int:

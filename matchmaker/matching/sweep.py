@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from matchmaker.matching.gathering import Gatherer
 from matchmaker.matching.groups import Goal, Group, ceiling, judge
-from matchmaker.matching.intake import Entry, Lane, Pass, by_rating
+from matchmaker.matching.intake import Entry, Lane, Pass, by_age, by_rating
 from matchmaker.matching.lobby import Lobby
 from matchmaker.matching.meter import Steps, chunks, sort_in_steps
 from matchmaker.matching.pool import by_lane, waiting
@@ -24,6 +24,9 @@ _AMPLE = 0.97
 _NARROW_FIRST = (0.1, 0.3, 1.0)
 # From this many matches on, it pays to choose where a slight surplus is left.
 _LARGE_CROWD = 50
+# The groups of the newest tickets are kept back, since theirs are the seats that a leftover should take.
+_NEWEST_ONE_IN = 100
+_FEWEST_NEWEST = 48
 # A group looks this many tickets ahead for each of its seats.
 _LOOKAHEAD = 40
 # After this many failures in a row, each further one skips a ticket more.
@@ -33,10 +36,13 @@ _STEPS_PER_SEAT_TO_IMPROVE = 20
 _by_kind = attrgetter("kind")
 
 
-def sweep(run: Pass, entries: Sequence[Entry], fewest: int) -> Steps[list[Group]]:
+def sweep(
+    run: Pass, entries: Sequence[Entry], fewest: int, settled: list[Group] | None = None
+) -> Steps[list[Group]]:
     """At least `fewest` full groups of neighbours, with their tickets marked as gone, or else none.
 
-    It may miss some groups, so it never has the last word.
+    It may miss some groups, so it never has the last word. In a large crowd with ample supply, groups that
+    no older ticket will need a seat in go to `settled` instead, as they are found.
     """
     rules = run.rules
     kinds = yield from _count_kinds(run, entries)
@@ -47,7 +53,11 @@ def sweep(run: Pass, entries: Sequence[Entry], fewest: int) -> Steps[list[Group]
     matches = sum(kind.size * count for kind, count in kinds.items()) // rules.size
     sweeper = _Sweeper(run, kinds)
     ample = ceiling(rules.lobbies, kinds, matches) >= _AMPLE * matches * rules.size
-    held = (yield from surplus(run, ordered)) if ample and len(ordered) >= _LARGE_CROWD * rules.size else []
+    held = []
+    if ample and len(ordered) >= _LARGE_CROWD * rules.size:
+        held = yield from surplus(run, ordered)
+        if settled is not None:
+            sweeper.settle(settled, fewest, entries[-max(len(entries) // _NEWEST_ONE_IN, _FEWEST_NEWEST)].age)
     for entry in held:
         entry.gone = True
     for share in (1.0,) if ample else _NARROW_FIRST:
@@ -89,6 +99,10 @@ class _Sweeper:
         self.groups: list[Group] = []
         self._largest = max(kind.size for kind in kinds)
         self._fill = Gatherer(run, len(kinds)).fill
+        self._settled, self._kept_first, self._newest_from = self.groups, 0, 0
+
+    def settle(self, settled: list[Group], kept_first: int, newest_from: int) -> None:
+        self._settled, self._kept_first, self._newest_from = settled, kept_first, newest_from
 
     def inwards(self, ordered: list[Entry], widths: list[float]) -> Steps[None]:
         """From both ends, so that the sparse ratings choose first and the rest is left where it is dense."""
@@ -136,7 +150,10 @@ class _Sweeper:
                         start + 1 + min(line.failures // _PATIENCE, ahead) + len(chosen) // _PATIENCE
                     )
             if best is not None:
-                self.groups.append(best)
+                kept = (
+                    len(self.groups) < self._kept_first or max(map(by_age, best.entries)) >= self._newest_from
+                )
+                (self.groups if kept else self._settled).append(best)
                 for entry in best.entries:
                     entry.gone = True
 

@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from matchmaker.matching.entries import Plan
 from matchmaker.store.collector import collector_paused
 
-_PLAYERS_PER_COMMIT = 160
+_PLAYERS_PER_COMMIT = 200
 _CHECKPOINTS_PER_COMMIT = 5
 
 

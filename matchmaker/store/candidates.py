@@ -59,13 +59,12 @@ def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Cand
 
 
 def _member(player_id: str, skill: str, player: dict[str, Any]) -> Member:
+    roles = tuple(player["roles"]) if "roles" in player else ()
     if "," in skill:
         rating, mu, sigma = skill.split(",")
-        member = Member(player_id, int(rating), float(mu), float(sigma))
+        member = Member(player_id, int(rating), float(mu), float(sigma), roles)
     else:
-        member = Member(player_id, int(skill))
-    if "roles" in player:
-        member.roles = tuple(player["roles"])
+        member = Member(player_id, int(skill), None, None, roles)
     if not SEAT_EXTRAS.isdisjoint(player):
         member.extras = {name: value for name, value in player.items() if name in SEAT_EXTRAS}
     return member

@@ -1,8 +1,10 @@
-"""Keeps Python's cycle collector out of a planner's step."""
+"""Keeps Python's cycle collector out of the way of matching."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @contextmanager
@@ -18,3 +20,9 @@ def collector_paused() -> Iterator[None]:
     finally:
         if running:
             gc.enable()
+
+
+def spare_the_collector() -> None:
+    """For a process of our own, once it has started: imported modules need not be walked again and again."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

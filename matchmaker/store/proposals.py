@@ -22,7 +22,7 @@ def proposal(
     now_ms: int,
 ) -> dict[str, Any]:
     ticket_ids = [ticket.id for ticket in plan.tickets]
-    first = StoredTicket.parse(stored[ticket_ids[0]])
+    first = stored[ticket_ids[0]]
     document = _document(queue, plan, match_id, ticket_ids, first, now_ms)
     arrivals = [ticket.created_ms for ticket in plan.tickets]
     entry: dict[str, Any] = {
@@ -50,21 +50,21 @@ def proposal(
                     entry["assignment"] = to_json(parent.match.assignment).decode()
             entry["parent"] = amendment.change()
         else:
-            document["backfill_open"] = True
+            document["backfill_open"], pool = True, StoredTicket.parse(first).pool
             entry["ledger"] = to_json(
-                {"pool": first.pool, "tickets": records, "structure": queue.structure}
+                {"pool": pool, "tickets": records, "structure": queue.structure}
             ).decode()
             if (
                 queue.status == "ready"
                 and len(document["player_ids"]) + document.get("bots", 0) < queue.config.match_size
             ):
-                entry["opening"] = first.pool
+                entry["opening"] = pool
     entry["document"] = to_json(document)
     return entry
 
 
 def _document(
-    queue: Queue, plan: Plan, match_id: str, ticket_ids: list[str], first: StoredTicket, now_ms: int
+    queue: Queue, plan: Plan, match_id: str, ticket_ids: list[str], first: str, now_ms: int
 ) -> dict[str, Any]:
     """The match's JSON, without the fields that have their default."""
     config = queue.config
@@ -87,7 +87,7 @@ def _document(
         document["board"] = config.rating
         document["rated"] = len(plan.teams) > 1 and not (bots or guests or plan.backfill_of)
     if config.split_by or plan.attributes:
-        given = first.content().get("attributes", {})
+        given = StoredTicket.parse(first).content().get("attributes", {})
         document["attributes"] = {name: given[name] for name in config.split_by} | plan.attributes
     if plan.region is not None:
         document["region"] = plan.region
@@ -102,8 +102,10 @@ def _team(team: PlannedTeam, match_id: str, backfilled: bool) -> dict[str, Any]:
     seats = []
     for ticket, member, role in team.seats:
         seat: dict[str, Any] = {"id": member.id, "ticket_id": ticket.id, "rating": member.rating}
-        if role or member.extras or member.mu is not None:
+        if member.extras or member.mu is not None:
             _describe(seat, member, role)
+        elif role:
+            seat["role"] = role
         if backfilled:
             seat["backfilled"] = True
         seats.append(seat)

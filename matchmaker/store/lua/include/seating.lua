@@ -2,8 +2,8 @@
 -- Both must store the very same bytes, which tests/matching/test_commit.py checks.
 --! include matches
 
-local WAITING = '^waiting\t(%d*)\t' .. ('[^\t]*\t'):rep(4) .. '(%d*)\t(%d*)\t()' .. F:rep(4)
-  .. '([^\t]*\t(%d+)\t[^\t]*)\t([^\t]*)'
+-- A waiting ticket has no end, match, reason or terms.
+local WAITING = '^waiting\t(%d*)\t\t\t\t\t(%d*)\t(%d*)\t()(%d?)\t(%x+)\t(%d+)\t(%-?%d+)\t([^\t]*\t(%d+)\t[^\t]*)\t([^\t]*)'
 
 local seated, seated_members, seated_records, seated_watchers, seated_in = {}, {}, {}, {}, nil
 local waits_by_class = {}
@@ -45,17 +45,28 @@ local function found_ready(m, document, records, offset)
   local of_queue, bot = pending(histograms, seated_in.queue), m.kind == 'bot'
   local wait_histogram = pending(of_queue, bot and 'bot_wait' or 'wait')
   local ids, n, lowest, highest = m.tickets, #seated, INF, -INF
+  local bucket_from, bucket_to, waited_sum, bucket, class, band, similar = INF, INF, 0, nil, nil, nil, nil
   for i = 1, #ids do
     local id, rating, waited_ms = ids[i], ratings[i], waited[i] > 0 and waited[i] or 0
     if rating < lowest then lowest = rating end
     if rating > highest then highest = rating end
-    observe(wait_histogram, WAIT_BOUNDS_MS, waited_ms)
-    add_wait(waits_of(classes[i], rating), waited_ms)
+    -- Neighbours in a match mostly share their bucket and their band.
+    if waited_ms > bucket_to or waited_ms <= bucket_from then
+      bucket = 1
+      while waited_ms > (WAIT_BOUNDS_MS[bucket] or INF) do bucket = bucket + 1 end
+      bucket_from, bucket_to = WAIT_BOUNDS_MS[bucket - 1] or -1, WAIT_BOUNDS_MS[bucket] or INF
+    end
+    wait_histogram[bucket], waited_sum = (wait_histogram[bucket] or 0) + 1, waited_sum + waited_ms
+    if classes[i] ~= class or rating - rating % BAND_POINTS ~= band then
+      class, band, similar = classes[i], rating - rating % BAND_POINTS, waits_of(classes[i], rating)
+    end
+    add_wait(similar, waited_ms)
     n = n + 1
     seated[n], seated_members[n], seated_records[2 * n - 1], seated_records[2 * n] = id, members[i], id, rewritten[i]
     if watchers[i] ~= '' then seated_watchers[#seated_watchers + 1] = id end
     if connections[i] ~= '' then score(K.connections, connections[i] .. '\t' .. id, false) end
   end
+  wait_histogram.sum = (wait_histogram.sum or 0) + waited_sum
   observe(pending(of_queue, bot and 'bot_spread' or 'spread'), SPREAD_BOUNDS, highest - lowest)
   record_match(m.id, 'ready', document, m.ledger, m.due)
   return true
