@@ -16,7 +16,7 @@ from matchmaker.store.realm import Realm, unknown
 from matchmaker.store.records import encode_skill, parse_skill
 from matchmaker.store.requests import Op
 
-_ROWS_PER_SCRIPT = 500
+_ROWS_PER_SCRIPT = 200
 _ROWS = TypeAdapter(list[RatingRow])
 
 
