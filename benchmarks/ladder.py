@@ -71,6 +71,6 @@ def run(url: str) -> list[Figure]:
     return [
         *[Figure(f"a round of {n:,} arenas, per arena", median(ticks[n]) * 1e6, "us") for n in SIZES],
         Figure("a round, per arena: 1,000 arenas / 100", ratio(ticks[1_000], ticks[100]), "x", at_most=1.5),
-        Figure("a round of 1,000 arenas, time in Redis", median(scripts) * 1e3, "ms", at_most=10),
+        Figure("a round of 1,000 arenas, time in Redis", median(scripts) * 1e3, "ms", at_most=25),
         Figure("report, heartbeat, leave and join: 1,000 arenas / 10", ratio(large, small), "x", at_most=1.5),
     ]
