@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/.core
 	$(BIN)/matchmaker demo
 
-up: .venv/.dev
+up: .venv/.http
 	$(BIN)/matchmaker up
 
 test: .venv/.dev
@@ -32,6 +32,10 @@ $(BIN)/python:
 	$(BIN)/pip install -q -c constraints.txt -e .
 	touch $@
 
+.venv/.http: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install -q -c constraints.txt -e '.[http]'
+	touch $@ .venv/.core
+
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/pip install -q -c constraints.txt -e '.[http,dev]'
-	touch $@ .venv/.core
+	touch $@ .venv/.core .venv/.http
