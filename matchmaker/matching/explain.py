@@ -132,11 +132,13 @@ def _needs(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> list[str]
             players = (role or "player") if seats == 1 else f"{role or ''} players".lstrip()
             short[f"{players} for {team}" if rules.named else players] += seats
     needs = [f"needs {seats} more {what}" for what, seats in short.items()]
-    return needs + _more_players(rules.size - sum(len(ticket.members) for ticket in tickets) - short.total())
+    rest = rules.size - sum(len(ticket.members) for ticket in tickets) - short.total()
+    # After particular seats, "more players" would read as their total.
+    return needs + _more_players(rest, "other" if needs else "more")
 
 
-def _more_players(missing: int) -> list[str]:
-    return [f"needs {missing} more {'player' if missing == 1 else 'players'}"] if missing > 0 else []
+def _more_players(missing: int, which: str = "more") -> list[str]:
+    return [f"needs {missing} {which} {'player' if missing == 1 else 'players'}"] if missing > 0 else []
 
 
 def _held_back(rules: Rules, ticket: Candidate, now_ms: int) -> str | None:

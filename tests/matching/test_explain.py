@@ -32,6 +32,12 @@ def test_a_missing_role_is_named():
     assert explain(rules, pool[0], pool[:-1], NOW).needs == ["needs 2 more tank players"]
 
 
+def test_seats_beyond_the_missing_roles_do_not_read_as_their_total():
+    rules = rules_for(team_size=2, roles={"tank": 1, "damage": 1})
+    summary = explain(rules, ticket("flexible"), [], NOW).summary
+    assert summary.endswith("needs 1 more tank, 1 more damage and 1 other player.")
+
+
 def test_a_missing_side_is_named():
     rules = rules_for(teams=[{"name": "monster", "size": 1}, {"name": "hunters", "size": 4}])
     pool = [ticket(f"t{n}", sides=("hunters",)) for n in range(6)]
