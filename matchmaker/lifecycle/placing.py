@@ -12,6 +12,8 @@ from matchmaker.models.matches import Match
 # Doubles with each failed attempt.
 _RETRY_MS = 250
 _LONGEST_RETRY_MS = 2_000
+# A claim may never become a call, as while replicas are down, so only refusals count against `attempts`.
+_MOST_ABORT_CLAIMS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ def begin_attempt(scene: Scene, record: MatchRecord) -> Attempt | None:
         ledger.attempts, ledger.attempt_until = ledger.attempts + 1, until_ms
         return Attempt("start", record.match, ledger.attempts)
     ledger.aborts += 1
-    ledger.abort_at = until_ms if ledger.aborts < scene.delivery.attempts else None
+    ledger.abort_at = until_ms if ledger.aborts < _MOST_ABORT_CLAIMS else None
     return Attempt("abort", record.match, until_ms)
 
 
@@ -63,6 +65,16 @@ def aborted(scene: Scene, record: MatchRecord, number: int) -> None:
     if record.ledger.abort_at == number:
         record.ledger.abort_at = None
     scene.note(record, "aborted")
+
+
+def abort_failed(scene: Scene, record: MatchRecord, number: int) -> None:
+    """Unless that was the last try, the abort comes due again at its attempt's deadline."""
+    ledger = record.ledger
+    if ledger.abort_at == number:
+        ledger.aborts_refused += 1
+        if ledger.aborts_refused >= scene.delivery.attempts:
+            ledger.abort_at = None
+        scene.touch(record)
 
 
 def fail(scene: Scene, record: MatchRecord, reason: str) -> None:

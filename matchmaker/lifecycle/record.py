@@ -18,6 +18,7 @@ class Ledger(BaseModel):
     # The game server is owed an `abort_match` while `abort_at` is set.
     abort_at: int | None = None
     aborts: int = 0
+    aborts_refused: int = 0
     # By player, the one-time part of his reconnect token.
     nonces: dict[str, str] = Field(default_factory=dict)
     departures: dict[str, int] = Field(default_factory=dict)

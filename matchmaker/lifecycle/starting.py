@@ -64,7 +64,7 @@ def assign(scene: Scene, record: MatchRecord, assignment: dict[str, Any]) -> Non
         raise Conflict(f"match {match.id} already has another assignment, which stands")
     if match.final and scene.config.delivery:
         # A server was started for a match that is over.
-        record.ledger.abort_at, record.ledger.aborts = scene.now_ms, 0
+        record.ledger.abort_at, record.ledger.aborts, record.ledger.aborts_refused = scene.now_ms, 0, 0
         scene.note(record, "assigned_late")
     record.require("assign it", "placing", "ready")
     backfills = scene.load_matches(record.ledger.backfills)

@@ -51,9 +51,7 @@ def end_attempts(realm: Realm, answers: Sequence[Answer]) -> Op[list[MatchmakerE
 def _end(scene: Scene, record: MatchRecord, answer: Answer) -> None:
     attempt, error = answer.attempt, answer.error
     if attempt.action == "abort":
-        # After an error, the abort comes due again when its attempt's deadline passes.
-        if error is None:
-            placing.aborted(scene, record, attempt.number)
+        (placing.aborted if error is None else placing.abort_failed)(scene, record, attempt.number)
         return
     if error is None:
         try:

@@ -346,3 +346,15 @@ def test_a_quitter_cannot_slip_in_on_a_friends_older_ticket(realm):
     client.replace("friend", party("both", {"friend": 1500, "a": 1500}))
     settle(client)
     assert statuses(client, "both", "duo") == ["waiting", "waiting"]
+
+
+def test_only_a_game_servers_refusals_use_up_the_abort(realm, clock):
+    client = realm(DELIVERY)
+    client.fail_placement(pair(client))
+    client.pause("q")
+    for answered in [False] * 5 + [True] * 2:
+        (abort,) = attempts(client)
+        if answered:
+            client._end_attempts([Answer(abort, error="busy")])
+        clock.advance(5)
+    assert attempts(client) == []
