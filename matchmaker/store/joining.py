@@ -22,6 +22,7 @@ from matchmaker.models.tickets import Ticket, TicketState
 from matchmaker.store.queues import Queue
 from matchmaker.store.realm import Realm, Stale, configured
 from matchmaker.store.records import parse_state
+from matchmaker.store.repeats import earlier_answers
 from matchmaker.store.requests import Op
 from matchmaker.store.rows import pack
 
@@ -146,6 +147,14 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
             outcomes.append(_outcome(ticket, line, replaces))
         else:
             break
+    if len(rows) + malformed < len(taken):
+        refused = {
+            place: given
+            for place, (given, packed, _) in enumerate(zip(tickets, taken, outcomes))
+            if isinstance(given, Ticket) and isinstance(packed, Invalid)
+        }
+        for place, state in (yield from earlier_answers(realm, refused)).items():
+            outcomes[place] = state
     return outcomes
 
 

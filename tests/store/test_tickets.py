@@ -246,3 +246,14 @@ def test_a_bad_argument_is_refused_by_its_name(realm, name, call):
 def test_a_consumer_may_never_reclaim(realm):
     client = realm()
     assert [len(client.consume("g", name, reclaim_after=float("inf"))) for name in "ab"] == [1, 0]
+
+
+@pytest.mark.parametrize("queues", [{"q": {"loadouts": ["heavy"]}}, {}], ids=["loadout", "queue"])
+def test_a_repeat_is_answered_after_its_rules_have_left_the_configuration(realm, queues):
+    client = realm(loadouts=["light"])
+    ticket = solo("a", loadout="light", rtt={"eu": 20})
+    client.submit_many([ticket, solo("b")])
+    client.apply({"queues": queues})
+    assert client.submit(ticket).status == "matched"
+    with pytest.raises(Invalid):
+        client.submit(solo("a", 7, loadout="light"))
