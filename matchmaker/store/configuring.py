@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from matchmaker.config import Config
+from matchmaker.config.durations import ms
 from matchmaker.config.queues import QueueConfig
 from matchmaker.config.realm import MAX_QUEUES
 from matchmaker.errors import Conflict
@@ -112,6 +113,7 @@ def _write(
             # Without defaults, so that an older release can read what uses none of a newer one's keys.
             "config": config.model_dump_json(exclude_defaults=True),
             "retired": _retired(settings.for_matches, config).model_dump_json(exclude_defaults=True),
+            "retention_ms": str(ms(config.retention)),
             "states": to_json(states).decode(),
         },
         "revision": revision,

@@ -151,3 +151,12 @@ def test_any_connection_will_do(redis_url, protocol, decode):
     assert client.consume("g", "c") == client.read_events()
     assert (client.read_events()[-1].data["player_ids"], client.consume("g", "c")) == (["Zoë", "b"], [])
     assert (client.status().consumers[0].pending, client.check().violations) == (3, [])
+
+
+def test_recent_waits_do_not_outlive_retention(realm, redis, clock):
+    client = realm({"retention": 60})
+    client.submit_many([solo("a"), solo("b"), solo("c", max_gap=0), solo("d", 1500)])
+    assert redis.exists(PREFIX + "notes")
+    clock.advance(60)
+    settle(client)
+    assert not redis.exists(PREFIX + "notes", PREFIX + "note_deadlines")

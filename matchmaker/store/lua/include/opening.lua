@@ -10,7 +10,8 @@ local floor, min, max, INF = math.floor, math.min, math.max, math.huge
 local tonumber, pairs, unpack = tonumber, pairs, unpack
 local quote = cjson.encode
 
-local version = call('HGET', K.meta, 'version') or ''
+local applied = call('HMGET', K.meta, 'version', 'retention_ms')
+local version = applied[1] or ''
 if version ~= ARGV[1] and ARGV[1] ~= '*' then return {'stale'} end
 
 local now_text = ARGV[2]
