@@ -1,25 +1,26 @@
 """How long `matchmaker simulate` takes over an hour of five arrivals a second. It uses no server."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 from benchmarks.harness import Figure, timed
-from matchmaker.simulation.playback import play
-from matchmaker.simulation.population import generate
-from matchmaker.simulation.traffic import Demand
-from matchmaker.simulation.variants import load_variants
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-# Long enough for a pool to fill and stay full, and scaled up to the hour.
-MINUTES = 12
 
 
 def hour_of(example: str) -> Figure:
-    variants = load_variants([str(EXAMPLES / f"{example}.toml")])
-    demand = Demand(rate=5, duration=MINUTES * 60)
-    seconds = timed(lambda: play(variants[0], generate(demand, variants))) * 60 / MINUTES
-    return Figure(
-        f"Simulated hour at 5 tickets a second, from {MINUTES} minutes: {example}", seconds, "s", at_most=60
-    )
+    command = [
+        sys.executable,
+        "-m",
+        "matchmaker",
+        "simulate",
+        str(EXAMPLES / f"{example}.toml"),
+        "--rate",
+        "5",
+    ]
+    seconds = timed(lambda: subprocess.run(command, check=True, capture_output=True))
+    return Figure(f"a simulated hour at 5 tickets a second: {example}", seconds, "s", at_most=60)
 
 
 def run(url: str) -> list[Figure]:

@@ -23,6 +23,7 @@ from matchmaker.simulation.report import html_report
 from matchmaker.simulation.summary import Summary, summarize
 from matchmaker.simulation.traffic import DEFAULT_PATIENCE, MAX_DURATION, Demand, Traffic
 from matchmaker.simulation.variants import Variant, load_variants, sweep
+from matchmaker.store.collector import spare_the_collector
 
 _MILLION = 1_000_000
 _ROOMY_WIDTH = 100
@@ -124,6 +125,7 @@ def simulate(context: Context, /, configs: tuple[str, ...], **given: Any) -> Non
         raise Invalid("no ticket arrives in that time; raise --rate or --duration")
     interval = f"{tick:g} s" if tick else AUTOMATIC_TICK
     traffic.notes.append(f"Seed {demand.seed}; the worker looks every {interval}.")
+    spare_the_collector()
     summaries, plotted = _play_all(variants, traffic, tick)
 
     try:
