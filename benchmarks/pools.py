@@ -6,6 +6,7 @@ In the `hidden_*` pools exactly one match can be made, and its tickets' ids star
 import random
 from collections import Counter
 from itertools import chain, cycle, islice
+from statistics import mean
 
 ROLES = {"tank": 1, "healer": 1, "damage": 3}
 REGIONS = ["us-west", "us-east", "eu-west", "eu-east", "asia"]
@@ -40,6 +41,18 @@ def mixed(count=10_000, seed=1, queue="bench"):
         players = [{"rating": own, "roles": [role], "rtt": rtt} for own, role in zip(ratings, roles)]
         tickets.append(_ticket(queue, f"t{number}", players))
     return {"team_size": 5, "window": 100, "roles": ROLES, "max_rtt": _MAX_RTT}, tickets
+
+
+def level(count=10_000, seed=1, queue="bench"):
+    """As `mixed`, but the supply matches at every rating: each solo plays what those below lack most."""
+    keys, tickets = mixed(count, seed, queue)
+    supply = Counter()
+    for ticket in sorted(tickets, key=lambda each: mean(player["rating"] for player in each["players"])):
+        players = ticket["players"]
+        if len(players) == 1:
+            players[0]["roles"] = [min(ROLES, key=lambda role: supply[role] / ROLES[role])]
+        supply.update(player["roles"][0] for player in players)
+    return keys, tickets
 
 
 def flexible(count=10_000, seed=1, queue="bench"):

@@ -14,22 +14,25 @@ WAITING = 10_000
 LARGE = 100_000
 _ROUNDS = 11
 _LARGE_ROUNDS = 2
+_MIXED = {
+    "mixed, roles dealt at random": pools.mixed,
+    "mixed, supply level at every rating": pools.level,
+    "mixed, 30% with a second role": pools.flexible,
+}
 
 
 def run(url: str) -> list[Figure]:
     connection = redis.Redis.from_url(url)
     solos = Backlog(connection, "solos", *pools.solos(WAITING))
-    mixed = Backlog(connection, "mixed", *pools.mixed(WAITING))
-    flexible = Backlog(connection, "flexible", *pools.flexible(WAITING))
-    flexible.drain()
-    return [
+    figures = [
         *_speed("solos", solos, at_least=3),
         *_quality("solos", solos, least_matched=99.5, most_spread=3),
-        *_speed("mixed", mixed, at_least=1.5),
-        *_quality("mixed", mixed, least_matched=99, most_spread=13),
-        *_quality("mixed, 30% with a second role", flexible, least_matched=99, most_spread=13),
-        *_growth(solos, Backlog(connection, "large", *pools.solos(LARGE))),
     ]
+    for name, pool in _MIXED.items():
+        backlog = Backlog(connection, pool.__name__, *pool(WAITING))
+        figures += _speed(name, backlog, at_least=1.5)
+        figures += _quality(name, backlog, least_matched=99, most_spread=13)
+    return [*figures, *_growth(solos, Backlog(connection, "large", *pools.solos(LARGE)))]
 
 
 def _speed(name: str, backlog: Backlog, at_least: float) -> list[Figure]:

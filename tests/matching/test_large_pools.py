@@ -15,10 +15,10 @@ def spread(match):
     return max(each.rating for each in match.tickets) - min(each.rating for each in match.tickets)
 
 
-# With one role each, the roles' uneven supply along the ratings forces wider matches.
+# Roles dealt at random, one each, are uneven along the ratings, which forces wider matches.
 @pytest.mark.parametrize(
     ("traffic", "share", "widest"),
-    [(pools.solos, 0.995, 3), (pools.flexible, 0.99, 13), (pools.mixed, 0.99, 22)],
+    [(pools.solos, 0.995, 3), (pools.level, 0.99, 13), (pools.flexible, 0.99, 13), (pools.mixed, 0.99, 22)],
 )
 def test_a_crowd_is_matched_almost_wholly_and_tightly(traffic, share, widest):
     keys, tickets = traffic()
