@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from redis.exceptions import NoScriptError
 
 from matchmaker.store.async_wakeups import AsyncWakeUps
-from matchmaker.store.connection import REDIS_FAILURES, unavailable
-from matchmaker.store.migrations import Patience, is_moving, still_moving
+from matchmaker.store.connection import REDIS_FAILURES
+from matchmaker.store.migrations import Patience, given_up
 from matchmaker.store.realm import Realm
 from matchmaker.store.replicas import replicated
 from matchmaker.store.requests import AwaitWakeUp, Call, Eval, Listen, Op, Sleep
@@ -23,7 +23,7 @@ class AsyncDriver:
 
     async def run(self, op: Op[_T]) -> _T:
         listening: AsyncExitStack | None = None
-        patience: Patience | None = None
+        patience = Patience()
         try:
             request = next(op)
             while True:
@@ -47,15 +47,12 @@ class AsyncDriver:
                                 await asyncio.wait_for(woken.wait(), request.seconds)
                             woken.clear()
                 except REDIS_FAILURES as error:
-                    failure = unavailable(error)
-                    if is_moving(error):
-                        patience = patience or Patience()
-                        if pause := patience.pause():
-                            await asyncio.sleep(pause)
-                            continue
-                        failure = still_moving()
+                    if pause := patience.pause(error):
+                        await asyncio.sleep(pause)
+                        continue
+                    failure = given_up(error)
                 else:
-                    request, patience = op.send(reply), None
+                    request, patience = op.send(reply), Patience()
                     continue
                 # Out here, the library's error is not chained to ours unless `unavailable` found it safe.
                 request = op.throw(failure)

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from redis.exceptions import NoScriptError
 
-from matchmaker.store.connection import REDIS_FAILURES, unavailable
+from matchmaker.store.connection import REDIS_FAILURES
 from matchmaker.store.lane import Lane
-from matchmaker.store.migrations import Patience, is_moving, still_moving
+from matchmaker.store.migrations import Patience, given_up
 from matchmaker.store.realm import Realm
 from matchmaker.store.replicas import replicated
 from matchmaker.store.requests import AwaitWakeUp, Call, Eval, Listen, Op, Sleep
@@ -24,7 +24,7 @@ class Driver:
 
     def run(self, op: Op[_T]) -> _T:
         listening: ExitStack | None = None
-        patience: Patience | None = None
+        patience = Patience()
         try:
             request = next(op)
             while True:
@@ -45,15 +45,12 @@ class Driver:
                             woken.wait(request.seconds)
                             woken.clear()
                 except REDIS_FAILURES as error:
-                    failure = unavailable(error)
-                    if is_moving(error):
-                        patience = patience or Patience()
-                        if pause := patience.pause():
-                            time.sleep(pause)
-                            continue
-                        failure = still_moving()
+                    if pause := patience.pause(error):
+                        time.sleep(pause)
+                        continue
+                    failure = given_up(error)
                 else:
-                    request, patience = op.send(reply), None
+                    request, patience = op.send(reply), Patience()
                     continue
                 # Out here, the library's error is not chained to ours unless `unavailable` found it safe.
                 request = op.throw(failure)
