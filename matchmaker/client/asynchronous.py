@@ -6,14 +6,14 @@ from typing import Any, Self
 
 from matchmaker.client.binding import Asynchronous
 from matchmaker.client.coalescing import Coalescer
+from matchmaker.client.connecting import connection_for
 from matchmaker.client.ladders import AsyncLadder
 from matchmaker.client.operations import Operations
 from matchmaker.models.tickets import TicketState
 from matchmaker.store.async_driver import AsyncDriver, AsyncReplicatedDriver
-from matchmaker.store.connection import close_sentinels, connect, default_url
+from matchmaker.store.connection import close_sentinels
 from matchmaker.store.joining import TicketLike
 from matchmaker.store.realm import Realm
-from matchmaker.store.replicas import replicas_wanted
 
 
 class AsyncClient(Asynchronous, Operations):
@@ -30,11 +30,7 @@ class AsyncClient(Asynchronous, Operations):
     ) -> None:
         self._subject = Realm(realm, clock, rng)
         self.realm = realm
-        redis = default_url() if redis is None else redis
-        replicas = replicas_wanted(redis, replicas)
-        self._owns_connection = isinstance(redis, str)
-        if self._owns_connection:
-            redis = connect(redis, asynchronous=True)
+        redis, replicas, self._owns_connection = connection_for(redis, replicas, asynchronous=True)
         self._driver = (
             AsyncReplicatedDriver(redis, self._subject, replicas) if replicas else AsyncDriver(redis)
         )

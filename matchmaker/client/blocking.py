@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from matchmaker.client.binding import Blocking
+from matchmaker.client.connecting import connection_for
 from matchmaker.client.ladders import Ladder
 from matchmaker.client.operations import Operations
-from matchmaker.store.connection import close_sentinels, connect, default_url
+from matchmaker.store.connection import close_sentinels
 from matchmaker.store.driver import Driver, ReplicatedDriver
 from matchmaker.store.realm import Realm
-from matchmaker.store.replicas import replicas_wanted
 
 
 class Client(Blocking, Operations):
@@ -33,11 +33,7 @@ class Client(Blocking, Operations):
     ) -> None:
         self._subject = Realm(realm, clock, rng)
         self.realm = realm
-        redis = default_url() if redis is None else redis
-        replicas = replicas_wanted(redis, replicas)
-        self._owns_connection = isinstance(redis, str)
-        if self._owns_connection:
-            redis = connect(redis)
+        redis, replicas, self._owns_connection = connection_for(redis, replicas, asynchronous=False)
         self._driver = ReplicatedDriver(redis, self._subject, replicas) if replicas else Driver(redis)
 
     def ladder(self, name: str) -> Ladder:
