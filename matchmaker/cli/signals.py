@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from matchmaker.signals import handled_by
+
 _STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _NAP_SECONDS = 1
 
@@ -14,12 +16,8 @@ def stoppable() -> Iterator[None]:
     """Inside, a signal to stop raises `KeyboardInterrupt`."""
     # Under nohup, a hang-up stays ignored.
     wanted = [stop for stop in _STOPS if stop.name != "SIGHUP" or signal.getsignal(stop) != signal.SIG_IGN]
-    before = {stop: signal.signal(stop, signal.default_int_handler) for stop in wanted}
-    try:
+    with handled_by(signal.default_int_handler, wanted):
         yield
-    finally:
-        for stop, handler in before.items():
-            signal.signal(stop, handler)
 
 
 def wait_for_stop() -> None:

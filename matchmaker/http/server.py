@@ -12,6 +12,7 @@ from fastapi import FastAPI
 from matchmaker.errors import Invalid, shorten
 from matchmaker.http.gate import is_loopback
 from matchmaker.http.keys import Keys
+from matchmaker.signals import handled_by
 
 _GRACE_SECONDS = 5
 # Longer than the usual load balancer's 60 s, so that it never reuses a connection as we close it.
@@ -64,9 +65,5 @@ class Server(uvicorn.Server):
     def capture_signals(self) -> Iterator[None]:
         """Unlike uvicorn's, does not raise the signal again: a stop that was asked for exits with 0."""
         stops = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
-        before = {number: signal.signal(number, self.handle_exit) for number in stops}
-        try:
+        with handled_by(self.handle_exit, stops):
             yield
-        finally:
-            for number, handler in before.items():
-                signal.signal(number, handler)
