@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from matchmaker.models.tickets import Ticket, TicketState
 from matchmaker.store.realm import Realm
-from matchmaker.store.records import StoredTicket, parse_state
+from matchmaker.store.records import StoredTicket
 from matchmaker.store.requests import Op
+from matchmaker.store.states import states
 
 
 def earlier_answers(realm: Realm, refused: Mapping[int, Ticket]) -> Op[dict[int, TicketState]]:
@@ -15,10 +16,10 @@ def earlier_answers(realm: Realm, refused: Mapping[int, Ticket]) -> Op[dict[int,
     if not refused:
         return {}
     _, (records,) = yield from realm.read(("HMGET", "tickets", *[ticket.id for ticket in refused.values()]))
-    states = {}
-    for (place, ticket), record in zip(refused.items(), records):
-        if record and (stored := StoredTicket.parse(record)).pool and stored.submitted(ticket.id) == ticket:
-            _, line = yield from realm.run("look", "look", ticket.id)
-            if line:
-                states[place] = parse_state(ticket.id, line.partition("\t")[2])
-    return states
+    repeated = {
+        place: ticket.id
+        for (place, ticket), record in zip(refused.items(), records)
+        if record and (stored := StoredTicket.parse(record)).pool and stored.submitted(ticket.id) == ticket
+    }
+    found = yield from states(realm, list(repeated.values()))
+    return {place: state for place, state in zip(repeated, found) if state}

@@ -15,24 +15,14 @@ from matchmaker.store.paging import page
 from matchmaker.store.realm import Realm
 from matchmaker.store.records import ITEM, StoredTicket, id_in, parse_state
 from matchmaker.store.requests import AwaitWakeUp, Listen, Op, pairs
+from matchmaker.store.states import STATES_PER_SCRIPT, states
 
-_TICKETS_PER_SCRIPT = 200
 # A wake-up can be lost with its connection unnoticed, so a waiter looks again this often.
 _LOOK_AGAIN_SECONDS = 60.0
 
 
 def no_ticket(ticket_id: str) -> NotFound:
     return NotFound(f"there is no ticket {shorten(ticket_id)}; it never arrived, or retention has removed it")
-
-
-def states(realm: Realm, ids: Sequence[str]) -> Op[list[TicketState | None]]:
-    found: list[TicketState | None] = []
-    for start in range(0, len(ids), _TICKETS_PER_SCRIPT):
-        some = ids[start : start + _TICKETS_PER_SCRIPT]
-        _, answer = yield from realm.run("look", "look", "\t".join(some))
-        for ticket_id, line in zip(some, answer.split("\n")):
-            found.append(parse_state(ticket_id, line.partition("\t")[2]) if line else None)
-    return found
 
 
 def _look(realm: Realm, action: str, ticket_id: str) -> Op[tuple[TicketState, float]]:
@@ -84,13 +74,13 @@ def drop_connection(realm: Realm, connection_id: str) -> Op[list[TicketState]]:
     after = f"[{connection_id}\t"
     while True:
         _, (members,) = yield from realm.read(
-            ("ZRANGEBYLEX", "connections", after, f"({connection_id}\n", "LIMIT", 0, _TICKETS_PER_SCRIPT)
+            ("ZRANGEBYLEX", "connections", after, f"({connection_id}\n", "LIMIT", 0, STATES_PER_SCRIPT)
         )
         if members:
             dropped += yield from _cancel(
                 realm, [m.partition("\t")[2] for m in members], "connection_dropped"
             )
-        if len(members) < _TICKETS_PER_SCRIPT:
+        if len(members) < STATES_PER_SCRIPT:
             return dropped
         after = f"({members[-1]}"
 
@@ -144,7 +134,7 @@ def scan_tickets(realm: Realm, cursor: str = "0") -> Op[tuple[str | None, list[T
     """Some of all the tickets that are kept, and the cursor for more. A ticket may come twice."""
     if not (isinstance(cursor, str) and cursor.isascii() and cursor.isdigit() and int(cursor[:21]) < 2**64):
         raise Invalid(f"cursor: {shorten(cursor)} did not come from scan_tickets")
-    _, ((cursor, flat),) = yield from realm.read(("HSCAN", "tickets", cursor, "COUNT", _TICKETS_PER_SCRIPT))
+    _, ((cursor, flat),) = yield from realm.read(("HSCAN", "tickets", cursor, "COUNT", STATES_PER_SCRIPT))
     return None if cursor == "0" else cursor, (yield from _records(realm, list(pairs(flat))))
 
 
