@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.queues import team_names
-from matchmaker.errors import Invalid, shorten
+from matchmaker.errors import Invalid
 from matchmaker.lifecycle.backfill import weigh
+from matchmaker.lifecycle.loadouts import check_loadouts
 from matchmaker.lifecycle.record import Ledger, MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import MAX_MATCH_SIZE, POINTS_PER_MU
@@ -23,10 +24,7 @@ def challenge(scene: Scene, match: Match, teams: Sequence[Sequence[Player]]) -> 
         raise Invalid("teams: one player is in the match twice")
     if len(players) > MAX_MATCH_SIZE:
         raise Invalid(f"teams: a match has at most {MAX_MATCH_SIZE} players")
-    for player in players:
-        if queue.loadouts and player.loadout is not None and player.loadout not in queue.loadouts:
-            raise Invalid(f"loadout: {shorten(player.loadout)} is not one of {', '.join(queue.loadouts)}")
-
+    check_loadouts(queue, players)
     board = scene.config.ratings.get(queue.rating or "", BoardConfig())
     stored = scene.load_skills(queue.rating, match.player_ids) if queue.rating else {}
     names = (

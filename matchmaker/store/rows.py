@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from matchmaker.errors import Invalid, shorten
+from matchmaker.lifecycle.loadouts import check_loadouts
 from matchmaker.matching.entries import Member
 from matchmaker.models.fields import MAX_TICKET_BYTES, POINTS_PER_MU
 from matchmaker.models.tickets import Player, Ticket
@@ -100,9 +101,7 @@ def _check(queue: Queue, ticket: Ticket) -> None:
     config = queue.config
     if len({player.id for player in ticket.players}) < len(ticket.players):
         raise Invalid("players: one player is on the ticket twice")
-    for player in ticket.players:
-        if config.loadouts and player.loadout is not None and player.loadout not in config.loadouts:
-            raise Invalid(f"loadout: {shorten(player.loadout)} is not one of {', '.join(config.loadouts)}")
+    check_loadouts(config, ticket.players)
     for name in config.split_by:
         if not isinstance(ticket.attributes.get(name), str):
             raise Invalid(f"attributes.{name}: queue {queue.name!r} is split by it; give one text value")
