@@ -21,7 +21,7 @@ from matchmaker.errors import Invalid, NotFound, Unavailable, shorten
 from matchmaker.files.ratings import FORMATS, RatingFile, write_ratings
 from matchmaker.models.ratings import Rating
 from matchmaker.rating.skill import Skill
-from matchmaker.store.ratings import imported
+from matchmaker.store.ratings import imported, standing
 from matchmaker.store.realm import unknown
 
 _ROWS_PER_CALL = 5_000
@@ -149,8 +149,7 @@ def _ranked(skills: dict[str, Skill]) -> Iterator[Rating]:
     for name in sorted(skills, key=lambda name: (skills[name].rating, name), reverse=True):
         skill = skills[name]
         below, not_above = bisect_left(rising, skill.rating), bisect_right(rising, skill.rating)
-        percentile = round(50 * (below + not_above) / total, 2)
-        yield Rating(player_id=name, **skill._asdict(), rank=total - not_above + 1, percentile=percentile)
+        yield standing(name, skill, total - not_above, below, total)
 
 
 @ratings.command()

@@ -9,10 +9,8 @@ from matchmaker.errors import Invalid
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.matching.entries import Member
-from matchmaker.matching.strength import ordinal, win_probabilities
+from matchmaker.matching.strength import PLACES, ordinal, win_probabilities
 from matchmaker.models.matches import Match, Team
-
-_PROBABILITY_PLACES = 4
 
 
 def structure_digest(queue: QueueConfig) -> int:
@@ -79,4 +77,4 @@ def weigh(teams: Sequence[Team]) -> None:
         for team in teams
     ]
     for team, present, chance in zip(teams, members, win_probabilities(members)):
-        team.win_probability, team.ordinal = round(chance, _PROBABILITY_PLACES), ordinal(present)
+        team.win_probability, team.ordinal = round(chance, PLACES), ordinal(present)

@@ -7,8 +7,8 @@ from itertools import combinations
 from openskill.models import PlackettLuce
 
 from matchmaker.matching.entries import Member
+from matchmaker.rating.models import ELO_SCALE
 
-ELO_SCALE = 400
 # The published probabilities have this many places, and `max_imbalance` is held to those.
 PLACES = 4
 # The library rebuilds both teams for every ordered pair, which would stall a match of many squads.

@@ -12,7 +12,7 @@ from matchmaker.rating.skill import Skill
 
 Teams = Sequence[Sequence[Skill]]
 
-_ELO_SCALE = 400
+ELO_SCALE = 400
 # 10 to a larger power overflows, and the expected score is 0 or 1 long before.
 _LARGEST_EXPONENT = 300
 
@@ -28,7 +28,7 @@ def _elo(k: float, teams: Teams, ranks: Sequence[int]) -> list[list[Skill]]:
     for one in range(len(teams)):
         for other in range(one):
             score = 0.5 if ranks[one] == ranks[other] else float(ranks[one] < ranks[other])
-            expected = 1 / (1 + 10 ** min((means[other] - means[one]) / _ELO_SCALE, _LARGEST_EXPONENT))
+            expected = 1 / (1 + 10 ** min((means[other] - means[one]) / ELO_SCALE, _LARGEST_EXPONENT))
             gain = k * (score - expected) / (len(teams) - 1)
             gains[one] += gain
             gains[other] -= gain

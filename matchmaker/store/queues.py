@@ -17,7 +17,7 @@ from matchmaker.matching.rules import Rules
 from matchmaker.models.fields import MAX_POOLS
 from matchmaker.models.realm import QueueState
 from matchmaker.rating.skill import initial_skill
-from matchmaker.store.records import encode_skill
+from matchmaker.store.records import board_keys, encode_skill
 
 
 @dataclass
@@ -43,8 +43,7 @@ class Queue:
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
-        board = self.config.rating
-        return (f"arrivals:{self.name}", *((f"board:{board}", f"ranks:{board}") if board else ()))
+        return (f"arrivals:{self.name}", *board_keys(self.config.rating))
 
     @cached_property
     def shape(self) -> str | None:

@@ -13,7 +13,7 @@ from matchmaker.models.ratings import Rating, RatingRow
 from matchmaker.rating.skill import Skill, initial_skill
 from matchmaker.store.paging import page
 from matchmaker.store.realm import Realm, unknown
-from matchmaker.store.records import encode_skill, parse_skill
+from matchmaker.store.records import board_keys, encode_skill, parse_skill
 from matchmaker.store.requests import Op
 
 _ROWS_PER_SCRIPT = 200
@@ -48,15 +48,15 @@ def _ranked(realm: Realm, board: str, player_ids: Sequence[str]) -> Op[list[Rati
     )
     above, below = dict(zip(ratings, counts[::2])), dict(zip(ratings, counts[1::2]))
     return [
-        Rating(
-            player_id=name,
-            **skill._asdict(),
-            rank=above[skill.rating] + 1,
-            # Those below him, and half of those level with him.
-            percentile=round(50 * (total - above[skill.rating] + below[skill.rating]) / max(total, 1), 2),
-        )
+        standing(name, skill, above[skill.rating], below[skill.rating], total)
         for name, skill in skills.items()
     ]
+
+
+def standing(player_id: str, skill: Skill, above: int, below: int, total: int) -> Rating:
+    """The percentile counts those below him, and half of those level with him."""
+    percentile = round(50 * (total - above + below) / max(total, 1), 2)
+    return Rating(player_id=player_id, **skill._asdict(), rank=above + 1, percentile=percentile)
 
 
 def get_rating(realm: Realm, board: str, player_id: str) -> Op[Rating]:
@@ -95,9 +95,7 @@ def import_ratings(realm: Realm, board: str, rows: Iterable[RatingRow | Mapping[
     valid = checked(_ROWS, list(rows), "rows")
     lines = iter([f"{row.player_id}\t{encode_skill(imported(board, boards[board], row))}\n" for row in valid])
     while batch := "".join(islice(lines, _ROWS_PER_SCRIPT)):
-        yield from realm.run(
-            "rate", board, batch, "ratings.imported", keys=[f"board:{board}", f"ranks:{board}"]
-        )
+        yield from realm.run("rate", board, batch, "ratings.imported", keys=board_keys(board))
     return len(valid)
 
 
@@ -115,7 +113,5 @@ def erase_rating(realm: Realm, board: str, player_id: str) -> Op[bool]:
     """Remove a player from the board, and say whether he was on it."""
     line = f"{checked(ID, player_id, 'player_id')}\t\n"
     yield from _board(realm, board)
-    _, existed = yield from realm.run(
-        "rate", board, line, "ratings.erased", keys=[f"board:{board}", f"ranks:{board}"]
-    )
+    _, existed = yield from realm.run("rate", board, line, "ratings.erased", keys=board_keys(board))
     return bool(existed)

@@ -85,6 +85,10 @@ def parse_state(ticket_id: str, line: str) -> TicketState:
     )
 
 
+def board_keys(board: str | None) -> tuple[str, ...]:
+    return (f"board:{board}", f"ranks:{board}") if board else ()
+
+
 def encode_skill(skill: Skill) -> str:
     mu, sigma = ("", "") if skill.mu is None else (repr(skill.mu), repr(skill.sigma))
     return f"{skill.rating!r}\t{mu}\t{sigma}\t{skill.games}\t{skill.xp}"

@@ -16,7 +16,7 @@ from matchmaker.models.fields import new_id
 from matchmaker.models.matches import Match
 from matchmaker.rating.skill import Skill
 from matchmaker.store.packing import pack, unpack
-from matchmaker.store.records import encode_skill, parse_skill
+from matchmaker.store.records import board_keys, encode_skill, parse_skill
 
 
 def parse_match(stored: str) -> MatchRecord:
@@ -73,7 +73,7 @@ class Amendment:
 
     def keys(self) -> set[str]:
         """Those that the change is known to need."""
-        return {f"{kind}:{board}" for board, _ in self._ratings for kind in ("board", "ranks")}
+        return {key for board, _ in self._ratings for key in board_keys(board)}
 
     def change(self) -> dict[str, Any] | None:
         scene = self.scene
