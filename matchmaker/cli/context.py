@@ -28,6 +28,11 @@ class Context:
     def client(self) -> Client:
         return Client(self.url, self.realm)
 
+    def say(self, text: str) -> None:
+        """Narration, which JSON output leaves out."""
+        if not self.json:
+            click.echo(text)
+
 
 pass_context = click.make_pass_decorator(Context, ensure=True)
 

@@ -40,11 +40,10 @@ def demo(context: Context, ladder: bool) -> None:
     if ladder:
         return demo_ladder(context)
     with local_stack() as stack:
-        _say(context, f"Started {stack.description} at {stack.url}. Starting {_WORKERS} workers.")
+        context.say(f"Started {stack.description} at {stack.url}. Starting {_WORKERS} workers.")
         stack.client.apply(_CONFIG)
         stack.start_workers(_WORKERS, "--game-server", STAND_IN)
-        _say(
-            context,
+        context.say(
             f"Sending {_TOTAL} made-up test players. Their rating window starts at {_WINDOW[0]} and widens.\n"
             "RQ jobs take each match to a stand-in game server, which starts no game.\n",
         )
@@ -53,26 +52,20 @@ def demo(context: Context, ladder: bool) -> None:
             matches.append(match)
             if context.json:
                 json_line(match)
-            _say(context, f"  {match.queue:<5} {line_up(match)}")
+            context.say(f"  {match.queue:<5} {line_up(match)}")
         problems = [*_miscounts(matches), *stack.client.check().violations]
     if context.json:
         json_line(
             {"redis": stack.description, "players": _TOTAL, "matches": len(matches), "problems": problems}
         )
     if problems:
-        _say(context, "\n" + "\n".join(f"violation: {problem}" for problem in problems))
+        context.say("\n" + "\n".join(f"violation: {problem}" for problem in problems))
         raise click.exceptions.Exit(1)
-    _say(
-        context,
+    context.say(
         f"\nChecked: each of the {_TOTAL} players is in exactly one of the {len(matches)} matches,\n"
         "every match has its assignment, and the audit found no violations.\n"
         "Next, try `matchmaker up`.",
     )
-
-
-def _say(context: Context, text: str) -> None:
-    if not context.json:
-        click.echo(text)
 
 
 def _play(stack: Stack) -> Iterator[Match]:

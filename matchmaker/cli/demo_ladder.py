@@ -34,17 +34,13 @@ _CONFIG = {
 
 
 def demo_ladder(context: Context) -> None:
-    def say(text: str) -> None:
-        if not context.json:
-            click.echo(text)
-
     with local_stack() as stack:
-        say(f"Started {stack.description} at {stack.url}. Starting {_WORKERS} workers.")
+        context.say(f"Started {stack.description} at {stack.url}. Starting {_WORKERS} workers.")
         stack.client.apply(_CONFIG)
         for player_id in _PLAYERS:
             stack.client.ladder("aim").join(player_id)
         stack.start_workers(_WORKERS)
-        say(
+        context.say(
             f"{len(_PLAYERS)} made-up players share {len(_ARENAS)} arenas. Winners move up and losers down.\n"
             "The results are made up too; a worker starts each round when its last duel is decided."
         )
@@ -59,10 +55,10 @@ def demo_ladder(context: Context) -> None:
     if context.json:
         json_line({"redis": stack.description, "rounds": _ROUNDS, "problems": problems})
     if problems:
-        say("\n" + "\n".join(f"violation: {problem}" for problem in problems))
+        context.say("\n" + "\n".join(f"violation: {problem}" for problem in problems))
         raise click.exceptions.Exit(1)
-    say("\nRatings: " + ", ".join(f"{row.player_id} {row.rating:.0f}" for row in leaders))
-    say(
+    context.say("\nRatings: " + ", ".join(f"{row.player_id} {row.rating:.0f}" for row in leaders))
+    context.say(
         f"Checked: in each of the {_ROUNDS} rounds every player had one place and no arena was used twice,\n"
         "and the audit found no violations. Next, try `matchmaker ladder --help`."
     )
