@@ -53,6 +53,7 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
     app.state.client = client
     app.state.refusals = Refusals(client)
     app.state.feed = Feed(client)
+    app.state.named_groups = set()
     app.state.stopping = asyncio.Event()
     keys = Keys.from_environment() if keys is None else keys
     app.add_middleware(Gate, keys=keys, refusals=app.state.refusals)

@@ -59,8 +59,6 @@ async def metrics(request: Request, client: AppClient) -> Response:
         status = await asyncio.wait_for(client.status(), _READ_WITHIN_SECONDS)
     except (MatchmakerError, TimeoutError):
         status = None
-    if not hasattr(request.app.state, "named_groups"):
-        request.app.state.named_groups = set()
     scrape = _Scrape(client.realm, status, request.app.state.named_groups)
     return Response(generate_latest(scrape), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
