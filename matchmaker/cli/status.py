@@ -6,7 +6,7 @@ from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import json_line, plain
 from matchmaker.cli.queues import show_queues
 from matchmaker.cli.wording import counted, duration, show_facts
-from matchmaker.store.connection import redact
+from matchmaker.store.urls import redact
 
 
 @click.command()

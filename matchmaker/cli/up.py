@@ -16,7 +16,8 @@ from matchmaker.cli.traffic import made_up_ticket
 from matchmaker.cli.wording import show_facts
 from matchmaker.config import Config
 from matchmaker.errors import Conflict
-from matchmaker.store.connection import URL_VARIABLE, redact
+from matchmaker.store.connection import URL_VARIABLE
+from matchmaker.store.urls import redact
 
 _WORKERS = 2
 _REDIS_PORT = 6379

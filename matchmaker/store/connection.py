@@ -22,7 +22,6 @@ from matchmaker.errors import Unavailable
 from matchmaker.store.clusters import AsyncCluster, Cluster, is_cluster
 from matchmaker.store.sentinels import AsyncSentinelPool, SentinelPool
 from matchmaker.store.urls import Address, parse, unusable
-from matchmaker.store.urls import redact as redact
 
 URL_VARIABLE = "MATCHMAKER_REDIS_URL"
 REDIS_FAILURES = (RedisError, RedisClusterException, OSError)
