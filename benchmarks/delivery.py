@@ -6,7 +6,7 @@ from statistics import median
 
 from benchmarks.harness import Figure, alternate, ratio
 from matchmaker import Client, Player, Ticket
-from matchmaker.cli.stack import StandInGameServer
+from matchmaker.cli.devstack.stack import StandInGameServer
 from matchmaker.models.fields import new_id
 from matchmaker_workers.worker import Worker
 

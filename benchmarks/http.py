@@ -16,7 +16,7 @@ from matchmaker import AsyncClient, Client
 from matchmaker.http.app import create_app
 from matchmaker.http.keys import Keys, Role
 from matchmaker.http.server import Server, listen
-from matchmaker.store.connection import connect
+from matchmaker.store.redis.connection import connect
 
 CONCURRENT = 32
 REQUESTS_EACH = 40

@@ -11,7 +11,7 @@ from statistics import quantiles
 
 from benchmarks.harness import Figure
 from matchmaker import Client, Player, Ticket
-from matchmaker.cli.stack import STAND_IN, local_stack
+from matchmaker.cli.devstack.stack import STAND_IN, local_stack
 
 WORKERS = (1, 2, 4)
 # With no window, so that the figures are the system's delay and not the wait for a close opponent.

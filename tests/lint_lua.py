@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from matchmaker.store.scripts import script, script_names
+from matchmaker.store.redis.scripts import script, script_names
 
 with tempfile.TemporaryDirectory() as directory:
     for name in script_names():

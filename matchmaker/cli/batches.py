@@ -15,9 +15,9 @@ from matchmaker.config import Config
 from matchmaker.errors import Invalid, MatchmakerError, Unavailable
 from matchmaker.files.tickets import TicketFile
 from matchmaker.models.tickets import Ticket
-from matchmaker.store.joining import TICKETS_PER_SCRIPT
 from matchmaker.store.realm import Settings
-from matchmaker.store.rows import pack
+from matchmaker.store.tickets.rows import pack
+from matchmaker.store.tickets.submitting import TICKETS_PER_SCRIPT
 
 Numbered = tuple[int, Ticket]
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from matchmaker.client import Client
-from matchmaker.store.connection import URL_VARIABLE, default_url
+from matchmaker.store.redis.connection import URL_VARIABLE, default_url
 
 REALM_VARIABLE = "MATCHMAKER_REALM"
 

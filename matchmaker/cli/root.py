@@ -14,7 +14,7 @@ from matchmaker.cli.context import Context, shared_options
 from matchmaker.cli.output import Interrupted, show_error
 from matchmaker.errors import MatchmakerError
 
-# Name to `module:attribute` under matchmaker.cli. Loaded on use, so that a command pays only for itself.
+# Name to `module:attribute` under matchmaker.cli.commands. Loaded on use, so each pays only for itself.
 _COMMANDS: dict[str, str] = {
     "demo": "demo:demo",
     "up": "up:up",
@@ -48,7 +48,7 @@ class _Root(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         module, _, attribute = _COMMANDS[cmd_name].partition(":")
-        command: click.Command = getattr(import_module(f"matchmaker.cli.{module}"), attribute)
+        command: click.Command = getattr(import_module(f"matchmaker.cli.commands.{module}"), attribute)
         return shared_options(command)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -10,10 +10,10 @@ from matchmaker.client.connecting import connection_for
 from matchmaker.client.ladders import AsyncLadder
 from matchmaker.client.operations import Operations
 from matchmaker.models.tickets import TicketState
-from matchmaker.store.async_driver import AsyncDriver, AsyncReplicatedDriver
-from matchmaker.store.connection import close_sentinels
-from matchmaker.store.joining import TicketLike
 from matchmaker.store.realm import Realm
+from matchmaker.store.redis.async_driver import AsyncDriver, AsyncReplicatedDriver
+from matchmaker.store.redis.connection import close_sentinels
+from matchmaker.store.tickets.submitting import TicketLike
 
 
 class AsyncClient(Asynchronous, Operations):

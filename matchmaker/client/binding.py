@@ -5,9 +5,9 @@ from collections.abc import Callable, Coroutine
 from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, get_args, overload
 
-from matchmaker.store.async_driver import AsyncDriver
-from matchmaker.store.driver import Driver
-from matchmaker.store.requests import Op
+from matchmaker.store.redis.async_driver import AsyncDriver
+from matchmaker.store.redis.driver import Driver
+from matchmaker.store.redis.requests import Op
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")

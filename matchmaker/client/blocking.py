@@ -8,9 +8,9 @@ from matchmaker.client.binding import Blocking
 from matchmaker.client.connecting import connection_for
 from matchmaker.client.ladders import Ladder
 from matchmaker.client.operations import Operations
-from matchmaker.store.connection import close_sentinels
-from matchmaker.store.driver import Driver, ReplicatedDriver
 from matchmaker.store.realm import Realm
+from matchmaker.store.redis.connection import close_sentinels
+from matchmaker.store.redis.driver import Driver, ReplicatedDriver
 
 
 class Client(Blocking, Operations):
@@ -42,7 +42,7 @@ class Client(Blocking, Operations):
 
     def close(self) -> None:
         """Close the connection, unless it was the caller's."""
-        self._driver.lane.close()
+        self._driver.scripts.close()
         if self._owns_connection:
             self._driver.redis.close()
             close_sentinels(self._driver.redis)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from matchmaker.models.tickets import TicketState
-from matchmaker.store.joining import TICKETS_PER_SCRIPT, Outcome, TicketLike
+from matchmaker.store.tickets.submitting import TICKETS_PER_SCRIPT, Outcome, TicketLike
 
 
 class Coalescer:

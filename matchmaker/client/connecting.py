@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from matchmaker.store.connection import connect, default_url
-from matchmaker.store.replicas import replicas_wanted
+from matchmaker.store.redis.connection import connect, default_url
+from matchmaker.store.redis.replicas import replicas_wanted
 
 
 def connection_for(redis: Any, replicas: int | None, *, asynchronous: bool) -> tuple[Any, int, bool]:

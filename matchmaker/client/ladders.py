@@ -4,20 +4,20 @@ from typing import Any
 
 from matchmaker.client.binding import Asynchronous, Blocking, operation
 from matchmaker.models.fields import NAME, checked
-from matchmaker.store import ladder_players, ladder_results, ladder_rounds
-from matchmaker.store.async_driver import AsyncDriver
-from matchmaker.store.driver import Driver
-from matchmaker.store.ladder_calls import LadderRef
+from matchmaker.store.ladders import players, results, rounds
+from matchmaker.store.ladders.calls import LadderRef
 from matchmaker.store.realm import Realm
+from matchmaker.store.redis.async_driver import AsyncDriver
+from matchmaker.store.redis.driver import Driver
 
 
 class _Operations:
-    join = operation(ladder_players.join)
-    heartbeat = operation(ladder_players.heartbeat)
-    leave = operation(ladder_players.leave)
-    report = operation(ladder_results.report)
-    advance = operation(ladder_rounds.advance)
-    state = operation(ladder_players.state)
+    join = operation(players.join)
+    heartbeat = operation(players.heartbeat)
+    leave = operation(players.leave)
+    report = operation(results.report)
+    advance = operation(rounds.advance)
+    state = operation(players.state)
 
     def __init__(self, driver: Driver | AsyncDriver, realm: Realm, name: str) -> None:
         self.name = checked(NAME, name, "ladder")

@@ -1,44 +1,37 @@
 """Everything that a client can do. The work is in the store's modules."""
 
 from matchmaker.client.binding import operation
-from matchmaker.store import (
-    checking,
-    configuring,
-    distributions,
-    events,
-    explaining,
-    joining,
-    matches,
-    moderation,
-    placement,
-    ratings,
-    reporting,
-    tickets,
-    ticking,
-    trends,
-)
+from matchmaker.store.configuration import applying
+from matchmaker.store.events import reading
+from matchmaker.store.matches import moderation, placement
+from matchmaker.store.matches import operations as matches
+from matchmaker.store.monitoring import checking, distributions, trends
+from matchmaker.store.monitoring import status as reporting
+from matchmaker.store.ratings import boards
+from matchmaker.store.tickets import explaining, submitting, waiting
+from matchmaker.store.ticks import ticking
 
 
 class Operations:
-    apply = operation(configuring.apply)
-    get_config = operation(configuring.get_config)
-    pause = operation(configuring.pause)
-    drain = operation(configuring.drain)
-    resume = operation(configuring.resume)
+    apply = operation(applying.apply)
+    get_config = operation(applying.get_config)
+    pause = operation(applying.pause)
+    drain = operation(applying.drain)
+    resume = operation(applying.resume)
     tick = operation(ticking.tick)
 
-    submit = operation(joining.submit)
-    submit_many = operation(joining.submit_many)
-    replace = operation(joining.replace)
-    get_ticket = operation(tickets.get_ticket)
-    cancel = operation(tickets.cancel)
-    heartbeat = operation(tickets.heartbeat)
-    wait = operation(tickets.wait)
+    submit = operation(submitting.submit)
+    submit_many = operation(submitting.submit_many)
+    replace = operation(submitting.replace)
+    get_ticket = operation(waiting.get_ticket)
+    cancel = operation(waiting.cancel)
+    heartbeat = operation(waiting.heartbeat)
+    wait = operation(waiting.wait)
     explain = operation(explaining.explain)
-    drop_connection = operation(tickets.drop_connection)
-    get_player = operation(tickets.get_player)
-    list_tickets = operation(tickets.list_tickets)
-    scan_tickets = operation(tickets.scan_tickets)
+    drop_connection = operation(waiting.drop_connection)
+    get_player = operation(waiting.get_player)
+    list_tickets = operation(waiting.list_tickets)
+    scan_tickets = operation(waiting.scan_tickets)
 
     get_match = operation(matches.get_match)
     list_matches = operation(moderation.list_matches)
@@ -59,15 +52,15 @@ class Operations:
     void = operation(matches.void)
     invalidate = operation(matches.invalidate)
     audit_trail = operation(moderation.audit_trail)
-    get_rating = operation(ratings.get_rating)
-    leaderboard = operation(ratings.leaderboard)
-    import_ratings = operation(ratings.import_ratings)
-    erase_rating = operation(ratings.erase_rating)
+    get_rating = operation(boards.get_rating)
+    leaderboard = operation(boards.leaderboard)
+    import_ratings = operation(boards.import_ratings)
+    erase_rating = operation(boards.erase_rating)
 
-    read_events = operation(events.read_events)
-    consume = operation(events.consume)
-    acknowledge = operation(events.acknowledge)
-    drop_group = operation(events.drop_group)
+    read_events = operation(reading.read_events)
+    consume = operation(reading.consume)
+    acknowledge = operation(reading.acknowledge)
+    drop_group = operation(reading.drop_group)
 
     status = operation(reporting.status)
     check = operation(checking.check)
@@ -77,11 +70,11 @@ class Operations:
     _begin_attempts = operation(placement.begin_attempts)
     _end_attempts = operation(placement.end_attempts)
     _check_server = operation(checking.check_server)
-    _event_range = operation(events.event_range)
-    _scan_ratings = operation(ratings.scan_ratings)
+    _event_range = operation(reading.event_range)
+    _scan_ratings = operation(boards.scan_ratings)
     _check_in = operation(reporting.check_in)
     _sample = operation(trends.sample)
     _trends = operation(trends.trends)
     _distributions = operation(distributions.distributions)
     _count_refusals = operation(reporting.count_refusals)
-    _apply_if_empty = operation(configuring.apply_if_empty)
+    _apply_if_empty = operation(applying.apply_if_empty)

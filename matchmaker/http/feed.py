@@ -12,7 +12,7 @@ from matchmaker.errors import Unavailable
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.sse import frame
 from matchmaker.models.realm import Event
-from matchmaker.store.events import LONGEST_BLOCK_SECONDS
+from matchmaker.store.events.reading import LONGEST_BLOCK_SECONDS
 
 MAX_BACKLOG = 10_000
 # Decoding a page holds up every request of the process.

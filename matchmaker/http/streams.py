@@ -8,7 +8,7 @@ from typing import Self
 from matchmaker.http.feed import BEGINNING, EVENTS_PER_READ, Entry, Feed, Gap, Listener, Place
 from matchmaker.http.sse import KEEP_ALIVE, bookmark, frame
 from matchmaker.models.tickets import TicketState
-from matchmaker.store.events import event_id
+from matchmaker.store.events.reading import event_id
 
 # Under the 30 s or more after which proxies close a silent connection.
 KEEP_ALIVE_SECONDS = 15.0

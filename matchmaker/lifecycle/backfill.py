@@ -8,8 +8,8 @@ from matchmaker.config.queues import STRUCTURE, QueueConfig
 from matchmaker.errors import Invalid
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
-from matchmaker.matching.entries import Member
-from matchmaker.matching.strength import PLACES, ordinal, win_probabilities
+from matchmaker.matching.pool.entries import Member
+from matchmaker.matching.teams.strength import PLACES, ordinal, win_probabilities
 from matchmaker.models.matches import Match, Team
 
 

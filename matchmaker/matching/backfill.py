@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-from matchmaker.matching.entries import Opening, Plan, PlannedTeam
 from matchmaker.matching.fairness import Split
-from matchmaker.matching.groups import Goal, Group
-from matchmaker.matching.intake import Entry, Pass, by_age
-from matchmaker.matching.lineup import by_arrival, rate, seat
-from matchmaker.matching.lobby import Lobbies
 from matchmaker.matching.meter import Steps
-from matchmaker.matching.neighbours import nearest, oldest
 from matchmaker.matching.pairs import blocked, kept_apart, max_gap
-from matchmaker.matching.pool import Pool
+from matchmaker.matching.pool.entries import Opening, Plan, PlannedTeam
+from matchmaker.matching.pool.index import Pool
+from matchmaker.matching.pool.intake import Entry, Pass, by_age
+from matchmaker.matching.pool.neighbours import nearest, oldest
 from matchmaker.matching.rules import Rules
-from matchmaker.matching.search import oldest_group
+from matchmaker.matching.search.exhaustive import oldest_group
+from matchmaker.matching.search.groups import Goal, Group
+from matchmaker.matching.search.lobby import Lobbies
+from matchmaker.matching.teams.lineup import by_arrival, rate, seat
 
 # Ways of seating the newcomers that are compared for even teams.
 _MAX_WAYS = 256

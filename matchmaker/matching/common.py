@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from matchmaker.matching.entries import Candidate
+from matchmaker.matching.pool.entries import Candidate
 
 
 def reach(ticket: Candidate, max_rtt: float) -> list[str] | None:

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from matchmaker.matching.common import reach, shared_values
-from matchmaker.matching.entries import Candidate
-from matchmaker.matching.groups import ceiling
 from matchmaker.matching.pairs import PAIR_RULES
 from matchmaker.matching.planner import plan
+from matchmaker.matching.pool.entries import Candidate
 from matchmaker.matching.rules import Limits, Rules
-from matchmaker.matching.seats import Kind
-from matchmaker.matching.strength import imbalance
+from matchmaker.matching.search.groups import ceiling
+from matchmaker.matching.teams.seats import Kind
+from matchmaker.matching.teams.strength import imbalance
 from matchmaker.models.tickets import Obstacle
 
 # Checkpoints of the planner that an explanation waits for, to learn whether a match is there to be made.

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from matchmaker.matching.intake import Entry
+from matchmaker.matching.pool.intake import Entry
 from matchmaker.matching.rules import Limits, Rules
-from matchmaker.matching.strength import imbalance
+from matchmaker.matching.teams.strength import imbalance
 
 Split = list[list[Entry]]
 # Means are floats, and a gap that is exactly at the limit must pass.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from matchmaker.matching.entries import Candidate
+from matchmaker.matching.pool.entries import Candidate
 
 
 def max_gap(a: Candidate, b: Candidate, now_ms: int) -> bool:

@@ -5,15 +5,15 @@ from heapq import heappop, heappush
 from operator import sub
 
 from matchmaker.matching.backfill import backfill
-from matchmaker.matching.balance import best_split
-from matchmaker.matching.entries import Candidate, Opening, Plan
-from matchmaker.matching.finder import Finder
-from matchmaker.matching.full import full_groups
-from matchmaker.matching.groups import Group
-from matchmaker.matching.intake import Entry, Pass
-from matchmaker.matching.lineup import line_up
-from matchmaker.matching.pool import index, let_go, waiting
+from matchmaker.matching.pool.entries import Candidate, Opening, Plan
+from matchmaker.matching.pool.index import index, let_go, waiting
+from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.rules import Rules
+from matchmaker.matching.search.finder import Finder
+from matchmaker.matching.search.full import full_groups
+from matchmaker.matching.search.groups import Group
+from matchmaker.matching.teams.balance import best_split
+from matchmaker.matching.teams.lineup import line_up
 
 _QUIET_POOL = 500
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from matchmaker.models.tickets import Ticket
 from matchmaker.simulation.traffic import Traffic, mean_rating
 from matchmaker.simulation.variants import Variant
-from matchmaker.store.candidates import worst_pings
+from matchmaker.store.planning.candidates import worst_pings
 
 # Narrow at the ends, where partners are scarce.
 _BAND_SHARES = (0.02, 0.1, 0.3, 0.7, 0.9, 0.98)

@@ -15,7 +15,7 @@ from matchmaker.errors import MatchmakerError
 from matchmaker.simulation.memory import MemoryStore
 from matchmaker.simulation.traffic import Arrival, Traffic, rating_of
 from matchmaker.simulation.variants import Variant
-from matchmaker.store.candidates import worst_pings
+from matchmaker.store.planning.candidates import worst_pings
 
 # Passes over a pool are most of a run's cost, and matter least where waits are long.
 _SHORTEST_TICK, _LONGEST_TICK, _TICKS_PER_WAIT, _RECENT_WAITS = 1, 10, 10, 200

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from matchmaker.errors import Invalid, shorten
 from matchmaker.files.ratings import RatingFile
-from matchmaker.matching.entries import Member
+from matchmaker.matching.pool.entries import Member
 from matchmaker.models.fields import POINTS_PER_MU
 from matchmaker.models.tickets import Ticket
 from matchmaker.simulation.geography import Geography

@@ -14,13 +14,13 @@ from pydantic_core import to_json
 
 from matchmaker.config import Config
 from matchmaker.errors import Invalid, Unavailable, shorten
-from matchmaker.models.fields import NAME, checked
+from matchmaker.models.fields import NAME, checked, new_id
 from matchmaker.models.realm import QueueState
-from matchmaker.store.queues import Queue
-from matchmaker.store.requests import Eval, Op, pairs, text
-from matchmaker.store.scripts import Script, script
+from matchmaker.store.configuration.queues import Queue
+from matchmaker.store.format.versions import FIRST_FORMAT, FORMAT
+from matchmaker.store.redis.requests import Eval, Op, pairs, text
+from matchmaker.store.redis.scripts import Script, script
 
-FORMAT = 1
 MATCH_ID_LENGTH = 16
 
 _ANY_VERSION = b"*"
@@ -47,6 +47,7 @@ class Settings:
     secret: str = ""
     # Queues and boards that have been removed, under which their live matches still end.
     retired: Config = field(default_factory=Config)
+    format: int = FIRST_FORMAT
 
     def __post_init__(self) -> None:
         known = {key: getattr(self.retired, key) | getattr(self.config, key) for key in ("queues", "ratings")}
@@ -55,10 +56,19 @@ class Settings:
             name: Queue(name, self.config, self.states.get(name, "open")) for name in self.config.queues
         }
 
+    @property
+    def revision(self) -> int:
+        return int(self.version.partition(b"-")[0] or 0)
+
     def queue(self, name: str) -> Queue:
         if not isinstance(name, str) or name not in self.queues:
             raise Invalid(unknown("queue", name, self.queues))
         return self.queues[name]
+
+
+def version_of(revision: int) -> str:
+    """The random part tells this revision from the same number in a realm that was wiped."""
+    return f"{revision}-{new_id()[:8]}"
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
@@ -134,9 +144,10 @@ class Realm:
     def refresh(self) -> Op[Settings]:
         _, (flat,) = yield from self.read(("HGETALL", "meta"), version=_ANY_VERSION)
         meta = pairs(flat)
-        if int(meta.get("format", FORMAT)) > FORMAT:
+        stored_format = int(meta.get("format", FIRST_FORMAT))
+        if stored_format > FORMAT:
             raise Unavailable(
-                f"realm {self.name!r} has format {meta['format']}, newer than this release's; upgrade it"
+                f"realm {self.name!r} has format {stored_format}, newer than this release's; upgrade it"
             )
         version = meta.get("version", "").encode()
         if version != self.settings.version:
@@ -147,9 +158,22 @@ class Realm:
                 problem = Invalid.from_validation(error)
                 raise Unavailable(f"the realm's configuration needs a newer release ({problem})") from None
             self.settings = Settings(
-                version, config, json.loads(meta.get("states", "{}")), meta.get("secret", ""), retired
+                version,
+                config,
+                json.loads(meta.get("states", "{}")),
+                meta.get("secret", ""),
+                retired,
+                stored_format,
             )
         return self.settings
+
+    def upgrade_format(self) -> Op[None]:
+        """Call before storing what the first format cannot hold. Raises `Stale` if the settings changed."""
+        if self.settings.format < FORMAT and self.settings.version:
+            version = version_of(self.settings.revision)
+            yield from self.run("upgrade", str(FORMAT), version, version=self.settings.version)
+            yield from self.refresh()
+            raise Stale
 
 
 def configured(op: Callable[Concatenate[Realm, _P], Op[_T]]) -> Callable[Concatenate[Realm, _P], Op[_T]]:

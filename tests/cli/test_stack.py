@@ -12,7 +12,7 @@ import pytest
 import redis
 
 from matchmaker import Client
-from matchmaker.cli.stack import free_port
+from matchmaker.cli.devstack.stack import free_port
 from tests.builders import solo
 from tests.workers.doubles import PATIENCE_SECONDS, eventually
 

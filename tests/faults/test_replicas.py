@@ -7,7 +7,8 @@ import pytest
 
 from matchmaker import Client
 from matchmaker.errors import Unavailable
-from matchmaker.store import migrations, replicas
+from matchmaker.store.redis import replicas
+from matchmaker.store.redis import slot_moves as migrations
 from tests.builders import solo
 from tests.topologies import ClusterGroup, Node, eventually, frozen
 

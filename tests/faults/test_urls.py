@@ -5,8 +5,8 @@ from redis.exceptions import ResponseError
 
 from matchmaker import AsyncClient, Client
 from matchmaker.errors import Invalid
-from matchmaker.store.connection import unavailable
-from matchmaker.store.urls import parse, redact
+from matchmaker.store.redis.connection import unavailable
+from matchmaker.store.redis.urls import parse, redact
 
 BAD = {
     "127.0.0.1:6379": "starts with redis://",

@@ -1,6 +1,6 @@
 """Scripts that are sent twice, and writes that come between an operation's scripts."""
 
-from matchmaker.store.driver import Driver
+from matchmaker.store.redis.driver import Driver
 from tests.ladder.builders import ratings, start
 
 

@@ -5,8 +5,8 @@ import math
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.queues import QueueConfig
-from matchmaker.matching.entries import Candidate, Member, Opening
 from matchmaker.matching.planner import plan
+from matchmaker.matching.pool.entries import Candidate, Member, Opening
 from matchmaker.matching.rules import Rules
 
 NOW = 1_000_000_000

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import pools
 from matchmaker import Client, Ticket
-from matchmaker.store import planning
+from matchmaker.store.planning import passes as planning
 from tests.builders import Clock, settle
 from tests.store.test_shortcut import contents
 

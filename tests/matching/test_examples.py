@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from matchmaker.config import Config
-from matchmaker.matching.entries import Opening
+from matchmaker.matching.pool.entries import Opening
 from matchmaker.matching.rules import Rules
 from tests import oracle
 from tests.matching.builders import NOW, ids, plans, teams, ticket

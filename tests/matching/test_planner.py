@@ -4,8 +4,8 @@ from itertools import permutations
 
 import pytest
 
-from matchmaker.matching.entries import Opening
 from matchmaker.matching.planner import next_change_ms
+from matchmaker.matching.pool.entries import Opening
 from tests.matching.builders import NOW, ids, left_over, plans, rules_for, teams, ticket
 
 ROLES = {"tank": 1, "healer": 1, "damage": 3}

@@ -3,8 +3,8 @@ import random
 import pytest
 from openskill.models import PlackettLuce
 
-from matchmaker.matching.entries import Member
-from matchmaker.matching.strength import ordinal, win_probabilities
+from matchmaker.matching.pool.entries import Member
+from matchmaker.matching.teams.strength import ordinal, win_probabilities
 
 
 @pytest.mark.parametrize("count", [2, 3, 5, 25])

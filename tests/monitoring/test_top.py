@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from rich.console import Console
 
 from matchmaker import Client, Unavailable
-from matchmaker.cli import top
+from matchmaker.cli.commands import top
 from matchmaker.cli.root import main
 from tests.builders import Clock, solo
 from tests.servers import free_port

@@ -1,8 +1,8 @@
 import pytest
 
 from matchmaker import Client, Invalid
-from matchmaker.store.distributions import TICKETS_SAMPLED
-from matchmaker.store.trends import KEPT_SECONDS, SAMPLE_SECONDS
+from matchmaker.store.monitoring.distributions import TICKETS_SAMPLED
+from matchmaker.store.monitoring.trends import KEPT_SECONDS, SAMPLE_SECONDS
 from tests.builders import settle, solo
 
 SAMPLES = "mm:{default}:samples"

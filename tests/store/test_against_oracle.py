@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matchmaker import Client, Player, Ticket
-from matchmaker.matching.entries import Candidate, Member
+from matchmaker.matching.pool.entries import Candidate, Member
 from tests import oracle
 from tests.builders import Clock, settle
 

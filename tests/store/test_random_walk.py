@@ -17,7 +17,7 @@ from matchmaker import (
     RateLimited,
     TicketState,
 )
-from matchmaker.store.placement import Answer
+from matchmaker.store.matches.placement import Answer
 from tests.builders import Clock, events, settle
 
 STEPS = 400

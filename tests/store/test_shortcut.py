@@ -9,7 +9,7 @@ import pytest
 import redis as redis_py
 
 from matchmaker import Client
-from matchmaker.store.queues import Queue
+from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.realm import Realm
 from tests.builders import Clock, settle, solo
 

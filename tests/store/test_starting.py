@@ -3,7 +3,7 @@
 import pytest
 
 from matchmaker import AlreadyQueued, Conflict, Invalid, NotFound
-from matchmaker.store.placement import Answer
+from matchmaker.store.matches.placement import Answer
 from matchmaker.store.realm import Realm
 from tests.builders import events, match_of, party, settle, solo, statuses
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import redis
 
-from matchmaker.store.realm import FORMAT
+from matchmaker.store.format.versions import FORMAT
 from tests.servers import Server
 from tests.upgrades.dumps import dump, view
 from tests.upgrades.history import play

@@ -3,7 +3,7 @@
 import random
 
 from matchmaker import Client, Player, Ticket
-from matchmaker.store.placement import Answer
+from matchmaker.store.matches.placement import Answer
 from tests.builders import Clock, match_of, party, settle, solo
 
 ARENAS = [{"name": name, "ct": [[0, 0, 0]], "t": [[0, 900, 0]]} for name in ("pit", "yard")]

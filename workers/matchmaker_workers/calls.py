@@ -9,7 +9,7 @@ from queue import SimpleQueue
 
 from matchmaker.lifecycle.placing import Attempt
 from matchmaker.models.servers import PENDING
-from matchmaker.store.placement import Answer
+from matchmaker.store.matches.placement import Answer
 from matchmaker_workers import game_servers
 from matchmaker_workers.logs import log
 

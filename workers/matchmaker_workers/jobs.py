@@ -13,7 +13,7 @@ from rq.exceptions import StopRequested
 from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
 
-from matchmaker.store.connection import REDIS_FAILURES, connect
+from matchmaker.store.redis.connection import REDIS_FAILURES, connect
 from matchmaker_workers.calls import Call
 from matchmaker_workers.loops import Loop
 

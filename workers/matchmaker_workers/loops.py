@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from matchmaker.errors import Unavailable
-from matchmaker.store.connection import REDIS_FAILURES, unavailable
+from matchmaker.store.redis.connection import REDIS_FAILURES, unavailable
 from matchmaker_workers.logs import log
 
 _FIRST_RETRY_SECONDS = 0.1

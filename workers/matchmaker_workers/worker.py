@@ -13,8 +13,8 @@ from typing import Self
 from matchmaker.client import Client
 from matchmaker.config import Config
 from matchmaker.errors import Invalid, Unavailable
-from matchmaker.store.connection import connect
-from matchmaker.store.urls import redact
+from matchmaker.store.redis.connection import connect
+from matchmaker.store.redis.urls import redact
 from matchmaker_workers.calls import Calls
 from matchmaker_workers.dispatcher import Dispatcher
 from matchmaker_workers.logs import log

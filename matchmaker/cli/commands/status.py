@@ -1,0 +1,58 @@
+"""`matchmaker status` and `matchmaker check`."""
+
+import click
+
+from matchmaker.cli.commands.queues import show_queues
+from matchmaker.cli.context import Context, pass_context
+from matchmaker.cli.output import json_line, plain
+from matchmaker.cli.wording import counted, duration, show_facts
+from matchmaker.store.redis.urls import redact
+
+
+@click.command()
+@pass_context
+def status(context: Context) -> None:
+    """Show queues, workers, consumer groups and totals."""
+    now = context.client.status()
+    if context.json:
+        return json_line(now)
+    show_queues(now.queues)
+    click.echo()
+    workers = [("Worker", f"{one.name}, up {duration(now.at - one.started_at)}") for one in now.workers]
+    groups = [
+        ("Consumers", f"{one.name}: {one.pending:,} unacknowledged, {plain(one.lag)} unread")
+        for one in now.consumers
+    ]
+    dropped = f", {now.events_dropped:,} dropped at max_events" if now.events_dropped else ""
+    show_facts(
+        [
+            ("Realm", f"{now.realm} on {redact(context.url)}"),
+            *(workers or [("Worker", "none is running; start one with `matchmaker worker`")]),
+            ("Last tick", "never" if now.last_tick_age is None else f"{duration(now.last_tick_age)} ago"),
+            ("Matches", f"{now.live_matches:,} live, {now.placing:,} with a game server's call to come"),
+            ("Events", f"{now.events:,} kept{dropped}"),
+            *groups,
+            ("Refusals", ", ".join(f"{code} {count:,}" for code, count in sorted(now.refusals.items()))),
+        ]
+    )
+
+
+@click.command()
+@pass_context
+def check(context: Context) -> None:
+    """Audit the realm's records and the server's settings.
+
+    Safe under traffic. A violation is a broken guarantee, and exits with 1; a warning is a risk.
+    """
+    audit = context.client.check()
+    if context.json:
+        json_line(audit)
+    else:
+        for kind, problems in (("violation", audit.violations), ("warning", audit.warnings)):
+            for problem in problems:
+                click.echo(f"{kind}: {plain(problem)}")
+        found = counted(len(audit.violations), "violation") if audit.violations else "no violations"
+        matches = counted(audit.matches, "match", "matches")
+        click.echo(f"Checked {counted(audit.tickets, 'ticket')} and {matches}: {found}.")
+    if audit.violations:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,1 @@
+"""A local Redis, workers and made-up players, for `demo` and `up`."""

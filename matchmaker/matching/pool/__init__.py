@@ -1,0 +1,1 @@
+"""The waiting tickets of one pass, and their indexes."""

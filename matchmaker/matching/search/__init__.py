@@ -1,0 +1,1 @@
+"""Finds the tickets that make a match."""

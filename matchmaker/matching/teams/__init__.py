@@ -1,0 +1,1 @@
+"""Divides a match's tickets into teams, and seats them."""

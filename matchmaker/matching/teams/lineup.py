@@ -1,0 +1,87 @@
+"""From tickets in their teams to the plan of a match: roles, bots, names, odds and region."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+
+from matchmaker.matching.common import best_region, shared_values
+from matchmaker.matching.pool.entries import Bot, Candidate, Member, Plan, PlannedTeam
+from matchmaker.matching.pool.intake import Entry
+from matchmaker.matching.rules import Rules
+from matchmaker.matching.teams.bots import bot_members, bot_profile
+from matchmaker.matching.teams.roles import assign_roles
+from matchmaker.matching.teams.strength import PLACES, ordinal, win_probabilities
+
+by_arrival = attrgetter("seq")
+_Seats = list[tuple[Candidate, Member, str | None]]
+
+
+def line_up(rules: Rules, split: Sequence[Sequence[Entry]], bots: bool = False) -> Plan:
+    parties = [sorted([entry.ticket for entry in team], key=by_arrival) for team in split]
+    teams = [
+        PlannedTeam(config.name, seat(own, config.roles), 0, 0) for config, own in zip(rules.layout, parties)
+    ]
+    if bots:
+        _add_bots(rules, teams)
+    teams = rate(teams)
+    if not rules.named and len(rules.layout) > 1:
+        teams.sort(key=_strongest_first)
+        for team, name in zip(teams, rules.seats.names):
+            team.name = name
+    tickets = sorted([ticket for own in parties for ticket in own], key=by_arrival)
+    plan = Plan(tickets, teams)
+    if any(ticket.rtt or ticket.region for ticket in tickets):
+        plan.region = _region(rules, [entry for team in split for entry in team])
+    for number, name in enumerate(rules.queue.overlap):
+        plan.attributes[name] = shared_values(tickets, number)[0]
+    return plan
+
+
+def _region(rules: Rules, entries: Sequence[Entry]) -> str | None:
+    # Most often the lanes leave no choice.
+    shared = set(entries[0].lanes).intersection(*[entry.lanes for entry in entries])
+    if len(shared) == 1 and (region := shared.pop()[0]) is not None:
+        return region
+    limits = [rules.levels[entry.level].max_rtt for entry in entries]
+    return best_region([entry.ticket for entry in entries], limits)
+
+
+def seat(tickets: Sequence[Candidate], roles: Mapping[str, int]) -> _Seats:
+    if not roles:
+        return [(ticket, member, None) for ticket in tickets for member in ticket.members]
+    settled: _Seats = [(t, m, m.roles[0]) for t in tickets for m in t.members if len(m.roles) == 1]
+    if len(settled) == sum([len(ticket.members) for ticket in tickets]):
+        return settled
+    # In a fixed order, so that the same wishes are solved once however the players arrived.
+    players = [(ticket, member) for ticket in tickets for member in ticket.members]
+    wishes = [member.roles for _, member in players]
+    order = sorted(range(len(wishes)), key=wishes.__getitem__)
+    given = dict(zip(order, assign_roles(tuple(sorted(wishes)), roles)))
+    return [(ticket, member, given[number]) for number, (ticket, member) in enumerate(players)]
+
+
+def rate(teams: list[PlannedTeam]) -> list[PlannedTeam]:
+    """The teams that have players, with their odds and ordinals filled in."""
+    teams = [team for team in teams if team.seats or team.bots]
+    members = [[seat[1] for seat in team.seats] for team in teams]
+    for team, own in zip(teams, members):
+        if team.bots:
+            own += [bot.member for bot in team.bots]
+    for team, own, chance in zip(teams, members, win_probabilities(members)):
+        team.win_probability = round(chance, PLACES)
+        team.ordinal = ordinal(own)
+    return teams
+
+
+def _strongest_first(team: PlannedTeam) -> tuple[float, float, float]:
+    return -team.ordinal, -team.win_probability, team.seats[0][0].seq if team.seats else float("inf")
+
+
+def _add_bots(rules: Rules, teams: Sequence[PlannedTeam]) -> None:
+    humans = [[seat[1] for seat in team.seats] for team in teams]
+    for team, config, members in zip(teams, rules.layout, bot_members(humans, rules.seats.sizes)):
+        open_roles = (Counter(config.roles) - Counter(seat[2] for seat in team.seats if seat[2])).elements()
+        team.bots = [
+            Bot(member, next(open_roles, None), bot_profile(rules.queue.bot_profile, member.rating))
+            for member in members
+        ]

@@ -1,0 +1,1 @@
+"""The realm's configuration, and its queues' states."""

@@ -1,0 +1,49 @@
+-- Replaces the configuration and the queues' states, and marks the pools that they affect.
+--
+-- ARGV[3]  JSON: fields (for the meta hash), revision, secret, touched and restructured (queue names),
+--          ladders (store/ladders/upkeep.py), event, dry_run
+-- Answer   `done`, `busy queue count`, or `occupied ladder count`
+-- Events   the one given: config.applied or queue.<state>
+--! include marks
+--! keys pools configs ladder_deadlines
+
+local CONFIGS_KEPT = 20
+
+local o = cjson.decode(ARGV[3])
+for _, queue in ipairs(o.restructured) do
+  local active = call('ZCARD', key('arrivals:' .. queue)) + (call('HGET', K.stats, queue .. ' held') or 0)
+  if active > 0 then return finish('busy\t' .. queue .. '\t' .. int(active)) end
+end
+for ladder, change in pairs(o.ladders) do
+  local players = call('ZCARD', key('ladder_members:' .. ladder))
+  if players > 0 and change == 'removed' then return finish('occupied\t' .. ladder .. '\t' .. int(players)) end
+end
+if o.dry_run then return finish('done') end
+
+for ladder, change in pairs(o.ladders) do
+  local head = key('ladder:' .. ladder)
+  if change == 'removed' then
+    for _, field in ipairs(call('HKEYS', head)) do put(head, field, false) end
+  elseif call('ZSCORE', K.ladder_deadlines, ladder) then
+    -- Silence under the old limit is held against nobody. The next tick sets the timer by the new one.
+    put(head, 'listening_since', now_text)
+    score(K.ladder_deadlines, ladder, now_text)
+  end
+end
+
+local touched = {}
+for _, queue in ipairs(o.touched) do
+  touched[queue] = call('EXISTS', key('arrivals:' .. queue)) == 1
+  if touched[queue] then mark(queue, now_ms) end
+end
+for _, pool in ipairs(next(touched) and call('SMEMBERS', K.pools) or {}) do
+  if touched[match(pool, '^[^:]*')] then mark(pool, now_ms) end
+end
+
+for name, value in pairs(o.fields) do put(K.meta, name, value) end
+if not get(K.meta, 'secret') then put(K.meta, 'secret', o.secret) end
+-- `explain` shows a finished ticket the limits of its own time.
+put(K.configs, int(o.revision), o.fields.config)
+put(K.configs, int(o.revision - CONFIGS_KEPT), false)
+emit(o.event[1], o.event[2])
+return finish('done')

@@ -1,0 +1,142 @@
+"""A queue's configuration, compiled for the planner and for `join.lua`."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pydantic_core import to_json
+
+from matchmaker.config import Config
+from matchmaker.config.boards import BoardConfig
+from matchmaker.config.durations import ms
+from matchmaker.config.schedule import Schedule
+from matchmaker.lifecycle.backfill import structure_digest
+from matchmaker.lifecycle.deadlines import first_status
+from matchmaker.matching.rules import Rules
+from matchmaker.models.fields import MAX_POOLS
+from matchmaker.models.realm import QueueState
+from matchmaker.rating.skill import initial_skill
+from matchmaker.store.format.records import board_keys, encode_skill
+
+
+@dataclass
+class Queue:
+    name: str
+    realm_config: Config
+    state: QueueState
+
+    def __post_init__(self) -> None:
+        self.config = self.realm_config.queues[self.name]
+        self.board: BoardConfig | None = self.realm_config.ratings.get(self.config.rating or "")
+        self.openskill = self.board is not None and self.board.model == "openskill"
+        self.percentile = self.config.match_by == "percentile"
+        self.status, self.status_ms = first_status(self.realm_config, self.config)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(self.config, self.board)
+
+    @cached_property
+    def structure(self) -> int:
+        return structure_digest(self.config)
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        return (f"arrivals:{self.name}", *board_keys(self.config.rating))
+
+    @cached_property
+    def shape(self) -> str | None:
+        """`duel` or `group` if join.lua could match this queue's solo tickets; only structure decides."""
+        config = self.config
+        if config.roles or config.overlap:
+            return None
+        if config.teams == 1:
+            return "group"
+        return "duel" if config.teams == 2 and config.team_size == 1 else None
+
+    @cached_property
+    def takes_bare_tickets(self) -> bool:
+        """Whether an id and a rating are all that a solo ticket needs, and are stored as they come."""
+        return not (self.config.split_by or self.config.overlap or self.openskill or self.percentile)
+
+    @cached_property
+    def for_lua(self) -> bytes:
+        """The queue's entry in the JSON object of rules that `join.lua` takes."""
+        config = self.config
+        rules: dict[str, Any] = {
+            "name": self.name,
+            "status": self.status,
+            "status_ms": self.status_ms,
+            "ttl": str(ms(config.ticket_ttl)) if config.ticket_ttl else "",
+            "beat": str(ms(config.heartbeat_ttl)) if config.heartbeat_ttl else "",
+            "paused": self.state == "paused",
+            "draining": self.state == "draining",
+            "joins_per_minute": config.joins_per_minute,
+            "quit_penalty": config.quit_penalty > 0,
+            "max_pools": MAX_POOLS if config.split_by else None,
+            "board": config.rating,
+            "initial": self.board and encode_skill(initial_skill(self.board)),
+            "percentile": self.percentile,
+            "party_max": config.party_rating == "max",
+        }
+        if self._matches_on_arrival():
+            rules |= {
+                "arrival": self.shape,
+                "size": config.match_size,
+                "tie_break": config.tie_break,
+                "widen_by_oldest": config.widen_by == "oldest",
+                "window": _flat(config.window),
+                "max_rtt": _flat(config.max_rtt),
+                "first_step_ms": self._first_step_ms(),
+            }
+        # Null is truthy in Lua.
+        given = {key: value for key, value in rules.items() if value is not None and value is not False}
+        return to_json({self.name: given})[1:-1]
+
+    @cached_property
+    def for_shortcut(self) -> bytes:
+        """The rules as `include/shortcut.lua` reads them; empty if it does not know them all."""
+        config = self.config
+        if config.joins_per_minute or config.quit_penalty or config.accept_within or config.split_by:
+            return b""
+        if not (self.shape == "duel" and self._matches_on_arrival() and self.state == "open"):
+            return b""
+        window = config.window or Schedule.constant(math.inf)
+        fields = (
+            self.name,
+            self.status,
+            self.status_ms,
+            config.ticket_ttl and ms(config.ticket_ttl),
+            config.heartbeat_ttl and ms(config.heartbeat_ttl),
+            self._first_step_ms(),
+            "earliest" if config.tie_break == "earliest" else None,
+            "oldest" if config.widen_by == "oldest" else None,
+            None if math.isinf(window.values[-1]) else math.floor(window.values[-1]),
+            to_json(_flat(window)).decode() if len(window.values) > 1 else None,
+            f'}}],"rated":true,"board":"{config.rating}"}}' if config.rating else '}],"rated":false}',
+        )
+        return " ".join("" if field is None else str(field) for field in fields).encode()
+
+    def _matches_on_arrival(self) -> bool:
+        config = self.config
+        searched = config.gather or config.backfill or config.max_imbalance or config.max_team_gap
+        return self.shape is not None and self.state != "paused" and not searched
+
+    def _first_step_ms(self) -> int | None:
+        """When the planner must first look at a ticket that join.lua has proven to have no full match."""
+        config = self.config
+        fewest = config.min_players.values if config.min_players else (config.match_size,)
+        # In a group, a newcomer can complete a short-handed or bot match for those who have waited.
+        if self.shape == "group" and (config.bots_after is not None or fewest[-1] < config.match_size):
+            return 0
+        if config.bots_after == 0 or fewest[0] < config.match_size:
+            return 0
+        return min(self.rules.steps_ms, default=None)
+
+
+def _flat(schedule: Schedule | None) -> list[float] | None:
+    if schedule is None:
+        return None
+    steps = zip(schedule.steps_ms, schedule.values)
+    return [number for step, value in steps for number in (step, -1 if math.isinf(value) else value)]

@@ -1,0 +1,1 @@
+"""How records are stored, and which release can read them."""

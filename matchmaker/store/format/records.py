@@ -1,0 +1,101 @@
+"""The stored form of tickets and ratings. `include/tickets.lua` has the same layout."""
+
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
+
+from matchmaker.models.tickets import Ticket, TicketState
+from matchmaker.rating.skill import Skill
+
+# Separates the items of a list within a field.
+ITEM = "\x1f"
+
+
+class StoredTicket(NamedTuple):
+    """Times are ms, and empty text means none. `docs/keys.md` describes each field."""
+
+    status: str
+    deadline: str
+    ended: str
+    match: str
+    reason: str
+    terms: str
+    requeues: str
+    not_before: str
+    watched: str
+    seq: str
+    created: str
+    rating: str
+    pool: str
+    size: str
+    kind: str
+    connection: str
+    ttl: str
+    beat: str
+    penalty: str
+    skills: str
+    players: str
+    facts: str
+    seat: str
+    body: str
+
+    @classmethod
+    def parse(cls, record: str) -> "StoredTicket":
+        return tuple.__new__(cls, record.split("\t"))
+
+    @property
+    def queue(self) -> str:
+        return queue_of(self.pool)
+
+    @property
+    def player_ids(self) -> list[str]:
+        return self.players.split(ITEM) if self.players else []
+
+    def content(self) -> dict[str, Any]:
+        """The caller's own fields, without the ids."""
+        return from_json(self.body) if self.body else {"players": [{"rating": int(self.rating)}]}
+
+    def submitted(self, ticket_id: str) -> Ticket:
+        content = self.content()
+        players = [{"id": name, **player} for name, player in zip(self.player_ids, content["players"])]
+        return Ticket.model_validate({**content, "id": ticket_id, "queue": self.queue, "players": players})
+
+
+def queue_of(pool: str) -> str:
+    return pool.partition(":")[0]
+
+
+def id_in(member: str) -> str:
+    """A pool's member is `seq size rating id`."""
+    return member.split(" ", 3)[3]
+
+
+def parse_state(ticket_id: str, line: str) -> TicketState:
+    """A line of `include/states.lua`."""
+    status, queue, match_id, reason, waited, estimate, assignment = line.split("\t")
+    return TicketState(
+        id=ticket_id,
+        queue=queue,
+        status=status,
+        reason=reason or None,
+        match_id=match_id or None,
+        assignment=from_json(assignment) if assignment else None,
+        waited=int(waited) / 1000,
+        estimated_wait=int(estimate) / 1000 if estimate else None,
+    )
+
+
+def board_keys(board: str | None) -> tuple[str, ...]:
+    return (f"board:{board}", f"ranks:{board}") if board else ()
+
+
+def encode_skill(skill: Skill) -> str:
+    mu, sigma = ("", "") if skill.mu is None else (repr(skill.mu), repr(skill.sigma))
+    return f"{skill.rating!r}\t{mu}\t{sigma}\t{skill.games}\t{skill.xp}"
+
+
+def parse_skill(record: str) -> Skill:
+    rating, mu, sigma, games, xp = record.split("\t")
+    return Skill(
+        float(rating), float(mu) if mu else None, float(sigma) if sigma else None, int(games), int(xp)
+    )

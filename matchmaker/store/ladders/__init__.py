@@ -1,0 +1,1 @@
+"""The 1v1 arena ladder."""

@@ -1,0 +1,68 @@
+"""Joining a ladder, staying on it, leaving it and looking at it."""
+
+from matchmaker.errors import NotFound, QueueClosed, shorten
+from matchmaker.models.fields import ID, checked, new_id
+from matchmaker.models.ladders import LadderPlace, LadderState
+from matchmaker.store.ladders.calls import Calls, StoredDuel, on_ladder
+from matchmaker.store.redis.requests import Op
+from matchmaker.store.tickets.submitting import already_queued
+
+
+def not_on_ladder(name: str, player_id: str) -> NotFound:
+    return NotFound(
+        f"player {shorten(player_id)} is not on ladder {name!r}; he never joined, has left or fell silent"
+    )
+
+
+@on_ladder
+def join(ladder: Calls, player_id: str) -> Op[LadderPlace]:
+    """Get in line for the next round that has room. A player who is on the ladder keeps his place."""
+    return (yield from _place(ladder, player_id, ladder.rules.max_waiting))
+
+
+@on_ladder
+def heartbeat(ladder: Calls, player_id: str) -> Op[LadderPlace]:
+    """Keep a player for another `heartbeat_ttl`, and say where he is. It cannot bring one back."""
+    return (yield from _place(ladder, player_id, None))
+
+
+def _place(ladder: Calls, player_id: str, max_waiting: int | None) -> Op[LadderPlace]:
+    checked(ID, player_id, "player_id")
+    _, answer = yield from ladder.run("ladder_join", player=player_id, max_waiting=max_waiting)
+    match answer:
+        case ["absent"]:
+            raise not_on_ladder(ladder.name, player_id)
+        case ["already_queued", holder]:
+            raise already_queued(f"{player_id}\t{holder}")
+        case ["full"]:
+            raise QueueClosed(
+                f"ladder {ladder.name!r} has a full line (max_waiting is {max_waiting:,}); try again later"
+            )
+    _, number, rank, position = answer
+    return LadderPlace(
+        ladder=ladder.name, player_id=player_id, round=number, rank=rank or None, position=position or None
+    )
+
+
+@on_ladder
+def leave(ladder: Calls, player_id: str) -> Op[LadderPlace]:
+    """Leave the line or the arena. An opponent moves up, whatever the duel's result."""
+    checked(ID, player_id, "player_id")
+    _, answer = yield from ladder.run("ladder_leave", player=player_id, call=new_id())
+    if answer == ["absent"]:
+        raise not_on_ladder(ladder.name, player_id)
+    return LadderPlace(ladder=ladder.name, player_id=player_id, round=answer[1])
+
+
+@on_ladder
+def state(ladder: Calls) -> Op[LadderState]:
+    """The round, its arenas from the top, and the line."""
+    _, (_, number, ends_ms, records, waiting) = yield from ladder.run("ladder_state")
+    duels = [StoredDuel.parse(record) for record in records.split("\n") if record]
+    return LadderState(
+        name=ladder.name,
+        round=number,
+        ends_at=ends_ms / 1000 if ends_ms else None,
+        arenas=[duel.shown(rank) for rank, duel in enumerate(duels, 1) if duel.present],
+        waiting=waiting.split("\n") if waiting else [],
+    )

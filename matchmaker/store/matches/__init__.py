@@ -1,0 +1,1 @@
+"""A match, from its ready-check to its result."""

@@ -1,0 +1,95 @@
+-- Applies one change that Python worked out from a snapshot (store/matches/amending.py), whole or not at all.
+--! include matches players notes
+--! keys ended_matches openings audit
+
+local NONE = {}
+
+local function revision(id) return match(get(K.matches, id) or '', '^[^\n]*') end
+
+-- A word for why the change cannot be applied, or nil. `done` is a repeat after a lost reply.
+local function obstacle(change)
+  for _, r in ipairs(change.matches) do
+    local current = revision(r.id)
+    if current ~= r.was then return current == change.revision and 'done' or 'stale' end
+  end
+  for _, row in ipairs(change.ratings or NONE) do
+    local board = key('board:' .. row.board)
+    if missing or (get(board, row.player) or '') ~= row.was then return 'stale' end
+  end
+  for _, id in ipairs(change.seat and change.seat.players or NONE) do
+    local holder = held_by(id)
+    if holder then return 'already_queued\t' .. id .. '\t' .. holder end
+  end
+end
+
+local function requeue(t, not_before)
+  -- A reason on a held ticket is a cancel that came too late to stop the match.
+  if t.reason ~= '' then return close(t, 'cancelled', t.reason, now_text) end
+  t.status, t.match, t.ended, t.terms = 'waiting', '', '', ''
+  if overdue(t) then return expire(t) end
+  t.requeues, t.not_before = int((tonumber(t.requeues) or 0) + 1), not_before
+  count(place(t.pool).queue .. ' requeued', 1)
+  mark(t.pool, tonumber(not_before) or now_ms)
+  announce(t)
+  save(t)
+end
+
+local function move_tickets(move)
+  load_tickets(move.ids)
+  local group = {}
+  for _, id in ipairs(move.ids) do
+    local t = tickets[id]
+    if t and HELD[t.status] and t.match == move.match then group[#group + 1] = t end
+  end
+  if move.to == 'matched' then
+    for _, t in ipairs(group) do t.arriving = t.ended == t.created end
+    return group[1] and start(group, move.detail)
+  end
+  for _, t in ipairs(group) do
+    if move.to == 'waiting' then
+      requeue(t, move.detail)
+    elseif move.to == 'cancelled' then
+      close(t, 'cancelled', move.detail, now_text)
+    else
+      t.status = move.to
+      save(t)
+    end
+  end
+end
+
+local audited = {}
+
+local function apply_change(change)
+  for _, r in ipairs(change.matches) do
+    if r.record then
+      put(K.matches, r.id, change.revision .. '\n' .. r.record)
+      score(K.match_deadlines, r.id, r.due or false)
+      score(K.placements, r.id, r.place or false)
+      if r.ended then score(K.ended_matches, r.id, r.ended) end
+      if r.pool then score(K.openings, r.pool .. '\t' .. r.id, r.open and '0' or false) end
+      if r.open then mark(r.pool, now_ms) end
+    end
+  end
+  for _, event in ipairs(change.events or NONE) do emit(event[1], event[2]) end
+  for _, move in ipairs(change.tickets or NONE) do move_tickets(move) end
+  for _, row in ipairs(change.ratings or NONE) do
+    if row.record then
+      put(key('board:' .. row.board), row.player, row.record)
+      score(key('ranks:' .. row.board), row.player, match(row.record, '^[^\t]*'))
+    end
+  end
+  for _, id in ipairs(change.seat and change.seat.players or NONE) do
+    local p = move_on(id)
+    p.match = change.seat.match
+    save_player(id, p)
+  end
+  for _, n in ipairs(change.notes or NONE) do note(n[1], n[2], n[3]) end
+  for _, field in ipairs(change.counts or NONE) do count(field, 1) end
+  audited[#audited + 1] = change.audit
+end
+
+closers[#closers + 1] = function()
+  return audited[1] and function()
+    for i = 1, #audited do call('XADD', K.audit, '*', 'data', audited[i]) end
+  end
+end

@@ -1,0 +1,245 @@
+"""Operations on a match, from its ready-check to its result."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Concatenate, Literal, ParamSpec
+
+from pydantic import Field, StrictBool, TypeAdapter
+from pydantic_core import to_json
+
+from matchmaker.errors import Conflict, Invalid, NotFound, shorten
+from matchmaker.lifecycle import backfill, challenges, ending, placing, playing, starting
+from matchmaker.lifecycle.deadlines import catch_up
+from matchmaker.lifecycle.record import MatchRecord
+from matchmaker.lifecycle.scene import Scene
+from matchmaker.models.fields import (
+    ID,
+    JSON_OBJECT,
+    MAX_ASSIGNMENT_BYTES,
+    MAX_MATCH_SIZE,
+    TEXT,
+    Id,
+    Text,
+    checked,
+)
+from matchmaker.models.matches import Match
+from matchmaker.models.tickets import Player
+from matchmaker.store.format.records import StoredTicket
+from matchmaker.store.matches import tokens
+from matchmaker.store.matches.amending import amend, observe, on_match, perform
+from matchmaker.store.realm import Realm
+from matchmaker.store.redis.requests import Op
+
+MAX_FLAG_BYTES = 2_048
+
+_P = ParamSpec("_P")
+_Some = Field(min_length=1, max_length=MAX_MATCH_SIZE)
+_RANKS: TypeAdapter[list[int]] = TypeAdapter(
+    Annotated[list[Annotated[int, Field(strict=True, ge=0, le=10**6)]], _Some]
+)
+_TEAMS: TypeAdapter[list[list[Player]]] = TypeAdapter(Annotated[list[Annotated[list[Player], _Some]], _Some])
+_ATTRIBUTES: TypeAdapter[dict[str, str]] = TypeAdapter(
+    Annotated[dict[Id, Text], Field(max_length=MAX_MATCH_SIZE)]
+)
+_BOOLEAN: TypeAdapter[bool] = TypeAdapter(StrictBool)
+
+
+def _step(
+    realm: Realm,
+    match_id: str,
+    which: Literal["itself", "parent"],
+    step: Callable[Concatenate[Scene, MatchRecord, _P], object],
+    /,
+    *args: _P.args,
+    **kwargs: _P.kwargs,
+) -> Op[Match]:
+    """Run a step and return the match after it. A backfill's players play in its parent."""
+
+    def run(scene: Scene, record: MatchRecord) -> Match:
+        record = _played(scene, record) if which == "parent" else record
+        step(scene, record, *args, **kwargs)
+        return record.match
+
+    return (yield from amend(realm, match_id, run))
+
+
+def _played(scene: Scene, record: MatchRecord) -> MatchRecord:
+    if record.match.backfill_of:
+        record = scene.record(record.match.backfill_of)
+        catch_up(scene, record)
+    return record
+
+
+def sized(value: object, name: str, most_bytes: int = MAX_ASSIGNMENT_BYTES) -> dict[str, Any]:
+    """A JSON object of a bounded size."""
+    result = checked(JSON_OBJECT, value, name)
+    if (size := len(to_json(result))) > most_bytes:
+        raise Invalid(f"{name}: is {size:,} bytes, over the limit of {most_bytes:,}")
+    return result
+
+
+def _required(value: str, name: str) -> str:
+    if not checked(TEXT, value, name).strip():
+        raise Invalid(f"{name}: must not be empty")
+    return value
+
+
+def get_match(realm: Realm, match_id: str) -> Op[Match]:
+    """The match, with every deadline that has passed applied."""
+    look = on_match(checked(ID, match_id, "match_id"), lambda scene, record: record.match)
+    return (yield from observe(realm, look, [match_id]))
+
+
+def _proposal(realm: Realm, ticket_id: str, player_id: str) -> Op[str]:
+    checked(ID, player_id, "player_id")
+    _, (record,) = yield from realm.read(("HGET", "tickets", checked(ID, ticket_id, "ticket_id")))
+    if not record:
+        raise NotFound(f"there is no ticket {shorten(ticket_id)}")
+    stored = StoredTicket.parse(record)
+    if not stored.match:
+        raise Conflict(f"ticket {shorten(ticket_id)} is {stored.status}, and has no proposal to answer")
+    return stored.match
+
+
+def accept(realm: Realm, ticket_id: str, player_id: str) -> Op[Match]:
+    """Answer a ready-check with yes. The match goes on when every player has."""
+    match_id = yield from _proposal(realm, ticket_id, player_id)
+    return (yield from _step(realm, match_id, "itself", starting.accept, ticket_id, player_id))
+
+
+def decline(realm: Realm, ticket_id: str, player_id: str) -> Op[Match]:
+    """Answer a ready-check with no. His ticket is cancelled; the others wait again at their age."""
+    match_id = yield from _proposal(realm, ticket_id, player_id)
+    return (yield from _step(realm, match_id, "itself", starting.decline, ticket_id, player_id))
+
+
+def assign(realm: Realm, match_id: str, assignment: Mapping[str, Any]) -> Op[Match]:
+    """Say where the match is played, which makes it ready. The first assignment stands."""
+    return (yield from _step(realm, match_id, "itself", starting.assign, sized(assignment, "assignment")))
+
+
+def fail_placement(realm: Realm, match_id: str, reason: str = "refused") -> Op[Match]:
+    """Give up on placing the match. Its tickets wait again at their original age."""
+    return (yield from _step(realm, match_id, "itself", placing.fail, _required(reason, "reason")))
+
+
+def create_match(
+    realm: Realm,
+    queue: str,
+    teams: Sequence[Sequence[Player | Mapping[str, Any] | str]],
+    *,
+    match_id: str | None = None,
+    region: str | None = None,
+    attributes: Mapping[str, str] | None = None,
+) -> Op[Match]:
+    """Start an unrated private challenge. Players may be given by id. With a `match_id`, a repeat is safe."""
+    if isinstance(teams, list | tuple) and all(isinstance(team, list | tuple) for team in teams):
+        teams = [[{"id": player} if isinstance(player, str) else player for player in team] for team in teams]
+    players = checked(_TEAMS, teams, "teams")
+    sized(
+        {"teams": [[player.model_dump(exclude_defaults=True) for player in team] for team in players]},
+        "teams",
+    )
+    blank = Match(
+        id=realm.match_ids() if match_id is None else checked(ID, match_id, "match_id"),
+        queue=checked(ID, queue, "queue"),
+        status="ready",
+        teams=[],
+        player_ids=[],
+        ticket_ids=[],
+        rated=False,
+        created_at=0,
+        private=True,
+        region=None if region is None else checked(ID, region, "region"),
+        attributes=checked(_ATTRIBUTES, attributes or {}, "attributes"),
+    )
+
+    def create(scene: Scene) -> Match:
+        realm.settings.queue(queue)
+        (existing,) = scene.load_matches([blank.id])
+        if existing is None:
+            match = blank.model_copy(deep=True)
+            challenges.challenge(scene, match, players)
+            return match
+        match, wanted = existing.match, [[player.id for player in team] for team in players]
+        if (
+            not match.private
+            or match.queue != queue
+            or [[s.id for s in t.players] for t in match.teams] != wanted
+        ):
+            raise Conflict(f"match {shorten(blank.id)} exists with other players; choose a new id")
+        return match
+
+    return (yield from perform(realm, create, [blank.id]))
+
+
+def begin_play(realm: Realm, match_id: str) -> Op[Match]:
+    """Mark the start of real play. From now on, a team that is gone forfeits."""
+    return (yield from _step(realm, match_id, "parent", playing.begin_play))
+
+
+def leave(realm: Realm, match_id: str, player_id: str) -> Op[Match]:
+    """A player quits for good. His seat opens to backfill, and the queue's `quit_penalty` starts."""
+    return (yield from _step(realm, match_id, "parent", playing.leave, checked(ID, player_id, "player_id")))
+
+
+def disconnect(realm: Realm, match_id: str, player_id: str) -> Op[str]:
+    """Start the player's grace period, and return the token with which he can reconnect once."""
+    checked(ID, player_id, "player_id")
+
+    def run(scene: Scene, record: MatchRecord) -> tokens.Claim:
+        record = _played(scene, record)
+        return tokens.Claim(
+            record.match.id, player_id, *playing.disconnect(scene, record, player_id, tokens.nonce())
+        )
+
+    return tokens.sign(realm, (yield from amend(realm, match_id, run)))
+
+
+def reconnect(realm: Realm, token: str, player_id: str | None = None) -> Op[Match]:
+    """Seat the token's player again. Give `player_id`, if you know who presents it, to refuse anyone else."""
+    yield from realm.refresh()
+    claim = tokens.verify(realm, token)
+    if player_id is not None and player_id != claim.player_id:
+        raise Invalid(f"token: was not issued to player {shorten(player_id)}")
+    return (
+        yield from _step(
+            realm, claim.match_id, "itself", playing.reconnect, claim.player_id, claim.nonce, claim.until_ms
+        )
+    )
+
+
+def set_backfill(realm: Realm, match_id: str, open: bool) -> Op[Match]:
+    """Open or close the match to backfill. A backfill that already holds seats goes on."""
+    return (
+        yield from _step(realm, match_id, "parent", backfill.set_backfill, checked(_BOOLEAN, open, "open"))
+    )
+
+
+def flag(
+    realm: Realm, match_id: str, player_id: str, kind: str, detail: Mapping[str, Any] | None = None
+) -> Op[Match]:
+    """Put a suspicion on the match's timeline, for a moderator."""
+    evidence = sized({} if detail is None else detail, "detail", MAX_FLAG_BYTES)
+    checked(ID, player_id, "player_id")
+    return (
+        yield from _step(
+            realm, match_id, "parent", playing.flag, player_id, checked(ID, kind, "kind"), evidence
+        )
+    )
+
+
+def report(realm: Realm, match_id: str, ranks: Sequence[int], key: str | None = None) -> Op[Match]:
+    """Apply the result once: one rank a team, lower wins, equal draws. Repeating it is safe."""
+    key = None if key is None else checked(ID, key, "key")
+    return (yield from _step(realm, match_id, "parent", ending.report, checked(_RANKS, ranks, "ranks"), key))
+
+
+def void(realm: Realm, match_id: str, reason: str = "server_failure") -> Op[Match]:
+    """End the match without a result, for the server's own failure. No rating changes."""
+    return (yield from _step(realm, match_id, "itself", ending.void, _required(reason, "reason")))
+
+
+def invalidate(realm: Realm, match_id: str, by: str, reason: str) -> Op[Match]:
+    """Reverse a result's rating and XP changes, once, and record that in the audit trail."""
+    by, reason = _required(by, "by"), _required(reason, "reason")
+    return (yield from _step(realm, match_id, "parent", ending.invalidate, by, reason))

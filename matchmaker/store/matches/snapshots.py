@@ -1,0 +1,134 @@
+"""Stored matches and ratings as one step sees them, and its decisions as `include/changes.lua` takes them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from matchmaker.config import Config
+from matchmaker.config.durations import ms
+from matchmaker.lifecycle.backfill import has_open_seats
+from matchmaker.lifecycle.deadlines import next_deadline
+from matchmaker.lifecycle.placing import dispatch_at
+from matchmaker.lifecycle.record import Ledger, MatchRecord
+from matchmaker.lifecycle.scene import NotLoaded, Scene
+from matchmaker.models.fields import new_id
+from matchmaker.models.matches import Match
+from matchmaker.rating.skill import Skill
+from matchmaker.store.format.packing import pack, unpack
+from matchmaker.store.format.records import board_keys, encode_skill, parse_skill
+
+
+def parse_match(stored: str) -> MatchRecord:
+    _, assignment, document, ledger = stored.split("\n")
+    match = Match.model_validate_json(unpack(document))
+    if assignment:
+        match.assignment = from_json(assignment)
+    return MatchRecord(match, Ledger.model_validate_json(ledger or "{}"))
+
+
+def encode_match(record: MatchRecord) -> str:
+    """The record after its revision. The assignment has its own line, where scripts can reach it."""
+    match = record.match
+    assignment = "" if match.assignment is None else to_json(match.assignment).decode()
+    document = match.model_dump_json(exclude_defaults=True, exclude={"assignment"})
+    if match.final:
+        document = pack(document)
+    ledger = record.ledger.model_dump_json(exclude_defaults=True)
+    return f"{assignment}\n{document}\n{'' if ledger == '{}' else ledger}"
+
+
+class Snapshot:
+    """Records as they were read; empty text for one that does not exist."""
+
+    def __init__(self) -> None:
+        self.matches: dict[str, str] = {}
+        self.ratings: dict[tuple[str, str], str] = {}
+
+
+class Amendment:
+    """One run of one step. Everything that it reads is checked again when its change is applied."""
+
+    def __init__(self, snapshot: Snapshot, config: Config, now_ms: int) -> None:
+        self._snapshot = snapshot
+        self._records: dict[str, MatchRecord | None] = {}
+        self._ratings: list[tuple[str, str]] = []
+        self.scene = Scene(config, now_ms, self._load_matches, self._load_skills)
+
+    def _load_matches(self, ids: Sequence[str]) -> list[MatchRecord | None]:
+        stored = self._snapshot.matches
+        if absent := [match_id for match_id in ids if match_id not in stored]:
+            raise NotLoaded(matches=absent)
+        for match_id in ids:
+            if match_id not in self._records:
+                self._records[match_id] = parse_match(stored[match_id]) if stored[match_id] else None
+        return [self._records[match_id] for match_id in ids]
+
+    def _load_skills(self, board: str, player_ids: Sequence[str]) -> dict[str, Skill | None]:
+        stored, rows = self._snapshot.ratings, [(board, name) for name in player_ids]
+        if absent := [row for row in rows if row not in stored]:
+            raise NotLoaded(ratings=absent)
+        self._ratings += rows
+        return {row[1]: parse_skill(stored[row]) if stored[row] else None for row in rows}
+
+    def keys(self) -> set[str]:
+        """Those that the change is known to need."""
+        return {key for board, _ in self._ratings for key in board_keys(board)}
+
+    def change(self) -> dict[str, Any] | None:
+        scene = self.scene
+        if not scene.changed:
+            return None
+        change = {
+            # Random, so that a script that is sent twice can tell its own write from another's.
+            "revision": new_id()[:8],
+            "matches": [self._match(match_id) for match_id in {**self._records, **scene.changed}],
+            "events": [
+                (
+                    kind,
+                    to_json(data).decode()
+                    if isinstance(data, dict)
+                    else data.model_dump_json(exclude_defaults=True),
+                )
+                for kind, data in scene.events
+            ],
+            "tickets": [dict(zip(("match", "ids", "to", "detail"), move)) for move in scene.moves if move[1]],
+            "ratings": [self._rating(row) for row in self._ratings],
+            "notes": [(f"quit\t{name}", str(until), str(until)) for name, until in scene.penalties.items()],
+            "counts": scene.counts,
+            "audit": scene.audit and to_json(scene.audit).decode(),
+            "seat": scene.seated and {"match": scene.seated.id, "players": scene.seated.player_ids},
+        }
+        # Null is truthy in Lua.
+        return {name: value for name, value in change.items() if value}
+
+    def _match(self, match_id: str) -> dict[str, Any]:
+        entry: dict[str, Any] = {
+            "id": match_id,
+            "was": self._snapshot.matches.get(match_id, "").partition("\n")[0],
+        }
+        scene, record = self.scene, self.scene.changed.get(match_id)
+        if record is None:
+            return entry
+        entry["record"] = encode_match(record)
+        if deadline := next_deadline(scene, record):
+            entry["due"] = str(deadline[0])
+        if (place_ms := dispatch_at(record)) is not None:
+            entry["place"] = str(place_ms)
+        if record.match.ended_at is not None:
+            # Retention must not take the record before the abort that is owed has had its chance.
+            owed_ms = (
+                0
+                if place_ms is None
+                else place_ms + ms(scene.delivery.attempt_timeout) - ms(scene.config.retention)
+            )
+            entry["ended"] = str(max(ms(record.match.ended_at), owed_ms))
+        if record.ledger.pool:
+            entry["pool"], entry["open"] = record.ledger.pool, has_open_seats(scene.queue(record), record)
+        return entry
+
+    def _rating(self, row: tuple[str, str]) -> dict[str, str]:
+        entry = {"board": row[0], "player": row[1], "was": self._snapshot.ratings[row]}
+        if row in self.scene.skills:
+            entry["record"] = encode_skill(self.scene.skills[row])
+        return entry

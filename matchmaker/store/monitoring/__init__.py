@@ -1,0 +1,1 @@
+"""The realm's figures, and the audit of its invariants."""

@@ -1,0 +1,103 @@
+"""The last hour of each queue's depth, match rate and waits."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from matchmaker.errors import Invalid, shorten
+from matchmaker.models.trends import Period, Trend
+from matchmaker.store.monitoring.status import SPREAD_BOUNDS, WAIT_BOUNDS
+from matchmaker.store.realm import Realm, configured
+from matchmaker.store.redis.requests import Op
+
+SAMPLE_SECONDS = 5
+KEPT_SECONDS = 3600
+_MOST_PERIODS = 60
+# Check-ins are not aligned with the intervals, so a sample can come late without any worker being away.
+_LATE_SECONDS = 3 * SAMPLE_SECONDS
+
+_WAITS, _SPREADS = len(WAIT_BOUNDS) + 1, len(SPREAD_BOUNDS) + 1
+_FIELDS = [
+    f"{histogram} {bucket + 1}"
+    for histogram, buckets in (("wait", _WAITS), ("spread", _SPREADS), ("bot_spread", _SPREADS))
+    for bucket in range(buckets)
+]
+
+
+class _Sample(NamedTuple):
+    at: float
+    waiting: int
+    totals: list[int]
+
+
+@configured
+def sample(realm: Realm) -> Op[bool]:
+    """Record the queues' totals, unless this interval has its sample. Returns whether this call did."""
+    settings = realm.settings
+    options = {
+        "queues": list(settings.queues),
+        "fields": _FIELDS,
+        "every_ms": SAMPLE_SECONDS * 1000,
+        "keep_ms": KEPT_SECONDS * 1000,
+    }
+    arrivals = [f"arrivals:{name}" for name in settings.queues]
+    _, taken = yield from realm.run("sample", to_json(options), keys=arrivals, version=settings.version)
+    return bool(taken)
+
+
+@configured
+def trends(realm: Realm, seconds: int) -> Op[dict[str, Trend]]:
+    """Each queue over the last `seconds`, in a bounded number of periods."""
+    if not SAMPLE_SECONDS <= seconds <= KEPT_SECONDS:
+        raise Invalid(f"seconds: must be from {SAMPLE_SECONDS} to {KEPT_SECONDS}, not {shorten(seconds)}")
+    settings = realm.settings
+    now_ms, _ = yield from realm.read(version=settings.version)
+    step_ms = -(-seconds // (_MOST_PERIODS * SAMPLE_SECONDS)) * SAMPLE_SECONDS * 1000
+    # Totals only grow, so skipping samples loses no match. Aligned steps keep a chart from shimmering.
+    starts = range((now_ms - seconds * 1000) // step_ms * step_ms, now_ms + 1, step_ms)
+    _, found = yield from realm.read(
+        *[("ZREVRANGEBYSCORE", "samples", f"({start + step_ms}", start, "LIMIT", 0, 1) for start in starts]
+    )
+    samples: dict[str, list[_Sample]] = {name: [] for name in settings.queues}
+    for at_ms, *lines in (step[0].split("\n") for step in found if step):
+        for name, waiting, *totals in map(str.split, lines):
+            if name in samples:
+                samples[name].append(_Sample(int(at_ms) / 1000, int(waiting), [int(n) for n in totals]))
+    longest = step_ms / 1000 + _LATE_SECONDS
+    return {
+        name: Trend(
+            periods=[_period(a, b) for a, b in pairwise(series) if b.at - a.at <= longest],
+            overall=_period(series[0], series[-1]) if len(series) > 1 else None,
+        )
+        for name, series in samples.items()
+    }
+
+
+def _period(first: _Sample, last: _Sample) -> Period:
+    # A total falls only when the statistics were deleted, or restored from a backup.
+    gained = [max(after - before, 0) for before, after in zip(first.totals, last.totals)]
+    waits, human, bot = gained[:_WAITS], gained[_WAITS:-_SPREADS], gained[-_SPREADS:]
+    minutes = (last.at - first.at) / 60
+    return Period(
+        start=first.at,
+        end=last.at,
+        waiting=last.waiting,
+        human_per_minute=sum(human) / minutes,
+        bot_per_minute=sum(bot) / minutes,
+        wait_p50=_percentile(waits, 0.5),
+        wait_p95=_percentile(waits, 0.95),
+    )
+
+
+def _percentile(counts: Sequence[int], share: float) -> float | None:
+    """Interpolated within its bucket, as Prometheus does; the last bound stands for anything longer."""
+    rank = share * sum(counts)
+    if not rank:
+        return None
+    for low, high, count in zip([0, *WAIT_BOUNDS], WAIT_BOUNDS, counts):
+        if rank <= count:
+            return low + (high - low) * rank / count
+        rank -= count
+    return WAIT_BOUNDS[-1]

@@ -1,0 +1,1 @@
+"""Reads pools for the planner, and commits its matches."""

@@ -1,0 +1,52 @@
+"""The planner's matches, cut into commits. Each piece can be prepared early, while Redis runs the last."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from pydantic_core import to_json
+
+from matchmaker.matching.pool.entries import Plan
+from matchmaker.store.planning.gc_pauses import collector_paused
+
+_PLAYERS_PER_COMMIT = 200
+_CHECKPOINTS_PER_COMMIT = 5
+
+
+class Batches:
+    def __init__(self, plans: Iterator[Plan | None], propose: Callable[[Plan], dict[str, Any]]) -> None:
+        self._plans, self._propose = plans, propose
+        self._planned: list[Plan] | None = None
+        self._written: list[bytes] | None = None
+        # Whether the batch in hand is the last.
+        self.last = False
+
+    def plan(self) -> None:
+        if self._planned is not None:
+            return
+        self._planned = []
+        players = checkpoints = 0
+        with collector_paused():
+            for planned in self._plans:
+                if planned is None:
+                    checkpoints += 1
+                else:
+                    self._planned.append(planned)
+                    players += sum([len(team.seats) for team in planned.teams])
+                if players >= _PLAYERS_PER_COMMIT or checkpoints >= _CHECKPOINTS_PER_COMMIT:
+                    return
+        self.last = True
+
+    def write(self) -> None:
+        """Matches carry the time, so what is written must be committed in the same tick."""
+        self.plan()
+        if self._planned and self._written is None:
+            with collector_paused():
+                entries = list(map(self._propose, self._planned))
+                documents = [entry.pop("document") for entry in entries]
+                self._written = [to_json(entries), *documents]
+
+    def take(self) -> list[bytes] | None:
+        """The arguments of `commit.lua`; None if this piece of planning found no match."""
+        self.write()
+        written, self._planned, self._written = self._written, None, None
+        return written

@@ -1,0 +1,90 @@
+"""Turns stored tickets and live matches into what the planner reads."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic_core import from_json
+
+from matchmaker.config.queues import QueueConfig
+from matchmaker.lifecycle.record import MatchRecord
+from matchmaker.matching.pool.entries import Candidate, Member, Opening
+from matchmaker.store.format.records import ITEM, StoredTicket
+
+SEAT_EXTRAS = frozenset({"guest", "loadout", "attributes"})
+
+
+def worst_pings(measured: Sequence[Mapping[str, float]]) -> Mapping[str, float] | None:
+    if not any(measured):
+        return None
+    worst = measured[0]
+    for pings in measured[1:]:
+        if pings != worst:
+            worst = {r: ping if ping > pings[r] else pings[r] for r, ping in worst.items() if r in pings}
+    return worst
+
+
+def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Candidate:
+    rating = int(stored.rating)
+    body, rtt = stored.body, None
+    members: tuple[Member, ...]
+    if not body:
+        members = (Member(stored.players, rating),)
+    else:
+        content = from_json(body)
+        players = content["players"]
+        if len(players) == 1:
+            members = (_member(stored.players, stored.skills or stored.rating, players[0]),)
+            rtt = players[0].get("rtt")
+        else:
+            members = tuple(map(_member, stored.players.split(ITEM), stored.skills.split(";"), players))
+            rtt = worst_pings([player.get("rtt", {}) for player in players]) if '"rtt"' in body else None
+    entry = Candidate(ticket_id, int(stored.seq, 16), int(stored.created), rating, members, rtt)
+    if stored.penalty:
+        entry.penalty_until_ms = int(stored.penalty)
+    if stored.not_before:
+        entry.not_before_ms = int(stored.not_before)
+    if not body:
+        return entry
+    if '"blocked"' in body:
+        entry.blocked = frozenset(name for player in players for name in player.get("blocked", ()))
+    if len(content) > 1:
+        entry.region = content.get("region")
+        entry.sides = tuple(content.get("teams", ()))
+        entry.max_gap = content.get("max_gap")
+        entry.allow_bots = "allow_bots" in content
+        if config.overlap:
+            values = [content.get("attributes", {}).get(name, ()) for name in config.overlap]
+            entry.overlap = tuple((value,) if isinstance(value, str) else tuple(value) for value in values)
+    return entry
+
+
+def _member(player_id: str, skill: str, player: dict[str, Any]) -> Member:
+    roles = tuple(player["roles"]) if "roles" in player else ()
+    if "," in skill:
+        rating, mu, sigma = skill.split(",")
+        member = Member(player_id, int(rating), float(mu), float(sigma), roles)
+    else:
+        member = Member(player_id, int(skill), None, None, roles)
+    if not SEAT_EXTRAS.isdisjoint(player):
+        member.extras = {name: value for name, value in player.items() if name in SEAT_EXTRAS}
+    return member
+
+
+def opening(config: QueueConfig, record: MatchRecord) -> Opening:
+    match, ledger = record.match, record.ledger
+    taken: dict[str, list[str | None]] = {team.name: [] for team in config.layout}
+    staying: set[str | None] = set()
+    everyone = set()
+    for teams in (match.teams, *ledger.reserved.values()):
+        for team in teams:
+            for seat in team.players:
+                everyone.add(seat.id)
+                if seat.state != "left":
+                    taken.setdefault(team.name, []).append(seat.role)
+                    staying.add(seat.ticket_id)
+    present = [
+        candidate(config, ticket_id, StoredTicket.parse(stored))
+        for ticket_id, stored in ledger.tickets.items()
+        if ticket_id in staying
+    ]
+    return Opening(match.id, match.region, match.attributes, taken, present, frozenset(everyone))

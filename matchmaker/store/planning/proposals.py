@@ -1,0 +1,135 @@
+"""Writes a plan as the match that `commit.lua` stores. `include/documents.lua` does the same on arrival."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic_core import to_json
+
+from matchmaker.lifecycle import backfill
+from matchmaker.matching.pool.entries import Member, Plan, PlannedTeam
+from matchmaker.models.matches import Match
+from matchmaker.store.configuration.queues import Queue
+from matchmaker.store.format.records import StoredTicket
+from matchmaker.store.matches.snapshots import Amendment, Snapshot
+
+
+def proposal(
+    queue: Queue,
+    plan: Plan,
+    match_id: str,
+    stored: Mapping[str, str],
+    parents: Snapshot,
+    now_ms: int,
+) -> dict[str, Any]:
+    ticket_ids = [ticket.id for ticket in plan.tickets]
+    first = stored[ticket_ids[0]]
+    document = _document(queue, plan, match_id, ticket_ids, first, now_ms)
+    arrivals = [ticket.created_ms for ticket in plan.tickets]
+    entry: dict[str, Any] = {
+        "id": match_id,
+        "status": queue.status,
+        "due": str(now_ms + queue.status_ms),
+        "kind": "backfill" if plan.backfill_of else "bot" if "bots" in document else "human",
+        "pace_ms": max(now_ms - (min if queue.config.widen_by == "oldest" else max)(arrivals), 0),
+        "tickets": ticket_ids,
+        "seqs": [ticket.seq for ticket in plan.tickets],
+        "ledger": "",
+        # For `include/seating.lua`.
+        "direct": queue.status == "ready" and not plan.backfill_of,
+    }
+    if queue.config.backfill:
+        records = {ticket_id: stored[ticket_id] for ticket_id in ticket_ids}
+        if plan.backfill_of:
+            amendment = Amendment(parents, queue.realm_config, now_ms)
+            parent, match = amendment.scene.record(plan.backfill_of), Match.model_validate(document)
+            backfill.reserve(amendment.scene, parent, match, records)
+            if queue.status == "ready":
+                backfill.take_seats(amendment.scene, parent, match)
+                if parent.match.assignment is not None:
+                    document["assignment"] = parent.match.assignment
+                    entry["assignment"] = to_json(parent.match.assignment).decode()
+            entry["parent"] = amendment.change()
+        else:
+            document["backfill_open"], pool = True, StoredTicket.parse(first).pool
+            entry["ledger"] = to_json(
+                {"pool": pool, "tickets": records, "structure": queue.structure}
+            ).decode()
+            if (
+                queue.status == "ready"
+                and len(document["player_ids"]) + document.get("bots", 0) < queue.config.match_size
+            ):
+                entry["opening"] = pool
+    entry["document"] = to_json(document)
+    return entry
+
+
+def _document(
+    queue: Queue, plan: Plan, match_id: str, ticket_ids: list[str], first: str, now_ms: int
+) -> dict[str, Any]:
+    """The match's JSON, without the fields that have their default."""
+    config = queue.config
+    members = [member for ticket in plan.tickets for member in ticket.members]
+    bots = sum([len(team.bots) for team in plan.teams])
+    document: dict[str, Any] = {
+        "id": match_id,
+        "queue": queue.name,
+        "status": queue.status,
+        "player_ids": [member.id for member in members],
+        "ticket_ids": ticket_ids,
+        "created_at": now_ms / 1000,
+    }
+    if plan.backfill_of:
+        document["backfill_of"] = plan.backfill_of
+    document["teams"] = [_team(team, match_id, plan.backfill_of is not None) for team in plan.teams]
+    document["rated"] = False
+    if config.rating:
+        guests = any(member.extras and member.extras.get("guest") for member in members)
+        document["board"] = config.rating
+        document["rated"] = len(plan.teams) > 1 and not (bots or guests or plan.backfill_of)
+    if config.split_by or plan.attributes:
+        given = StoredTicket.parse(first).content().get("attributes", {})
+        document["attributes"] = {name: given[name] for name in config.split_by} | plan.attributes
+    if plan.region is not None:
+        document["region"] = plan.region
+    if bots:
+        document["bots"] = bots
+    if queue.status == "proposed":
+        document["accept_by"] = (now_ms + queue.status_ms) / 1000
+    return document
+
+
+def _team(team: PlannedTeam, match_id: str, backfilled: bool) -> dict[str, Any]:
+    seats = []
+    for ticket, member, role in team.seats:
+        seat: dict[str, Any] = {"id": member.id, "ticket_id": ticket.id, "rating": member.rating}
+        if member.extras or member.mu is not None:
+            _describe(seat, member, role)
+        elif role:
+            seat["role"] = role
+        if backfilled:
+            seat["backfilled"] = True
+        seats.append(seat)
+    for bot in team.bots:
+        seat = {
+            "id": f"{bot.member.id}-{match_id}",
+            "rating": bot.member.rating,
+            "bot": True,
+            "profile": bot.profile,
+        }
+        _describe(seat, bot.member, bot.role)
+        seats.append(seat)
+    return {
+        "name": team.name,
+        "players": seats,
+        "win_probability": team.win_probability,
+        "ordinal": team.ordinal,
+    }
+
+
+def _describe(seat: dict[str, Any], member: Member, role: str | None) -> None:
+    if member.mu is not None:
+        seat["mu"], seat["sigma"] = member.mu, member.sigma
+    if role:
+        seat["role"] = role
+    if member.extras:
+        seat.update(member.extras)

@@ -1,0 +1,1 @@
+"""Connections, and the drivers that run operations on them."""

@@ -1,0 +1,83 @@
+"""Runs operations on an asynchronous connection."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+from typing import Any, TypeVar
+
+from redis.exceptions import NoScriptError
+
+from matchmaker.store.realm import Realm
+from matchmaker.store.redis.async_wakeups import AsyncWakeUps
+from matchmaker.store.redis.connection import REDIS_FAILURES
+from matchmaker.store.redis.replicas import replicated
+from matchmaker.store.redis.requests import AwaitWakeUp, Call, Eval, Listen, Op, Sleep
+from matchmaker.store.redis.slot_moves import Patience, given_up
+
+_T = TypeVar("_T")
+
+
+class AsyncDriver:
+    def __init__(self, redis: Any) -> None:
+        self.redis = redis
+        self._wakeups: AsyncWakeUps | None = None
+
+    async def run(self, op: Op[_T]) -> _T:
+        listening: AsyncExitStack | None = None
+        patience = Patience()
+        try:
+            request = next(op)
+            while True:
+                reply = None
+                try:
+                    match request:
+                        case Eval():
+                            reply = await self._eval(request)
+                        case Call():
+                            reply = await request.function(self.redis)
+                        case Sleep():
+                            await asyncio.sleep(request.seconds)
+                        case Listen():
+                            listening = AsyncExitStack()
+                            self._wakeups = self._wakeups or AsyncWakeUps(self.redis, request.channel)
+                            woken = await listening.enter_async_context(
+                                self._wakeups.listen(request.ticket_id)
+                            )
+                        case AwaitWakeUp():
+                            with suppress(TimeoutError):
+                                await asyncio.wait_for(woken.wait(), request.seconds)
+                            woken.clear()
+                except REDIS_FAILURES as error:
+                    if pause := patience.pause(error):
+                        await asyncio.sleep(pause)
+                        continue
+                    failure = given_up(error)
+                else:
+                    request, patience = op.send(reply), Patience()
+                    continue
+                # Out here, the library's error is not chained to ours unless `unavailable` found it safe.
+                request = op.throw(failure)
+        except StopIteration as done:
+            result: _T = done.value
+            return result
+        finally:
+            if listening:
+                await listening.aclose()
+
+    async def close(self) -> None:
+        if self._wakeups:
+            await self._wakeups.close()
+
+    async def _eval(self, request: Eval) -> Any:
+        try:
+            return await self.redis.execute_command("EVALSHA", request.script.sha, *request.arguments)
+        except NoScriptError:
+            return await self.redis.execute_command("EVAL", request.script.source, *request.arguments)
+
+
+class AsyncReplicatedDriver(AsyncDriver):
+    def __init__(self, redis: Any, realm: Realm, replicas: int) -> None:
+        super().__init__(redis)
+        self._realm, self._replicas = realm, replicas
+
+    async def run(self, op: Op[_T]) -> _T:
+        return await super().run(replicated(op, self._realm, self._replicas))

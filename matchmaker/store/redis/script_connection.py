@@ -1,0 +1,91 @@
+"""A busy client's own connection for scripts.
+
+Borrowing from redis-py's pool and encoding a script's twenty keys one by one take as long as a join's
+script does. This connection skips both. It serves one thread at a time and never retries: whatever it cannot
+do goes the ordinary way, which is safe because every script is idempotent.
+"""
+
+import inspect
+import os
+import threading
+from functools import lru_cache
+from typing import Any
+
+import redis
+from redis.exceptions import RedisError
+
+from matchmaker.store.redis.requests import Eval
+
+# A client that is made for a few calls should not open a connection of its own.
+_CALLS_BEFORE_OPENING = 100
+_EXECUTE = inspect.unwrap(redis.Redis.execute_command)
+_POOLS = (redis.ConnectionPool, redis.BlockingConnectionPool)
+_CONNECTIONS = (redis.Connection, redis.SSLConnection, redis.UnixDomainSocketConnection)
+
+
+def _bulk_strings(arguments: tuple[bytes | str, ...]) -> bytes:
+    encoded = [argument.encode() if isinstance(argument, str) else argument for argument in arguments]
+    return b"".join([b"$%d\r\n%b\r\n" % (len(argument), argument) for argument in encoded])
+
+
+_remembered = lru_cache(maxsize=256)(_bulk_strings)
+
+
+def _command(request: Eval) -> bytes:
+    """The request in Redis's protocol. A script's keys are the same from call to call."""
+    arguments = request.arguments
+    keys_end = int(arguments[0]) + 1
+    head = _remembered((b"EVALSHA", request.script.sha, *arguments[:keys_end]))
+    return b"*%d\r\n%b%b" % (len(arguments) + 2, head, _bulk_strings(arguments[keys_end:]))
+
+
+class ScriptConnection:
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._connection: Any = None
+        self._calls = 0
+        self._lock = threading.Lock()
+
+    def eval(self, request: Eval) -> Any:
+        """The script's reply, or None if the caller must send it the ordinary way."""
+        if not self._lock.acquire(blocking=False):
+            return None
+        connection = self._connection
+        try:
+            if connection is None or connection.pid != os.getpid():
+                self._calls += 1
+                self._connection = self._open() if self._calls == _CALLS_BEFORE_OPENING else None
+                return None
+            connection.send_packed_command((_command(request),), check_health=False)
+            if request.meanwhile:
+                request.meanwhile()
+            return connection.read_response()
+        except BaseException as error:
+            # Even after an interrupt, or the next call could read this one's reply.
+            self.close()
+            if isinstance(error, RedisError):
+                return None
+            raise
+        finally:
+            self._lock.release()
+
+    def close(self) -> None:
+        connection, self._connection, self._calls = self._connection, None, 0
+        if connection is not None:
+            connection.disconnect()
+
+    def _open(self) -> Any:
+        """None unless the client is a plain one: a subclass, a wrapper or tracing must see every call."""
+        client = self._client
+        if (
+            type(client) is not redis.Redis
+            or getattr(client.execute_command, "__func__", None) is not _EXECUTE
+        ):
+            return None
+        pool = client.connection_pool
+        if type(pool) not in _POOLS or pool.connection_class not in _CONNECTIONS:
+            return None
+        # The pool renews its own connections' credentials when they rotate.
+        if pool.connection_kwargs.get("credential_provider"):
+            return None
+        return pool.connection_class(**pool.connection_kwargs)

@@ -1,0 +1,63 @@
+"""Assembles each Lua script from its file and its includes.
+
+A line `--! include a b` pulls in `include/a.lua` and `include/b.lua`, once each. A line `--! keys x y`
+declares the realm's keys `x` and `y`, which the script then has as `K.x` and `K.y`. Every script
+starts with `opening.lua` and `base.lua`, and `--! first a` puts an include between the two.
+"""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+_DIRECTIVE = re.compile(r"^--! (first|include|keys) (.+)$", re.MULTILINE)
+_KEY = re.compile(r"\bK\.(\w+)")
+_STORE = Path(__file__).parent.parent
+# A script and its includes lie beside the Python that uses them, and are known by their names alone.
+_FILES = {path.name: path for path in _STORE.glob("*/*.lua")} | {
+    f"include/{path.name}": path for path in _STORE.glob("*/include/*.lua")
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    name: str
+    source: str
+    sha: bytes
+    keys: tuple[str, ...]
+
+
+@cache
+def script(name: str) -> Script:
+    parts: dict[str, str] = {}
+    keys: dict[str, None] = {}
+
+    def add(path: str) -> None:
+        if path in parts:
+            return
+        text = _FILES[path].read_text(encoding="utf-8")
+        for directive, names in _DIRECTIVE.findall(text):
+            for word in names.split():
+                if directive == "keys":
+                    keys[word] = None
+                elif directive == "include":
+                    add(f"include/{word}.lua")
+        parts[path] = text
+
+    add("include/opening.lua")
+    for directive, word in _DIRECTIVE.findall(_FILES[f"{name}.lua"].read_text(encoding="utf-8")):
+        if directive == "first":
+            add(f"include/{word}.lua")
+    add("include/base.lua")
+    add(f"{name}.lua")
+    # Filled in here, since a table of names would be built again on every call.
+    numbers = {key: number for number, key in enumerate(keys, 1)}
+    body = _KEY.sub(lambda found: f"KEYS[{numbers[found[1]]}]", "\n".join(parts.values()))
+    source = f"local FIXED_KEYS = {len(keys)}\n{body}"
+    sha = hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest().encode()
+    return Script(name, source, sha, tuple(keys))
+
+
+def script_names() -> list[str]:
+    return sorted(name.removesuffix(".lua") for name in _FILES if "/" not in name)

@@ -1,0 +1,1 @@
+"""A ticket, from its submit to the end of its wait."""

@@ -1,0 +1,71 @@
+"""Why a ticket waits, or how its wait ended."""
+
+from matchmaker.config import Config
+from matchmaker.matching import explain as reasons
+from matchmaker.models.tickets import Explanation
+from matchmaker.store.configuration.queues import Queue
+from matchmaker.store.format.records import StoredTicket, id_in
+from matchmaker.store.planning.candidates import candidate
+from matchmaker.store.realm import Realm, configured
+from matchmaker.store.redis.requests import Op
+from matchmaker.store.tickets.waiting import get_ticket, no_ticket
+
+_NEIGHBOURS_EACH_SIDE = 100
+
+_OUTCOMES = {
+    "proposed": "Found a match after {waited} s, and waits for its ready-check.",
+    "placing": "Found a match after {waited} s, and waits for a game server.",
+    "matched": "Matched after {waited} s.",
+    "cancelled": "Cancelled after {waited} s ({reason}).",
+    "expired": "Expired after {waited} s ({reason}).",
+}
+
+
+@configured
+def explain(realm: Realm, ticket_id: str) -> Op[Explanation]:
+    """The limits in force and what rules out the nearest candidates; or how the ticket's wait ended."""
+    state = yield from get_ticket(realm, ticket_id)
+    settings = realm.settings
+    _, (record,) = yield from realm.read(("HGET", "tickets", ticket_id), version=settings.version)
+    if not record:
+        raise no_ticket(ticket_id)
+    stored = StoredTicket.parse(record)
+    told = Explanation(
+        ticket_id=ticket_id,
+        summary=_OUTCOMES.get(state.status, "").format(waited=round(state.waited, 1), reason=state.reason),
+        requeues=int(stored.requeues or 0),
+        **state.model_dump(exclude={"id", "assignment"}),
+    )
+    queue = settings.queues.get(state.queue)
+    if queue and state.status == "waiting":
+        yield from _diagnose(realm, queue, stored, told)
+    elif stored.terms:
+        revision, _, pace_ms = stored.terms.partition(":")
+        _, (applied,) = yield from realm.read(("HGET", "configs", revision))
+        if applied and state.queue in (config := Config.model_validate_json(applied)).queues:
+            rules = Queue(state.queue, config, "open").rules
+            own = rules.limits_at(round(state.waited * 1000))
+            told.limits = rules.limits_at(int(pace_ms)) | {key: own[key] for key in own if key == "max_rtt"}
+    elif queue:
+        told.limits = queue.rules.limits_at(round(state.waited * 1000))
+    return told
+
+
+def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanation) -> Op[None]:
+    pool, some = f"pool:{stored.pool}", ("LIMIT", 0, _NEIGHBOURS_EACH_SIDE)
+    _, (below, above) = yield from realm.read(
+        ("ZREVRANGEBYSCORE", pool, f"({stored.rating}", "-inf", *some),
+        ("ZRANGEBYSCORE", pool, stored.rating, "+inf", *some),
+    )
+    ids = [id_in(member) for member in below + above]
+    now_ms, (records,) = yield from realm.read(("HMGET", "tickets", told.ticket_id, *ids))
+    others = {name: StoredTicket.parse(record) for name, record in zip(ids, records[1:]) if record}
+    neighbours = [
+        candidate(queue.config, name, other)
+        for name, other in others.items()
+        if name != told.ticket_id and other.status == "waiting" and int(other.deadline or now_ms + 1) > now_ms
+    ]
+    found = reasons.explain(queue.rules, candidate(queue.config, told.ticket_id, stored), neighbours, now_ms)
+    told.summary = "The queue is paused, and makes no matches." if queue.state == "paused" else found.summary
+    told.limits, told.next_limits, told.relaxes_in = found.limits, found.next_limits, found.relaxes_in
+    told.candidates, told.ruled_out, told.needs = len(neighbours), found.ruled_out, found.needs

@@ -1,0 +1,158 @@
+"""A ticket's life after it was submitted."""
+
+import math
+import time
+from collections.abc import Sequence
+
+from matchmaker.errors import Invalid, NotFound, shorten
+from matchmaker.lifecycle import starting
+from matchmaker.models.fields import ID, checked, checked_seconds
+from matchmaker.models.matches import PlayerState
+from matchmaker.models.tickets import TicketRecord, TicketState
+from matchmaker.store.format.records import ITEM, StoredTicket, id_in, parse_state
+from matchmaker.store.matches.amending import amend
+from matchmaker.store.matches.operations import get_match
+from matchmaker.store.paging import page
+from matchmaker.store.realm import Realm
+from matchmaker.store.redis.requests import AwaitWakeUp, Listen, Op, pairs
+from matchmaker.store.tickets.states import STATES_PER_SCRIPT, states
+
+# A wake-up can be lost with its connection unnoticed, so a waiter looks again this often.
+_LOOK_AGAIN_SECONDS = 60.0
+
+
+def no_ticket(ticket_id: str) -> NotFound:
+    return NotFound(f"there is no ticket {shorten(ticket_id)}; it never arrived, or retention has removed it")
+
+
+def _look(realm: Realm, action: str, ticket_id: str) -> Op[tuple[TicketState, float]]:
+    """The state, and the seconds until the ticket's deadline."""
+    now_ms, line = yield from realm.run("look", action, checked(ID, ticket_id, "ticket_id"))
+    if not line:
+        raise no_ticket(ticket_id)
+    deadline, _, state = line.partition("\t")
+    return parse_state(ticket_id, state), (int(deadline) - now_ms) / 1000 if deadline else math.inf
+
+
+def get_ticket(realm: Realm, ticket_id: str) -> Op[TicketState]:
+    """The ticket's state. One that is past its deadline is `expired`, whether or not a worker has seen it."""
+    return (yield from _look(realm, "look", ticket_id))[0]
+
+
+def heartbeat(realm: Realm, ticket_id: str) -> Op[TicketState]:
+    """Keep an active ticket alive for another `heartbeat_ttl`. It cannot revive one that has expired."""
+    return (yield from _look(realm, "heartbeat", ticket_id))[0]
+
+
+def wait(realm: Realm, ticket_id: str, timeout: float | None = None) -> Op[TicketState]:
+    """Block until the ticket is final or has a proposal to accept; after `timeout` s, return it as it is."""
+    give_up = time.monotonic() + (math.inf if timeout is None else checked_seconds(timeout, "timeout"))
+    yield Listen(realm.prefix + "tickets", checked(ID, ticket_id, "ticket_id"))
+    while True:
+        state, expires_in = yield from _look(realm, "watch", ticket_id)
+        left = give_up - time.monotonic()
+        if state.final or left <= 0:
+            return state
+        if state.status == "proposed" and state.match_id:
+            match = yield from get_match(realm, state.match_id)
+            if match.status != "proposed":
+                continue
+            if any(seat.ticket_id == ticket_id and seat.id not in match.accepted for seat in match.seats):
+                return state
+        yield AwaitWakeUp(min(left, _LOOK_AGAIN_SECONDS, expires_in if expires_in > 0 else math.inf))
+
+
+def cancel(realm: Realm, ticket_id: str) -> Op[TicketState]:
+    """Cancel, and return the state that this leaves or finds: it is `matched` if the match came first."""
+    return (yield from _cancel(realm, [checked(ID, ticket_id, "ticket_id")], "requested"))[0]
+
+
+def drop_connection(realm: Realm, connection_id: str) -> Op[list[TicketState]]:
+    """Cancel every active ticket that was submitted with this `connection_id`."""
+    checked(ID, connection_id, "connection_id")
+    dropped: list[TicketState] = []
+    after = f"[{connection_id}\t"
+    while True:
+        _, (members,) = yield from realm.read(
+            ("ZRANGEBYLEX", "connections", after, f"({connection_id}\n", "LIMIT", 0, STATES_PER_SCRIPT)
+        )
+        if members:
+            dropped += yield from _cancel(
+                realm, [m.partition("\t")[2] for m in members], "connection_dropped"
+            )
+        if len(members) < STATES_PER_SCRIPT:
+            return dropped
+        after = f"({members[-1]}"
+
+
+def _cancel(realm: Realm, ids: Sequence[str], reason: str) -> Op[list[TicketState]]:
+    _, answer = yield from realm.run("cancel", reason, "\t".join(ids))
+    found = []
+    for ticket_id, line in zip(ids, answer.split("\n")):
+        state = parse_state(ticket_id, line)
+        if state.status == "proposed" and state.match_id:
+            yield from amend(realm, state.match_id, starting.withdraw, ticket_id, reason)
+            state = yield from get_ticket(realm, ticket_id)
+        found.append(state)
+    return found
+
+
+def get_player(realm: Realm, player_id: str) -> Op[PlayerState]:
+    """A player's active ticket, live match and recent tickets. All are empty for one who is unknown."""
+    _, (record,) = yield from realm.read(("HGET", "players", checked(ID, player_id, "player_id")))
+    latest, match_id, ladder, earlier = [*record.split("\t"), "", "", ""][:4]
+    ids = [ticket_id for ticket_id in (latest, *earlier.split(ITEM)) if ticket_id]
+    # After retention an earlier id may be somebody else's.
+    recent = [
+        r.state for r in (yield from _records(realm, ids)) if player_id in [p.id for p in r.ticket.players]
+    ]
+    player = PlayerState(id=player_id, ladder=ladder or None, recent=recent)
+    if recent and recent[0].id == latest:
+        player.ticket = None if recent[0].final else recent[0]
+        match_id = recent[0].match_id if recent[0].status == "matched" else match_id
+    while match_id:
+        try:
+            match = yield from get_match(realm, match_id)
+        except NotFound:
+            break
+        match_id = match.backfill_of
+        playing = any(seat.id == player_id and seat.state != "left" for seat in match.seats)
+        player.match = match if playing and not match.final else None
+    return player
+
+
+def list_tickets(realm: Realm, queue: str, *, limit: int = 100, offset: int = 0) -> Op[list[TicketRecord]]:
+    """A page of a queue's waiting tickets, longest wait first."""
+    first, last = page(limit, offset)
+    (yield from realm.refresh()).queue(queue)
+    _, (members,) = yield from realm.read(("ZRANGE", f"arrivals:{queue}", first, last))
+    found = yield from _records(realm, [id_in(member) for member in members])
+    return [record for record in found if record.state.status == "waiting"]
+
+
+def scan_tickets(realm: Realm, cursor: str = "0") -> Op[tuple[str | None, list[TicketRecord]]]:
+    """Some of all the tickets that are kept, and the cursor for more. A ticket may come twice."""
+    if not (isinstance(cursor, str) and cursor.isascii() and cursor.isdigit() and int(cursor[:21]) < 2**64):
+        raise Invalid(f"cursor: {shorten(cursor)} did not come from scan_tickets")
+    _, ((cursor, flat),) = yield from realm.read(("HSCAN", "tickets", cursor, "COUNT", STATES_PER_SCRIPT))
+    return None if cursor == "0" else cursor, (yield from _records(realm, list(pairs(flat))))
+
+
+def _records(realm: Realm, ids: Sequence[str]) -> Op[list[TicketRecord]]:
+    if not ids:
+        return []
+    _, (records,) = yield from realm.read(("HMGET", "tickets", *ids))
+    found = []
+    for ticket_id, record, state in zip(ids, records, (yield from states(realm, ids))):
+        if record and state and (stored := StoredTicket.parse(record)).pool:
+            found.append(
+                TicketRecord(
+                    ticket=stored.submitted(ticket_id),
+                    state=state,
+                    rating=int(stored.rating),
+                    created_at=int(stored.created) / 1000,
+                    requeues=int(stored.requeues or 0),
+                    arrival=int(stored.seq, 16),
+                )
+            )
+    return found

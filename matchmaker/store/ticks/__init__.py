@@ -1,0 +1,1 @@
+"""The work that falls due with time."""

@@ -1,0 +1,57 @@
+"""A tick: a bounded piece of whatever work is due."""
+
+from contextlib import suppress
+
+from pydantic_core import to_json
+
+from matchmaker.config.durations import ms
+from matchmaker.lifecycle.scene import Scene
+from matchmaker.models.fields import new_id
+from matchmaker.store.ladders.rounds import drive
+from matchmaker.store.matches.amending import on_match, perform_all
+from matchmaker.store.planning.passes import LEASE_MS, Pass
+from matchmaker.store.realm import Realm, configured
+from matchmaker.store.redis.requests import Op
+
+_EXPIRIES_PER_TICK = 200
+_PURGED_ROWS_PER_TICK = 500
+_MATCHES_PER_TICK = 50
+# A small pool does not wait behind a large one, and a worker leaves some pools to the others.
+_PASSES_AT_ONCE = 4
+
+
+@configured
+def tick(realm: Realm) -> Op[bool]:
+    """Do a bounded piece of the work that is due, and say whether there was any. A worker loops on this."""
+    settings = realm.settings
+    config = settings.config
+    options = {
+        "retention_ms": ms(config.retention),
+        "event_retention_ms": ms(config.event_retention),
+        "max_events": config.max_events,
+        "lease_ms": LEASE_MS,
+        "matches": _MATCHES_PER_TICK,
+    }
+    token = new_id() if len(realm.passes) < _PASSES_AT_ONCE else ""
+    now_ms, (chores, pool, match_ids) = yield from realm.run(
+        "poll", to_json(options), token, version=settings.version
+    )
+
+    if "expire" in chores:
+        yield from realm.run("expire", str(_EXPIRIES_PER_TICK))
+    if match_ids:
+        # Written even if nothing was due after all, which turns the lease back into the real deadline.
+        yield from perform_all(realm, [on_match(match_id, Scene.touch) for match_id in match_ids], match_ids)
+    if "ladders" in chores:
+        yield from drive(realm, settings, now_ms)
+    if "purge" in chores:
+        yield from realm.run("purge", str(options["retention_ms"]), str(_PURGED_ROWS_PER_TICK))
+
+    passes = [Pass(realm, pool, token, now_ms)] if pool else []
+    # Another thread may take the last one first.
+    with suppress(IndexError):
+        passes.append(realm.passes.popleft())
+    for one in passes:
+        if (yield from one.step(now_ms)):
+            realm.passes.append(one)
+    return bool(chores or match_ids or passes)
