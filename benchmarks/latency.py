@@ -59,7 +59,7 @@ def _tickets(queue: str, count: int) -> list[Ticket]:
 
 def _steady(client: Client) -> dict[str, list[float]]:
     """Each ticket's delay, from when it was due to be sent, so that a generator that lags hides nothing."""
-    _, after = client._event_range()
+    _, after = client.internal.event_range()
     due_at, start = {}, time.time()
     for turn in range(round(STEADY_SECONDS / TURN_SECONDS)):
         tickets = [ticket for queue in QUEUES for ticket in _tickets(queue, PLAYERS_PER_TURN)]

@@ -63,7 +63,7 @@ class MatchMaker:
 
             redis = fakeredis.FakeRedis(server=fakeredis.FakeServer())
         self._client = Client(redis, realm)
-        if not self._client._apply_if_empty(config):
+        if not self._client.internal.apply_if_empty(config):
             raise Conflict(
                 f"realm {realm!r} is configured otherwise; give this MatchMaker a realm= of its own"
             )

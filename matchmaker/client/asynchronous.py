@@ -7,6 +7,7 @@ from typing import Any, Self
 from matchmaker.client.binding import Asynchronous
 from matchmaker.client.coalescing import Coalescer
 from matchmaker.client.connecting import connection_for
+from matchmaker.client.internal import AsyncInternal
 from matchmaker.client.ladders import AsyncLadder
 from matchmaker.client.operations import Operations
 from matchmaker.models.tickets import TicketState
@@ -34,6 +35,7 @@ class AsyncClient(Asynchronous, Operations):
         self._driver = (
             AsyncReplicatedDriver(redis, self._subject, replicas) if replicas else AsyncDriver(redis)
         )
+        self.internal = AsyncInternal(self._driver, self._subject)
         self._submits = Coalescer(self.submit_many)
 
     async def submit(self, ticket: TicketLike) -> TicketState:

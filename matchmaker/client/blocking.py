@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from matchmaker.client.binding import Blocking
 from matchmaker.client.connecting import connection_for
+from matchmaker.client.internal import Internal
 from matchmaker.client.ladders import Ladder
 from matchmaker.client.operations import Operations
 from matchmaker.store.realm import Realm
@@ -35,6 +36,7 @@ class Client(Blocking, Operations):
         self.realm = realm
         redis, replicas, self._owns_connection = connection_for(redis, replicas, asynchronous=False)
         self._driver = ReplicatedDriver(redis, self._subject, replicas) if replicas else Driver(redis)
+        self.internal = Internal(self._driver, self._subject)
 
     def ladder(self, name: str) -> Ladder:
         """The operations of `[ladders.NAME]`."""

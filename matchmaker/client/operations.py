@@ -3,9 +3,9 @@
 from matchmaker.client.binding import operation
 from matchmaker.store.configuration import applying
 from matchmaker.store.events import reading
-from matchmaker.store.matches import moderation, placement
+from matchmaker.store.matches import moderation
 from matchmaker.store.matches import operations as matches
-from matchmaker.store.monitoring import checking, distributions, trends
+from matchmaker.store.monitoring import checking
 from matchmaker.store.monitoring import status as reporting
 from matchmaker.store.ratings import boards
 from matchmaker.store.tickets import explaining, submitting, waiting
@@ -64,17 +64,3 @@ class Operations:
 
     status = operation(reporting.status)
     check = operation(checking.check)
-
-    # For the package's own workers and server. These may change in any release.
-    _lease_placements = operation(placement.lease_placements)
-    _begin_attempts = operation(placement.begin_attempts)
-    _end_attempts = operation(placement.end_attempts)
-    _check_server = operation(checking.check_server)
-    _event_range = operation(reading.event_range)
-    _scan_ratings = operation(boards.scan_ratings)
-    _check_in = operation(reporting.check_in)
-    _sample = operation(trends.sample)
-    _trends = operation(trends.trends)
-    _distributions = operation(distributions.distributions)
-    _count_refusals = operation(reporting.count_refusals)
-    _apply_if_empty = operation(applying.apply_if_empty)

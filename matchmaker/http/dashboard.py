@@ -59,8 +59,8 @@ async def overview(client: AppClient, seconds: int = 300) -> Overview:
     config = await client.get_config()
     return Overview(
         status=await client.status(),
-        trends=await client._trends(seconds),
-        distributions=await client._distributions(),
+        trends=await client.internal.trends(seconds),
+        distributions=await client.internal.distributions(),
         boards=list(config.ratings),
         ladders=list(config.ladders),
     )

@@ -105,7 +105,7 @@ class Feed:
         self._reader: asyncio.Task[None] | None = None
 
     async def kept(self) -> Kept:
-        ids = await self.client._event_range()
+        ids = await self.client.internal.event_range()
         return Kept(*map(Place.of, ids)) if ids else Kept(EMPTY, EMPTY)
 
     def add(self, listener: Listener, newest: Place) -> None:

@@ -27,9 +27,9 @@ class Refusals:
         with suppress(MatchmakerError):
             # A write that fails may still have counted, so it is never repeated. Reading first keeps the
             # batch through an outage.
-            await self._client._event_range()
+            await self._client.internal.event_range()
             batch, self._unsent = self._unsent, Counter()
-            await self._client._count_refusals(batch)
+            await self._client.internal.count_refusals(batch)
 
     async def run(self) -> None:
         while True:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from matchmaker import Client
+from matchmaker.client.internal import Internal
 from tests.builders import solo
 
 AWKWARD = ["=1+1", "007", "'quoted", 'a,"b";c', " spaced ", "Total", "é漢"]
@@ -23,13 +23,13 @@ def test_an_export_then_an_import_gives_the_same_board(client, run, model, file)
 
 
 def test_an_export_has_every_player_once_while_ratings_change(client, run, monkeypatch):
-    rng, names, scan = random.Random(1), [f"p{n}" for n in range(1500)], Client._scan_ratings
+    rng, names, scan = random.Random(1), [f"p{n}" for n in range(1500)], Internal.scan_ratings
 
     def shuffle():
         client.import_ratings("ranked", [{"player_id": name, "rating": rng.random()} for name in names])
 
     shuffle()
-    monkeypatch.setattr(Client, "_scan_ratings", lambda *arguments: shuffle() or scan(*arguments))
+    monkeypatch.setattr(Internal, "scan_ratings", lambda *arguments: shuffle() or scan(*arguments))
     assert sorted(row["player_id"] for row in run("ratings export ranked --json").rows) == sorted(names)
 
 

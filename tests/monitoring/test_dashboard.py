@@ -63,7 +63,7 @@ def shows(page, selector, *texts):
 
 
 def test_a_realm_in_use_is_shown_in_full_with_names_as_text(visit, client, redis_url, clock):
-    client._sample()
+    client.internal.sample()
     client.submit_many([solo(MARKUP, 100), solo("bob", 105), solo("lone", 700, allow_bots=True)])
     client.submit_many([solo("w" * 128, 2000), solo("near", 2030)])
     client.report(match_of(client, "bob").id, [1, 2])
@@ -71,8 +71,8 @@ def test_a_realm_in_use_is_shown_in_full_with_names_as_text(visit, client, redis
         client.ladder("aim").join(name)
     clock.advance(5)
     settle(client)
-    client._sample()
-    client._check_in("<u>worker</u>")
+    client.internal.sample()
+    client.internal.check_in("<u>worker</u>")
 
     page = visit(redis_url)
     shows(page, "#summary", "Tickets waiting2", "Human matches a minute12and 12 with bots")

@@ -59,7 +59,7 @@ def test_a_server_with_the_shipped_settings_passes_the_audit_and_survives_a_kill
     with Node(f"include {settings}") as server, Client(server.url) as client:
         client.apply(Config.load(DEPLOY / "matchmaker.toml"))
         client.submit(solo("ann", queue="duel"))
-        client._check_in("worker")
+        client.internal.check_in("worker")
         audit = client.check()
         assert audit.violations + audit.warnings == []
         server.kill()

@@ -35,7 +35,7 @@ def test_every_server_reports_what_happened_anywhere_in_the_realm(redis_url, clo
     for _ in range(2):
         clock.advance(1.5)
         settle(client)
-    client._check_in("worker")
+    client.internal.check_in("worker")
     clock.advance(1)
     with serving(redis_url, clock=clock) as first, serving(redis_url, clock=clock) as second:
         found = scrape(first)

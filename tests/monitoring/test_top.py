@@ -17,10 +17,10 @@ def busy(redis_url):
     clock = Clock(Client(redis_url).status().at - 10)
     client = Client(redis_url, clock=clock)
     client.apply({"queues": {"duel": {"window": 0}, "idle": {}}})
-    client._sample()
+    client.internal.sample()
     client.submit_many([solo(f"p{n}", n // 2, "duel") for n in range(5)])
     clock.advance(10)
-    client._sample()
+    client.internal.sample()
     client.pause("idle")
     client.consume("[red]billing[/red]", "reader")
     return redis_url

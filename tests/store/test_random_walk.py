@@ -143,10 +143,10 @@ class Walk:
     def dispatch(self):
         """Some answers come late, and some never."""
         rng, client = self.rng, self.client
-        self.attempts += client._begin_attempts(client._lease_placements(5, 1))
+        self.attempts += client.internal.begin_attempts(client.internal.lease_placements(5, 1))
         rng.shuffle(self.attempts)
         answered, self.attempts = self.attempts[rng.randrange(2) :], self.attempts[:1]
-        client._end_attempts(
+        client.internal.end_attempts(
             [Answer(one, {"host": "one"}, "full" if rng.random() < 0.25 else None) for one in answered]
         )
 

@@ -16,7 +16,7 @@ def pair(client):
 
 
 def attempts(client):
-    return client._begin_attempts(client._lease_placements(10, 1))
+    return client.internal.begin_attempts(client.internal.lease_placements(10, 1))
 
 
 def test_a_match_is_ready_when_everyone_has_accepted(realm, clock):
@@ -87,14 +87,18 @@ def test_a_server_that_always_refuses_sends_the_tickets_back_at_their_age(realm,
     for number in (1, 2):
         clock.advance(3)
         (attempt,) = attempts(client)
-        assert (attempt.action, attempt.number, client._begin_attempts([match_id])) == ("start", number, [])
-        client._end_attempts([Answer(attempt, error="full")])
+        assert (attempt.action, attempt.number, client.internal.begin_attempts([match_id])) == (
+            "start",
+            number,
+            [],
+        )
+        client.internal.end_attempts([Answer(attempt, error="full")])
     settle(client)
     assert (client.get_match(match_id).status, client.get_match(match_id).reason) == ("failed", "full")
     assert [(s.status, s.waited) for s in map(client.get_ticket, "ab")] == [("waiting", 6)] * 2
     (abort,) = attempts(client)
     assert abort.action == "abort"
-    client._end_attempts([Answer(abort)])
+    client.internal.end_attempts([Answer(abort)])
     clock.advance(1)
     settle(client)
     assert client.get_ticket("a").match_id not in (None, match_id)
@@ -107,8 +111,8 @@ def test_a_paused_worker_that_resumes_cannot_add_a_second_assignment(realm, cloc
     (slow,) = attempts(client)
     clock.advance(6)
     (second,) = attempts(client)
-    client._end_attempts([Answer(second, {"host": "second"})])
-    (outcome,) = client._end_attempts([Answer(slow, {"host": "slow"})])
+    client.internal.end_attempts([Answer(second, {"host": "second"})])
+    (outcome,) = client.internal.end_attempts([Answer(slow, {"host": "slow"})])
     assert isinstance(outcome, Conflict)
     assert client.get_match(match_id).assignment == {"host": "second"}
     assert (len(events(client, "match.ready")), attempts(client)) == (1, [])
@@ -120,7 +124,7 @@ def test_a_late_success_is_aborted_again(realm, clock):
     client.pause("q")
     clock.advance(30)
     settle(client)
-    client._end_attempts([Answer(attempt) for attempt in attempts(client)])
+    client.internal.end_attempts([Answer(attempt) for attempt in attempts(client)])
     assert attempts(client) == []
     with pytest.raises(Conflict):
         client.assign(match_id, {"host": "late"})
@@ -355,6 +359,6 @@ def test_only_a_game_servers_refusals_use_up_the_abort(realm, clock):
     for answered in [False] * 5 + [True] * 2:
         (abort,) = attempts(client)
         if answered:
-            client._end_attempts([Answer(abort, error="busy")])
+            client.internal.end_attempts([Answer(abort, error="busy")])
         clock.advance(5)
     assert attempts(client) == []

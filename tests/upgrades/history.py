@@ -44,8 +44,8 @@ def play(connection):
         change("closed")
     (first,) = client.consume("game", "host-1", limit=1)
     assert first.type == "config.applied"
-    client._check_in("worker-1")
-    client._sample()
+    client.internal.check_in("worker-1")
+    client.internal.sample()
     return client, clock, token
 
 
@@ -102,11 +102,11 @@ def _backfills_and_placements(client):
     client.submit(solo("t6", None, "teams"))
     settle(client)
     client.leave(match_of(client, "u1").id, "u1")
-    client._begin_attempts([_duel(client, "placing1", "placing2")])
+    client.internal.begin_attempts([_duel(client, "placing1", "placing2")])
     failed = _duel(client, "failed1", "failed2")
     client.cancel("failed2")
-    (attempt,) = client._begin_attempts([failed])
-    client._end_attempts([Answer(attempt, error="full")])
+    (attempt,) = client.internal.begin_attempts([failed])
+    client.internal.end_attempts([Answer(attempt, error="full")])
     client.fail_placement(failed)
     return client.disconnect(parent, "t4")
 

@@ -69,7 +69,7 @@ def test_a_pending_match_waits_for_assign(placing):
 
 def test_the_lease_of_a_dead_worker_lapses(placing, clock):
     client = placing()
-    client._lease_placements(10, LEASE_SECONDS)
+    client.internal.lease_placements(10, LEASE_SECONDS)
     desk = Desk(client, Fleet())
     desk.work()
     assert statuses(client, "a") == ["placing"]
@@ -141,7 +141,7 @@ def test_an_answer_is_kept_while_redis_is_away(placing, monkeypatch):
         raise Unavailable("away")
 
     with monkeypatch.context() as outage:
-        outage.setattr(client, "_end_attempts", refuse)
+        outage.setattr(client.internal, "end_attempts", refuse)
         with pytest.raises(Unavailable):
             desk.work()
     desk.work()

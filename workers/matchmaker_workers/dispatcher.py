@@ -33,14 +33,14 @@ class Dispatcher:
     @property
     def _delivery(self) -> DeliveryConfig:
         # Every script checks the configuration's version, so the client's copy follows `apply`.
-        return self._client._subject.settings.config.delivery or _WITHOUT_DELIVERY
+        return self._client.internal.settings.config.delivery or _WITHOUT_DELIVERY
 
     def step(self) -> bool:
         """Record what has been answered, start what is due, and say whether there was either."""
         recorded = self._record()
         self._follow_mode()
         room = min(self._jobs.room() if self._jobs else self._calls.free, _MATCHES_PER_STEP)
-        due = self._client._lease_placements(room, LEASE_SECONDS) if room else []
+        due = self._client.internal.lease_placements(room, LEASE_SECONDS) if room else []
         if not due:
             return recorded
         self._follow_mode()
@@ -69,7 +69,7 @@ class Dispatcher:
         if not answers:
             return False
         try:
-            outcomes = self._client._end_attempts(answers)
+            outcomes = self._client.internal.end_attempts(answers)
         except Unavailable:
             waiting.extendleft(reversed(answers))
             raise
@@ -103,5 +103,5 @@ class Dispatcher:
         self._mode = mode
 
     def _begin(self, match_ids: list[str]) -> list[Call]:
-        attempts = [] if self._calls.exhausted else self._client._begin_attempts(match_ids)
+        attempts = [] if self._calls.exhausted else self._client.internal.begin_attempts(match_ids)
         return [self._calls.start(attempt, self._delivery.attempt_timeout) for attempt in attempts]

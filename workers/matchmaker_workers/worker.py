@@ -99,7 +99,7 @@ class Worker:
         if self._dispatcher:
             self._dispatcher.finish(until)
         with suppress(Unavailable):
-            self._client._check_in(self.name, alive=False)
+            self._client.internal.check_in(self.name, alive=False)
         if self._alive_file:
             self._alive_file.unlink(missing_ok=True)
         self._client.close()
@@ -118,14 +118,14 @@ class Worker:
         return False
 
     def _check_in(self) -> bool:
-        self._client._check_in(self.name)
-        self._client._sample()
+        self._client.internal.check_in(self.name)
+        self._client.internal.sample()
         if (config := self._client.get_config()) != self._config:
             self._config = config
             self._announce(config)
         now = time.monotonic()
         if self._server_checked_at is None or now - self._server_checked_at > _CHECK_SERVER_SECONDS:
-            audit = self._client._check_server()
+            audit = self._client.internal.check_server()
             problems = {*audit.violations, *audit.warnings}
             for problem in sorted(problems - self._server_problems):
                 log(logging.ERROR if problem in audit.violations else logging.WARNING, "server", problem)

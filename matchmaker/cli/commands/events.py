@@ -47,7 +47,7 @@ def events(context: Context, follow: bool, types: tuple[str, ...], after: str, t
 
 
 def _pages(client: Client, after: str, follow: bool) -> Iterator[list[Event]]:
-    _, newest = client._event_range() or ("", "0-0")
+    _, newest = client.internal.event_range() or ("", "0-0")
     after = newest if after == "now" else after
     while True:
         page = client.read_events(after, block=LONGEST_BLOCK_SECONDS if follow else 0)

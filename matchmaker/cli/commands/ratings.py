@@ -139,7 +139,7 @@ def _whole_board(client: Client, board: str) -> dict[str, Skill]:
     skills: dict[str, Skill] = {}
     cursor: str | None = "0"
     while cursor is not None:
-        cursor, some = client._scan_ratings(board, cursor)
+        cursor, some = client.internal.scan_ratings(board, cursor)
         skills |= some
     return skills
 

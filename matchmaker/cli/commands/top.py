@@ -33,7 +33,7 @@ class _Reading:
 
     @classmethod
     def of(cls, client: Client) -> "_Reading":
-        return cls(client.status(), client._trends(_RECENT_SECONDS))
+        return cls(client.status(), client.internal.trends(_RECENT_SECONDS))
 
     def trend(self, queue: QueueStatus) -> Trend:
         return self.trends.get(queue.name) or Trend(periods=[], overall=None)

@@ -92,7 +92,7 @@ def _port(option: str, given: int | None, usual: int) -> int:
 def _configure(stack: Stack, wanted: Config, file: str | None) -> bool:
     """Says whether the realm is one that `up` has set up."""
     was_empty = stack.client.get_config() == Config()
-    applied = stack.client._apply_if_empty(wanted)
+    applied = stack.client.internal.apply_if_empty(wanted)
     if file is not None and not applied:
         raise Conflict(
             f"the realm has another configuration; replace it with `matchmaker apply {file}`, or use --realm"
