@@ -1,0 +1,47 @@
+"""`client.internal`: what the package's own workers, server and commands need. Any release may change it."""
+
+from typing import Any
+
+from matchmaker.client.binding import Asynchronous, Blocking, operation
+from matchmaker.store.configuration import applying
+from matchmaker.store.events import reading
+from matchmaker.store.matches import placement
+from matchmaker.store.monitoring import checking, distributions, status, trends
+from matchmaker.store.ratings import boards
+from matchmaker.store.realm import Realm, Settings
+from matchmaker.store.redis.async_driver import AsyncDriver
+from matchmaker.store.redis.driver import Driver
+
+
+class _Operations:
+    lease_placements = operation(placement.lease_placements)
+    begin_attempts = operation(placement.begin_attempts)
+    end_attempts = operation(placement.end_attempts)
+
+    check_in = operation(status.check_in)
+    check_server = operation(checking.check_server)
+    count_refusals = operation(status.count_refusals)
+    sample = operation(trends.sample)
+    trends = operation(trends.trends)
+    distributions = operation(distributions.distributions)
+
+    apply_if_empty = operation(applying.apply_if_empty)
+    event_range = operation(reading.event_range)
+    scan_ratings = operation(boards.scan_ratings)
+
+    def __init__(self, driver: Driver | AsyncDriver, realm: Realm) -> None:
+        self._subject = realm
+        self._driver: Any = driver
+
+    @property
+    def settings(self) -> Settings:
+        """The configuration as this client last read it. Asking costs no round trip."""
+        return self._subject.settings
+
+
+class Internal(Blocking, _Operations):
+    """`Client.internal`."""
+
+
+class AsyncInternal(Asynchronous, _Operations):
+    """`AsyncClient.internal`."""
