@@ -16,8 +16,7 @@ from matchmaker.errors import Invalid, MatchmakerError, Unavailable
 from matchmaker.files.tickets import TicketFile
 from matchmaker.models.tickets import Ticket
 from matchmaker.store.realm import Settings
-from matchmaker.store.tickets.rows import pack
-from matchmaker.store.tickets.submitting import TICKETS_PER_SCRIPT
+from matchmaker.store.tickets.submitting import TICKETS_PER_SCRIPT, pack
 
 Numbered = tuple[int, Ticket]
 

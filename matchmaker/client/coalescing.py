@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from matchmaker.models.tickets import TicketState
-from matchmaker.store.tickets.submitting import TICKETS_PER_SCRIPT, Outcome, TicketLike
+from matchmaker.store.tickets.answers import Outcome
+from matchmaker.store.tickets.submitting import TICKETS_PER_SCRIPT, TicketLike
 
 
 class Coalescer:
@@ -29,7 +30,7 @@ class Coalescer:
 
     async def _send(self) -> None:
         while self._gathered:
-            # A caller that has given up must not be queued behind his back.
+            # A caller that has given up must not be queued behind their back.
             batch = [entry for entry in self._gathered[:TICKETS_PER_SCRIPT] if not entry[1].done()]
             del self._gathered[:TICKETS_PER_SCRIPT]
             outcomes: list[Outcome] | list[Exception]

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from matchmaker.client import AsyncClient
 from matchmaker.errors import MatchmakerError
-from matchmaker.store.tickets.submitting import counted_by_script
+from matchmaker.store.tickets.answers import counted_by_script
 
 _FLUSH_SECONDS = 1.0
 

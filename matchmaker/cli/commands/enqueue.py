@@ -18,7 +18,7 @@ from matchmaker.files.tickets import TicketFile
 from matchmaker.models.fields import checked
 from matchmaker.models.tickets import Player, Ticket
 from matchmaker.store.realm import Settings
-from matchmaker.store.tickets.rows import pack
+from matchmaker.store.tickets.submitting import pack
 
 _TICKET = TypeAdapter(Ticket)
 _PLAYER = TypeAdapter(Player)

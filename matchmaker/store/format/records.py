@@ -1,5 +1,6 @@
 """The stored form of tickets and ratings. `include/tickets.lua` has the same layout."""
 
+import json
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
@@ -9,6 +10,11 @@ from matchmaker.rating.skill import Skill
 
 # Separates the items of a list within a field.
 ITEM = "\x1f"
+
+# Keys are sorted, so that the same content is the same text.
+canonical_json = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False
+).encode
 
 
 class StoredTicket(NamedTuple):

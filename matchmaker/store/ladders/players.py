@@ -5,7 +5,7 @@ from matchmaker.models.fields import ID, checked, new_id
 from matchmaker.models.ladders import LadderPlace, LadderState
 from matchmaker.store.ladders.calls import Calls, StoredDuel, on_ladder
 from matchmaker.store.redis.requests import Op
-from matchmaker.store.tickets.submitting import already_queued
+from matchmaker.store.tickets.answers import already_queued
 
 
 def not_on_ladder(name: str, player_id: str) -> NotFound:

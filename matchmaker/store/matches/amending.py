@@ -15,7 +15,7 @@ from matchmaker.models.fields import ID, checked
 from matchmaker.store.matches.snapshots import Amendment, Snapshot
 from matchmaker.store.realm import Realm, Stale
 from matchmaker.store.redis.requests import Confirm, Op, Sleep
-from matchmaker.store.tickets.submitting import already_queued
+from matchmaker.store.tickets.answers import already_queued
 
 _MOST_ROUNDS = 200
 _BYTES_PER_SCRIPT = 150_000

@@ -3,7 +3,8 @@
 -- ARGV[3]  JSON: the rules of the tickets' queues (store/configuration/queues.py)
 -- ARGV[4]  one line a ticket (store/tickets/rows.py)
 -- ARGV[5]  16 random characters a ticket, for match ids
--- ARGV[6]  for the shortcut, the rules again, if all are plain tickets of one queue, whose keys come first
+-- ARGV[6]  the rules as include/shortcut.lua reads them; empty unless all are plain tickets of one queue,
+--          whose keys then come first in KEYS
 -- Answer   one line for each ticket taken so far; the caller sends the rest again:
 --          `joined status match estimate`, `known <state>`, or a refusal's word and details
 -- Events   ticket.waiting, match.<status>, ticket.expired, ticket.cancelled (replaced)
@@ -28,7 +29,8 @@ for id, replaces, rating, pool, size, kind, connection, skills, names, known, ex
 end
 load_tickets(ticket_ids)
 
--- Later tickets must see earlier ones, so pools are written as we go. Every key is therefore asked for now.
+-- Later tickets must see earlier ones, so pools are written as we go. A key that was not declared must
+-- therefore be found now, before the first write.
 for _, id in ipairs(load_players(player_ids)) do
   if tickets[id] and tickets[id].status == 'waiting' then keyed(tickets[id].pool) end
 end
@@ -91,6 +93,7 @@ local function join(t, position)
   swept = #changed
 
   local pool_key = keyed(t.pool).key
+  -- The second result is the group's region or, with no group, whether the search proved that there is none.
   local group, found_out
   if q.arrival and t.size == '1' and not old then
     group, found_out = (q.arrival == 'duel' and closest_partner or tightest_group)(q, pool_key, t)

@@ -1,4 +1,4 @@
-"""Submitting tickets."""
+"""Submits tickets, singly or in batches. The package's docstring lists the steps."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
@@ -6,25 +6,17 @@ from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
-from matchmaker.errors import (
-    AlreadyQueued,
-    Conflict,
-    Invalid,
-    MatchmakerError,
-    NotFound,
-    QueueClosed,
-    RateLimited,
-    Unavailable,
-    shorten,
-)
-from matchmaker.models.fields import ID, MAX_POOLS, checked
+from matchmaker.errors import Invalid, MatchmakerError, Unavailable
+from matchmaker.models.fields import ID, checked
 from matchmaker.models.tickets import Ticket, TicketState
 from matchmaker.store.configuration.queues import Queue
-from matchmaker.store.format.records import parse_state
 from matchmaker.store.realm import Realm, Stale, configured
 from matchmaker.store.redis.requests import Op
+from matchmaker.store.tickets.answers import Outcome, outcome_of
+from matchmaker.store.tickets.filing import file_ticket
 from matchmaker.store.tickets.repeats import earlier_answers
-from matchmaker.store.tickets.rows import pack
+from matchmaker.store.tickets.rows import bare_row, full_row
+from matchmaker.store.tickets.validation import check_ticket
 
 # Bounds on one script, which holds up every other client while it runs.
 TICKETS_PER_SCRIPT = 100
@@ -32,15 +24,12 @@ _PLAYERS_PER_SCRIPT = 400
 _BYTES_PER_SCRIPT = 200_000
 
 TicketLike: TypeAlias = Ticket | Mapping[str, Any]
-Outcome: TypeAlias = TicketState | MatchmakerError
-
-_STATE_FIELDS = set(TicketState.model_fields)
 
 
 def submit(realm: Realm, ticket: TicketLike) -> Op[TicketState]:
     """Enter a queue, and match at once where possible. Repeating a ticket returns its current state."""
     settings = realm.settings
-    # One well-formed ticket needs none of a batch's bookkeeping. Whatever goes wrong is `_join`'s to answer.
+    # A fast path without a batch's bookkeeping. If it fails, `_join` tries again and gives the reason.
     if type(ticket) is Ticket and (queue := settings.queues.get(ticket.queue)):
         try:
             pool, row, plain = pack(queue, ticket)
@@ -56,7 +45,7 @@ def submit(realm: Realm, ticket: TicketLike) -> Op[TicketState]:
         except (Invalid, Stale):
             pass
         else:
-            return _or_raise(_outcome(ticket, line, ""))
+            return _or_raise(outcome_of(ticket, line, ""))
     return _or_raise((yield from _join(realm, [_ticket(ticket)], ""))[0])
 
 
@@ -84,6 +73,16 @@ def replace(realm: Realm, ticket_id: str, ticket: TicketLike) -> Op[TicketState]
     """Swap a waiting ticket for a new one that shares its queue and a player, and keep its wait."""
     checked(ID, ticket_id, "ticket_id")
     return _or_raise((yield from _join(realm, [_ticket(ticket)], ticket_id))[0])
+
+
+def pack(queue: Queue, ticket: Ticket, replaces: str = "") -> tuple[str, str, bool]:
+    """The ticket's pool, its line for `join.lua`, and whether it may take the shortcut. Raises `Invalid`."""
+    if row := bare_row(queue, ticket, replaces):
+        return queue.name, row, True
+    check_ticket(queue, ticket)
+    filing = file_ticket(queue, ticket)
+    row, plain = full_row(queue, ticket, filing, replaces)
+    return filing.pool, row, plain
 
 
 def _or_raise(outcome: Outcome) -> TicketState:
@@ -130,7 +129,7 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
             break
 
     answer = ""
-    # Sent even with no rows: a refusal from stale settings would be wrong, and the script would say so.
+    # The script runs even if every ticket was refused here, to confirm that our configuration is current.
     if malformed < len(taken):
         rules, keys = _rules_and_keys(pools)
         shortcut = queue.for_shortcut if all_plain and len(pools) == 1 else b""
@@ -144,7 +143,7 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
         if isinstance(ticket, Invalid):
             outcomes.append(ticket)
         elif line := next(lines, None):
-            outcomes.append(_outcome(ticket, line, replaces))
+            outcomes.append(outcome_of(ticket, line, replaces))
         else:
             break
     if len(rows) + malformed < len(taken):
@@ -162,79 +161,3 @@ def _rules_and_keys(pools: Mapping[str, Queue]) -> tuple[bytes, tuple[str, ...]]
     queues = {queue.name: queue for queue in pools.values()}.values()
     keys = (*["pool:" + pool for pool in pools], *[key for queue in queues for key in queue.keys])
     return b"{%b}" % b",".join([queue.for_lua for queue in queues]), keys
-
-
-def _outcome(ticket: Ticket, line: str, replaces: str) -> Outcome:
-    if line.startswith("joined"):
-        _, status, match_id, estimate = line.split("\t")
-        return _new_state(
-            {
-                "id": ticket.id,
-                "queue": ticket.queue,
-                "status": status,
-                "reason": None,
-                "match_id": match_id or None,
-                "assignment": None,
-                "waited": 0.0,
-                "estimated_wait": int(estimate) / 1000 if estimate else None,
-            }
-        )
-    word, _, detail = line.partition("\t")
-    if word == "known":
-        state = parse_state(ticket.id, detail)
-        state.queue = ticket.queue
-        return state
-    return _refusal(ticket, word, detail, replaces)
-
-
-def _new_state(fields: dict[str, Any]) -> TicketState:
-    """What `model_construct` does, without its slow search for defaults and aliases."""
-    state = object.__new__(TicketState)
-    object.__setattr__(state, "__dict__", fields)
-    object.__setattr__(state, "__pydantic_fields_set__", _STATE_FIELDS)
-    object.__setattr__(state, "__pydantic_extra__", None)
-    object.__setattr__(state, "__pydantic_private__", None)
-    return state
-
-
-def already_queued(detail: str) -> AlreadyQueued:
-    """From a script's `player holder`."""
-    player_id, holder = detail.split("\t")
-    undo = "leave that ladder" if holder.startswith("ladder:") else "cancel that"
-    return AlreadyQueued(f"player {player_id!r} is already queued as {holder!r}; {undo} first", holder)
-
-
-class _InvalidInScript(Invalid):
-    """Found by join.lua, and not before it."""
-
-
-def counted_by_script(error: MatchmakerError) -> bool:
-    """Whether this refusal of a submit or a replace is already in the realm's totals."""
-    return isinstance(error, _InvalidInScript) or not isinstance(error, Invalid | Unavailable)
-
-
-def _refusal(ticket: Ticket, word: str, detail: str, replaces: str) -> MatchmakerError:
-    match word:
-        case "already_queued":
-            return already_queued(detail)
-        case "rate_limited":
-            player_id, wait_ms = detail.split("\t")
-            wait = int(wait_ms) / 1000
-            return RateLimited(f"player {player_id!r} joins too often; try again in {wait:g} s", wait)
-        case "queue_closed":
-            return QueueClosed(
-                f"queue {ticket.queue!r} is draining and takes no new tickets until it is resumed"
-            )
-        case "too_many_pools":
-            return _InvalidInScript(
-                f"the realm has its limit of {MAX_POOLS:,} pools; use fewer split_by values"
-            )
-        case "not_found":
-            return NotFound(f"there is no ticket {shorten(replaces)} to replace; submit a new one")
-        case "not_waiting":
-            return Conflict(f"ticket {shorten(replaces)} is {detail}; only a waiting ticket can be replaced")
-        case "unrelated":
-            return _InvalidInScript(
-                f"a ticket that replaces {shorten(replaces)} must share its queue and a player"
-            )
-    return Conflict(f"ticket {shorten(ticket.id)} exists with other content; give the new ticket a new id")

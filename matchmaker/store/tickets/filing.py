@@ -1,0 +1,69 @@
+"""Where a valid ticket waits: in which pool, and at what rating."""
+
+import hashlib
+from typing import NamedTuple
+
+from matchmaker.models.fields import POINTS_PER_MU
+from matchmaker.models.tickets import Player, Ticket
+from matchmaker.rating.skill import initial_skill, points
+from matchmaker.store.configuration.queues import Queue
+from matchmaker.store.format.records import ITEM, canonical_json
+from matchmaker.store.planning.candidates import worst_pings
+
+# Asks `join.lua` to look the player up on the board.
+_STORED = "?"
+
+
+class Filing(NamedTuple):
+    pool: str
+    split_values: str  # The ticket's `split_by` attributes, as JSON.
+    skills: list[str]  # One for each player.
+    rating: str  # Empty if it depends on the board, which only `join.lua` reads.
+    kind: str  # Tickets of one pool, size, rating and kind share an estimate of their wait.
+
+
+def file_ticket(queue: Queue, ticket: Ticket) -> Filing:
+    pool, split_values = queue.name, ""
+    if split_by := queue.config.split_by:
+        split_values = canonical_json({name: ticket.attributes[name] for name in split_by})
+        pool += ":" + hashlib.sha256(split_values.encode()).hexdigest()[:20]
+    skills = [_skill(queue, player) for player in ticket.players]
+    return Filing(pool, split_values, skills, _rating(queue, skills), _kind(queue, ticket))
+
+
+def _skill(queue: Queue, player: Player) -> str:
+    """`rating`, or `rating,mu,sigma` on an OpenSkill board."""
+    rating, mu, sigma = player.rating, player.mu, player.sigma
+    if rating is None and mu is None and queue.board is not None:
+        if not player.guest:
+            return _STORED
+        initial = initial_skill(queue.board)
+        rating, mu, sigma = points(initial.rating), initial.mu, initial.sigma
+    if mu is not None and (queue.openskill or rating is None):
+        rating = round(POINTS_PER_MU * mu)
+    if queue.board is None or not queue.openskill:
+        return f"{rating:d}"
+    if mu is None:
+        mu, sigma = (rating or 0) / POINTS_PER_MU, queue.board.sigma
+    return f"{rating:d},{mu!r},{sigma!r}"
+
+
+def _rating(queue: Queue, skills: list[str]) -> str:
+    if _STORED in skills or queue.percentile:
+        return ""
+    ratings = [int(skill.partition(",")[0]) for skill in skills]
+    if queue.config.party_rating == "max":
+        return str(max(ratings))
+    # The mean, with halves rounded up as in Lua.
+    return str((2 * sum(ratings) + len(ratings)) // (2 * len(ratings)))
+
+
+def _kind(queue: Queue, ticket: Ticket) -> str:
+    config, first = queue.config, ticket.players[0]
+    role = first.roles[0] if first.roles and len(ticket.players) == 1 else ""
+    region = ""
+    if config.max_rtt:
+        pings = worst_pings([player.rtt for player in ticket.players])
+        region = min(pings, key=pings.__getitem__) if pings else ticket.region or ""
+    bots = "bots" if ticket.allow_bots and config.bots_after is not None else ""
+    return ITEM.join((role, region, bots, *ticket.teams[:1])).rstrip(ITEM)

@@ -1,0 +1,35 @@
+"""Refuses a ticket that its queue could never match."""
+
+from matchmaker.errors import Invalid, shorten
+from matchmaker.lifecycle.loadouts import check_loadouts
+from matchmaker.matching.pool.entries import Member
+from matchmaker.models.tickets import Player, Ticket
+from matchmaker.store.configuration.queues import Queue
+
+
+def check_ticket(queue: Queue, ticket: Ticket) -> None:
+    config = queue.config
+    if len({player.id for player in ticket.players}) < len(ticket.players):
+        raise Invalid("players: one player is on the ticket twice")
+    check_loadouts(config, ticket.players)
+    for name in config.split_by:
+        if not isinstance(ticket.attributes.get(name), str):
+            raise Invalid(f"attributes.{name}: queue {queue.name!r} is split by it; give one text value")
+    for name in config.overlap:
+        if name not in ticket.attributes:
+            raise Invalid(
+                f"attributes.{name}: queue {queue.name!r} matches on it; give the acceptable values"
+            )
+    if len(ticket.players) > 1 or ticket.teams or ticket.players[0].roles:
+        members = [Member(player.id, 0, roles=tuple(player.roles)) for player in ticket.players]
+        if problem := queue.rules.misfit(members, ticket.teams):
+            raise Invalid(f"the ticket can never be matched in queue {queue.name!r}: {problem}")
+    for player in ticket.players:
+        _check_rating(queue, player)
+
+
+def _check_rating(queue: Queue, player: Player) -> None:
+    if (player.mu is None) != (player.sigma is None):
+        raise Invalid(f"player {shorten(player.id)}: mu and sigma go together; give both or neither")
+    if player.rating is None and player.mu is None and queue.board is None:
+        raise Invalid(f"player {shorten(player.id)} needs a rating, since queue {queue.name!r} has no board")
