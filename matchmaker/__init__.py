@@ -19,6 +19,7 @@ from matchmaker.models.ratings import Rating
 from matchmaker.models.realm import Event
 from matchmaker.models.servers import PENDING, GameServer
 from matchmaker.models.tickets import Explanation, Player, Ticket, TicketState
+from matchmaker.models.tokens import PlayerToken
 from matchmaker.simple import MatchMaker
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "NotFound",
     "Player",
     "PlayerState",
+    "PlayerToken",
     "QueueClosed",
     "RateLimited",
     "Rating",

@@ -26,6 +26,7 @@ _COMMANDS: dict[str, str] = {
     "ticket": "tickets:ticket",
     "tickets": "tickets:tickets",
     "cancel": "tickets:cancel",
+    "token": "tickets:token",
     "explain": "tickets:explain",
     "events": "events:events",
     "consumers": "events:consumers",

@@ -11,6 +11,7 @@ from matchmaker.store.ratings import boards
 from matchmaker.store.realm import Realm, Settings
 from matchmaker.store.redis.async_driver import AsyncDriver
 from matchmaker.store.redis.driver import Driver
+from matchmaker.store.tickets import player_tokens
 
 
 class _Operations:
@@ -24,6 +25,9 @@ class _Operations:
     sample = operation(trends.sample)
     trends = operation(trends.trends)
     distributions = operation(distributions.distributions)
+
+    read_token = operation(player_tokens.read_token)
+    token_in_force = operation(player_tokens.token_in_force)
 
     apply_if_empty = operation(applying.apply_if_empty)
     event_range = operation(reading.event_range)

@@ -8,7 +8,7 @@ from matchmaker.store.matches import operations as matches
 from matchmaker.store.monitoring import checking
 from matchmaker.store.monitoring import status as reporting
 from matchmaker.store.ratings import boards
-from matchmaker.store.tickets import explaining, submitting, waiting
+from matchmaker.store.tickets import explaining, player_tokens, submitting, waiting
 from matchmaker.store.ticks import ticking
 
 
@@ -27,6 +27,7 @@ class Operations:
     cancel = operation(waiting.cancel)
     heartbeat = operation(waiting.heartbeat)
     wait = operation(waiting.wait)
+    issue_token = operation(player_tokens.issue_token)
     explain = operation(explaining.explain)
     drop_connection = operation(waiting.drop_connection)
     get_player = operation(waiting.get_player)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Header, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from matchmaker.http.players.routes import CallingPlayer
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, PathId, Role, require
 from matchmaker.http.sse import EventStream
 from matchmaker.http.streams import Following, realm_frames, ticket_frames
@@ -59,10 +60,14 @@ async def follow_realm(
 
 @router.get("/tickets/{ticket_id}/events", **_STREAM)
 async def follow_ticket(
-    request: Request, ticket_id: PathId, after: _After = None, last_event_id: _LastEventId = None
+    request: Request,
+    caller: CallingPlayer,
+    ticket_id: PathId,
+    after: _After = None,
+    last_event_id: _LastEventId = None,
 ) -> Response:
     """Server-sent events of one ticket. It opens with a `ticket.state`, and has another at the outcome."""
-    following = Following(request.app.state.feed, last_event_id or after, ticket_id)
+    following = Following(request.app.state.feed, last_event_id or after, ticket_id, caller)
     return EventStream(ticket_frames(following, ticket_id), following.listener.dropped)
 
 

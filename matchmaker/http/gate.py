@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from matchmaker.errors import Invalid, MatchmakerError
-from matchmaker.http.keys import ALL_ROLES, Keys, Role
+from matchmaker.http.keys import ALL_ROLES, Keys, Role, bearer
 from matchmaker.http.problems import Forbidden, TooLarge, Unauthorized, refusal
 from matchmaker.http.refusals import Refusals
 
@@ -14,6 +14,8 @@ MAX_BODY_BYTES = 1_048_576
 NO_KEY = "send a valid key in the header Authorization: Bearer KEY"
 
 _API = "/v1/"
+# players/door.py has let the token through for this one request, which it makes as the platform would.
+_FOR_A_PLAYER = frozenset({Role.PLATFORM, Role.READ_ONLY})
 
 
 def is_loopback(host: str) -> bool:
@@ -38,7 +40,7 @@ class Gate:
         try:
             scope["path"] = _routable(scope)
             in_api = scope["path"].removeprefix(scope.get("root_path", "")).startswith(_API)
-            scope["auth"] = self._roles(headers) if self._keys else _local_roles(headers, in_api)
+            scope["auth"] = self._roles(scope, headers, in_api)
             if in_api and not scope["auth"]:
                 raise Unauthorized(NO_KEY)
             if b"transfer-encoding" in headers:
@@ -50,9 +52,10 @@ class Gate:
             return await refusal(error)(scope, receive, send)
         await self._app(scope, receive, send)
 
-    def _roles(self, headers: dict[bytes, bytes]) -> frozenset[Role]:
-        scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
-        return self._keys.roles_of(key.strip()) if scheme.lower() == b"bearer" else frozenset()
+    def _roles(self, scope: Scope, headers: dict[bytes, bytes], in_api: bool) -> frozenset[Role]:
+        if "player" in scope:
+            return _FOR_A_PLAYER
+        return self._keys.roles_of(bearer(headers)) if self._keys else _local_roles(headers, in_api)
 
 
 def _local_roles(headers: dict[bytes, bytes], in_api: bool) -> frozenset[Role]:

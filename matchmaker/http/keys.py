@@ -64,5 +64,11 @@ class Keys:
         return frozenset().union(*found)
 
 
+def bearer(headers: Mapping[bytes, bytes]) -> bytes:
+    """What follows `Authorization: Bearer`; empty if there is nothing."""
+    scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
+    return key.strip() if scheme.lower() == b"bearer" else b""
+
+
 def _digest(key: bytes) -> bytes:
     return hashlib.sha256(key).digest()

@@ -6,9 +6,11 @@ from contextlib import aclosing
 from typing import Self
 
 from matchmaker.http.feed import BEGINNING, EVENTS_PER_READ, Entry, Feed, Gap, Listener, Place
+from matchmaker.http.players.views import event_for
 from matchmaker.http.sse import KEEP_ALIVE, bookmark, frame
 from matchmaker.models.tickets import TicketState
 from matchmaker.store.events.reading import event_id
+from matchmaker.store.tickets.player_tokens import PlayerClaim
 
 # Under the 30 s or more after which proxies close a silent connection.
 KEEP_ALIVE_SECONDS = 15.0
@@ -25,16 +27,22 @@ _News = list[Entry | Gap]
 class Following:
     """A listener's way through the events. `place` is that of the last batch that it was given."""
 
-    def __init__(self, feed: Feed, after: str | None, ticket_id: str | None = None) -> None:
+    def __init__(
+        self, feed: Feed, after: str | None, ticket_id: str | None = None, player: PlayerClaim | None = None
+    ) -> None:
         self.feed = feed
+        self._player = player
         self.listener = Listener(ticket_id)
         self.resumed = after is not None
         self.place = BEGINNING if after is None else Place.of(event_id(after, "Last-Event-ID or after"))
 
     async def __aenter__(self) -> Self:
-        newest = (await self.feed.kept()).newest
+        oldest, newest = await self.feed.kept()
         if not self.resumed:
             self.place = newest
+        elif self._player and oldest <= (start := Place(self._player.created_ms - 1, 0)) <= newest:
+            # Nothing older concerns this ticket, and a player must not set off a replay of the whole realm.
+            self.place = max(self.place, start)
         self.feed.add(self.listener, newest)
         self._behind = self.resumed or self.place < self.feed.place
         return self
@@ -79,6 +87,13 @@ class Following:
         self.place = self.feed.place
         return bookmark(str(self.place))
 
+    def frame_of(self, one: Entry | Gap) -> bytes:
+        if isinstance(one, Gap):
+            return _GAP
+        if self._player:
+            return frame(one.event.type, event_for(self._player, one.event), one.event.id)
+        return one.frame
+
     def _take(self) -> _News:
         backlog = self.listener.backlog
         news: _News = []
@@ -98,7 +113,7 @@ async def realm_frames(following: Following, types: Collection[str]) -> AsyncGen
         yield KEEP_ALIVE if following.resumed else bookmark(str(following.place))
         async for news in batches:
             frames = [
-                _GAP if isinstance(one, Gap) else one.frame
+                following.frame_of(one)
                 for one in news
                 if isinstance(one, Gap) or not types or one.event.type in types
             ]
@@ -114,7 +129,7 @@ async def ticket_frames(following: Following, ticket_id: str) -> AsyncGenerator[
         ended = _settled(state)
         async with aclosing(following.replay() if ended else following.batches()) as batches:
             async for news in batches:
-                frames = b"".join(_GAP if isinstance(one, Gap) else one.frame for one in news)
+                frames = b"".join(map(following.frame_of, news))
                 yield frames or following.keep_alive()
                 if not ended and any(isinstance(one, Gap) or one.event.type in _OUTCOMES for one in news):
                     state = await get_ticket(ticket_id)

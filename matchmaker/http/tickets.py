@@ -1,6 +1,7 @@
 """Routes for tickets and players."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query, Request
@@ -8,7 +9,9 @@ from pydantic import BaseModel, WrapValidator
 
 from matchmaker.errors import MatchmakerError
 from matchmaker.http.cancelling import cancel_all
-from matchmaker.http.problems import Problem
+from matchmaker.http.players.routes import CallingPlayer
+from matchmaker.http.players.views import match_for
+from matchmaker.http.problems import Forbidden, Problem
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, require
 from matchmaker.models.fields import Id, Input
 from matchmaker.models.matches import Match, PlayerState
@@ -113,15 +116,24 @@ async def explain(client: AppClient, ticket_id: PathId) -> Explanation:
 
 
 @router.post("/tickets/{ticket_id}/accept", dependencies=_PLATFORM)
-async def accept(client: AppClient, ticket_id: PathId, body: OfPlayer) -> Match:
+async def accept(client: AppClient, caller: CallingPlayer, ticket_id: PathId, body: OfPlayer) -> Match:
     """Answer a ready-check with yes."""
-    return await client.accept(ticket_id, body.player_id)
+    return await _answer(client.accept, caller, ticket_id, body.player_id)
 
 
 @router.post("/tickets/{ticket_id}/decline", dependencies=_PLATFORM)
-async def decline(client: AppClient, ticket_id: PathId, body: OfPlayer) -> Match:
+async def decline(client: AppClient, caller: CallingPlayer, ticket_id: PathId, body: OfPlayer) -> Match:
     """Answer a ready-check with no. This ticket is cancelled, and the others wait again."""
-    return await client.decline(ticket_id, body.player_id)
+    return await _answer(client.decline, caller, ticket_id, body.player_id)
+
+
+async def _answer(
+    answer: Callable[[str, str], Awaitable[Match]], caller: CallingPlayer, ticket_id: str, player_id: str
+) -> Match:
+    if caller and caller.player_id != player_id:
+        raise Forbidden("a player token answers only for its own player")
+    match = await answer(ticket_id, player_id)
+    return match_for(caller, match) if caller else match
 
 
 @router.get("/queues/{queue}/tickets", dependencies=_READER)

@@ -26,6 +26,8 @@ def serve(context: Context, host: str, port: int, access_log: bool) -> None:
       MATCHMAKER_MODERATOR_KEY    invalidation, ratings and reading
       MATCHMAKER_READ_ONLY_KEY    reading, the dashboard and /metrics
 
+    MATCHMAKER_ALLOWED_ORIGINS lists the web origins whose pages may call with a player token.
+
     Run `matchmaker worker` beside it: this process does no background work.
     """
     try:

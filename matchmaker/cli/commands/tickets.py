@@ -1,4 +1,4 @@
-"""`matchmaker ticket`, `tickets`, `cancel` and `explain`."""
+"""`matchmaker ticket`, `token`, `tickets`, `cancel` and `explain`."""
 
 from collections.abc import Mapping
 
@@ -9,6 +9,7 @@ from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.wording import counted, duration, estimate, show_facts, show_ticket, with_reason
 from matchmaker.errors import Conflict, NotFound, shorten
+from matchmaker.store.tickets.player_tokens import DEFAULT_TTL
 
 
 @click.command()
@@ -19,6 +20,19 @@ def ticket(context: Context, ticket_id: str, wait: float | None) -> None:
     """Show where a ticket stands."""
     state = context.client.get_ticket(ticket_id) if wait is None else context.client.wait(ticket_id, wait)
     (json_line if context.json else show_ticket)(state)
+
+
+@click.command()
+@click.argument("ticket_id", metavar="TICKET")
+@click.argument("player_id", metavar="PLAYER")
+@click.option("--ttl", type=float, default=DEFAULT_TTL, show_default=True, help="Seconds until it expires.")
+@pass_context
+def token(context: Context, ticket_id: str, player_id: str, ttl: float) -> None:
+    """Print a token for a player's own client."""
+    issued = context.client.issue_token(ticket_id, player_id, ttl=ttl)
+    if context.json:
+        return json_line(issued)
+    click.echo(issued.token)
 
 
 @click.command()
