@@ -1,76 +1,42 @@
-"""Which encoding a user's file is in: the one that its mark names, else UTF-8, else Windows-1252."""
+"""Turns a user's file into text. chardet tells which encoding it is in."""
 
-import codecs
 import io
-import re
+from functools import partial
+from itertools import islice
 from typing import IO
+
+import chardet
 
 from matchmaker.errors import Invalid
 
-_CHUNK_BYTES = 1 << 16
-_SAVE_AGAIN = "save the file as UTF-8"
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_OPENINGS = {
-    re.compile(rb"\xff\xfe\0\0|\0\0\xfe\xff"): "utf-32",
-    re.compile(rb"\xff\xfe|\xfe\xff"): "utf-16",
-    re.compile(rb"\xef\xbb\xbf"): "utf-8-sig",
-    re.compile(rb"[^\0]\0[^\0]\0"): "utf-16-le",
-    re.compile(rb"\0[^\0]\0[^\0]"): "utf-16-be",
-}
-_NOT_TEXT = {
-    b"PK\x03\x04": "a workbook or a zip archive; save or unpack it as text",
-    b"\xd0\xcf\x11\xe0": "a workbook; save it as text",
-    b"\x1f\x8b": "compressed; unpack it first",
-}
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_SAMPLE_LINES, _SAMPLE_LINE_BYTES = 40, 4_096
 
 
-def detect_encoding(stream: IO[bytes], name: str) -> str:
-    """An encoding that decodes all of a seekable stream, or `Invalid`. The stream is left anywhere."""
+def encoding_of(stream: IO[bytes], name: str) -> str:
+    """The encoding of a seekable stream, which is left anywhere."""
     stream.seek(0)
-    opening = stream.read(len(codecs.BOM_UTF32))
-    for signature, what in _NOT_TEXT.items():
-        if opening.startswith(signature):
-            raise Invalid(f"{name}: the file is {what}")
-    marked = next((encoding for mark, encoding in _OPENINGS.items() if mark.match(opening)), None)
-    fault = _first_fault(stream, marked or "utf-8")
-    if fault is None:
-        return marked or "utf-8"
-    if marked:
-        raise Invalid(f"{name}, {fault} is not {marked.removesuffix('-sig').upper()}; {_SAVE_AGAIN}")
-    if _holds_utf8(stream):
-        raise Invalid(f"{name}, {fault} is not UTF-8, though other text in the file is; {_SAVE_AGAIN}")
-    if fault := _first_fault(stream, "cp1252"):
-        raise Invalid(f"{name}, {fault} is neither UTF-8 nor Windows-1252; {_SAVE_AGAIN}")
-    return "cp1252"
+    lines = iter(partial(stream.readline, _SAMPLE_LINE_BYTES), b"")
+    # A file may be too large to hand over whole, and its lines of plain ASCII tell nothing.
+    sample = b"".join(islice((line for line in lines if not line.isascii() or b"\0" in line), _SAMPLE_LINES))
+    sample += stream.read(-len(sample) % 4)  # Whole characters, in UTF-16 and UTF-32.
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
+    if found["encoding"] is None:
+        what = found["mime_type"]
+        raise Invalid(f"{name}: the file is not text ({what}); unpack an archive, or save a workbook as text")
+    return found["encoding"]
 
 
 def decode(data: bytes, name: str) -> str:
     """The text of a small file, with every line ending in `\\n`."""
-    encoding = detect_encoding(io.BytesIO(data), name)
-    return io.TextIOWrapper(io.BytesIO(data), encoding).read()
+    encoding = encoding_of(io.BytesIO(data), name)
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), encoding).read()
+    except UnicodeDecodeError as error:
+        raise undecodable(error, name, encoding) from None
 
 
-def _first_fault(stream: IO[bytes], encoding: str) -> str | None:
-    stream.seek(0)
-    decoder = codecs.getincrementaldecoder(encoding)()
-    line = 1
-    while True:
-        chunk = stream.read(_CHUNK_BYTES)
-        state = decoder.getstate()
-        try:
-            line += decoder.decode(chunk, final=not chunk).count("\n")
-        except UnicodeDecodeError as error:
-            decoder.setstate(state)
-            decoder.errors = "replace"
-            sound = max(0, len(chunk) - len(error.object) + error.start)
-            line += decoder.decode(chunk[:sound]).count("\n")
-            return f"line {line}: the byte 0x{error.object[error.start]:02x}"
-        if not chunk:
-            return None
-
-
-def _holds_utf8(stream: IO[bytes]) -> bool:
-    """Whether some bytes spell a UTF-8 character, which Windows-1252 would garble without a word."""
-    stream.seek(0)
-    decoder = codecs.getincrementaldecoder("utf-8")("ignore")
-    return any(not decoder.decode(chunk).isascii() for chunk in iter(lambda: stream.read(_CHUNK_BYTES), b""))
+def undecodable(error: UnicodeDecodeError, name: str, encoding: str, lines_read: int = 0) -> Invalid:
+    line = lines_read + error.object.count(b"\n", 0, error.start) + 1
+    byte = f"0x{error.object[error.start]:02x}"
+    return Invalid(f"{name}, line {line}: the byte {byte} is not {encoding.upper()}; save the file as UTF-8")

@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Iterator
 from typing import IO, Any
 
-from matchmaker.encoding import detect_encoding
+from matchmaker.encoding import encoding_of, undecodable
 from matchmaker.errors import Invalid
 
 MAX_LINE_LENGTH = 1 << 20
@@ -24,29 +24,32 @@ class Source:
         printable = self._path if self._path.isprintable() else repr(self._path)
         self.name = "standard input" if self._path == "-" else printable
         self._file: IO[bytes] | None = None
-        self._encoding: str | None = None
+        self._encoding = ""
         self._version = (0, 0)
 
     def error(self, line: int, cause: object) -> Invalid:
         return Invalid(f"{self.name}, line {line}: {cause}")
 
     def lines(self) -> Iterator[str]:
+        number = 0
         try:
             if self._file is None:
                 self._file = self._open()
                 weakref.finalize(self, self._file.close)
                 self._version = _version(self._file)
             if _version(self._file) != self._version:
-                raise self._changed()
-            self._encoding = self._encoding or detect_encoding(self._file, self.name)
+                raise Invalid(
+                    f"{self.name}: the file changed while it was being read; try again once it is saved"
+                )
+            self._encoding = self._encoding or encoding_of(self._file, self.name)
             with io.TextIOWrapper(io.BufferedReader(_Cursor(self._file)), self._encoding) as text:
                 for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), 1):
                     if len(line) == MAX_LINE_LENGTH:
                         raise self.error(number, f"is over {MAX_LINE_LENGTH} characters; put one row a line")
                     # Files that were joined end to end have a byte-order mark at each seam.
                     yield line.removeprefix("\ufeff")
-        except UnicodeDecodeError:
-            raise self._changed() from None
+        except UnicodeDecodeError as error:
+            raise undecodable(error, self.name, self._encoding, number) from None
         except OSError as error:
             raise Invalid(f"{self.name}: cannot be read: {error.strerror or error}") from None
 
@@ -57,9 +60,6 @@ class Source:
             return open(self._path, "rb")
         with open(self._path, "rb") as pipe:
             return _copy(pipe)
-
-    def _changed(self) -> Invalid:
-        return Invalid(f"{self.name}: the file changed while it was being read; try again once it is saved")
 
 
 class _Cursor(io.RawIOBase):

@@ -13,6 +13,7 @@ from matchmaker.files.tickets import TicketFile
 
 PLAIN = "player,rating\n007,1500\nZoë,-20\n"
 PLAYERS = [("007", 1500), ("Zoë", -20)]
+MANY = "player,rating\n" + "".join(f"Zoë{n},1\n" for n in range(2000))
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
@@ -35,6 +36,7 @@ def test_every_encoding_separator_and_line_end_reads_alike(read, saved, encoding
     [
         " Player ID , RATING \n007 , 1500.0\n Zoë, -20",
         'Players, "spring\nSeason,2024\n\n' + PLAIN,
+        "BMX cup\n" + PLAIN,
         "ID,17\n\n" + PLAIN,
         "sep=|\n" + PLAIN.replace(",", "|"),
         "\n\nplayer;rating;\n;;\n007;1 500,0;\n  \nZoë;\N{MINUS SIGN}20;\n\n",
@@ -81,10 +83,10 @@ def test_untidy_files_read_alike(read, saved, text):
         ('{"player":"ann","rating":NaN}', "line 1: rating"),
         pytest.param('{"player":' + "[" * 5000, "line 1: .*not JSON", id="deep"),
         pytest.param(PLAIN + "x" * 2**21, "line 4: is over", id="long"),
-        (PLAIN.encode() + b"Ren\xe9e,1\n", "line 4: the byte 0xe9 is not UTF-8"),
-        (b"player,rating\n\x81,1\n", "line 2: the byte 0x81 is neither"),
+        pytest.param(MANY.encode() + b"Ren\xe9e,1\n", "line 2002: the byte 0xe9 is not UTF-8", id="mixed"),
+        (b"player,rating\n\x81,1\n", "line 2: the byte 0x81 is not CP1252"),
         (PLAIN.encode("utf-16") + b"a", "line 4: .*not UTF-16"),
-        (b"PK\x03\x04....", "workbook"),
+        (b"PK\x03\x04\x14\0\0\0", "workbook"),
     ],
 )
 def test_a_bad_file_is_refused_by_line_and_cause(read, saved, content, message):
@@ -97,6 +99,11 @@ def test_a_missing_file_or_a_folder_is_refused(read, tmp_path):
     for path in (tmp_path / "none.csv", tmp_path):
         with pytest.raises(Invalid, match="cannot be read"):
             read(path)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_long_file_reads_alike_in_every_encoding(read, saved, encoding):
+    assert read(saved(MANY, encoding)) == [(f"Zoë{n}", 1) for n in range(2000)]
 
 
 def test_one_windows_letter_far_down_decides_the_encoding(read, saved):
