@@ -6,13 +6,14 @@ from contextlib import asynccontextmanager, suppress
 from importlib import import_module
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 
 from matchmaker.client import AsyncClient
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.feed import Feed
 from matchmaker.http.gate import Gate
 from matchmaker.http.keys import Keys
+from matchmaker.http.parameters import known_parameters
 from matchmaker.http.problems import DOCUMENTED, answer_problems
 from matchmaker.http.refusals import Refusals
 
@@ -43,6 +44,7 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
         version=version("redis-matchmaker"),
         lifespan=_lifespan,
         responses=DOCUMENTED,
+        dependencies=[Depends(known_parameters)],
         generate_unique_id_function=lambda route: route.name,
         # A redirect would turn a request with an empty id into one for the whole collection.
         redirect_slashes=False,
