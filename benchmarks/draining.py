@@ -10,7 +10,7 @@ from typing import Any
 import redis
 
 from matchmaker import Client, Ticket
-from matchmaker.store.planning.gc_pauses import spare_the_collector
+from matchmaker.cli.gc_tuning import spare_the_collector
 
 QUEUE = "bench"
 _BATCH = 50

@@ -1,6 +1,5 @@
 """The planner's path through Redis."""
 
-import gc
 import random
 
 import pytest
@@ -63,15 +62,3 @@ def test_a_scan_misses_nobody_when_those_it_has_read_leave(redis, monkeypatch):
     assert read[:14] == [f"t{n}" for n in range(14)]
     statuses = [client.get_ticket(f"t{n}").status for n in range(14)]
     assert [statuses.count(each) for each in ("cancelled", "matched", "waiting")] == [3, 8, 3]
-
-
-@pytest.mark.parametrize("running", [True, False])
-def test_a_tick_leaves_the_cycle_collector_as_it_was(redis, running):
-    client = crowd(redis, 4)
-    (gc.enable if running else gc.disable)()
-    try:
-        settle(client)
-        assert gc.isenabled() is running
-    finally:
-        gc.enable()
-    assert client.get_ticket("t0").status == "matched"

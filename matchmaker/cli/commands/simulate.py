@@ -11,6 +11,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.text import Text
 
 from matchmaker.cli.context import Context, pass_context
+from matchmaker.cli.gc_tuning import spare_the_collector
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.errors import Invalid
 from matchmaker.simulation import options, tables
@@ -23,7 +24,6 @@ from matchmaker.simulation.report import html_report
 from matchmaker.simulation.summary import Summary, summarize
 from matchmaker.simulation.traffic import DEFAULT_PATIENCE, MAX_DURATION, Demand, Traffic
 from matchmaker.simulation.variants import Variant, load_variants, sweep
-from matchmaker.store.planning.gc_pauses import spare_the_collector
 
 _MILLION = 1_000_000
 _ROOMY_WIDTH = 100

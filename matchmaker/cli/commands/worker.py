@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import click
 
 from matchmaker.cli.context import Context, pass_context
+from matchmaker.cli.gc_tuning import spare_the_collector
 from matchmaker.cli.signals import stoppable, wait_for_stop
 from matchmaker.errors import Invalid
-from matchmaker.store.planning.gc_pauses import spare_the_collector
 from matchmaker_workers import game_servers
 from matchmaker_workers.logs import log_to_stderr
 from matchmaker_workers.worker import DEFAULT_CONCURRENCY, Worker, worker_name

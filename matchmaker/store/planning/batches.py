@@ -1,4 +1,4 @@
-"""The planner's matches, cut into commits. Each piece can be prepared early, while Redis runs the last."""
+"""The planner's matches, cut into commits. The next is prepared while Redis runs the one before."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 from pydantic_core import to_json
 
 from matchmaker.matching.pool.entries import Plan
-from matchmaker.store.planning.gc_pauses import collector_paused
 
 _PLAYERS_PER_COMMIT = 200
 _CHECKPOINTS_PER_COMMIT = 5
@@ -25,25 +24,23 @@ class Batches:
             return
         self._planned = []
         players = checkpoints = 0
-        with collector_paused():
-            for planned in self._plans:
-                if planned is None:
-                    checkpoints += 1
-                else:
-                    self._planned.append(planned)
-                    players += sum([len(team.seats) for team in planned.teams])
-                if players >= _PLAYERS_PER_COMMIT or checkpoints >= _CHECKPOINTS_PER_COMMIT:
-                    return
+        for planned in self._plans:
+            if planned is None:
+                checkpoints += 1
+            else:
+                self._planned.append(planned)
+                players += sum([len(team.seats) for team in planned.teams])
+            if players >= _PLAYERS_PER_COMMIT or checkpoints >= _CHECKPOINTS_PER_COMMIT:
+                return
         self.last = True
 
     def write(self) -> None:
         """Matches carry the time, so what is written must be committed in the same tick."""
         self.plan()
         if self._planned and self._written is None:
-            with collector_paused():
-                entries = list(map(self._propose, self._planned))
-                documents = [entry.pop("document") for entry in entries]
-                self._written = [to_json(entries), *documents]
+            entries = list(map(self._propose, self._planned))
+            documents = [entry.pop("document") for entry in entries]
+            self._written = [to_json(entries), *documents]
 
     def take(self) -> list[bytes] | None:
         """The arguments of `commit.lua`; None if this piece of planning found no match."""

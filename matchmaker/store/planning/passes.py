@@ -15,7 +15,6 @@ from matchmaker.store.matches.amending import load
 from matchmaker.store.matches.snapshots import Amendment, Snapshot
 from matchmaker.store.planning.batches import Batches
 from matchmaker.store.planning.candidates import candidate, opening
-from matchmaker.store.planning.gc_pauses import collector_paused
 from matchmaker.store.planning.proposals import proposal
 from matchmaker.store.realm import Realm, Stale
 from matchmaker.store.redis.requests import Op
@@ -100,13 +99,12 @@ class Pass:
 
     def _read_page(self, queue: Queue) -> None:
         config, now_ms, parse = queue.config, self._now_ms, StoredTicket.parse
-        with collector_paused():
-            for ticket_id, record in self._unread:
-                if record:
-                    stored = parse(record)
-                    if not stored.deadline or int(stored.deadline) > now_ms:
-                        self._records[ticket_id] = record
-                        self._candidates[ticket_id] = candidate(config, ticket_id, stored)
+        for ticket_id, record in self._unread:
+            if record:
+                stored = parse(record)
+                if not stored.deadline or int(stored.deadline) > now_ms:
+                    self._records[ticket_id] = record
+                    self._candidates[ticket_id] = candidate(config, ticket_id, stored)
 
     def _scan_openings(self, queue: Queue) -> Op[None]:
         after, self._openings_after = self._openings_after, None

@@ -1,4 +1,5 @@
--- The planner's usual match, ready at once, without the table for each ticket that slows `found`.
+-- A faster `found` (matches.lua) for the planner's usual match: one that is ready at once. It edits each
+-- ticket's record as text instead of parsing it, which saves about a fifth of Redis's time on a backlog.
 -- Both must store the very same bytes, which tests/matching/test_commit.py checks.
 --! include matches
 
@@ -7,7 +8,7 @@ local WAITING = '^waiting\t(%d*)\t\t\t\t\t(%d*)\t(%d*)\t()(%d?)\t(%x+)\t(%d+)\t(
 
 local seated, seated_members, seated_records, seated_watchers, seated_in = {}, {}, {}, {}, nil
 local waits_by_class = {}
--- Of the match in hand.
+-- Filled anew by `claim_ready` for each match, and reused to save allocations.
 local rewritten, ratings, waited, classes, members, watchers, connections = {}, {}, {}, {}, {}, {}, {}
 
 local function claim_ready(m, records, offset)
@@ -38,7 +39,7 @@ local function waits_of(class, rating)
   return bands[band]
 end
 
--- `records` has those of its tickets after `offset`. False, and nothing is written, if one has changed.
+-- The match's ticket records follow `offset` in `records`. If one has changed, writes nothing and returns false.
 local function found_ready(m, document, records, offset)
   if not claim_ready(m, records, offset) then return false end
   seated_in = seated_in or keyed(match(classes[1], '^[^\t]*'))
