@@ -66,7 +66,7 @@ class Ticket(Input):
 
 
 class TicketState(BaseModel):
-    """Where a ticket stands. `estimated_wait` is the whole wait that similar tickets lately had."""
+    """Where a ticket stands. `estimated_wait` is the whole wait to expect, going by similar tickets."""
 
     id: str
     queue: str

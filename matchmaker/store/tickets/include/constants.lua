@@ -8,6 +8,8 @@ local WAITS_NEEDED, WAITS_AVERAGED = 5, 10
 -- Recent waits go with retention, or after a quarter of an hour; in steps, so that their timer seldom moves.
 local WAITS_LAPSE_MS = min(tonumber(applied[2] or '') or INF, 900000)
 local WAITS_LAPSE_STEP_MS = floor(WAITS_LAPSE_MS / 15) + 1
+-- While similar tickets are matched this often, an estimate need not look at those that wait.
+local WAITS_FRESH_MS = 2000
 local BAND_POINTS, LOWEST_BAND, HIGHEST_BAND = 250, -8, 24
 
 local EARLIER_TICKETS, IDS_PER_FINAL = 4, 100

@@ -102,6 +102,15 @@ if ARGV[6] ~= '' then
       too_new[best] = INF
     end
     if unsure then break end
+    local band = max(LOWEST_BAND, min(HIGHEST_BAND, floor((partner and levels[best] or rating) / BAND_POINTS)))
+    local w = waits[band]
+    if not w then
+      local note = format('wait\t%s\t1\t\t%d', name, band)
+      local count, mean_ms, until_ms = match(call('HGET', K.notes, note) or '0 0 0', '^(%d+) (%d+) (%d+)$')
+      w = {note, tonumber(until_ms) > now_ms and tonumber(count) or 0, tonumber(mean_ms), false, tonumber(until_ms)}
+      waits[band] = w
+    end
+    if not (partner or w[LEARNED]) and w[COUNT] >= WAITS_NEEDED and w[UNTIL] - now_ms < WAITS_LAPSE_MS - WAITS_FRESH_MS then break end
 
     -- The script's first write, which Redis refuses at maxmemory.
     first_seq = first_seq or call('HINCRBY', K.meta, 'seq', format('%d', n)) - n
@@ -109,15 +118,6 @@ if ARGV[6] ~= '' then
     local fixed = seq .. '\t' .. now_text .. '\t' .. ratings[i] .. filing .. player_id .. '\t\t' .. tails[i]
     seen[id], seen[player_id] = true, true
     holds[2 * i - 1], holds[2 * i] = player_id, hold
-
-    local band = max(LOWEST_BAND, min(HIGHEST_BAND, floor((partner and levels[best] or rating) / BAND_POINTS)))
-    local w = waits[band]
-    if not w then
-      local note = format('wait\t%s\t1\t\t%d', name, band)
-      local count, mean_ms, until_ms = match(call('HGET', K.notes, note) or '0 0 0', '^(%d+) (%d+) (%d+)$')
-      w = {note, tonumber(until_ms) > now_ms and tonumber(count) or 0, tonumber(mean_ms), false, until_ms}
-      waits[band] = w
-    end
 
     if not partner then
       local member = seq .. ' 1 ' .. ratings[i] .. ' ' .. id
@@ -217,11 +217,11 @@ if ARGV[6] ~= '' then
     for i = 1, #finals, IDS_PER_FINAL do
       call('RPUSH', K.finals, now_text .. '\t' .. concat(finals, '\t', i, min(i + IDS_PER_FINAL - 1, #finals)))
     end
-    local lapse = finals[1] and format('%d', now_ms + WAITS_LAPSE_MS - now_ms % WAITS_LAPSE_STEP_MS)
+    local lapse = now_ms + WAITS_LAPSE_MS - (now_ms + WAITS_LAPSE_MS) % WAITS_LAPSE_STEP_MS
     for _, w in pairs(waits) do
       if w[LEARNED] then
-        call('HSET', K.notes, w[NOTE], format('%d %d %s', w[COUNT], w[MEAN_MS], lapse))
-        if lapse ~= w[UNTIL] then call('ZADD', K.note_deadlines, lapse, w[NOTE]) end
+        call('HSET', K.notes, w[NOTE], format('%d %d %d', w[COUNT], w[MEAN_MS], now_ms + WAITS_LAPSE_MS))
+        if lapse ~= w[UNTIL] - w[UNTIL] % WAITS_LAPSE_STEP_MS then call('ZADD', K.note_deadlines, format('%d', lapse), w[NOTE]) end
       end
     end
     for bucket, by in pairs(tally) do
