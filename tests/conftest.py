@@ -47,6 +47,17 @@ def redis(request):
             yield connection
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    from tests.monitoring.programs import program
+
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
 @pytest.fixture
 def clock():
     return Clock()

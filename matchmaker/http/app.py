@@ -14,6 +14,8 @@ from matchmaker.http.feed import Feed
 from matchmaker.http.gate import Gate
 from matchmaker.http.keys import Keys
 from matchmaker.http.parameters import known_parameters
+from matchmaker.http.players.door import PlayerDoor
+from matchmaker.http.players.origins import allowed_origins
 from matchmaker.http.problems import DOCUMENTED, answer_problems
 from matchmaker.http.refusals import Refusals
 
@@ -25,7 +27,8 @@ _ROUTERS = [
     "events",
     "realm",
     "health",
-    "reference",
+    "players.routes",
+    "openapi.page",
     "metrics",
     "dashboard",
     "ladders",
@@ -59,6 +62,10 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
     app.state.stopping = asyncio.Event()
     keys = Keys.from_environment() if keys is None else keys
     app.add_middleware(Gate, keys=keys, refusals=app.state.refusals)
+    # Added last, so that a request meets it first.
+    app.add_middleware(
+        PlayerDoor, client=client, keys=keys, origins=allowed_origins(), refusals=app.state.refusals
+    )
     answer_problems(app)
     for name in _ROUTERS:
         app.include_router(import_module(f"matchmaker.http.{name}").router)

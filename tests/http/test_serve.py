@@ -1,7 +1,6 @@
 import asyncio
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -121,13 +120,6 @@ def test_a_port_in_use_or_a_missing_extra_is_one_line(redis_url, monkeypatch):
         (line,) = result.stderr.splitlines()
         assert result.exit_code == 1
         assert told in line
-
-
-def test_the_reference_page_has_every_route_and_no_broken_or_outside_link(api):
-    page = api.get("/docs").text
-    assert all(path in page for path in api.get("/openapi.json").json()["paths"])
-    anchors = {f"#{anchor}" for anchor in re.findall(r' id="(.*?)"', page)}
-    assert set(re.findall(r'(?:href|src)="(.*?)"', page)) - anchors == {"openapi.json"}
 
 
 def test_the_node_example_plays_a_match_against_up(needs_server):

@@ -4,13 +4,12 @@ import re
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from matchmaker import Client
 from matchmaker.http.keys import Role
 from tests.builders import match_of, settle, solo
 from tests.http.serving import serving
-from tests.monitoring.programs import program
 from tests.servers import Server
 
 MARKUP = "<img src=x onerror=alert(1)>/?#%&"
@@ -22,13 +21,6 @@ CONFIG = {
 }
 
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
 @pytest.fixture

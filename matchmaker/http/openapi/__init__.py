@@ -1,0 +1,1 @@
+"""The OpenAPI document, made fit for client generators, and the page that tries it."""

@@ -1,0 +1,119 @@
+"""Lets a player token through to its own ticket's routes, and to nothing else."""
+
+import re
+from urllib.parse import parse_qsl, unquote, urlencode
+
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from matchmaker.client import AsyncClient
+from matchmaker.errors import MatchmakerError
+from matchmaker.http.keys import Keys, bearer
+from matchmaker.http.players.allowance import Allowances
+from matchmaker.http.players.origins import ANY
+from matchmaker.http.problems import Forbidden, Unauthorized, refusal
+from matchmaker.http.refusals import Refusals
+from matchmaker.store.tickets.player_tokens import PREFIX, PlayerClaim
+
+# The method of each path under /v1/tickets/{ticket_id} that a token opens. Every other route is closed.
+OPENED = {
+    "": "GET",
+    "/events": "GET",
+    "/wait": "GET",
+    "/heartbeat": "POST",
+    "/cancel": "POST",
+    "/accept": "POST",
+    "/decline": "POST",
+}
+_ROUTE = re.compile(f"/v1/tickets/(?P<ticket_id>[^/]+)(?P<action>{'|'.join(OPENED)})")
+
+
+class PlayerDoor:
+    """Leaves the claim of a token that may make this request in `scope["player"]`, for the gate."""
+
+    def __init__(
+        self, app: ASGIApp, client: AsyncClient, keys: Keys, origins: frozenset[str], refusals: Refusals
+    ) -> None:
+        self._app = app
+        self._client = client
+        self._keys = keys
+        self._origins = origins
+        self._refusals = refusals
+        self._allowances = Allowances()
+        self._across_origins = CORSMiddleware(
+            self._admit,
+            allow_origins=sorted(origins),
+            allow_methods=sorted(set(OPENED.values())),
+            allow_headers=["authorization", "last-event-id"],
+            expose_headers=["retry-after"],
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        headers = dict(scope["headers"])
+        in_query, key = _take_token_from_query(scope), bearer(headers)
+        if key.startswith(PREFIX.encode()) and not self._keys.roles_of(key):
+            scope["token"] = key.decode("latin-1")
+        elif (
+            in_query.startswith(PREFIX)
+            and not key
+            and (route := _route(scope))
+            and route["action"] == "/events"
+        ):
+            scope["token"] = in_query
+        elif not (b"access-control-request-method" in headers and _is_preflight(scope, headers)):
+            return await self._app(scope, receive, send)
+        await self._across_origins(scope, receive, send)
+
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            claim = await self._claim(scope)
+            with self._allowances.call((claim.ticket_id, claim.player_id)):
+                if not await self._client.internal.token_in_force(claim):
+                    raise Unauthorized("this player token has expired; get a new one from the game's backend")
+                scope["player"] = claim
+                await self._app(scope, receive, send)
+        except MatchmakerError as error:
+            self._refusals.add(error)
+            await refusal(error)(scope, receive, send)
+
+    async def _claim(self, scope: Scope) -> PlayerClaim:
+        claim = await self._client.internal.read_token(scope["token"])
+        if claim is None:
+            raise Unauthorized("this player token was not signed by this realm; get a new one")
+        route = _route(scope)
+        if not route or OPENED[route["action"]] != scope["method"]:
+            raise Forbidden("a player token may not do that; call it from your backend, with a key")
+        if unquote(route["ticket_id"]) != claim.ticket_id:
+            raise Forbidden("this player token is for another ticket")
+        headers = dict(scope["headers"])
+        origin = headers.get(b"origin", b"")
+        foreign = origin and origin.partition(b"://")[2] != headers.get(b"host")
+        if foreign and self._origins.isdisjoint({ANY, origin.decode("latin-1")}):
+            raise Forbidden("pages of this origin may not call; add it to MATCHMAKER_ALLOWED_ORIGINS")
+        return claim
+
+
+def _route(scope: Scope) -> re.Match[str] | None:
+    """By the path as it was sent, in which a slash inside an id is still encoded."""
+    return _ROUTE.fullmatch(scope["raw_path"].decode("latin-1").removeprefix(scope.get("root_path", "")))
+
+
+def _is_preflight(scope: Scope, headers: dict[bytes, bytes]) -> bool:
+    return scope["method"] == "OPTIONS" and b"origin" in headers and _route(scope) is not None
+
+
+def _take_token_from_query(scope: Scope) -> str:
+    """The server logs this very scope when it answers, so what is taken out of it reaches no log."""
+    if not scope["query_string"]:
+        return ""
+    parameters = parse_qsl(
+        scope["query_string"].decode("latin-1"), keep_blank_values=True, encoding="latin-1"
+    )
+    tokens = [value for name, value in parameters if name == "token"]
+    if not tokens:
+        return ""
+    rest = [(name, value) for name, value in parameters if name != "token"]
+    scope["query_string"] = urlencode(rest, encoding="latin-1").encode()
+    return tokens[-1]
