@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, StrictBool, Tag, ValidationInfo, field_validator, model_validator
 
 from matchmaker.config.durations import Delay, Lifetime, Span
-from matchmaker.config.schedule import Schedule
 from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_MATCH_SIZE, Id, Input, Name
+from matchmaker.rules.schedule import Schedule
 
 # Seating keeps a count for every set of a team's roles.
 MAX_ROLES = 12

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
 from matchmaker.config.queues import QueueConfig
-from matchmaker.config.schedule import Schedule
 from matchmaker.errors import shorten
 from matchmaker.matching.pool.entries import Member
 from matchmaker.matching.search.lobby import Lobbies
 from matchmaker.matching.teams.seats import Seats
+from matchmaker.rules.schedule import Schedule
 
 SCHEDULES = ("window", "max_rtt", "max_imbalance", "max_team_gap", "min_players", "max_size_gap")
 _DEFAULT_SIZE_GAP = 1

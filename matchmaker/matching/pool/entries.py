@@ -2,48 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from matchmaker.models.matches import BotProfile
-
-_NOBODY: frozenset[str] = frozenset()
-
-
-@dataclass(slots=True)
-class Member:
-    """A player on a waiting ticket. `mu` and `sigma` are set exactly when the board is OpenSkill."""
-
-    id: str
-    rating: int
-    mu: float | None = None
-    sigma: float | None = None
-    roles: tuple[str, ...] = ()
-    # Seat fields that matching only passes on: guest, loadout, attributes.
-    extras: Mapping[str, Any] | None = None
-
-
-@dataclass(slots=True, eq=False)
-class Candidate:
-    """A waiting ticket. `rating` is its score in the pool: a party's mean or maximum, or a percentile."""
-
-    id: str
-    seq: int
-    created_ms: int
-    rating: int
-    members: tuple[Member, ...]
-    # The party's worst ping to each region that all of it measured; None if nobody measured any.
-    rtt: Mapping[str, float] | None = None
-    region: str | None = None
-    sides: tuple[str, ...] = ()
-    max_gap: int | None = None
-    allow_bots: bool = False
-    blocked: frozenset[str] = _NOBODY
-    # The values of each of the queue's `overlap` attributes, in the queue's order.
-    overlap: tuple[tuple[str, ...], ...] = ()
-    # Until then a quitter meets no ticket with a lower `seq`.
-    penalty_until_ms: int = 0
-    # The back-off after a failed placement.
-    not_before_ms: int = 0
+from matchmaker.rules.candidates import Candidate as Candidate
+from matchmaker.rules.candidates import Member as Member
 
 
 @dataclass(slots=True)
@@ -59,6 +21,8 @@ class Opening:
     present: Sequence[Candidate]
     # Everyone who has had a seat in it, so that a leaver never returns.
     barred: frozenset[str]
+    # By team name, the same tickets without the players who have left. Only named rules read it.
+    seated: Mapping[str, Sequence[Candidate]] = field(default_factory=dict)
 
 
 @dataclass(slots=True)

@@ -10,13 +10,13 @@ from pydantic_core import to_json
 from matchmaker.config import Config
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
-from matchmaker.config.schedule import Schedule
 from matchmaker.lifecycle.backfill import structure_digest
 from matchmaker.lifecycle.deadlines import first_status
 from matchmaker.matching.rules import Rules
 from matchmaker.models.fields import MAX_POOLS
 from matchmaker.models.realm import QueueState
 from matchmaker.rating.skill import initial_skill
+from matchmaker.rules.schedule import Schedule
 from matchmaker.store.format.records import board_keys, encode_skill
 
 

@@ -1,0 +1,67 @@
+"""The types of attribute that a rule can ask for."""
+
+import math
+from collections.abc import Hashable, Mapping
+from enum import Flag, auto
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, WithJsonSchema
+
+from matchmaker.errors import shorten
+from matchmaker.models.fields import MAX_LIST_LENGTH
+
+
+class AttributeType(Flag):
+    """`TEXT | LIST` accepts either."""
+
+    TEXT = auto()
+    NUMBER = auto()
+    LIST = auto()
+    TABLE = auto()
+
+    def __str__(self) -> str:
+        return " or ".join(_WORDS[each] for each in self)
+
+
+TEXT, NUMBER, LIST, TABLE = AttributeType
+ANY = TEXT | NUMBER | LIST | TABLE
+
+_WORDS = {TEXT: "text", NUMBER: "a number", LIST: "a list of texts", TABLE: "a table of numbers"}
+
+
+def type_of(value: object) -> AttributeType | None:
+    if isinstance(value, list):
+        return LIST if all(isinstance(item, str) for item in value) else None
+    if isinstance(value, dict):
+        return TABLE if all(type_of(item) is NUMBER for item in value.values()) else None
+    if isinstance(value, str):
+        return TEXT
+    return NUMBER if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
+def problem_with(attributes: Mapping[str, Any], name: str, wanted: AttributeType) -> str | None:
+    """What is wrong with one attribute of a player, as the end of a sentence about whatever reads it."""
+    value = attributes.get(name)
+    if value is None:
+        return f"needs it; give {wanted} on the player or the ticket, or set a default"
+    found = type_of(value)
+    if found is None or found not in wanted:
+        return f"needs {wanted}, not {shorten(value)}"
+    if isinstance(value, list | dict) and len(value) > MAX_LIST_LENGTH:
+        return f"takes at most {MAX_LIST_LENGTH} items, not {len(value)}"
+    return None
+
+
+def as_set(value: Any) -> frozenset[Hashable]:
+    """A single value is a list of one."""
+    return frozenset(value if isinstance(value, list | dict) else (value,))
+
+
+def _scalar(value: Any) -> Any:
+    if not (type_of(value) is TEXT or (type_of(value) is NUMBER and abs(value) < math.inf)):
+        raise ValueError(f"must be text or a number, not {shorten(value)}")
+    return value
+
+
+# One value of an attribute, in a rule's settings.
+Scalar = Annotated[Any, AfterValidator(_scalar), WithJsonSchema({"type": ["string", "number"]})]

@@ -1,0 +1,53 @@
+"""A waiting ticket and its players, as rules and the planner see them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+_NOBODY: frozenset[str] = frozenset()
+
+
+@dataclass(slots=True)
+class Member:
+    """A player on a waiting ticket. `mu` and `sigma` are set exactly when the board is OpenSkill."""
+
+    id: str
+    rating: int
+    mu: float | None = None
+    sigma: float | None = None
+    roles: tuple[str, ...] = ()
+    # Seat fields that matching only passes on: guest, loadout, attributes.
+    extras: Mapping[str, Any] | None = None
+    # The next two are set only in a queue with named rules. These are the player's attributes, over the
+    # ticket's, over the queue's defaults.
+    attributes: Mapping[str, Any] | None = None
+    rtt: Mapping[str, float] | None = None
+    # Under `rating_from`, the attribute that `rating` was rounded from.
+    exact_rating: float | None = None
+
+    def __getitem__(self, attribute: str) -> Any:
+        return self.attributes[attribute]  # type: ignore[index]
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    """A waiting ticket. `rating` is its score in the pool: a party's mean or maximum, or a percentile."""
+
+    id: str
+    seq: int
+    created_ms: int
+    rating: int
+    members: tuple[Member, ...]
+    # The party's worst ping to each region that all of it measured; None if nobody measured any.
+    rtt: Mapping[str, float] | None = None
+    region: str | None = None
+    sides: tuple[str, ...] = ()
+    max_gap: int | None = None
+    allow_bots: bool = False
+    blocked: frozenset[str] = _NOBODY
+    # The values of each of the queue's `overlap` attributes, in the queue's order.
+    overlap: tuple[tuple[str, ...], ...] = ()
+    # Until then a quitter meets no ticket with a lower `seq`.
+    penalty_until_ms: int = 0
+    # The back-off after a failed placement.
+    not_before_ms: int = 0
