@@ -18,7 +18,7 @@ x-matchmaker: &matchmaker
     redis: { condition: service_healthy }
 
 x-realm: &realm
-  MATCHMAKER_REDIS_URL: redis://redis:6379/0
+  MATCHMAKER_REDIS_URL: &redis-url ${MATCHMAKER_REDIS_URL:-redis://redis:6379/0}
   MATCHMAKER_REALM: ${MATCHMAKER_REALM:-default}
 
 services:
@@ -49,6 +49,8 @@ services:
     command: [worker, --alive-file, /tmp/alive]
     environment:
       <<: *realm
+      MATCHMAKER_METRICS_HOST: 0.0.0.0
+      MATCHMAKER_METRICS_PORT: 9100
       MATCHMAKER_GAME_SERVER:
       MATCHMAKER_WEBHOOK_SECRET:
     deploy: { replicas: 2 }
@@ -87,7 +89,7 @@ services:
     profiles: [monitoring]
     image: oliver006/redis_exporter:v1.67.0
     environment:
-      REDIS_ADDR: redis://redis:6379
+      REDIS_ADDR: *redis-url
     restart: unless-stopped
 
   grafana:
@@ -113,7 +115,7 @@ services:
     <<: *matchmaker
     profiles: [monitoring]
     build: { context: ., dockerfile: deploy/Dockerfile, target: rq-dashboard }
-    command: [--json, --disable-delete, --bind, 0.0.0.0, --port, "9181", --redis-url, "redis://redis:6379/0"]
+    command: [--json, --disable-delete, --bind, 0.0.0.0, --port, "9181", --redis-url, *redis-url]
     ports: ["127.0.0.1:9181:9181"]
 
 secrets:

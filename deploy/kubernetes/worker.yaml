@@ -24,7 +24,9 @@ spec:
       containers:
         - name: worker
           image: redis-matchmaker
-          args: [worker, --alive-file, /tmp/alive]
+          args: [worker, --alive-file, /tmp/alive, --metrics-host, 0.0.0.0, --metrics-port, "9100"]
+          ports:
+            - { name: metrics, containerPort: 9100 }
           env:
             - name: MATCHMAKER_REDIS_URL
               valueFrom:

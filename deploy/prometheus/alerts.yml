@@ -16,8 +16,23 @@ groups:
         for: 1m
         labels: { severity: critical }
         annotations:
-          summary: An API server cannot read the realm from Redis.
+          summary: A server or a worker cannot read the realm from Redis.
           runbook: docs/monitoring.md#matchmakerredisunreachable
+
+      - alert: MatchmakerRedisRefusesWrites
+        expr: max by (realm, state) (matchmaker_redis_state{state=~"read_only|refusing_writes|full"}) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: Redis answers, but takes no new tickets.
+          runbook: docs/monitoring.md#matchmakerredisrefuseswrites
+
+      - alert: MatchmakerRealmLost
+        expr: max by (realm) (matchmaker_redis_state{state="realm_lost"}) == 1
+        labels: { severity: critical }
+        annotations:
+          summary: The realm was configured, and is gone from Redis.
+          runbook: docs/monitoring.md#matchmakerrealmlost
 
       - alert: MatchmakerNoWorkers
         expr: max by (realm) (matchmaker_workers) == 0
@@ -81,7 +96,10 @@ groups:
           runbook: docs/monitoring.md#matchmakerplacementfailing
 
       - alert: MatchmakerCallsFailing
-        expr: max by (realm) (rate(matchmaker_refusals_total{code="unavailable"}[2m])) > 0.1
+        # The realm's own count stands still while Redis refuses writes.
+        expr: >
+          max by (realm) (rate(matchmaker_refusals_total{code="unavailable"}[2m])) > 0.1
+          or sum by (realm) (rate(matchmaker_server_unavailable_total[2m])) > 0.1
         for: 3m
         labels: { severity: critical }
         annotations:

@@ -136,3 +136,24 @@ tests:
         exp_samples:
           - { labels: '{alertname="MatchmakerRedisNearlyFull", instance="full"}', value: 1 }
           - { labels: '{alertname="MatchmakerRedisNotPersisting", instance="no-disk"}', value: 1 }
+
+  - name: what only a process's own metrics can show
+    interval: 1m
+    input_series:
+      - *scraped
+      - { series: 'matchmaker_redis_state{realm="well", state="ok"}', values: 1x6 }
+      - { series: 'matchmaker_redis_state{realm="well", state="read_only"}', values: 0x5 1 }
+      - { series: 'matchmaker_redis_state{realm="well", state="realm_lost"}', values: 0x6 }
+      - { series: 'matchmaker_redis_state{realm="disk", state="refusing_writes"}', values: 1x6 }
+      - { series: 'matchmaker_server_unavailable_total{realm="disk"}', values: 0+60x6 }
+      - { series: 'matchmaker_redis_state{realm="replica", state="read_only"}', values: 1x6 }
+      - { series: 'matchmaker_redis_state{realm="wiped", state="realm_lost", instance="old"}', values: 1x6 }
+      - { series: 'matchmaker_redis_state{realm="wiped", state="realm_lost", instance="new"}', values: 0x6 }
+    promql_expr_test:
+      - eval_time: 6m
+        expr: *firing
+        exp_samples:
+          - { labels: '{alertname="MatchmakerRedisRefusesWrites", realm="disk"}', value: 1 }
+          - { labels: '{alertname="MatchmakerCallsFailing", realm="disk"}', value: 1 }
+          - { labels: '{alertname="MatchmakerRedisRefusesWrites", realm="replica"}', value: 1 }
+          - { labels: '{alertname="MatchmakerRealmLost", realm="wiped"}', value: 1 }

@@ -10,6 +10,9 @@ scrape_configs:
       credentials_file: /run/secrets/read_only_key
     static_configs:
       - targets: ["api:8000"]
+  - job_name: matchmaker-workers
+    dns_sd_configs:
+      - { names: [worker], type: A, port: 9100 }
   - job_name: redis
     static_configs:
       - targets: ["redis-exporter:9121"]

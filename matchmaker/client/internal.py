@@ -6,7 +6,7 @@ from matchmaker.client.binding import Asynchronous, Blocking, operation
 from matchmaker.store.configuration import applying
 from matchmaker.store.events import reading
 from matchmaker.store.matches import placement
-from matchmaker.store.monitoring import checking, distributions, status, trends
+from matchmaker.store.monitoring import checking, distributions, status, trends, vitals
 from matchmaker.store.ratings import boards
 from matchmaker.store.realm import Realm, Settings
 from matchmaker.store.redis.async_driver import AsyncDriver
@@ -21,6 +21,7 @@ class _Operations:
 
     check_in = operation(status.check_in)
     check_server = operation(checking.check_server)
+    probe = operation(vitals.probe)
     count_refusals = operation(status.count_refusals)
     sample = operation(trends.sample)
     trends = operation(trends.trends)

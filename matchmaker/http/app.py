@@ -12,6 +12,7 @@ from matchmaker.client import AsyncClient
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.feed import Feed
 from matchmaker.http.gate import Gate
+from matchmaker.http.health import Watch
 from matchmaker.http.keys import Keys
 from matchmaker.http.parameters import known_parameters
 from matchmaker.http.players.door import PlayerDoor
@@ -57,6 +58,7 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
     )
     app.state.client = client
     app.state.refusals = Refusals(client)
+    app.state.watch = Watch(client)
     app.state.feed = Feed(client)
     app.state.named_groups = set()
     app.state.stopping = asyncio.Event()
@@ -74,11 +76,11 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    counting = asyncio.create_task(app.state.refusals.run())
+    chores = [asyncio.create_task(one.run()) for one in (app.state.refusals, app.state.watch)]
     try:
         yield
     finally:
         await app.state.feed.close()
-        await cancel_all(counting)
+        await cancel_all(*chores)
         with suppress(TimeoutError):
             await asyncio.wait_for(app.state.refusals.flush(), _LAST_FLUSH_SECONDS)

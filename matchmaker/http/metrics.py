@@ -1,4 +1,4 @@
-"""Prometheus metrics. Every figure is the realm's, read from Redis, so all servers give the same."""
+"""Prometheus metrics. Nearly all are the realm's, read from Redis, so all servers give the same."""
 
 import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,8 +12,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.utils import floatToGoString
 
 from matchmaker.errors import MatchmakerError
+from matchmaker.http.own_metrics import redis_metrics
 from matchmaker.http.routing import AppClient, Role, require
 from matchmaker.models.realm import ConsumerStatus, Histogram, QueueState, QueueStatus, Status
+from matchmaker.store.monitoring.vitals import RedisState
 
 MOST_NAMED_GROUPS = 20
 OTHER_GROUPS = "(other)"
@@ -55,25 +57,31 @@ router = APIRouter(tags=["monitoring"])
 @router.get("/metrics", dependencies=[require(Role.READ_ONLY)], response_class=Response)
 async def metrics(request: Request, client: AppClient) -> Response:
     """Prometheus text. While Redis is away, it has `matchmaker_redis_up 0` and nothing else."""
+    own = request.app.state
     try:
-        status = await asyncio.wait_for(client.status(), _READ_WITHIN_SECONDS)
+        async with asyncio.timeout(_READ_WITHIN_SECONDS):
+            state = await own.watch.probe()
+            status = None if state == "unreachable" else await client.status()
     except (MatchmakerError, TimeoutError):
-        status = None
-    scrape = _Scrape(client.realm, status, request.app.state.named_groups)
+        state, status = "unreachable", None
+    scrape = _Scrape(client.realm, state, own.refusals.unavailable, status, own.named_groups)
     return Response(generate_latest(scrape), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @dataclass
 class _Scrape:
     realm: str
+    state: RedisState
+    unavailable: int
     status: Status | None
     # Outlives the scrape, so that groups which come and go cannot add labels for ever.
     named_groups: set[str]
 
     def collect(self) -> Iterator[Metric]:
-        up = self.status is not None
-        yield self._family(_GAUGE, "redis_up", "Whether this server could read the realm.", [], {(): up})
+        yield from redis_metrics(self.realm, self.state)
         if self.status is not None:
+            meaning = "Calls that this server refused as unavailable."
+            yield self._family(_COUNTER, "server_unavailable", meaning, [], {(): self.unavailable})
             yield from self._queues(self.status.queues)
             yield from self._realm(self.status)
             yield from self._consumers(self.status.consumers)

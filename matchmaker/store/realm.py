@@ -94,6 +94,8 @@ class Realm:
         self.settings = Settings()
         # The planner's unfinished passes, which the next ticks resume.
         self.passes: deque[Any] = deque()
+        # Whether this process saw the realm configured, and has since found it empty.
+        self.lost = False
         self._clock = clock
         self._random_bytes: Callable[[int], bytes] = rng.randbytes if rng else os.urandom
         self._needed_lately: dict[str, Sequence[str]] = {}
@@ -157,6 +159,7 @@ class Realm:
             except ValidationError as error:
                 problem = Invalid.from_validation(error)
                 raise Unavailable(f"the realm's configuration needs a newer release ({problem})") from None
+            self.lost = not version
             self.settings = Settings(
                 version,
                 config,

@@ -65,3 +65,9 @@ def test_a_server_with_the_shipped_settings_passes_the_audit_and_survives_a_kill
         server.kill()
         server.start()
         assert client.get_ticket("ann").status == "waiting"
+
+
+def test_compose_gives_every_service_the_users_redis_and_else_its_own():
+    named = re.findall(r"[^'\s]*redis://[^'\s]*", str(COMPOSE["services"]))
+    assert len(named) >= 5
+    assert set(named) == {"${MATCHMAKER_REDIS_URL:-redis://redis:6379/0}"}

@@ -30,7 +30,8 @@ def local_configuration(directory, targets):
     (directory / "key").write_text("reader")
     settings["scrape_configs"][0]["authorization"]["credentials_file"] = str(directory / "key")
     for job in settings["scrape_configs"]:
-        job["static_configs"] = [{"targets": targets[job["job_name"]]}]
+        job.pop("dns_sd_configs", None)
+        job["static_configs"] = [{"targets": targets.get(job["job_name"], [])}]
     (directory / "prometheus.yml").write_text(yaml.safe_dump(settings))
     return directory / "prometheus.yml"
 

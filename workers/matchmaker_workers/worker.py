@@ -13,6 +13,7 @@ from typing import Self
 from matchmaker.client import Client
 from matchmaker.config import Config
 from matchmaker.errors import Invalid, Unavailable
+from matchmaker.store.monitoring.vitals import PROBE_EVERY_SECONDS, Vitals
 from matchmaker.store.redis.connection import connect
 from matchmaker.store.redis.urls import redact
 from matchmaker_workers.calls import Calls
@@ -65,9 +66,11 @@ class Worker:
         self._config: Config | None = None
         self._server_checked_at: float | None = None
         self._server_problems: set[str] = set()
+        self.vitals = Vitals(logging.getLogger("matchmaker.worker"))
         self._loops = [
             Loop("matching", self._client.tick),
             Loop("check-in", self._check_in, _CHECK_IN_SECONDS),
+            Loop("probe", self._probe, PROBE_EVERY_SECONDS),
             Loop("liveness", self._show_life, _CHECK_IN_SECONDS),
         ]
         self._calls = self._dispatcher = None
@@ -115,6 +118,10 @@ class Worker:
             raise RuntimeError("too many calls to the game server hang; give them a time-out, and restart")
         if self._alive_file:
             self._alive_file.touch()
+        return False
+
+    def _probe(self) -> bool:
+        self.vitals.record(self._client.internal.probe())
         return False
 
     def _check_in(self) -> bool:

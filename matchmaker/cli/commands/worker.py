@@ -1,6 +1,7 @@
 """`matchmaker worker`."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,6 +40,10 @@ def _setting(flag: str, **details: Any) -> Callable[[_Command], _Command]:
     type=click.Path(dir_okay=False, path_type=Path),
     help="Touched every few seconds while the worker is well, for a liveness probe.",
 )
+@_setting("--metrics-port", type=click.IntRange(1, 65535), metavar="PORT", help="Serve Prometheus metrics.")
+@_setting(
+    "--metrics-host", default="127.0.0.1", metavar="HOST", help="Where to serve them. They need no key."
+)
 @_setting(
     "--log-level",
     type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
@@ -52,6 +57,8 @@ def worker(
     concurrency: int,
     rq_redis: str | None,
     alive_file: Path | None,
+    metrics_port: int | None,
+    metrics_host: str,
     log_level: str,
 ) -> None:
     """Do all background work: match, expire, purge and deliver.
@@ -68,8 +75,19 @@ def worker(
     log_to_stderr(log_level, worker=name, realm=context.realm)
     options: dict[str, Any] = {"rq_url": rq_redis, "concurrency": concurrency, "alive_file": alive_file}
     spare_the_collector()
-    with stoppable(), Worker(context.url, context.realm, server, name=name, **options):
+    working = Worker(context.url, context.realm, server, name=name, **options)
+    with stoppable(), _metrics(metrics_host, metrics_port, context.realm, working), working:
         wait_for_stop()
+
+
+def _metrics(host: str, port: int | None, realm: str, working: Worker) -> AbstractContextManager[None]:
+    if port is None:
+        return nullcontext()
+    try:
+        from matchmaker.http.own_metrics import serving_metrics
+    except ModuleNotFoundError:
+        raise Invalid("--metrics-port needs the http extra: pip install 'redis-matchmaker[http]'") from None
+    return serving_metrics(host, port, realm, working.vitals)
 
 
 def _game_server(name: str) -> object:

@@ -61,8 +61,19 @@ def check_server(realm: Realm) -> Op[Audit]:
         return audit
     if int(str(info.get("redis_version", _OLDEST_SERVER)).partition(".")[0]) < _OLDEST_SERVER:
         audit.violations.append(f"Redis {info['redis_version']} is too old; use {_OLDEST_SERVER}.0 or later")
-    if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
+    policy = info.get("maxmemory_policy", "noeviction")
+    if policy.startswith("volatile-"):
+        # These evict only keys that have a time to live.
+        audit.warnings.append(
+            f"maxmemory-policy is {policy}, which spares the realm's data but can drop the dashboard's"
+            " history and RQ's jobs; noeviction drops nothing"
+        )
+    elif policy != "noeviction":
         audit.violations.append(f"maxmemory-policy is {policy}, which can drop tickets; set it to noeviction")
+    if "err" in (info.get("rdb_last_bgsave_status"), info.get("aof_last_write_status")):
+        audit.warnings.append(
+            "Redis's last save failed, after which it may refuse all writes; check its disk"
+        )
     if not info.get("aof_enabled", 1):
         audit.warnings.append("appendonly is off, so a restart loses everything since the last snapshot")
     if info.get("maxmemory") and info["used_memory"] > _MEMORY_WARNING_SHARE * info["maxmemory"]:

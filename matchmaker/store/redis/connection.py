@@ -20,6 +20,8 @@ from redis.exceptions import (
 
 from matchmaker.errors import Unavailable
 from matchmaker.store.redis.clusters import AsyncCluster, Cluster, is_cluster
+from matchmaker.store.redis.credentials import load_provider
+from matchmaker.store.redis.demotions import leaving_replicas
 from matchmaker.store.redis.sentinels import AsyncSentinelPool, SentinelPool
 from matchmaker.store.redis.urls import Address, parse, unusable
 
@@ -49,6 +51,8 @@ def connect(url: str, *, asynchronous: bool = False) -> Any:
         "retry": library.retry.Retry(_BACKOFF, _RETRIES, (redis.ConnectionError,)),
         **{name: value for name, value in address.options.items() if not name.startswith("sentinel_")},
     }
+    if name := options.get("credential_provider"):
+        options["credential_provider"] = load_provider(name)
     try:
         # Also for the other topologies: an unknown option fails here, not at the first call.
         pool = _pool(library, address, options)
@@ -58,7 +62,10 @@ def connect(url: str, *, asynchronous: bool = False) -> Any:
             # The realms of the other nodes go on while one is down, if the Cluster allows it.
             options |= {"ssl": address.tls, "require_full_coverage": False}
             return (AsyncCluster if asynchronous else Cluster)(address.hosts, **options)
-        return library.Redis.from_pool(pool)
+        # Not `from_pool`: the client must know the provider, to renew tokens on open connections.
+        client = library.Redis(connection_pool=pool, credential_provider=options.get("credential_provider"))
+        client.auto_close_connection_pool = True
+        return client
     except (ValueError, TypeError, RedisError):
         pass
     raise unusable(url, "check the names and values of its options")
@@ -66,12 +73,14 @@ def connect(url: str, *, asynchronous: bool = False) -> Any:
 
 def _pool(library: ModuleType, address: Address, options: dict[str, Any]) -> Any:
     if "path" in options:
-        where = {"connection_class": library.UnixDomainSocketConnection}
+        kind, where = library.UnixDomainSocketConnection, {}
     else:
         kind = library.SSLConnection if address.tls else library.Connection
-        where = {"connection_class": kind, "host": address.hosts[0][0], "port": address.hosts[0][1]}
+        where = {"host": address.hosts[0][0], "port": address.hosts[0][1]}
     # redis-py's own pool raises when it runs out; a blocking one makes the caller wait his turn.
-    pool = library.BlockingConnectionPool(**{"timeout": _TIMEOUT_SECONDS, **where, **options})
+    pool = library.BlockingConnectionPool(
+        connection_class=leaving_replicas(kind), **{"timeout": _TIMEOUT_SECONDS, **where, **options}
+    )
     pool.connection_class(**pool.connection_kwargs)
     return pool
 
@@ -108,6 +117,10 @@ def unavailable(error: BaseException) -> Unavailable:
         advice = "check the user and password in its URL"
     elif isinstance(error, NoPermissionError):
         advice = "check the user's ACL rules"
+    elif "read only" in detail:
+        advice = "point its URL at the primary"
+    elif "MISCONF" in detail:
+        advice = "mend the server's disk"
     if isinstance(error, OutOfMemoryError) or "maxmemory" in detail:
         failure = Unavailable(
             "Redis is out of memory and takes no new data; raise maxmemory or lower retention"

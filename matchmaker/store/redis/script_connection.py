@@ -14,6 +14,7 @@ from typing import Any
 import redis
 from redis.exceptions import RedisError
 
+from matchmaker.store.redis.demotions import Leaving
 from matchmaker.store.redis.requests import Eval
 
 # A client that is made for a few calls should not open a connection of its own.
@@ -83,9 +84,10 @@ class ScriptConnection:
         ):
             return None
         pool = client.connection_pool
-        if type(pool) not in _POOLS or pool.connection_class not in _CONNECTIONS:
+        kind = pool.connection_class
+        if type(pool) not in _POOLS or not (kind in _CONNECTIONS or issubclass(kind, Leaving)):
             return None
         # The pool renews its own connections' credentials when they rotate.
         if pool.connection_kwargs.get("credential_provider"):
             return None
-        return pool.connection_class(**pool.connection_kwargs)
+        return kind(**pool.connection_kwargs)
