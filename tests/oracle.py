@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from fractions import Fraction
 from itertools import combinations, permutations, product
-from statistics import median
+from statistics import NormalDist, median, median_low
 
 from openskill.models import PlackettLuce
 
 from matchmaker.config.queues import team_names
+from matchmaker.rating.odds import Odds
 
 
 def is_match(queue, board, candidates, now_ms):
@@ -30,14 +31,16 @@ def all_matches(queue, board, candidates, now_ms, bots=False):
 
 
 def best_gap(queue, board, candidates, now_ms, bots=False):
-    """The smallest gap between team means, among valid splits with the sizes that `fill` prefers."""
+    """The smallest lead of one team over another, among valid splits with the sizes that `fill` prefers."""
     splits = _valid_splits(queue, board, list(candidates), now_ms, bots)
-    return float(min((_unevenness(queue, split), _gap(_members(split))) for split in splits)[1])
+    return min((_unevenness(queue, s), _lead(queue, board, _members(s), bots)) for s in splits)[1]
 
 
-def gap_of(plan):
-    """The gap between the means of a plan's teams, bots left out."""
-    return float(_gap([[member for _, member, _ in team.seats] for team in plan.teams]))
+def gap_of(queue, board, plan):
+    """The lead of a plan's strongest team over its weakest, bots left out."""
+    teams = {team.name: [member for _, member, _ in team.seats] for team in plan.teams}
+    bots = any(team.bots for team in plan.teams)
+    return _lead(queue, board, [teams.get(team.name, []) for team in queue.layout], bots)
 
 
 def most_backfilled(queue, opening, candidates, now_ms):
@@ -243,20 +246,47 @@ def _gap(teams):
     return max(means) - min(means)
 
 
+def _lead(queue, board, teams, bots):
+    """The gap in mean rating, with what numbers and sides are worth unless bots make up for them."""
+    handicaps = Odds(queue, board).handicaps(list(map(len, teams)), [m for team in teams for m in team])
+    means = [
+        sum(member.rating for member in team) / len(team) + (0 if bots else handicap)
+        for team, handicap in zip(teams, handicaps)
+        if team
+    ]
+    return max(means) - min(means)
+
+
 def _unevenness(queue, split):
     if queue.fill == "pack":
         return -sum(_players(own) ** 2 for own in split)
     return sum((team.size - _players(own)) ** 2 for team, own in zip(queue.layout, split))
 
 
-def _chances(board, teams):
+def _chances(queue, board, teams, names):
+    """Each player short of a full team costs `player_worth` Elo points, on any model."""
     if len(teams) == 1:
         return [1.0]
+    full = {team.name: team.size for team in queue.layout}
+    edges = [
+        queue.player_worth * (len(team) - full[name]) + queue.advantage.get(name, 0)
+        for team, name in zip(teams, names)
+    ]
     if board is not None and board.model == "openskill":
-        model = PlackettLuce()
-        return model.predict_win([[model.rating(m.mu, m.sigma) for m in team] for team in teams])
-    means = [sum(member.rating for member in team) / len(team) for team in teams]
+        return _openskill_chances(teams, edges)
+    means = [sum(member.rating for member in team) / len(team) + edge for team, edge in zip(teams, edges)]
     return [1 / sum(10 ** min((other - mean) / 400, 300) for other in means) for mean in means]
+
+
+def _openskill_chances(teams, edges):
+    model, normal, usual = PlackettLuce(), NormalDist(), median_low(map(len, teams))
+    scaled = [[model.rating(m.mu * usual / len(t), m.sigma * usual / len(t)) for m in t] for t in teams]
+    wins = [0.0] * len(teams)
+    for a, b in permutations(range(len(teams)), 2):
+        by_skill = min(max(model.predict_win([scaled[a], scaled[b]])[0], 1e-15), 1 - 1e-15)
+        by_numbers = 1 / (1 + 10 ** ((edges[b] - edges[a]) / 400))
+        wins[a] += normal.cdf(normal.inv_cdf(by_skill) + normal.inv_cdf(by_numbers))
+    return [share / sum(wins) for share in wins]
 
 
 def _split_faults(queue, board, split, now_ms, bots):
@@ -279,7 +309,8 @@ def _split_faults(queue, board, split, now_ms, bots):
     if teams and queue.max_team_gap and _gap(teams) > _limit(queue, "max_team_gap", tickets, now_ms):
         faults.append("max_team_gap")
     if teams and queue.max_imbalance:
-        chances = [round(chance, 4) for chance in _chances(board, teams)]
+        names = [t.name for t, own in zip(queue.layout, _members(split)) if own in teams]
+        chances = [round(chance, 4) for chance in _chances(queue, board, teams, names)]
         if (max(chances) - min(chances)) / 2 > _limit(queue, "max_imbalance", tickets, now_ms) + 1e-9:
             faults.append("max_imbalance")
     return faults
@@ -317,7 +348,9 @@ def _report_faults(queue, board, plan):
         [member for _, member, _ in team.seats] + [bot.member for bot in team.bots] for team in plan.teams
     ]
     faults = []
-    for team, members, chance in zip(plan.teams, teams, _chances(board, teams)):
+    for team, members, chance in zip(
+        plan.teams, teams, _chances(queue, board, teams, [t.name for t in plan.teams])
+    ):
         if abs(team.win_probability - chance) > 0.000051:
             faults.append("win_probability")
         if (

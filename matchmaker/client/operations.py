@@ -1,6 +1,7 @@
 """Everything that a client can do. The work is in the store's modules."""
 
 from matchmaker.client.binding import operation
+from matchmaker.store.audit import trail
 from matchmaker.store.configuration import applying
 from matchmaker.store.events import reading
 from matchmaker.store.matches import moderation
@@ -52,7 +53,7 @@ class Operations:
     report = operation(matches.report)
     void = operation(matches.void)
     invalidate = operation(matches.invalidate)
-    audit_trail = operation(moderation.audit_trail)
+    audit_trail = operation(trail.audit_trail)
     get_rating = operation(boards.get_rating)
     leaderboard = operation(boards.leaderboard)
     import_ratings = operation(boards.import_ratings)

@@ -4,10 +4,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from matchmaker.config.durations import Span
 from matchmaker.models.fields import MAX_RATING, Input, Mu, Sigma
+from matchmaker.models.ratings import Deviation, Volatility
 
 _Xp = Annotated[int, Field(strict=True, ge=0, le=10**6)]
-_KEYS_OF_THE_OTHER_MODEL = {"elo": ("mu", "sigma"), "openskill": ("initial", "k")}
+MODEL_KEYS = {
+    "elo": ("initial", "k"),
+    "glicko2": ("initial", "deviation", "volatility", "tau", "period"),
+    "openskill": ("mu", "sigma", "beta", "tau"),
+}
 
 
 class XpConfig(Input):
@@ -17,16 +23,24 @@ class XpConfig(Input):
 
 
 class BoardConfig(Input):
-    model: Literal["elo", "openskill"] = "elo"
+    model: Literal["elo", "openskill", "glicko2"] = "elo"
     initial: Annotated[float, Field(strict=True, ge=-MAX_RATING, le=MAX_RATING)] = 1500
     k: Annotated[float, Field(strict=True, gt=0, le=10_000)] = 32
     mu: Mu = 25
     sigma: Sigma = 25 / 3
+    beta: Annotated[float, Field(strict=True, ge=1e-6, le=10**7)] | None = None
+    tau: Annotated[float, Field(strict=True, ge=0, le=10**7)] | None = None
+    deviation: Deviation = 350
+    volatility: Volatility = 0.06
+    period: Span = 86_400
     xp: XpConfig = XpConfig()
+    leaver_relief: Annotated[float, Field(strict=True, ge=0, le=1)] = 0
 
     @model_validator(mode="after")
     def _keys_fit_the_model(self) -> Self:
-        for key in _KEYS_OF_THE_OTHER_MODEL[self.model]:
+        for key in [key for keys in MODEL_KEYS.values() for key in keys if key not in MODEL_KEYS[self.model]]:
             if getattr(self, key) != type(self).model_fields[key].default:
                 raise ValueError(f"{key}: has no meaning for model = {self.model!r}")
+        if self.model == "glicko2" and self.tau is not None and not 0.01 <= self.tau <= 5:
+            raise ValueError("tau: must be from 0.01 to 5 for model = 'glicko2'; 0.3 to 1.2 is usual")
         return self

@@ -15,6 +15,7 @@ from matchmaker.rules.schedule import Schedule
 MAX_ROLES = 12
 
 _Size = Annotated[int, Field(strict=True, ge=1, le=MAX_MATCH_SIZE)]
+_Edge = Annotated[float, Field(strict=True, ge=-10_000, le=10_000)]
 _Roles = Annotated[dict[Id, _Size], Field(max_length=MAX_ROLES)]
 
 # Waiting tickets were checked and filed under these keys, so they cannot change under them.
@@ -62,6 +63,8 @@ class QueueConfig(Input):
 
     rating: Name | None = None
     match_by: Literal["rating", "percentile"] = "rating"
+    player_worth: Annotated[_Edge, Field(ge=0)] = 50
+    advantage: dict[Id, _Edge] = Field(default_factory=dict)
     tie_break: Literal["earliest", "lowest_rating"] = "earliest"
     widen_by: Literal["oldest", "newest"] = "oldest"
     window: Schedule | None = None
@@ -132,6 +135,9 @@ class QueueConfig(Input):
         layout = self.layout
         if len({team.name for team in layout}) < len(layout):
             raise ValueError("teams: two teams have the same name")
+        named = [team.name for team in layout] if isinstance(self.teams, list) else []
+        if unknown := [name for name in self.advantage if name not in named]:
+            raise ValueError(f"advantage: {unknown[0]!r} is not one of the named teams; list it in teams")
         for team in layout:
             if team.roles and sum(team.roles.values()) != team.size:
                 which = f"team {team.name!r}" if isinstance(self.teams, list) else "the team"

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from matchmaker.models.matches import Match, Seat, Team
-from matchmaker.rating.skill import Skill, points
+from matchmaker.models.matches import Match, Team
+from matchmaker.rating.seats import seat_of
+from matchmaker.rating.skill import Skill
 
 
 class Duel(NamedTuple):
@@ -23,8 +24,7 @@ class Duel(NamedTuple):
         """Its teams have yet to be weighed."""
         teams = []
         for side, player_id in (("ct", self.ct), ("t", self.t)):
-            skill = skills[player_id]
-            seat = Seat(id=player_id, rating=points(skill.rating), mu=skill.mu, sigma=skill.sigma)
+            seat = seat_of(player_id, skills[player_id])
             teams.append(Team(name=side, players=[seat], win_probability=0, ordinal=0))
         return Match(
             id=match_id,

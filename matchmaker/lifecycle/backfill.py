@@ -2,15 +2,15 @@
 
 import json
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from matchmaker.config.queues import STRUCTURE, QueueConfig
 from matchmaker.errors import Invalid
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
-from matchmaker.matching.pool.entries import Member
-from matchmaker.matching.teams.strength import PLACES, ordinal, win_probabilities
-from matchmaker.models.matches import Match, Team
+from matchmaker.models.matches import Match
+from matchmaker.rating.odds import PLACES
+from matchmaker.rating.seats import skill_of
 
 
 def structure_digest(queue: QueueConfig) -> int:
@@ -57,7 +57,7 @@ def take_seats(scene: Scene, parent: MatchRecord, backfill: Match) -> None:
     match.player_ids += backfill.player_ids
     match.ticket_ids += backfill.ticket_ids
     match.rated = is_rated(match)
-    weigh(match.teams)
+    weigh(scene, match)
     parent.ledger.backfills.append(backfill.id)
     scene.tell(parent, "backfilled", backfill=backfill.id, player_ids=backfill.player_ids)
 
@@ -67,14 +67,13 @@ def is_rated(match: Match) -> bool:
     return match.board is not None and not match.private and len(match.teams) > 1 and everyone_counts
 
 
-def weigh(teams: Sequence[Team]) -> None:
+def weigh(scene: Scene, match: Match) -> None:
     """Work out each team's strength from those who are still there."""
-    members = [
-        [
-            Member(seat.id, seat.rating, seat.mu, seat.sigma)
-            for seat in [seat for seat in team.players if seat.state != "left"] or team.players
-        ]
-        for team in teams
+    odds = scene.odds(match)
+    skills = [
+        [skill_of(seat) for seat in [seat for seat in team.players if seat.state != "left"] or team.players]
+        for team in match.teams
     ]
-    for team, present, chance in zip(teams, members, win_probabilities(members)):
-        team.win_probability, team.ordinal = round(chance, PLACES), ordinal(present)
+    chances = odds.chances(skills, [team.name for team in match.teams])
+    for team, present, chance in zip(match.teams, skills, chances):
+        team.win_probability, team.ordinal = round(chance, PLACES), odds.ordinal(present)

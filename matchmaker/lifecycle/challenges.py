@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from matchmaker.config.boards import BoardConfig
 from matchmaker.config.queues import team_names
 from matchmaker.errors import Invalid
 from matchmaker.lifecycle.backfill import weigh
 from matchmaker.lifecycle.loadouts import check_loadouts
 from matchmaker.lifecycle.record import Ledger, MatchRecord
 from matchmaker.lifecycle.scene import Scene
-from matchmaker.models.fields import MAX_MATCH_SIZE, POINTS_PER_MU
+from matchmaker.models.fields import MAX_MATCH_SIZE
 from matchmaker.models.matches import Match, Seat, Team
 from matchmaker.models.tickets import Player
-from matchmaker.rating.skill import Skill, initial_skill, points
+from matchmaker.rating.models.protocol import RatingModel
+from matchmaker.rating.seats import seat_of
+from matchmaker.rating.skill import Skill
 
 
 def challenge(scene: Scene, match: Match, teams: Sequence[Sequence[Player]]) -> None:
@@ -25,15 +26,15 @@ def challenge(scene: Scene, match: Match, teams: Sequence[Sequence[Player]]) -> 
     if len(players) > MAX_MATCH_SIZE:
         raise Invalid(f"teams: a match has at most {MAX_MATCH_SIZE} players")
     check_loadouts(queue, players)
-    board = scene.config.ratings.get(queue.rating or "", BoardConfig())
+    model = scene.odds(match).model
     stored = scene.load_skills(queue.rating, match.player_ids) if queue.rating else {}
     names = (
         [team.name for team in queue.layout] if len(queue.layout) == len(teams) else team_names(len(teams))
     )
     for name, team in zip(names, teams):
-        seats = [_seat(board, player, None if player.guest else stored.get(player.id)) for player in team]
+        seats = [_seat(model, player, None if player.guest else stored.get(player.id)) for player in team]
         match.teams.append(Team(name=name, players=seats, win_probability=0, ordinal=0))
-    weigh(match.teams)
+    weigh(scene, match)
 
     match.created_at = scene.now_ms / 1000
     match.status = "placing" if scene.config.delivery else "ready"
@@ -42,15 +43,8 @@ def challenge(scene: Scene, match: Match, teams: Sequence[Sequence[Player]]) -> 
     scene.announce(MatchRecord(match, Ledger()))
 
 
-def _seat(board: BoardConfig, player: Player, stored: Skill | None) -> Seat:
-    skill = stored or initial_skill(board)
-    seat = Seat(id=player.id, rating=points(skill.rating), mu=skill.mu, sigma=skill.sigma)
+def _seat(model: RatingModel, player: Player, stored: Skill | None) -> Seat:
+    seat = seat_of(player.id, model.declared(player) or stored or model.initial())
     seat.guest, seat.loadout, seat.attributes = player.guest, player.loadout, player.attributes
     seat.role = player.roles[0] if player.roles else None
-    if player.rating is not None:
-        seat.rating, seat.mu = player.rating, skill.mu and player.rating / POINTS_PER_MU
-    elif player.mu is not None:
-        seat.rating = round(POINTS_PER_MU * player.mu)
-        if board.model == "openskill":
-            seat.mu, seat.sigma = player.mu, player.sigma or skill.sigma
     return seat

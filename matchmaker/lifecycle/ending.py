@@ -5,8 +5,8 @@ from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.matches import Result
-from matchmaker.rating.results import after_result, change, reverse
-from matchmaker.rating.skill import initial_skill
+from matchmaker.models.realm import AuditEntry
+from matchmaker.rating.results import after_result, audited, change, reverse
 
 
 def report(scene: Scene, record: MatchRecord, ranks: list[int], key: str | None) -> None:
@@ -37,8 +37,9 @@ def finish(
     board = scene.config.ratings.get(match.board or "")
     if match.rated and match.board and board:
         stored = scene.load_skills(match.board, match.player_ids)
-        before = {name: skill or initial_skill(board) for name, skill in stored.items()}
-        for name, skill in after_result(board, match.teams, ranks, before).items():
+        odds = scene.odds(match)
+        before = {name: skill or odds.model.initial() for name, skill in stored.items()}
+        for name, skill in after_result(board, odds, match, ranks, before).items():
             scene.skills[match.board, name] = skill
             result.changes.append(change(name, before[name], skill))
     else:
@@ -68,18 +69,17 @@ def invalidate(scene: Scene, record: MatchRecord, by: str, reason: str) -> None:
         # An erased player stays erased.
         if before := stored[made.player_id]:
             after = scene.skills[board, made.player_id] = reverse(before, made)
-            reversed_.append(
-                {"player_id": made.player_id, "before": before._asdict(), "after": after._asdict()}
-            )
+            reversed_.append(audited(made.player_id, before, after))
     match.result.invalidated = True
     scene.tell(record, "invalidated", by=by, reason=reason)
-    scene.audit = {
-        "at": scene.now_ms / 1000,
-        "action": "invalidate",
-        "by": by,
-        "reason": reason,
-        "match_id": match.id,
-        "board": match.board,
-        "ranks": match.result.ranks,
-        "changes": reversed_,
-    }
+    scene.audit = AuditEntry(
+        at=scene.now_ms / 1000,
+        action="invalidate",
+        by=by,
+        reason=reason,
+        subject=match.id,
+        match_id=match.id,
+        board=match.board,
+        ranks=match.result.ranks,
+        changes=reversed_,
+    )

@@ -10,6 +10,8 @@ from matchmaker.config.realm import DeliveryConfig
 from matchmaker.errors import NotFound, shorten
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.models.matches import Match, TimelineEntry
+from matchmaker.models.realm import AuditEntry
+from matchmaker.rating.odds import Odds
 from matchmaker.rating.skill import Skill
 
 MAX_TIMELINE = 2_000
@@ -42,7 +44,7 @@ class Scene:
     skills: dict[tuple[str, str], Skill] = field(default_factory=dict)
     penalties: dict[str, int] = field(default_factory=dict)
     counts: list[str] = field(default_factory=list)
-    audit: dict[str, Any] | None = None
+    audit: AuditEntry | None = None
     # A private challenge, whose players must hold no ticket.
     seated: Match | None = None
 
@@ -52,6 +54,10 @@ class Scene:
 
     def queue(self, record: MatchRecord) -> QueueConfig:
         return self.config.queues.get(record.match.queue, _DEFAULT_QUEUE)
+
+    def odds(self, match: Match) -> Odds:
+        queue = self.config.queues.get(match.queue, _DEFAULT_QUEUE)
+        return Odds(queue, self.config.ratings.get(match.board or queue.rating or ""))
 
     def record(self, match_id: str) -> MatchRecord:
         (record,) = self.load_matches([match_id])

@@ -147,4 +147,4 @@ def _plan(rules: Rules, opening: Opening, split: Split) -> Plan:
             teams.append(PlannedTeam(config.name, seat(tickets, Counter(config.roles) - taken), 0, 0))
     tickets = sorted([entry.ticket for team in split for entry in team], key=by_arrival)
     values = {name: opening.attributes[name] for name in rules.queue.overlap if name in opening.attributes}
-    return Plan(tickets, rate(teams), opening.region, values, opening.match_id)
+    return Plan(tickets, rate(rules, teams), opening.region, values, opening.match_id)

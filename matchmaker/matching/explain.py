@@ -12,7 +12,6 @@ from matchmaker.matching.pool.entries import Candidate
 from matchmaker.matching.rules import Limits, Rules
 from matchmaker.matching.search.groups import ceiling
 from matchmaker.matching.teams.seats import Kind
-from matchmaker.matching.teams.strength import imbalance
 from matchmaker.models.tickets import Obstacle
 
 # Checkpoints of the planner that an explanation waits for, to learn whether a match is there to be made.
@@ -116,7 +115,7 @@ def _lopsided(rules: Rules, pair: Sequence[Candidate], now_ms: int) -> str | Non
     limits, (a, b) = _limits(rules, pair, now_ms), [ticket.members for ticket in pair]
     if abs(a[0].rating - b[0].rating) > limits.max_team_gap:
         return "max_team_gap"
-    return "max_imbalance" if imbalance([a, b]) > limits.max_imbalance else None
+    return "max_imbalance" if rules.odds.imbalance([a, b]) > limits.max_imbalance else None
 
 
 def _needs(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from matchmaker.matching.pool.intake import Entry
 from matchmaker.matching.rules import Limits, Rules
-from matchmaker.matching.teams.strength import imbalance
 
 Split = list[list[Entry]]
 # Means are floats, and a gap that is exactly at the limit must pass.
@@ -15,6 +14,12 @@ TOLERANCE = 1e-6
 def points(entry: Entry) -> int:
     members = entry.ticket.members
     return members[0].rating if len(members) == 1 else sum([member.rating for member in members])
+
+
+def head_starts(rules: Rules, sizes: Sequence[int], group: Sequence[Entry]) -> list[float]:
+    """The points to add to each team's total, so that level means are even odds."""
+    players = [member for entry in group for member in entry.ticket.members]
+    return [size * handicap for size, handicap in zip(sizes, rules.odds.handicaps(sizes, players))]
 
 
 def sizes_allowed(rules: Rules, limits: Limits, sizes: Sequence[int], tickets: int) -> bool:
@@ -39,10 +44,10 @@ def balanced(rules: Rules, limits: Limits, split: Split, bots: bool) -> bool:
     if not limits.limit_balance:
         return True
     teams = [[member for entry in team for member in entry.ticket.members] for team in split]
-    teams = [team for team, full in zip(teams, rules.seats.sizes) if team and (len(team) == full or not bots)]
-    if len(teams) < 2:
+    teams = [team if len(team) == full or not bots else [] for team, full in zip(teams, rules.seats.sizes)]
+    means = [sum([member.rating for member in team]) / len(team) for team in teams if team]
+    if len(means) < 2:
         return True
-    means = [sum([member.rating for member in team]) / len(team) for team in teams]
     if max(means) - min(means) > limits.max_team_gap + TOLERANCE:
         return False
-    return limits.max_imbalance == math.inf or imbalance(teams) <= limits.max_imbalance
+    return limits.max_imbalance == math.inf or rules.odds.imbalance(teams) <= limits.max_imbalance

@@ -12,6 +12,7 @@ from matchmaker.errors import shorten
 from matchmaker.matching.pool.entries import Member
 from matchmaker.matching.search.lobby import Lobbies
 from matchmaker.matching.teams.seats import Seats
+from matchmaker.rating.odds import Odds
 from matchmaker.rules.schedule import Schedule
 
 SCHEDULES = ("window", "max_rtt", "max_imbalance", "max_team_gap", "min_players", "max_size_gap")
@@ -39,6 +40,7 @@ class Rules:
     def __init__(self, queue: QueueConfig, board: BoardConfig | None = None) -> None:
         self.queue = queue
         self.board = board
+        self.odds = Odds(queue, board)
         self.layout = queue.layout
         self.size = queue.match_size
         self.named = isinstance(queue.teams, list)

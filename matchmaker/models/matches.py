@@ -27,6 +27,7 @@ class Seat(BaseModel):
     rating: int
     mu: float | None = None
     sigma: float | None = None
+    deviation: float | None = None
     role: str | None = None
     bot: bool = False
     profile: BotProfile | None = None
@@ -46,7 +47,7 @@ class Team(BaseModel):
 
 
 class RatingChange(BaseModel):
-    """What one result did to one stored rating. `mu` and `sigma` are differences too."""
+    """What one result did: the board's rating `before` and `after`. The other numbers are differences."""
 
     player_id: str
     before: float
@@ -54,6 +55,8 @@ class RatingChange(BaseModel):
     xp: int = 0
     mu: float | None = None
     sigma: float | None = None
+    deviation: float | None = None
+    volatility: float | None = None
 
 
 class Result(BaseModel):

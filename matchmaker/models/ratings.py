@@ -10,11 +10,13 @@ from matchmaker.models.fields import MAX_RATING, Id, Input, Mu, Sigma
 MAX_COUNT = 10**15
 
 _Rating = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-MAX_RATING, le=MAX_RATING)]
+Deviation = Annotated[float, Field(strict=True, gt=0, le=10_000)]
+Volatility = Annotated[float, Field(strict=True, ge=1e-6, le=1)]
 _Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 
 
 class RatingRow(Input):
-    """A rating to import: `rating`, or `mu` and `sigma`, or all three."""
+    """A rating to import: `rating`, or `mu` and `sigma`, or all three. Glicko-2 also takes the last two."""
 
     player_id: Id
     rating: _Rating | None = None
@@ -22,6 +24,8 @@ class RatingRow(Input):
     sigma: Sigma | None = None
     games: _Count = 0
     xp: _Count = 0
+    deviation: Deviation | None = None
+    volatility: Volatility | None = None
 
     @model_validator(mode="after")
     def _has_a_rating(self) -> Self:
@@ -33,7 +37,10 @@ class RatingRow(Input):
 
 
 class Rating(BaseModel):
-    """A stored rating. Only an OpenSkill board has `mu` and `sigma`. Rank 1 is the best."""
+    """A stored rating. Rank 1 is the best.
+
+    `mu` and `sigma` are OpenSkill's, and `deviation` and `volatility` are Glicko-2's.
+    """
 
     player_id: str
     rating: float
@@ -43,3 +50,5 @@ class Rating(BaseModel):
     xp: int = 0
     rank: int | None = None
     percentile: float | None = None
+    deviation: float | None = None
+    volatility: float | None = None

@@ -88,14 +88,22 @@ class Audit(BaseModel):
 
 
 class AuditEntry(BaseModel):
-    """One invalidation. Each of `changes` has a `player_id`, and his stored rating `before` and `after`."""
+    """Something that was done to the realm other than by play: who did what, to what, when and why."""
 
-    id: str
+    id: str = Field(default="", description="Orders the trail; pass the last one as `after`.")
     at: float
     action: str
     by: str
     reason: str
-    match_id: str
-    board: str | None
-    ranks: list[int]
-    changes: list[dict[str, Any]]
+    subject: str = Field(default="", description="The match, player, board or queue that was acted on.")
+    details: dict[str, Any] = Field(default_factory=dict, description="Depends on the action.")
+    match_id: str = Field(default="", description="Empty unless one match was acted on.")
+    board: str | None = None
+    ranks: list[int] = Field(default_factory=list, description="Those of an invalidated result.")
+    changes: list[dict[str, Any]] = Field(
+        default_factory=list, description="Each has a `player_id`, and their rating `before` and `after`."
+    )
+
+    def stored(self) -> str:
+        """With every field, since the first release needs those that it knows even when they are empty."""
+        return self.model_dump_json(exclude={"id"})

@@ -1,44 +1,53 @@
-"""Who is rated by a result, what he gains, and how that is taken back."""
+"""Who is rated by a result, what they gain, and how that is taken back."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from matchmaker.config.boards import BoardConfig, XpConfig
 from matchmaker.errors import Invalid
 from matchmaker.models.fields import POINTS_PER_MU
-from matchmaker.models.matches import RatingChange, Seat, Team
-from matchmaker.rating.models import rate
+from matchmaker.models.matches import Match, RatingChange, Seat
+from matchmaker.rating.lineups import Lineups, as_made, as_played
+from matchmaker.rating.odds import Odds
 from matchmaker.rating.skill import Skill
 
 
 def after_result(
-    board: BoardConfig, teams: Sequence[Team], ranks: Sequence[int], skills: Mapping[str, Skill]
+    board: BoardConfig, odds: Odds, match: Match, ranks: Sequence[int], skills: Mapping[str, Skill]
 ) -> dict[str, Skill]:
-    """A leaver shares his team's loss, but not its gain or XP. A backfilled player gets only the XP."""
-    starters = [
-        ([seat for seat in team.players if not seat.backfilled], rank) for team, rank in zip(teams, ranks)
-    ]
-    starters = [(seats, rank) for seats, rank in starters if seats]
-    after = dict(skills)
-    if len(starters) > 1:
-        try:
-            rated = rate(
-                board,
-                [[skills[seat.id] for seat in seats] for seats, _ in starters],
-                [rank for _, rank in starters],
-            )
-        except ArithmeticError:
-            raise Invalid("the players' stored ratings are too far apart to rate; import sane ones") from None
-        for (seats, _), new_skills in zip(starters, rated):
-            for seat, new in zip(seats, new_skills):
-                if seat.state != "left" or new.rating < skills[seat.id].rating:
-                    after[seat.id] = new
-    for team, rank in zip(teams, ranks):
+    """A leaver shares their team's loss, but not its gain or XP. One who joined in play gets only the XP."""
+    made, played = as_made(match), as_played(match)
+    rated = _rate(odds, match, played, ranks, skills)
+    # Leaving before play is no way to dodge a loss.
+    if played != made:
+        rated = _rate(odds, match, made, ranks, skills) | rated
+    after = {}
+    for team, starters, players, rank in zip(match.teams, made, played, ranks):
+        let_down = len(players) < len(starters) or any(seat.state == "left" for seat in players)
         for seat in team.players:
-            skill = after[seat.id]
-            after[seat.id] = skill._replace(
-                games=skill.games + 1, xp=skill.xp + _xp(board.xp, seat, rank, ranks)
-            )
+            old = skills[seat.id]
+            new = old if seat.backfilled and match.started_at is None else rated.get(seat.id, old)
+            loss = old.rating - new.rating
+            if seat.state == "left":
+                new = new if loss > 0 else old
+            elif let_down and loss > 0 and board.leaver_relief:
+                new = odds.model.moved(new, old.rating - loss * (1 - board.leaver_relief))
+            after[seat.id] = new._replace(games=old.games + 1, xp=old.xp + _xp(board.xp, seat, rank, ranks))
     return after
+
+
+def _rate(
+    odds: Odds, match: Match, lineups: Lineups, ranks: Sequence[int], skills: Mapping[str, Skill]
+) -> dict[str, Skill]:
+    playing = [number for number, seats in enumerate(lineups) if seats]
+    if len(playing) < 2:
+        return {}
+    teams = [[skills[seat.id] for seat in lineups[number]] for number in playing]
+    try:
+        rated = odds.rate(teams, [ranks[n] for n in playing], [match.teams[n].name for n in playing])
+    except ArithmeticError:
+        raise Invalid("the players' stored ratings are too far apart to rate; import sane ones") from None
+    return {seat.id: new for number, team in zip(playing, rated) for seat, new in zip(lineups[number], team)}
 
 
 def _xp(xp: XpConfig, seat: Seat, rank: int, ranks: Sequence[int]) -> int:
@@ -53,17 +62,35 @@ def change(player_id: str, before: Skill, after: Skill) -> RatingChange:
     made = RatingChange(
         player_id=player_id, before=before.rating, after=after.rating, xp=after.xp - before.xp
     )
-    if before.mu is not None and before.sigma and after.mu is not None and after.sigma:
-        made.mu, made.sigma = after.mu - before.mu, after.sigma - before.sigma
+    if before.sigma and after.sigma:
+        if before.mu is not None and after.mu is not None:
+            made.mu, made.sigma = after.mu - before.mu, after.sigma - before.sigma
+        elif before.volatility and after.volatility:
+            made.deviation, made.volatility = after.sigma - before.sigma, after.volatility - before.volatility
     return made
 
 
 def reverse(skill: Skill, made: RatingChange) -> Skill:
     """Subtract one result's change from a rating that later results may have moved on."""
-    skill = skill._replace(games=max(skill.games - 1, 0), xp=max(skill.xp - made.xp, 0))
-    if skill.mu is not None and skill.sigma and made.mu is not None and made.sigma is not None:
-        mu, sigma = skill.mu - made.mu, skill.sigma - made.sigma
-        return skill._replace(rating=POINTS_PER_MU * mu, mu=mu, sigma=sigma if sigma > 0 else skill.sigma)
+    skill = skill._replace(
+        games=max(skill.games - 1, 0),
+        xp=max(skill.xp - made.xp, 0),
+        sigma=_less(skill.sigma, made.sigma or made.deviation),
+        volatility=_less(skill.volatility, made.volatility),
+    )
+    if skill.mu is not None and made.mu is not None:
+        mu = skill.mu - made.mu
+        return skill._replace(rating=POINTS_PER_MU * mu, mu=mu)
     # With no later result, the old value comes back to the last bit.
     rating = made.before if skill.rating == made.after else skill.rating - (made.after - made.before)
     return skill._replace(rating=rating)
+
+
+def _less(value: float | None, added: float | None) -> float | None:
+    """The value without what was added, as long as that leaves it above zero."""
+    return value - added if value and added and value > added else value
+
+
+def audited(player_id: str, before: Skill, after: Skill) -> dict[str, Any]:
+    """One of an audit entry's `changes`."""
+    return {"player_id": player_id, "before": before.shown(), "after": after.shown()}

@@ -9,7 +9,7 @@ _NOBODY: frozenset[str] = frozenset()
 
 @dataclass(slots=True)
 class Member:
-    """A player on a waiting ticket. `mu` and `sigma` are set exactly when the board is OpenSkill."""
+    """A player on a waiting ticket. `mu` and `sigma` are as in a `Skill`."""
 
     id: str
     rating: int

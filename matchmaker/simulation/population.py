@@ -65,7 +65,7 @@ class _Population:
         self._rngs = {part: demand.random(part) for part in ("party", "rating", "seat", "place", "rest")}
         queues = [variant.queue for variant in variants]
         self._skills = [skill for _, skill in read_ratings(demand.ratings)] if demand.ratings else None
-        self._openskill = any(variant.openskill for variant in variants)
+        self._needs_sigma = any(variant.needs_sigma for variant in variants)
         self._parties = demand.parties or {
             size: weight for size, weight in _DEFAULT_PARTIES.items() if not self._misfit([()] * int(size))
         }
@@ -153,7 +153,7 @@ class _Population:
         # A rating alone would get a newcomer's sigma, and every match would look even.
         return (
             {"mu": skill["rating"] / POINTS_PER_MU, "sigma": demand.sigma} | skill
-            if self._openskill
+            if self._needs_sigma
             else skill
         )
 
@@ -162,7 +162,7 @@ class _Population:
         demand = self._demand
         normal = f"normal, {demand.rating_mean:g} ± {demand.rating_sd:g}"
         ratings = f"drawn from {Path(demand.ratings).name}" if demand.ratings else normal
-        notes = [f"Ratings: {ratings}{f', with a sigma of {demand.sigma:g}' if self._openskill else ''}."]
+        notes = [f"Ratings: {ratings}{f', with a sigma of {demand.sigma:g}' if self._needs_sigma else ''}."]
         if list(self._parties) != ["1"]:
             notes.append(f"Party sizes: {_shares(self._parties)}.")
         if self._roles:

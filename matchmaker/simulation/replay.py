@@ -8,7 +8,8 @@ from pathlib import Path
 from matchmaker.errors import Invalid
 from matchmaker.files.tickets import TicketFile, TicketRow
 from matchmaker.models.tickets import Player, Ticket
-from matchmaker.rating.skill import initial_skill, points
+from matchmaker.rating.models import model_of
+from matchmaker.rating.skill import points
 from matchmaker.simulation.population import read_ratings
 from matchmaker.simulation.traffic import (
     DEFAULT_PATIENCE,
@@ -92,7 +93,7 @@ def _rated(tickets: list[Ticket], demand: Demand, variant: Variant, notes: list[
         if variant.board is None:
             raise Invalid(f"player {player.id!r} has no rating; add it to the file, or give --ratings")
         unknown.add(player.id)
-        return player.model_copy(update={"rating": points(initial_skill(variant.board).rating)})
+        return player.model_copy(update={"rating": points(model_of(variant.board).initial().rating)})
 
     tickets = [ticket.model_copy(update={"players": list(map(rated, ticket.players))}) for ticket in tickets]
     if unknown:
@@ -110,7 +111,7 @@ def _gaps(tickets: Sequence[Ticket], variants: Sequence[Variant]) -> list[str]:
         and not any(player.roles for player in players),
         "Bots: no ticket allows them.": any(v.queue.bots_after is not None for v in variants)
         and not any(ticket.allow_bots for ticket in tickets),
-        "Sigma: the file has none, so everyone has a newcomer's.": any(v.openskill for v in variants)
+        "Sigma: the file has none, so everyone has a newcomer's.": any(v.needs_sigma for v in variants)
         and not any(player.sigma for player in players),
     }
     return [note for note, applies in gaps.items() if applies]

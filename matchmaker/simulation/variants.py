@@ -14,6 +14,7 @@ from matchmaker.config.boards import BoardConfig
 from matchmaker.config.queues import QueueConfig
 from matchmaker.errors import Invalid, shorten
 from matchmaker.matching.rules import Rules
+from matchmaker.rating.models import model_of
 
 # A report has this many colours.
 MAX_VARIANTS = 8
@@ -43,8 +44,8 @@ class Variant:
         return self.given.ratings.get(self.queue.rating or "")
 
     @property
-    def openskill(self) -> bool:
-        return self.board is not None and self.board.model == "openskill"
+    def needs_sigma(self) -> bool:
+        return model_of(self.board).needs_sigma
 
     @cached_property
     def rules(self) -> Rules:

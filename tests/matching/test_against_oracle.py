@@ -44,7 +44,7 @@ def test_every_match_is_valid_with_the_best_split_and_none_is_left_unmade():
         rules = random_rules(rng)
         for match in check_pass(rules, random_pool(rng, rules, rng.randint(1, 12))):
             best = oracle.best_gap(rules.queue, rules.board, match.tickets, NOW, has_bots(match))
-            assert oracle.gap_of(match) == pytest.approx(best)
+            assert oracle.gap_of(rules.queue, rules.board, match) == pytest.approx(best)
             made += 1
     assert made > 1_200
 
@@ -55,7 +55,7 @@ def test_the_split_is_the_best_up_to_six_a_side():
         rules = random_rules(rng, shapes=((2, 4), (2, 5), (2, 6), (3, 3), (4, 2)))
         for match in check_pass(rules, random_pool(rng, rules, rng.randint(8, 12))):
             best = oracle.best_gap(rules.queue, rules.board, match.tickets, NOW, has_bots(match))
-            assert oracle.gap_of(match) == pytest.approx(best)
+            assert oracle.gap_of(rules.queue, rules.board, match) == pytest.approx(best)
             made += 1
     assert made > 30
 

@@ -81,8 +81,8 @@ def test_squads_are_completed_although_the_oldest_tickets_leave_gaps():
 def test_teams_too_large_for_the_exact_split_still_come_out_level():
     rng = random.Random(1)
     pool = [ticket(f"t{n}", rng.randint(1000, 2000)) for n in range(400)]
-    assert max(map(oracle.gap_of, plans(rules_for(team_size=20), pool[:40]))) < 1
-    assert max(map(oracle.gap_of, plans(rules_for(teams=10, team_size=10), pool[:100]))) < 3
+    for rules, most in ((rules_for(team_size=20), 1), (rules_for(teams=10, team_size=10), 3)):
+        assert max(oracle.gap_of(rules.queue, None, plan) for plan in plans(rules, pool[: rules.size])) < most
 
 
 def test_a_search_that_cannot_succeed_ends_and_pauses_on_the_way():

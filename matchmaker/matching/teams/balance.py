@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from itertools import combinations, islice
 from operator import attrgetter
 
-from matchmaker.matching.fairness import TOLERANCE, Split, balanced, points, sizes_allowed, unevenness
+from matchmaker.matching.fairness import (
+    TOLERANCE,
+    Split,
+    balanced,
+    head_starts,
+    points,
+    sizes_allowed,
+    unevenness,
+)
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.rules import Limits
@@ -21,7 +29,7 @@ _by_size = attrgetter("kind.size")
 def best_split(
     run: Pass, group: Sequence[Entry], lobby: Lobby, limits: Limits, bots: bool
 ) -> Steps[Split | None]:
-    """Of the allowed splits, one with the sizes that `fill` prefers and then the smallest gap in means."""
+    """Of the allowed splits, one with the sizes that `fill` prefers and then the most even odds."""
     rules = run.rules
     if len(rules.layout) == 1:
         return [list(group)]
@@ -38,8 +46,9 @@ def best_split(
             yield None
         if balanced(rules, limits, split, bots):
             return split
-        # Elo's odds follow the gap, so no other split can do better.
-        if group[0].ticket.members[0].mu is None or limits.max_imbalance == math.inf:
+        # No other split can do better, if both limits follow the gap that this one has made smallest.
+        sure = limits.max_imbalance == math.inf or not any(m.sigma for e in group for m in e.ticket.members)
+        if sure and not rules.queue.advantage:
             return None
     search = _Search(run, group, limits, bots)
     shapes = [tuple(rules.seats.sizes)] if full else (yield from search.shapes())
@@ -78,6 +87,9 @@ def _two_teams(run: Pass, group: Sequence[Entry]) -> Split:
             moved = [after for way in ways if (after := way + move) & guards == guards]
             ways = ways + moved if other_load and (number or seats.named) else moved
     fair, everyone, fits = total * seats.sizes[0], seats.total, other_guards << other_at
+    if run.rules.queue.advantage:
+        first, second = head_starts(run.rules, seats.sizes, group)
+        fair += round(second * seats.sizes[0] - first * seats.sizes[1])
     best, least = 0, math.inf
     for way in ways:
         if way & fits == fits and (gap := abs((way >> points_at) * everyone - fair)) < least:
@@ -115,13 +127,19 @@ class _Search:
         means = [own / entry.kind.size for own, entry in zip(self.points, self.group)]
         self.ranges = [(min(means[n:], default=0), max(means[n:], default=0)) for n in range(len(means) + 1)]
         # Teams that none of these tickets can tell apart have the same number here.
+        advantage = run.rules.queue.advantage
         traits = [
-            (size, room, *[entry.kind.loads[team] for entry in group])
+            (
+                size,
+                room,
+                advantage.get(self.seats.names[team], 0),
+                *[entry.kind.loads[team] for entry in group],
+            )
             for team, (size, room) in enumerate(zip(self.seats.sizes, self.seats.rooms))
         ]
         self.alike = [traits.index(own) for own in traits]
         self.best: Split | None = None
-        self.gap = math.inf if bots else limits.max_team_gap + 2 * TOLERANCE
+        self.gap = math.inf
         self.stop = run.meter.steps + _MAX_SPLIT_STEPS
         self.cut_short = False
 
@@ -158,12 +176,16 @@ class _Search:
     def fill(self, shape: tuple[int, ...]) -> Steps[None]:
         meter, guards = self.run.meter, self.seats.guards
         teams = [team for team, size in enumerate(shape) if size]
-        rooms, free, sums = list(self.seats.rooms), list(shape), [0] * len(shape)
+        rooms, free = list(self.seats.rooms), list(shape)
+        sums = [0.0] * len(shape) if self.bots else head_starts(self.run.rules, shape, self.group)
+        # `max_team_gap` is about the bare means, which head starts can move this far.
+        slack = max([sums[team] / shape[team] for team in teams])
+        widest = math.inf if self.bots else self.limits.max_team_gap + slack + 2 * TOLERANCE
         split: Split = [[] for _ in shape]
-        mean = sum(self.points) / sum(shape)
+        mean = (sum(self.points) + sum(sums)) / sum(shape)
         # Teams of one size cannot be level if the points do not divide among them.
         uneven = len({shape[team] for team in teams}) == 1 and sum(self.points) % len(teams)
-        least = 1 / shape[teams[0]] if uneven else 0
+        least = 1 / shape[teams[0]] if uneven and not slack else 0
 
         def place(number: int) -> Steps[None]:
             if meter.spend(2 + len(teams)):
@@ -175,7 +197,7 @@ class _Search:
             low, high = self.ranges[number]
             top = max(mean, *[(sums[t] + free[t] * low) / shape[t] for t in teams])
             gap = max(top - min(mean, *[(sums[t] + free[t] * high) / shape[t] for t in teams]), least)
-            if gap >= self.gap - TOLERANCE:
+            if gap >= min(self.gap, widest) - TOLERANCE:
                 return
             if number == len(self.group):
                 meter.steps += 10 * len(teams)

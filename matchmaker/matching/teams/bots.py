@@ -29,9 +29,8 @@ def bot_members(humans: Sequence[Sequence[Member]], sizes: Sequence[int]) -> lis
             rating = max(-MAX_RATING, min(points // empty, MAX_RATING))
             points -= rating
             number += 1
-            teams[-1].append(
-                Member(f"bot-{number}", rating, rating / POINTS_PER_MU if sigmas else None, sigma)
-            )
+            mu = None if everyone[0].mu is None else rating / POINTS_PER_MU
+            teams[-1].append(Member(f"bot-{number}", rating, mu, sigma))
     return teams
 
 

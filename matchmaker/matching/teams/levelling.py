@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from matchmaker.matching.fairness import TOLERANCE, Split, balanced, points, sizes_allowed
+from matchmaker.matching.fairness import TOLERANCE, Split, balanced, head_starts, points, sizes_allowed
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.rules import Limits
@@ -28,12 +28,18 @@ def level_teams(
         table.find_an_opponent()
     if not (bots or lobby.players == rules.size or sizes_allowed(rules, limits, table.sizes, len(group))):
         return None
-    for _ in group:
-        if not (yield from table.trade()):
-            break
-    if run.meter.spend(len(group) + limits.limit_balance * len(rules.layout) ** 2 // 2):
-        yield None
-    return table.split if balanced(rules, limits, table.split, bots) else None
+    starts = [0.0] * len(table.sizes) if bots else head_starts(rules, table.sizes, group)
+    # Even odds first. If `max_team_gap` forbids those, level the bare means.
+    for sign in (1, -1) if any(starts) else (1,):
+        table.sums = [total + sign * start for total, start in zip(table.sums, starts)]
+        for _ in group:
+            if not (yield from table.trade()):
+                break
+        if run.meter.spend(len(group) + limits.limit_balance * len(rules.layout) ** 2 // 2):
+            yield None
+        if balanced(rules, limits, table.split, bots):
+            return table.split
+    return None
 
 
 class _Table:
@@ -45,7 +51,7 @@ class _Table:
         self.split: Split = [[] for _ in self.teams]
         self.rooms = list(self.seats.rooms)
         self.sizes = [0] * len(self.teams)
-        self.sums = [0] * len(self.teams)
+        self.sums = [0.0] * len(self.teams)
 
     def deal(self, group: Sequence[Entry]) -> Steps[bool]:
         """Largest party first, each to the emptiest and weakest team that has room, or to the fullest."""

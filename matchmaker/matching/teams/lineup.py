@@ -10,7 +10,7 @@ from matchmaker.matching.pool.intake import Entry
 from matchmaker.matching.rules import Rules
 from matchmaker.matching.teams.bots import bot_members, bot_profile
 from matchmaker.matching.teams.roles import assign_roles
-from matchmaker.matching.teams.strength import PLACES, ordinal, win_probabilities
+from matchmaker.rating.odds import PLACES
 
 by_arrival = attrgetter("seq")
 _Seats = list[tuple[Candidate, Member, str | None]]
@@ -23,7 +23,7 @@ def line_up(rules: Rules, split: Sequence[Sequence[Entry]], bots: bool = False) 
     ]
     if bots:
         _add_bots(rules, teams)
-    teams = rate(teams)
+    teams = rate(rules, teams)
     if not rules.named and len(rules.layout) > 1:
         teams.sort(key=_strongest_first)
         for team, name in zip(teams, rules.seats.names):
@@ -60,16 +60,16 @@ def seat(tickets: Sequence[Candidate], roles: Mapping[str, int]) -> _Seats:
     return [(ticket, member, given[number]) for number, (ticket, member) in enumerate(players)]
 
 
-def rate(teams: list[PlannedTeam]) -> list[PlannedTeam]:
+def rate(rules: Rules, teams: list[PlannedTeam]) -> list[PlannedTeam]:
     """The teams that have players, with their odds and ordinals filled in."""
     teams = [team for team in teams if team.seats or team.bots]
     members = [[seat[1] for seat in team.seats] for team in teams]
     for team, own in zip(teams, members):
         if team.bots:
             own += [bot.member for bot in team.bots]
-    for team, own, chance in zip(teams, members, win_probabilities(members)):
+    for team, own, chance in zip(teams, members, rules.odds.chances(members, [team.name for team in teams])):
         team.win_probability = round(chance, PLACES)
-        team.ordinal = ordinal(own)
+        team.ordinal = rules.odds.ordinal(own)
     return teams
 
 

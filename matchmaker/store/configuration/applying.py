@@ -14,13 +14,15 @@ from matchmaker.config.realm import MAX_QUEUES
 from matchmaker.errors import Conflict
 from matchmaker.models.fields import checked
 from matchmaker.models.realm import QueueState
+from matchmaker.rating.models import model_of
+from matchmaker.store.format.records import parse_skill
 from matchmaker.store.format.versions import format_for
 from matchmaker.store.ladders.upkeep import ladder_changes
 from matchmaker.store.realm import Realm, Settings, configured, version_of
 from matchmaker.store.redis.requests import Confirm, Op
 
 _CONFIG = TypeAdapter(Config)
-_KEYS_OF_A_LIVE_MATCH = ("match_ttl", "reconnect_grace", "quit_penalty")
+_KEYS_OF_A_LIVE_MATCH = ("match_ttl", "reconnect_grace", "quit_penalty", "teams", "player_worth", "advantage")
 
 
 def get_config(realm: Realm) -> Op[Config]:
@@ -160,7 +162,7 @@ def _keep_boards_readable(realm: Realm, settings: Settings, new: Config) -> Op[N
     for name, board in new.ratings.items():
         if board.model != _model(settings.config, name):
             _, (some,) = yield from realm.read(("HRANDFIELD", f"board:{name}", 1, "WITHVALUES"))
-            if some and bool(some[1].split("\t")[1]) != (board.model == "openskill"):
+            if some and parse_skill(some[1]).kind != model_of(board).initial().kind:
                 raise Conflict(
                     f"ratings.{name}.model: the board has ratings of another model; use a new name"
                 )

@@ -15,7 +15,7 @@ from matchmaker.lifecycle.deadlines import first_status
 from matchmaker.matching.rules import Rules
 from matchmaker.models.fields import MAX_POOLS
 from matchmaker.models.realm import QueueState
-from matchmaker.rating.skill import initial_skill
+from matchmaker.rating.models import model_of
 from matchmaker.rules.schedule import Schedule
 from matchmaker.store.format.records import board_keys, encode_skill
 
@@ -29,7 +29,7 @@ class Queue:
     def __post_init__(self) -> None:
         self.config = self.realm_config.queues[self.name]
         self.board: BoardConfig | None = self.realm_config.ratings.get(self.config.rating or "")
-        self.openskill = self.board is not None and self.board.model == "openskill"
+        self.model = model_of(self.board)
         self.percentile = self.config.match_by == "percentile"
         self.status, self.status_ms = first_status(self.realm_config, self.config)
 
@@ -58,7 +58,7 @@ class Queue:
     @cached_property
     def takes_bare_tickets(self) -> bool:
         """Whether an id and a rating are all that a solo ticket needs, and are stored as they come."""
-        return not (self.config.split_by or self.config.overlap or self.openskill or self.percentile)
+        return not (self.config.split_by or self.config.overlap or self.model.needs_sigma or self.percentile)
 
     @cached_property
     def for_lua(self) -> bytes:
@@ -76,7 +76,7 @@ class Queue:
             "quit_penalty": config.quit_penalty > 0,
             "max_pools": MAX_POOLS if config.split_by else None,
             "board": config.rating,
-            "initial": self.board and encode_skill(initial_skill(self.board)),
+            "initial": self.board and encode_skill(self.model.initial()),
             "percentile": self.percentile,
             "party_max": config.party_rating == "max",
         }
@@ -89,6 +89,7 @@ class Queue:
                 "window": _flat(config.window),
                 "max_rtt": _flat(config.max_rtt),
                 "first_step_ms": self._first_step_ms(),
+                **self.model.for_scripts(),
             }
         # Null is truthy in Lua.
         given = {key: value for key, value in rules.items() if value is not None and value is not False}

@@ -96,12 +96,25 @@ def board_keys(board: str | None) -> tuple[str, ...]:
 
 
 def encode_skill(skill: Skill) -> str:
-    mu, sigma = ("", "") if skill.mu is None else (repr(skill.mu), repr(skill.sigma))
-    return f"{skill.rating!r}\t{mu}\t{sigma}\t{skill.games}\t{skill.xp}"
+    """The first format has five fields, and the rest are written only when one of them is set."""
+    rating, mu, sigma, games, xp, volatility, played_ms, entered_ms, decays = skill
+    record = f"{rating!r}\t{'' if mu is None else mu}\t{sigma or ''}\t{games}\t{xp}"
+    if volatility is None and played_ms is None and entered_ms is None:
+        return record
+    played, entered = "" if played_ms is None else played_ms, "" if entered_ms is None else entered_ms
+    return f"{record}\t{volatility or ''}\t{played}\t{entered}\t{decays or ''}"
 
 
 def parse_skill(record: str) -> Skill:
-    rating, mu, sigma, games, xp = record.split("\t")
+    rating, mu, sigma, games, xp, *rest = record.split("\t")
+    first = float(rating), float(mu) if mu else None, float(sigma) if sigma else None, int(games), int(xp)
+    if not rest:
+        return Skill(*first)
+    volatility, played, entered, decays = rest
     return Skill(
-        float(rating), float(mu) if mu else None, float(sigma) if sigma else None, int(games), int(xp)
+        *first,
+        float(volatility) if volatility else None,
+        int(played) if played else None,
+        int(entered) if entered else None,
+        int(decays or 0),
     )

@@ -9,7 +9,7 @@ from matchmaker.lifecycle.ending import finish
 from matchmaker.lifecycle.record import Ledger, MatchRecord
 from matchmaker.models.fields import ID, checked, new_id
 from matchmaker.models.ladders import ROUND, Arena
-from matchmaker.rating.skill import initial_skill
+from matchmaker.rating.models import model_of
 from matchmaker.store.ladders.calls import Calls, StoredDuel, on_ladder
 from matchmaker.store.ladders.players import not_on_ladder
 from matchmaker.store.matches.snapshots import Amendment, Snapshot
@@ -47,9 +47,9 @@ def _rate(ladder: Calls, duel: Duel, winner_id: str, ratings: list[str], now_ms:
     snapshot.ratings = {(board, duel.ct): ratings[0], (board, duel.t): ratings[1]}
     amendment = Amendment(snapshot, config, now_ms)
     stored = amendment.scene.load_skills(board, [duel.ct, duel.t])
-    skills = {name: skill or initial_skill(config.ratings[board]) for name, skill in stored.items()}
+    skills = {name: skill or model_of(config.ratings[board]).initial() for name, skill in stored.items()}
     match = duel.as_match(ladder.realm.match_ids(), board, skills)
-    weigh(match.teams)
+    weigh(amendment.scene, match)
     finish(amendment.scene, MatchRecord(match, Ledger()), duel.ranks(winner_id), None)
     return to_json(amendment.change())
 

@@ -7,7 +7,7 @@ from matchmaker.errors import Conflict
 from matchmaker.ladder.draw import draw
 from matchmaker.models.fields import checked
 from matchmaker.models.ladders import ROUND, LadderState
-from matchmaker.rating.skill import initial_skill
+from matchmaker.rating.models import model_of
 from matchmaker.store.ladders.calls import Calls, LadderRef, on_ladder
 from matchmaker.store.ladders.players import state
 from matchmaker.store.realm import Realm, Settings
@@ -55,5 +55,5 @@ def _start(ladder: Calls, ending: int, *, early: bool) -> Op[None]:
         round=ending,
         early=early,
         round_ms=ms(rules.round_seconds),
-        initial=initial_skill(boards[rules.rating]).rating if rules.rating else None,
+        initial=model_of(boards[rules.rating]).initial().rating if rules.rating else None,
     )

@@ -1,14 +1,10 @@
-"""Finding matches, and reading the audit trail."""
+"""Finding matches."""
 
 import heapq
 from typing import Literal, get_args
 
-from pydantic_core import from_json
-
 from matchmaker.errors import Invalid, shorten
 from matchmaker.models.matches import Match, MatchStatus
-from matchmaker.models.realm import AuditEntry
-from matchmaker.store.events.reading import event_id
 from matchmaker.store.matches.snapshots import parse_match
 from matchmaker.store.paging import page
 from matchmaker.store.realm import Realm
@@ -62,10 +58,3 @@ def list_matches(
         last + 1, found.values(), key=lambda match: (match.ended_at or match.created_at, match.id)
     )
     return latest[offset:]
-
-
-def audit_trail(realm: Realm, after: str = "0", *, limit: int = 100) -> Op[list[AuditEntry]]:
-    """Invalidations after the entry with this id, oldest first. The trail is never trimmed."""
-    page(limit)
-    _, (entries,) = yield from realm.read(("XRANGE", "audit", f"({event_id(after)}", "+", "COUNT", limit))
-    return [AuditEntry(id=entry_id, **from_json(fields[1])) for entry_id, fields in entries]

@@ -96,7 +96,7 @@ class Amendment:
             "ratings": [self._rating(row) for row in self._ratings],
             "notes": [(f"quit\t{name}", str(until), str(until)) for name, until in scene.penalties.items()],
             "counts": scene.counts,
-            "audit": scene.audit and to_json(scene.audit).decode(),
+            "audit": scene.audit and scene.audit.stored(),
             "seat": scene.seated and {"match": scene.seated.id, "players": scene.seated.player_ids},
         }
         # Null is truthy in Lua.

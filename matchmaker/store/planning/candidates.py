@@ -62,7 +62,7 @@ def _member(player_id: str, skill: str, player: dict[str, Any]) -> Member:
     roles = tuple(player["roles"]) if "roles" in player else ()
     if "," in skill:
         rating, mu, sigma = skill.split(",")
-        member = Member(player_id, int(rating), float(mu), float(sigma), roles)
+        member = Member(player_id, int(rating), float(mu) if mu else None, float(sigma), roles)
     else:
         member = Member(player_id, int(skill), None, None, roles)
     if not SEAT_EXTRAS.isdisjoint(player):

@@ -102,7 +102,7 @@ def _team(team: PlannedTeam, match_id: str, backfilled: bool) -> dict[str, Any]:
     seats = []
     for ticket, member, role in team.seats:
         seat: dict[str, Any] = {"id": member.id, "ticket_id": ticket.id, "rating": member.rating}
-        if member.extras or member.mu is not None:
+        if member.extras or member.sigma is not None:
             _describe(seat, member, role)
         elif role:
             seat["role"] = role
@@ -129,6 +129,8 @@ def _team(team: PlannedTeam, match_id: str, backfilled: bool) -> dict[str, Any]:
 def _describe(seat: dict[str, Any], member: Member, role: str | None) -> None:
     if member.mu is not None:
         seat["mu"], seat["sigma"] = member.mu, member.sigma
+    elif member.sigma is not None:
+        seat["deviation"] = member.sigma
     if role:
         seat["role"] = role
     if member.extras:

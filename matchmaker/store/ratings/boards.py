@@ -8,9 +8,10 @@ from pydantic import TypeAdapter
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.errors import Invalid, NotFound, shorten
-from matchmaker.models.fields import ID, NAME, POINTS_PER_MU, checked
+from matchmaker.models.fields import ID, NAME, checked
 from matchmaker.models.ratings import Rating, RatingRow
-from matchmaker.rating.skill import Skill, initial_skill
+from matchmaker.rating.models import model_of
+from matchmaker.rating.skill import Skill
 from matchmaker.store.format.records import board_keys, encode_skill, parse_skill
 from matchmaker.store.paging import page
 from matchmaker.store.realm import Realm, unknown
@@ -56,7 +57,7 @@ def _ranked(realm: Realm, board: str, player_ids: Sequence[str]) -> Op[list[Rati
 def standing(player_id: str, skill: Skill, above: int, below: int, total: int) -> Rating:
     """The percentile counts those below him, and half of those level with him."""
     percentile = round(50 * (total - above + below) / max(total, 1), 2)
-    return Rating(player_id=player_id, **skill._asdict(), rank=above + 1, percentile=percentile)
+    return Rating(player_id=player_id, **skill.shown(), rank=above + 1, percentile=percentile)
 
 
 def get_rating(realm: Realm, board: str, player_id: str) -> Op[Rating]:
@@ -67,7 +68,7 @@ def get_rating(realm: Realm, board: str, player_id: str) -> Op[Rating]:
         return rating
     if config is None:
         raise NotFound(f"player {shorten(player_id)} has no rating on board {board!r}")
-    return Rating(player_id=player_id, **initial_skill(config)._asdict())
+    return Rating(player_id=player_id, **model_of(config).initial().shown())
 
 
 def leaderboard(realm: Realm, board: str, limit: int = 100, offset: int = 0) -> Op[list[Rating]]:
@@ -101,12 +102,10 @@ def import_ratings(realm: Realm, board: str, rows: Iterable[RatingRow | Mapping[
 
 def imported(name: str, board: BoardConfig, row: RatingRow) -> Skill:
     """The row as the board would store it. Raises `Invalid` if it does not fit the board's model."""
-    if board.model == "elo":
-        if row.rating is None:
-            raise Invalid(f"player {shorten(row.player_id)} needs a rating, since board {name!r} is Elo")
-        return Skill(float(row.rating), None, None, row.games, row.xp)
-    mu = (row.rating or 0) / POINTS_PER_MU if row.mu is None else float(row.mu)
-    return Skill(POINTS_PER_MU * mu, mu, float(row.sigma or board.sigma), row.games, row.xp)
+    try:
+        return model_of(board).imported(row)._replace(games=row.games, xp=row.xp)
+    except ValueError as lack:
+        raise Invalid(f"player {shorten(row.player_id)} {lack}") from None
 
 
 def erase_rating(realm: Realm, board: str, player_id: str) -> Op[bool]:

@@ -3,9 +3,8 @@
 import hashlib
 from typing import NamedTuple
 
-from matchmaker.models.fields import POINTS_PER_MU
 from matchmaker.models.tickets import Player, Ticket
-from matchmaker.rating.skill import initial_skill, points
+from matchmaker.rating.skill import points
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.records import ITEM, canonical_json
 from matchmaker.store.planning.candidates import worst_pings
@@ -32,20 +31,15 @@ def file_ticket(queue: Queue, ticket: Ticket) -> Filing:
 
 
 def _skill(queue: Queue, player: Player) -> str:
-    """`rating`, or `rating,mu,sigma` on an OpenSkill board."""
-    rating, mu, sigma = player.rating, player.mu, player.sigma
-    if rating is None and mu is None and queue.board is not None:
+    """`rating`, or `rating,mu,sigma` if the model says how sure it is. `mu` may be empty."""
+    skill = queue.model.declared(player)
+    if skill is None:
         if not player.guest:
             return _STORED
-        initial = initial_skill(queue.board)
-        rating, mu, sigma = points(initial.rating), initial.mu, initial.sigma
-    if mu is not None and (queue.openskill or rating is None):
-        rating = round(POINTS_PER_MU * mu)
-    if queue.board is None or not queue.openskill:
-        return f"{rating:d}"
-    if mu is None:
-        mu, sigma = (rating or 0) / POINTS_PER_MU, queue.board.sigma
-    return f"{rating:d},{mu!r},{sigma!r}"
+        skill = queue.model.initial()
+    if skill.sigma is None:
+        return str(points(skill.rating))
+    return f"{points(skill.rating)},{'' if skill.mu is None else skill.mu},{skill.sigma}"
 
 
 def _rating(queue: Queue, skills: list[str]) -> str:

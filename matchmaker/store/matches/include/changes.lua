@@ -1,6 +1,6 @@
 -- Applies one change that Python worked out from a snapshot (store/matches/amending.py), whole or not at all.
---! include matches players notes
---! keys ended_matches openings audit
+--! include matches players notes audit
+--! keys ended_matches openings
 
 local NONE = {}
 
@@ -57,8 +57,6 @@ local function move_tickets(move)
   end
 end
 
-local audited = {}
-
 local function apply_change(change)
   for _, r in ipairs(change.matches) do
     if r.record then
@@ -85,11 +83,5 @@ local function apply_change(change)
   end
   for _, n in ipairs(change.notes or NONE) do note(n[1], n[2], n[3]) end
   for _, field in ipairs(change.counts or NONE) do count(field, 1) end
-  audited[#audited + 1] = change.audit
-end
-
-closers[#closers + 1] = function()
-  return audited[1] and function()
-    for i = 1, #audited do call('XADD', K.audit, '*', 'data', audited[i]) end
-  end
+  if change.audit then audit(change.audit) end
 end

@@ -1,7 +1,7 @@
 -- The JSON of a match made on arrival. store/planning/proposals.py writes the same for the planner's matches.
 --! include pairing
 
-local OPENSKILL_BETA = 25 / 6
+local LOG_ODDS_PER_POINT = math.log(10) / 400
 
 local function normal_cdf(z)
   if math.abs(z) > 7 then return z > 0 and 1 or 0 end
@@ -22,6 +22,8 @@ local function seat(t)
   if mu ~= '' then
     s.mu, s.sigma = tonumber(mu), tonumber(sigma)
     s.ordinal, rating = s.mu - 3 * s.sigma, rating .. ',"mu":' .. mu .. ',"sigma":' .. sigma
+  elseif sigma ~= '' then
+    s.sigma, rating = tonumber(sigma), rating .. ',"deviation":' .. sigma
   end
   s.json = '{"id":' .. s.player .. ',"ticket_id":' .. s.ticket .. ',"rating":' .. rating .. t.seat .. '}'
   return s
@@ -32,10 +34,17 @@ local function team(name, seats, chance, ordinal)
     .. format(ordinal % 1 == 0 and '],"win_probability":%.4f,"ordinal":%d}' or '],"win_probability":%.4f,"ordinal":%.17g}', chance, ordinal)
 end
 
-local function duel(a, b)
+-- The twin of each model's `chances` (rating/models/), for two players.
+local function first_wins(q, a, b)
+  local variance = (a.sigma or 0) ^ 2 + (b.sigma or 0) ^ 2
+  if a.mu then return normal_cdf((a.mu - b.mu) / math.sqrt(2 * q.beta ^ 2 + variance)) end
+  local lead = (a.rating - b.rating) / math.sqrt(1 + 3 * variance * (LOG_ODDS_PER_POINT / math.pi) ^ 2)
+  return 1 / (1 + math.exp(-lead * LOG_ODDS_PER_POINT))
+end
+
+local function duel(q, a, b)
   local names, ids = a.player .. ',' .. b.player, a.ticket .. ',' .. b.ticket
-  local chance = a.mu and normal_cdf((a.mu - b.mu) / math.sqrt(2 * OPENSKILL_BETA ^ 2 + a.sigma ^ 2 + b.sigma ^ 2))
-    or 1 / (1 + 10 ^ ((b.rating - a.rating) / 400))
+  local chance = first_wins(q, a, b)
   if b.ordinal > a.ordinal or b.ordinal == a.ordinal and chance < 0.5 then a, b, chance = b, a, 1 - chance end
   return team('blue', a.json, chance, a.ordinal) .. ',' .. team('orange', b.json, 1 - chance, b.ordinal), names, ids
 end
@@ -54,7 +63,7 @@ end
 local function document(q, id, group, region)
   local teams, names, ids
   if q.arrival == 'duel' then
-    teams, names, ids = duel(seat(group[1]), seat(group[2]))
+    teams, names, ids = duel(q, seat(group[1]), seat(group[2]))
   else
     teams, names, ids = single_group(group)
   end

@@ -44,7 +44,7 @@ local function look_up_ratings(q, t, ids)
     if skills[i] == '?' then
       local mu, sigma
       exact, mu, sigma = match(call('HGET', key('board:' .. q.board), ids[i]) or q.initial, '^' .. F:rep(3))
-      skills[i] = int(floor(exact + 0.5)) .. (mu ~= '' and ',' .. mu .. ',' .. sigma or '')
+      skills[i] = int(floor(exact + 0.5)) .. (sigma ~= '' and ',' .. mu .. ',' .. sigma or '')
     end
     local rounded = match(skills[i], '^[^,]*')
     local value = q.percentile and percentile(q, exact or rounded) or tonumber(rounded)
