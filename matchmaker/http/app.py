@@ -14,10 +14,11 @@ from matchmaker.http.feed import Feed
 from matchmaker.http.gate import Gate
 from matchmaker.http.health import Watch
 from matchmaker.http.keys import Keys
+from matchmaker.http.openapi.document import DescribedApp
 from matchmaker.http.parameters import known_parameters
 from matchmaker.http.players.door import PlayerDoor
 from matchmaker.http.players.origins import allowed_origins
-from matchmaker.http.problems import DOCUMENTED, answer_problems
+from matchmaker.http.problems import answer_problems
 from matchmaker.http.refusals import Refusals
 
 # Modules of this package, each with a `router`. routing.py shows how to write one and require a role.
@@ -43,11 +44,11 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
 
     `keys` are those of the environment unless given. With none, only a loopback `Host` is served.
     """
-    app = FastAPI(
+    app = DescribedApp(
         title="Matchmaker",
         version=version("redis-matchmaker"),
         lifespan=_lifespan,
-        responses=DOCUMENTED,
+        separate_input_output_schemas=False,
         dependencies=[Depends(known_parameters)],
         generate_unique_id_function=lambda route: route.name,
         # A redirect would turn a request with an empty id into one for the whole collection.

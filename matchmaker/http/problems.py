@@ -37,7 +37,7 @@ class Problem(BaseModel):
     retry_after: float | None = None
 
 
-_STATUSES = {
+STATUSES = {
     "unauthorized": 401,
     "forbidden": 403,
     "not_found": 404,
@@ -52,14 +52,9 @@ _STATUSES = {
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
-DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    status: {"model": Problem, "description": ", ".join(c for c, s in _STATUSES.items() if s == status)}
-    for status in _STATUSES.values()
-}
-
 
 def refusal(error: MatchmakerError) -> Response:
-    status = _STATUSES.get(error.code, 500)
+    status = STATUSES.get(error.code, 500)
     headers = _HEADERS.get(status)
     if isinstance(error, RateLimited):
         headers = {"Retry-After": str(max(math.ceil(error.retry_after), 1))}

@@ -1,0 +1,125 @@
+"""Adds to FastAPI's document what it cannot see: meanings, examples, refusals and the events' types."""
+
+import tomllib
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Any
+
+from fastapi import FastAPI
+
+from matchmaker.http.openapi.events import event_schemas
+from matchmaker.http.players.door import OPENED
+from matchmaker.http.problems import STATUSES, Problem
+from matchmaker.schemas.meanings import describe, meanings
+
+_REFERENCE = "#/components/schemas/{model}"
+_INTRODUCTION = """\
+Submit tickets, follow them to a match, and report its result. Bodies are JSON, and times are seconds \
+since the Unix epoch. A refusal is a `Problem`: branch on its `code`.
+
+Each route lists the roles whose keys may call it. If the server has no keys, local callers need none."""
+_LOOKED_UP = {"ticket_id": "ticket", "match_id": "match", "board": "board"}
+_PLAYER_TOKEN = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "From `issue_token`. It opens a few routes of one ticket to one player's own client.",
+}
+_TOKEN_IN_QUERY = {
+    "name": "token",
+    "in": "query",
+    "description": "A player token, for an `EventSource`, which cannot send a header.",
+    "schema": {"type": "string"},
+}
+
+
+class DescribedApp(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        if not self.openapi_schema:
+            _complete(super().openapi())
+        return super().openapi()
+
+
+def route_notes() -> dict[str, dict[str, Any]]:
+    return tomllib.loads((files("matchmaker.http.openapi") / "routes.toml").read_text(encoding="utf-8"))
+
+
+def _complete(document: dict[str, Any]) -> None:
+    document["info"]["description"] = _INTRODUCTION
+    document["components"]["securitySchemes"]["player_token"] = _PLAYER_TOKEN
+    models = document["components"]["schemas"]
+    for unused in ("HTTPValidationError", "ValidationError"):
+        models.pop(unused, None)
+    models.setdefault("Problem", Problem.model_json_schema())
+    for name, model in models.items():
+        _require_what_is_always_sent(name, model)
+    for name, model in event_schemas(_REFERENCE).items():
+        models[name] = model if name == "Event" else models.get(name, model)
+    for schema in _nested(models):
+        _spell_as_a_map(schema)
+    describe(models)
+    notes = route_notes()
+    for methods in document["paths"].values():
+        for route in methods.values():
+            _complete_route(route, notes.get(route["operationId"], {}))
+    for action, method in OPENED.items():
+        _open_to_players(document["paths"]["/v1/tickets/{ticket_id}" + action][method.lower()], action)
+
+
+def _require_what_is_always_sent(name: str, model: dict[str, Any]) -> None:
+    """A reply has all of its fields. Models that callers write are those that refuse unknown keys."""
+    if "properties" in model and model.get("additionalProperties", True) and name != "Problem":
+        model["required"] = list(model["properties"])
+
+
+def _spell_as_a_map(schema: dict[str, Any]) -> None:
+    """Generators know `additionalProperties`, and leave a map with `patternProperties` untyped."""
+    if "patternProperties" in schema:
+        ((pattern, values),) = schema.pop("patternProperties").items()
+        schema["additionalProperties"] = values
+        schema.setdefault("propertyNames", {})["pattern"] = pattern
+
+
+def _nested(value: object) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _nested(inner)
+
+
+def _complete_route(route: dict[str, Any], notes: dict[str, Any]) -> None:
+    route["summary"] = route["operationId"].replace("_", " ").capitalize()
+    for parameter in route.get("parameters", ()):
+        if meaning := meanings()["parameters"].get(parameter["name"]):
+            parameter["description"] = meaning
+    if "example" in notes:
+        route["requestBody"]["content"]["application/json"]["example"] = notes["example"]
+    responses = route["responses"] = {s: reply for s, reply in route["responses"].items() if s < "400"}
+    for code, cause in (_usual_refusals(route) | notes.get("refusals", {})).items():
+        _add_refusal(responses, code, cause)
+
+
+def _usual_refusals(route: dict[str, Any]) -> dict[str, str]:
+    if "security" not in route:
+        return {}
+    in_path = {one["name"] for one in route.get("parameters", ()) if one["in"] == "path"}
+    return {
+        **{"not_found": f"there is no such {kind}" for name, kind in _LOOKED_UP.items() if name in in_path},
+        "unauthorized": "there is no valid key",
+        "forbidden": "the key has none of the route's roles",
+        **({"too_large": "the body is over 1 MiB"} if "requestBody" in route else {}),
+        "invalid": "an argument is malformed or past a limit, or names nothing in the configuration",
+        "unavailable": "Redis is away or refuses; the call may have taken effect",
+    }
+
+
+def _add_refusal(responses: dict[str, Any], code: str, cause: str) -> None:
+    content = {"application/json": {"schema": {"$ref": _REFERENCE.format(model="Problem")}}}
+    response = responses.setdefault(str(STATUSES[code]), {"description": "", "content": content})
+    response["description"] = f"{response['description']} `{code}`: {cause}.".lstrip()
+
+
+def _open_to_players(route: dict[str, Any], action: str) -> None:
+    route["security"].append({"player_token": []})
+    _add_refusal(route["responses"], "rate_limited", "a player token calls too often")
+    if action == "/events":
+        route["parameters"].append(_TOKEN_IN_QUERY)

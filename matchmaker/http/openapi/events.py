@@ -1,0 +1,162 @@
+"""The `data` of each type of event, as docs/events.md lists them."""
+
+from typing import Annotated, Any, Literal, NotRequired, Union
+
+from pydantic import Field, TypeAdapter, create_model
+from typing_extensions import TypedDict
+
+from matchmaker.models.ladders import Side
+from matchmaker.models.matches import Match, RatingChange
+from matchmaker.models.realm import Event
+
+
+class QueueNamed(TypedDict):
+    queue: str
+
+
+class MatchNamed(QueueNamed):
+    id: str
+
+
+class PlayerInMatch(MatchNamed):
+    player_id: str
+
+
+class MatchEnded(MatchNamed):
+    reason: str
+
+
+class AttemptFailed(MatchEnded):
+    attempt: int
+
+
+class MatchAssigned(MatchNamed):
+    assignment: dict[str, Any]
+    ticket_ids: list[str]
+
+
+class PlayerDisconnected(PlayerInMatch):
+    reconnect_by: float
+
+
+class PlayerLeft(PlayerInMatch):
+    reason: str
+
+
+class PlayerFlagged(PlayerInMatch):
+    kind: str
+    evidence: dict[str, Any] | None
+
+
+class MatchBackfilled(MatchNamed):
+    backfill: str
+    player_ids: list[str]
+
+
+class MatchFinished(MatchNamed):
+    ranks: NotRequired[list[int]]
+    key: NotRequired[str]
+    changes: NotRequired[list[RatingChange]]
+    reason: NotRequired[str]
+
+
+class MatchInvalidated(MatchEnded):
+    by: str
+
+
+class TicketNamed(QueueNamed):
+    id: str
+    player_ids: list[str]
+
+
+class TicketEnded(TicketNamed):
+    reason: str
+
+
+class ConfigApplied(TypedDict):
+    changes: list[str]
+
+
+class BoardChanged(TypedDict):
+    board: str
+    players: int
+
+
+class RoundArena(TypedDict):
+    rank: int
+    name: str
+    player_ids: list[str]
+    sides: list[Side]
+    spawns: list[tuple[float, float, float]]
+    winner_id: NotRequired[str]
+
+
+class RoundStarted(TypedDict):
+    ladder: str
+    round: int
+    ends_at: float
+    arenas: list[RoundArena]
+
+
+class LadderJoined(TypedDict):
+    ladder: str
+    player_id: str
+    position: int
+
+
+class LadderLeft(TypedDict):
+    ladder: str
+    player_id: str
+    reason: str
+
+
+class DuelDecided(TypedDict):
+    ladder: str
+    round: int
+    rank: int
+    winner_id: str
+    loser_id: str
+    match_id: str | None
+
+
+DATA: dict[str, type] = {
+    **dict.fromkeys(["match.proposed", "match.placing", "match.ready"], Match),
+    **dict.fromkeys(["match.accepted", "match.player_reconnected"], PlayerInMatch),
+    **dict.fromkeys(["match.started", "match.backfill_opened", "match.backfill_closed"], MatchNamed),
+    **dict.fromkeys(["match.failed", "match.cancelled", "match.void"], MatchEnded),
+    "match.attempt_failed": AttemptFailed,
+    "match.assigned": MatchAssigned,
+    "match.player_disconnected": PlayerDisconnected,
+    "match.player_left": PlayerLeft,
+    "match.backfilled": MatchBackfilled,
+    "match.flagged": PlayerFlagged,
+    "match.finished": MatchFinished,
+    "match.invalidated": MatchInvalidated,
+    "ticket.waiting": TicketNamed,
+    **dict.fromkeys(["ticket.cancelled", "ticket.expired"], TicketEnded),
+    "config.applied": ConfigApplied,
+    **dict.fromkeys(["queue.paused", "queue.draining", "queue.open"], QueueNamed),
+    **dict.fromkeys(["ratings.imported", "ratings.erased"], BoardChanged),
+    "ladder.round": RoundStarted,
+    "ladder.joined": LadderJoined,
+    "ladder.left": LadderLeft,
+    "ladder.decided": DuelDecided,
+}
+
+
+def event_schemas(ref_template: str) -> dict[str, Any]:
+    """`Event` as a union that `type` tells apart, and the schemas that it refers to, by name."""
+    members = tuple(
+        create_model(
+            kind.title().replace(".", "").replace("_", "") + "Event",
+            __base__=Event,
+            id=(str, Field(description="Its place in the stream, from which a reader can resume.")),
+            type=(Literal[kind], Field(description="What happened.")),
+            data=(data, Field(description="The details.")),
+        )
+        for kind, data in DATA.items()
+    )
+    union: Any = Annotated[Union[members], Field(discriminator="type")]  # type: ignore[valid-type]  # noqa: UP007
+    schema = TypeAdapter(union).json_schema(ref_template=ref_template, mode="serialization")
+    schema["description"] = "One entry of the realm's stream. Ignore types and fields that you do not know."
+    return {**schema.pop("$defs"), "Event": schema}

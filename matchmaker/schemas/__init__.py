@@ -1,0 +1,1 @@
+"""JSON Schemas for editors and client generators. Pure."""
