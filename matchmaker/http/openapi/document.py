@@ -101,15 +101,19 @@ def _complete_route(route: dict[str, Any], notes: dict[str, Any]) -> None:
 def _usual_refusals(route: dict[str, Any]) -> dict[str, str]:
     if "security" not in route:
         return {}
-    in_path = {one["name"] for one in route.get("parameters", ()) if one["in"] == "path"}
+    looked_up = [_LOOKED_UP[one["name"]] for one in route.get("parameters", ()) if _is_looked_up(one)]
     return {
-        **{"not_found": f"there is no such {kind}" for name, kind in _LOOKED_UP.items() if name in in_path},
+        **({"not_found": f"there is no such {looked_up[0]}"} if looked_up else {}),
         "unauthorized": "there is no valid key",
         "forbidden": "the key has none of the route's roles",
         **({"too_large": "the body is over 1 MiB"} if "requestBody" in route else {}),
         "invalid": "an argument is malformed or past a limit, or names nothing in the configuration",
         "unavailable": "Redis is away or refuses; the call may have taken effect",
     }
+
+
+def _is_looked_up(parameter: dict[str, Any]) -> bool:
+    return parameter["in"] == "path" and parameter["name"] in _LOOKED_UP
 
 
 def _add_refusal(responses: dict[str, Any], code: str, cause: str) -> None:
