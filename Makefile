@@ -1,7 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo up test lint bench chaos
+CLIENT := clients/typescript
+DUEL := examples/playable-duel
+# Without npm, the tests of the TypeScript client and of its example are skipped.
+JAVASCRIPT := $(if $(shell command -v npm),$(CLIENT)/dist $(DUEL)/node_modules)
+
+.PHONY: demo up duel types test lint bench chaos
 
 demo: .venv/.core
 	$(BIN)/matchmaker demo
@@ -9,21 +14,38 @@ demo: .venv/.core
 up: .venv/.http
 	$(BIN)/matchmaker up
 
-test: .venv/.dev
+duel: .venv/.http $(CLIENT)/dist $(DUEL)/node_modules
+	PATH="$(CURDIR)/$(BIN):$$PATH" node $(DUEL)/start.js $(PORT)
+
+types: .venv/.http $(CLIENT)/node_modules
+	$(BIN)/python -m matchmaker.http.openapi > .venv/openapi.json
+	npm --prefix $(CLIENT) run -s generate -- "$(CURDIR)/.venv/openapi.json" -o src/schema.ts
+
+test: .venv/.dev $(JAVASCRIPT)
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
-lint: .venv/.dev
+lint: .venv/.dev $(CLIENT)/dist $(DUEL)/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -m tests.lint_lua
+	npm --prefix $(CLIENT) run -s lint
+	npm --prefix $(DUEL) run -s lint
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks
 
 chaos: .venv/.dev
 	$(BIN)/python -m tests.chaos
+
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --silent
+	touch $@
+
+$(CLIENT)/dist: $(CLIENT)/node_modules $(wildcard $(CLIENT)/src/*.ts)
+	npm --prefix $(CLIENT) run -s build
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,5 @@
+export { data, Matchmaker, type FollowOptions } from "./client.js";
+export { MatchmakerError } from "./errors.js";
+export type * from "./models.js";
+export type { components, operations, paths } from "./schema.js";
+export type { Options } from "./transport.js";
