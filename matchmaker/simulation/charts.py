@@ -12,7 +12,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 20, 26, 44
 _MOST_TICKS = 6
 _BAR_LEFT, _BAR_RIGHT, _BAR_GAP, _BAR_GROUP, _THINNEST_BAR = 116, 56, 10, 18, 13
 _LONGEST_NAME = 17
-_LETTER_WIDTH, _LINE_HEIGHT = 6.5, 14
+_LETTER_WIDTH, _LINE_HEIGHT = 7.5, 14
 
 
 class _Frame(NamedTuple):
@@ -34,16 +34,16 @@ def scatter(points: Sequence[tuple[str, Point | None]], x_name: str, y_name: str
     for number, (name, point) in enumerate(points):
         if point is None:
             continue
-        (x, y), shown = frame.place(point), _cut(name)
+        x, y = frame.place(point)
         parts.append(f'<circle class="s{number}" cx="{x:.1f}" cy="{y:.1f}" r="5">{_tip(name)}</circle>')
-        width = len(shown) * _LETTER_WIDTH
-        left = x + 8 if x + 8 + width < _WIDTH else x - 8 - width
-        # A name that would cover another is left to the legend.
-        if not any(
-            left < end and start < left + width and abs(y - at) < _LINE_HEIGHT for start, end, at in taken
-        ):
-            taken.append((left, left + width, y))
-            parts.append(_text(left, y - 7, shown, "start", "name"))
+        width = len(name) * _LETTER_WIDTH
+        left = max(x + 8 if x + 8 + width < _WIDTH else x - 8 - width, 0)
+        near = [at for start, end, at in taken if left < end and start < left + width]
+        free = [at for at in (y - 7, y + 16) if all(abs(at - other) >= _LINE_HEIGHT for other in near)]
+        # A name that would cover another, or leave the plot, is left to the legend.
+        if free and width < _WIDTH:
+            taken.append((left, left + width, free[0]))
+            parts.append(_text(left, free[0], name, "start", "name"))
     return _svg(_HEIGHT, f"{y_name}, against {x_name}", "".join(parts))
 
 

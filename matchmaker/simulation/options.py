@@ -24,6 +24,10 @@ def seconds(text: str, low: float, high: float) -> float:
     return value
 
 
+def shares(text: str) -> list[float]:
+    return [number(part, 0, 1) for part in text.split(",")]
+
+
 def weights(text: str) -> Weights:
     """`a=3,b=1`, or `a,b` for equal shares."""
     found: dict[str, float] = {}

@@ -6,14 +6,17 @@ import random
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import count
 from statistics import fmean, median
 from typing import Any, Literal
 
 from matchmaker.client import Client
 from matchmaker.config.durations import ms
 from matchmaker.errors import MatchmakerError
+from matchmaker.simulation.lineups import Lineups, Treatment
 from matchmaker.simulation.memory import MemoryStore
-from matchmaker.simulation.traffic import Arrival, Traffic, rating_of
+from matchmaker.simulation.traffic import Arrival, Demand, Traffic, comeback, rating_of
 from matchmaker.simulation.variants import Variant
 from matchmaker.store.planning.candidates import worst_pings
 
@@ -24,6 +27,7 @@ AUTOMATIC_TICK = f"{_SHORTEST_TICK} to {_LONGEST_TICK} s, as waits grow"
 _EPOCH_MS = 1_700_000_000_000
 # Enough for whole percentiles.
 _BOARD_SAMPLE = 20_000
+_UNTREATED = Treatment()
 
 
 @dataclass(slots=True)
@@ -31,15 +35,20 @@ class Fate:
     """`waited` runs to the ticket's end, or the run's. Quality is None where a match has none to measure."""
 
     arrival: Arrival
+    # The place in the traffic of these players' first ticket.
+    origin: int
     outcome: Literal["matched", "gave_up", "expired", "waiting", "refused"] = "waiting"
     waited: float = 0
     refusal: str | None = None
     match_id: str | None = None
+    estimate: float | None = None
     spread: float | None = None
+    player_spread: float | None = None
     imbalance: float | None = None
     ping: float | None = None
     bots: bool = False
     short: bool = False
+    treatment: Treatment = _UNTREATED
 
 
 def play(
@@ -65,7 +74,8 @@ def play(
 
 class _Run:
     def __init__(self, variant: Variant, traffic: Traffic, redis: Any) -> None:
-        self.fates = {arrival.ticket.id: Fate(arrival) for arrival in traffic.arrivals}
+        self.fates = {one.ticket.id: Fate(one, place) for place, one in enumerate(traffic.arrivals)}
+        self._traffic, self._lineups = traffic, Lineups()
         self._queue, self._size = variant.queue, variant.queue.match_size
         self._now_ms, self._last_event = 0, "0"
         self._recent_waits = deque([0.0], _RECENT_WAITS)
@@ -76,20 +86,23 @@ class _Run:
             sample = players[:: len(players) // _BOARD_SAMPLE + 1]
             rows = [{"player_id": player.id, "rating": rating_of(player)} for player in sample]
             self._client.import_ratings(self._queue.rating, rows)
-        # When, in order of arrival, and whether the ticket is leaving.
-        self._agenda = [(ms(fate.arrival.at), n, False, fate) for n, fate in enumerate(self.fates.values())]
-        heapq.heapify(self._agenda)
+        self._agenda: list[tuple[int, int, Callable[[], object]]] = []
+        self._order = count()
+        for fate in self.fates.values():
+            self._schedule(ms(fate.arrival.at), self._arrive, fate)
+
+    def _schedule(self, at_ms: int, action: Callable[..., object], *arguments: object) -> None:
+        bound: Callable[[], object] = partial(action, *arguments)
+        heapq.heappush(self._agenda, (at_ms, next(self._order), bound))
 
     def automatic_tick(self) -> float:
         return min(max(median(self._recent_waits) / _TICKS_PER_WAIT, _SHORTEST_TICK), _LONGEST_TICK)
 
     def advance(self, until_ms: int) -> None:
         while self._agenda and self._agenda[0][0] <= until_ms:
-            self._now_ms, number, leaving, fate = heapq.heappop(self._agenda)
-            if not leaving:
-                self._arrive(number, fate)
-            elif fate.outcome == "waiting":
-                self._client.cancel(fate.arrival.ticket.id)
+            at_ms, _, action = heapq.heappop(self._agenda)
+            self._now_ms = max(at_ms, self._now_ms)
+            action()
         self._now_ms = until_ms
         while self._client.tick():
             pass
@@ -98,12 +111,28 @@ class _Run:
             for event in events:
                 self._record(event.type, ms(event.at) - _EPOCH_MS, event.data)
 
-    def _arrive(self, number: int, fate: Fate) -> None:
+    def _arrive(self, fate: Fate) -> None:
         (state,) = self._client.submit_many([fate.arrival.ticket])
         if isinstance(state, MatchmakerError):
             fate.outcome, fate.refusal = "refused", str(state)
-        elif state.status == "waiting" and not math.isinf(fate.arrival.patience):
-            heapq.heappush(self._agenda, (self._now_ms + ms(fate.arrival.patience), number, True, fate))
+        elif state.status == "waiting":
+            fate.estimate = state.estimated_wait
+            if not math.isinf(fate.arrival.patience):
+                self._schedule(self._now_ms + ms(fate.arrival.patience), self._give_up, fate)
+
+    def _give_up(self, fate: Fate) -> None:
+        if fate.outcome == "waiting":
+            self._client.cancel(fate.arrival.ticket.id)
+
+    def _end_game(self, demand: Demand, match_id: str) -> None:
+        match = self._client.get_match(match_id)
+        if not match.final:
+            self._client.report(match_id, [1] * len(match.teams))
+        for fate in map(self.fates.__getitem__, match.ticket_ids):
+            arrival = comeback(demand, fate.arrival.ticket, self._now_ms / 1000)
+            if arrival and arrival.at < self._traffic.duration:
+                again = self.fates[arrival.ticket.id] = Fate(arrival, fate.origin)
+                self._schedule(ms(arrival.at), self._arrive, again)
 
     def _record(self, kind: str, at_ms: int, data: dict[str, Any]) -> None:
         if kind == "match.ready":
@@ -125,8 +154,14 @@ class _Run:
             max(own) if self._queue.party_rating == "max" else fmean(own) for own in ratings.values()
         ]
         chances = [team["win_probability"] for team in match["teams"]]
-        for ticket_id in match["ticket_ids"]:
+        of_players = [rating for own in ratings.values() for rating in own]
+        tickets = {ticket_id: self.fates[ticket_id].arrival.ticket for ticket_id in match["ticket_ids"]}
+        treatments = self._lineups.treatments(match, tickets)
+        if (demand := self._traffic.demand) and demand.again and not match["backfill_of"]:
+            self._schedule(at_ms + ms(demand.game), self._end_game, demand, match["id"])
+        for ticket_id in tickets:
             fate = self.fates[ticket_id]
+            fate.treatment = treatments[ticket_id]
             fate.outcome, fate.match_id = "matched", match["id"]
             fate.waited = (at_ms - ms(fate.arrival.at)) / 1000
             self._recent_waits.append(fate.waited)
@@ -136,4 +171,5 @@ class _Run:
             fate.ping = pings.get(match["region"]) if pings else None
             if measurable:
                 fate.spread = max(of_tickets) - min(of_tickets)
+                fate.player_spread = max(of_players) - min(of_players)
                 fate.imbalance = (max(chances) - min(chances)) / 2 if len(chances) > 1 else None

@@ -37,14 +37,13 @@ _SHARES_SHOWN = 6
 
 def generate(demand: Demand, variants: Sequence[Variant]) -> Traffic:
     duration, median = demand.duration or DEFAULT_DURATION, demand.patience or DEFAULT_PATIENCE
-    if demand.rate * duration > MAX_TICKETS:
+    if demand.rate * duration / (1 - demand.again) > MAX_TICKETS:
         raise Invalid(f"that is over the limit of {MAX_TICKETS:,} tickets; lower --rate or --duration")
     population = _Population(demand, variants)
     times = enumerate(zip(arrival_times(demand, duration), patiences(demand, median)), 1)
     arrivals = [Arrival(at, population.ticket(f"t{number}"), patience) for number, (at, patience) in times]
-    return Traffic(
-        arrivals, duration, [describe_arrivals(demand), describe_patience(median), *population.notes]
-    )
+    notes = [describe_arrivals(demand), describe_patience(median), *population.notes]
+    return Traffic(arrivals, duration, notes, demand)
 
 
 def read_ratings(path: str) -> list[tuple[str, dict[str, Any]]]:
@@ -63,6 +62,7 @@ class _Population:
     def __init__(self, demand: Demand, variants: Sequence[Variant]) -> None:
         self._demand, self._variants = demand, variants
         self._rngs = {part: demand.random(part) for part in ("party", "rating", "seat", "place", "rest")}
+        self._flexible = demand.random("flexible")
         queues = [variant.queue for variant in variants]
         self._skills = [skill for _, skill in read_ratings(demand.ratings)] if demand.ratings else None
         self._needs_sigma = any(variant.needs_sigma for variant in variants)
@@ -72,7 +72,7 @@ class _Population:
         seats = Counter[str]()
         for team in queues[0].layout:
             seats.update(team.roles)
-        self._roles = demand.roles or seats
+        self._roles, self._all_roles = demand.roles or seats, list(seats)
         pinged = demand.regions or demand.pings or any(queue.max_rtt for queue in queues)
         self._geography = Geography(demand) if pinged else None
         needed = [name for queue in queues for name in (*queue.split_by, *queue.overlap)]
@@ -84,8 +84,9 @@ class _Population:
         for size in self._parties:
             if problem := self._misfit([()] * int(size)):
                 raise Invalid(f"--parties: {problem.removesuffix('; split it')}; leave that size out")
-        if demand.roles and not any(one.seats.has_roles for one in rules):
-            raise Invalid("--roles: the queue has no roles; leave the option out")
+        if (demand.roles or demand.flexible) and not any(one.seats.has_roles for one in rules):
+            option = "--roles" if demand.roles else "--flexible"
+            raise Invalid(f"{option}: the queue has no roles; leave the option out")
         if demand.sides and not any(one.named for one in rules):
             raise Invalid("--sides: the queue has no named teams; leave the option out")
         for role in demand.roles or ():
@@ -107,7 +108,7 @@ class _Population:
         size = int(_draw(self._parties, rngs["party"]))
         roles, sides = self._seats(size)
         players = [
-            {"id": f"{ticket_id}p{number}", "roles": list(own), **self._skill()}
+            {"id": f"{ticket_id}p{number}", "roles": self._accepted(own), **self._skill()}
             for number, own in enumerate(roles, 1)
         ]
         fields: dict[str, Any] = {
@@ -133,6 +134,13 @@ class _Population:
             if not self._misfit(roles, side):
                 return roles, side
         return [()] * size, []
+
+    def _accepted(self, wanted: tuple[str, ...]) -> list[str]:
+        """A flexible player lists the other roles after the one that they want."""
+        if not wanted or self._flexible.random() >= self._demand.flexible:
+            return list(wanted)
+        others = [role for role in self._all_roles if role not in wanted]
+        return [*wanted, *self._flexible.sample(others, len(others))]
 
     def _wanted_roles(self, size: int, rng: random.Random) -> list[tuple[str, ...]]:
         if self._demand.roles:
@@ -166,7 +174,8 @@ class _Population:
         if list(self._parties) != ["1"]:
             notes.append(f"Party sizes: {_shares(self._parties)}.")
         if self._roles:
-            notes.append(f"Roles: {_shares(self._roles)}.")
+            flexible = f"; {demand.flexible:.0%} also accept the others" if demand.flexible else ""
+            notes.append(f"Roles: {_shares(self._roles)}{flexible}.")
         if any(variant.rules.named for variant in self._variants):
             notes.append(f"Sides: {_shares(demand.sides) if demand.sides else 'everyone takes any'}.")
         if self._geography:

@@ -22,6 +22,7 @@ def html_report(summaries: Sequence[Summary], curves: Sequence[Curves], swept: b
     )
     sections = [
         _section("Overall", overall),
+        _section("Fairness", _fairness(summaries)),
         _section("Wait against match quality", _trade_offs(summaries, swept)),
         _section("All tickets", _distributions(curves)),
         *[_by_group(summaries, dimension) for dimension in summaries[0].groups],
@@ -45,6 +46,21 @@ def _starved(summaries: Sequence[Summary]) -> str:
         if names:
             lines.append(f"Starved under {escape(one.label)}: {escape(', '.join(names))}.")
     return f'<p class="starved">{"<br>".join(lines)}</p>' if lines else ""
+
+
+def _fairness(summaries: Sequence[Summary]) -> str:
+    shares: dict[str, Callable[[Figures], float | None]] = {
+        "stack v solos": lambda f: f.stack_mismatch_share,
+        "off-role": lambda f: f.off_role_share,
+        "rematch": lambda f: f.rematch_share,
+        "same side": lambda f: f.same_side_share,
+        "favourite first": lambda f: f.favourite_first_share,
+    }
+    rows = [(name, [share(one.overall) for one in summaries]) for name, share in shares.items()]
+    rows = [row for row in rows if any(row[1])]
+    name = "What players complain of"
+    plot = _plots({name: charts.bars(rows, name, "{:.1%}".format) if rows else ""})
+    return f"{plot}{_table(tables.fairness_table(summaries))}<p>{escape(tables.FAIRNESS_LEGEND)}</p>"
 
 
 def _trade_offs(summaries: Sequence[Summary], swept: bool) -> str:

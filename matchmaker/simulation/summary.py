@@ -44,6 +44,13 @@ class Figures:
     bot_share: float | None
     short_share: float | None
     starved: bool
+    player_spread: Distribution | None
+    stack_mismatch_share: float | None
+    off_role_share: float | None
+    rematch_share: float | None
+    same_side_share: float | None
+    favourite_first_share: float | None
+    estimate_error: Distribution | None
 
 
 @dataclass(frozen=True)
@@ -59,8 +66,9 @@ class Summary:
 
 def summarize(variant: Variant, traffic: Traffic, fates: Sequence[Fate], groups: Groups) -> Summary:
     def of_group(places: list[int]) -> Figures:
-        own, inside = [fates[place] for place in places], set(places)
-        return _figures(own, _starved(own, [fate for place, fate in enumerate(fates) if place not in inside]))
+        inside = set(places)
+        own = [fate for fate in fates if fate.origin in inside]
+        return _figures(own, _starved(own, [fate for fate in fates if fate.origin not in inside]))
 
     notes = list(traffic.notes)
     if variant.assumptions:
@@ -85,6 +93,9 @@ def summarize(variant: Variant, traffic: Traffic, fates: Sequence[Fate], groups:
 def _figures(fates: Sequence[Fate], starved: bool) -> Figures:
     counts = Counter(fate.outcome for fate in fates)
     matched = [fate for fate in fates if fate.outcome == "matched"]
+    treatments = [fate.treatment for fate in matched]
+    with_roles = sum(one.with_roles for one in treatments)
+    off_role = sum(one.off_role for one in treatments)
     return Figures(
         tickets=len(fates),
         matched=len(matched),
@@ -97,10 +108,22 @@ def _figures(fates: Sequence[Fate], starved: bool) -> Figures:
         spread=_distribution(fate.spread for fate in matched),
         imbalance=_distribution(fate.imbalance for fate in matched),
         ping=_distribution(fate.ping for fate in matched),
-        bot_share=round(fmean(fate.bots for fate in matched), _PLACES) if matched else None,
-        short_share=round(fmean(fate.short for fate in matched), _PLACES) if matched else None,
+        bot_share=_share(fate.bots for fate in matched),
+        short_share=_share(fate.short for fate in matched),
         starved=starved,
+        player_spread=_distribution(fate.player_spread for fate in matched),
+        stack_mismatch_share=_share(one.stack_mismatch for one in treatments),
+        off_role_share=round(off_role / with_roles, _PLACES) if with_roles else None,
+        rematch_share=_share(one.rematch for one in treatments),
+        same_side_share=_share(one.same_side for one in treatments),
+        favourite_first_share=_share(one.favourite_first for one in treatments),
+        estimate_error=_distribution(abs(f.estimate - f.waited) for f in matched if f.estimate is not None),
     )
+
+
+def _share(answers: Iterable[bool | None]) -> float | None:
+    known = [answer for answer in answers if answer is not None]
+    return round(fmean(known), _PLACES) if known else None
 
 
 def _distribution(values: Iterable[float | None]) -> Distribution | None:
@@ -112,6 +135,12 @@ def _distribution(values: Iterable[float | None]) -> Distribution | None:
 
 
 def _starved(own: Sequence[Fate], others: Sequence[Fate]) -> bool:
+    usual = _distribution(fate.waited for fate in others if fate.outcome == "matched")
+    overdue = max(_STARVED_SECONDS, usual.p99 if usual else 0)
+    # The end of the run cut these waits short, before they could be called long.
+    own, others = (
+        [f for f in fates if f.outcome != "waiting" or f.waited > overdue] for fates in (own, others)
+    )
     if len(own) < _STARVED_TICKETS or not others:
         return False
     unmatched, theirs = (fmean(fate.outcome != "matched" for fate in fates) for fates in (own, others))

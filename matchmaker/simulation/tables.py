@@ -11,6 +11,11 @@ LEGEND = (
     "Spread, imbalance and ping (ms) are means. Bots, short: tickets in a match with bots, or empty seats. "
     "A group marked ! is starved."
 )
+FAIRNESS_LEGEND = (
+    "Players: mean spread between players, not tickets. Stack v solos: parties of over half a team that met "
+    "none like them. Off-role: players off their first choice. Rematch, same side: of those who came back. "
+    "Fav. first: how often the favourite has the first side. Est. error: mean seconds off the estimate."
+)
 _WHOLE_SECONDS_FROM = 100
 
 
@@ -36,6 +41,10 @@ def _share(share: float | None) -> str | None:
     return f"{share:.1%}" if share else None
 
 
+def _percent(share: float | None) -> str | None:
+    return None if share is None else f"{share:.1%}"
+
+
 # A column that would be empty throughout is left out.
 _COLUMNS: dict[str, Callable[[Figures], str | None]] = {
     "tickets": lambda f: f"{f.tickets:,}",
@@ -50,6 +59,15 @@ _COLUMNS: dict[str, Callable[[Figures], str | None]] = {
     "ping": lambda f: f"{f.ping.mean:,.0f}" if f.ping else None,
     "bots": lambda f: _share(f.bot_share),
     "short": lambda f: _share(f.short_share),
+}
+_FAIRNESS_COLUMNS: dict[str, Callable[[Figures], str | None]] = {
+    "players": lambda f: f"{f.player_spread.mean:,.0f}" if f.player_spread else None,
+    "stack v solos": lambda f: _percent(f.stack_mismatch_share),
+    "off-role": lambda f: _percent(f.off_role_share),
+    "rematch": lambda f: _percent(f.rematch_share),
+    "same side": lambda f: _percent(f.same_side_share),
+    "fav. first": lambda f: _percent(f.favourite_first_share),
+    "est. error": lambda f: seconds(f.estimate_error.mean) if f.estimate_error else None,
 }
 
 
@@ -68,6 +86,11 @@ def overall_table(summaries: Sequence[Summary]) -> Table:
     return _table(summaries, "Overall", ["rules"], [([one.label], one.overall) for one in summaries])
 
 
+def fairness_table(summaries: Sequence[Summary]) -> Table:
+    rows = [([one.label], one.overall) for one in summaries]
+    return _table(summaries, "Fairness", ["fairness"], rows, _FAIRNESS_COLUMNS)
+
+
 def group_table(summaries: Sequence[Summary], dimension: str) -> Table:
     several = len(summaries) > 1
     rows = [
@@ -79,9 +102,13 @@ def group_table(summaries: Sequence[Summary], dimension: str) -> Table:
 
 
 def _table(
-    summaries: Sequence[Summary], title: str, labels: list[str], rows: list[tuple[list[str], Figures]]
+    summaries: Sequence[Summary],
+    title: str,
+    labels: list[str],
+    rows: list[tuple[list[str], Figures]],
+    cells: dict[str, Callable[[Figures], str | None]] = _COLUMNS,
 ) -> Table:
-    columns = {name: cell for name, cell in _COLUMNS.items() if any(cell(one.overall) for one in summaries)}
+    columns = {name: cell for name, cell in cells.items() if any(cell(one.overall) for one in summaries)}
     made = []
     for names, figures in rows:
         marked = [*names[:-1], names[-1] + " !"] if figures.starved else names

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
@@ -19,6 +19,7 @@ _HOUR = 3_600
 _PEAK_HOUR = 20
 # Of the log-normal: four in five players leave between half and twice the median.
 _PATIENCE_SIGMA = 0.54
+_PAUSE_BETWEEN_GAMES = (5, 30)
 
 Weights = Mapping[str, float]
 
@@ -32,6 +33,7 @@ class Demand:
     rate: float = 2
     daily: float = 0
     start_hour: float = 0
+    rate_steps: Sequence[float] | None = None
     patience: float | None = None
     ratings: str | None = None
     rating_mean: float = 1_500
@@ -39,11 +41,14 @@ class Demand:
     sigma: float = 3
     parties: Weights | None = None
     roles: Weights | None = None
+    flexible: float = 0
     sides: Weights | None = None
     regions: Weights | None = None
     pings: str | None = None
     attributes: Mapping[str, Weights] = field(default_factory=dict)
     allow_bots: float = 1
+    again: float = 0
+    game: float = 600
 
     def random(self, purpose: str) -> random.Random:
         """A stream for each purpose, so that changing one option leaves the rest of the traffic alone."""
@@ -69,17 +74,29 @@ class Traffic:
     arrivals: list[Arrival]
     duration: float
     notes: list[str]
+    # Says who comes back after a game. Without it, nobody does.
+    demand: Demand | None = None
 
 
 def arrival_times(demand: Demand, duration: float) -> Iterator[float]:
-    """A Poisson process, thinned to the daily curve."""
-    rng, at = demand.random("arrivals"), 0.0
+    """A Poisson process, thinned to the daily curve and the steps."""
+    rng, at, steps = demand.random("arrivals"), 0.0, demand.rate_steps or [1]
     while (at := at + rng.expovariate(demand.rate * (1 + demand.daily))) < duration:
         hour = demand.start_hour + at / _HOUR
-        if rng.random() * (1 + demand.daily) < 1 + demand.daily * math.cos(
-            math.tau * (hour - _PEAK_HOUR) / 24
-        ):
+        level = 1 + demand.daily * math.cos(math.tau * (hour - _PEAK_HOUR) / 24)
+        if rng.random() * (1 + demand.daily) < level * steps[int(at / duration * len(steps))]:
             yield at
+
+
+def comeback(demand: Demand, ticket: Ticket, game_ends_at: float) -> Arrival | None:
+    """The next ticket of these players, if they play again. The same under every configuration."""
+    rng = demand.random(f"again {ticket.id}")
+    if rng.random() >= demand.again:
+        return None
+    first, _, number = ticket.id.partition(".")
+    patience = (demand.patience or DEFAULT_PATIENCE) * rng.lognormvariate(0, _PATIENCE_SIGMA)
+    again = ticket.model_copy(update={"id": f"{first}.{int(number or 1) + 1}"})
+    return Arrival(game_ends_at + rng.uniform(*_PAUSE_BETWEEN_GAMES), again, patience)
 
 
 def patiences(demand: Demand, median: float) -> Iterator[float]:
@@ -90,7 +107,9 @@ def patiences(demand: Demand, median: float) -> Iterator[float]:
 
 def describe_arrivals(demand: Demand) -> str:
     curve = f", ±{demand.daily:.0%} over the day, from hour {demand.start_hour:g}" if demand.daily else ""
-    return f"Arrivals: {demand.rate:g} a second{curve}."
+    rates = ", then ".join(f"{demand.rate * step:g}" for step in demand.rate_steps or [1])
+    again = f" After a game of {demand.game:g} s, {demand.again:.0%} queue again." if demand.again else ""
+    return f"Arrivals: {rates} a second{curve}.{again}"
 
 
 def describe_patience(median: float) -> str:

@@ -30,6 +30,7 @@ _ROOMY_WIDTH = 100
 _OF_MADE_UP_PLAYERS = (
     *("rating_mean", "rating_sd", "sigma", "parties", "roles", "sides"),
     *("regions", "pings", "attribute", "allow_bots"),
+    *("rate_steps", "flexible", "again", "game"),
 )
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -73,6 +74,7 @@ def _time(low: float, high: float) -> Callable[[str], float]:
 @_option("--tickets", "FILE", str, "Replay this ticket file in place of made-up players.")
 @_option("--duration", "TIME", _time(1, MAX_DURATION), "As in 90, 30m or 2h.  [default: 1h, or the file's]")
 @_option("--rate", "N", _number(0.001, 10_000), "Tickets a second, on average.")
+@_option("--rate-steps", "SHARES", options.shares, "Shares of the rate, for equal parts of the run: 1,0.1,1.")
 @_option("--daily", "SHARE", _number(0, 1), "How far the rate swings over a day, peaking at hour 20.")
 @_option("--start-hour", "HOUR", _number(0, 24), "The time of day at the start.")
 @_option(
@@ -87,6 +89,7 @@ def _time(low: float, high: float) -> Callable[[str], float]:
 @_option("--sigma", "N", _number(0.001, _MILLION), "Each player's sigma on an OpenSkill board.")
 @_option("--parties", "SHARES", options.party_weights, "Party sizes: 1=80,2=20.")
 @_option("--roles", "SHARES", options.weights, "Wanted roles: tank=1,damage=9.  [default: as the seats]")
+@_option("--flexible", "SHARE", _number(0, 1), "The share of players who also accept the other roles.")
 @_option("--sides", "SHARES", options.weights, "Wanted teams: monster=1,hunters=2.  [default: any]")
 @_option("--regions", "SHARES", options.weights, "Where players and servers are: eu=3,us=2.")
 @_option("--pings", "FILE", str, 'Round trips in ms between regions: {"eu": {"eu": 5, "us": 90}, ...}.')
@@ -98,6 +101,8 @@ def _time(low: float, high: float) -> Callable[[str], float]:
     multiple=True,
 )
 @_option("--allow-bots", "SHARE", _number(0, 1), "The share of tickets that accept bots.")
+@_option("--again", "SHARE", _number(0, 0.95), "The share of tickets that queue again after their game.")
+@_option("--game", "TIME", _time(1, 3_600), "How long a game lasts, for --again.")
 @_option("--tick", "TIME", _time(0.05, 60), f"How often the worker looks.  [default: {AUTOMATIC_TICK}]")
 @click.option("--seed", type=int, default=Demand.seed, show_default=True, help="Picks the traffic.")
 @pass_context
@@ -191,7 +196,7 @@ def _show(summaries: Sequence[Summary]) -> None:
     for note in tables.notes(summaries):
         screen.print(plain(note))
     by_group = [tables.group_table(summaries, dimension) for dimension in summaries[0].groups]
-    for one in (tables.overall_table(summaries), *by_group):
+    for one in (tables.overall_table(summaries), tables.fairness_table(summaries), *by_group):
         rows = [[Text(plain(cell), "red" if row.starved else "") for cell in row.cells] for row in one.rows]
         made = table(one.columns, rows)
         # A dozen columns have to fit a narrow terminal.
@@ -200,4 +205,4 @@ def _show(summaries: Sequence[Summary]) -> None:
             column.justify, column.no_wrap = "right", True
         screen.print()
         screen.print(made)
-    screen.print(f"\n{tables.LEGEND}", style="dim")
+    screen.print(f"\n{tables.LEGEND}\n{tables.FAIRNESS_LEGEND}", style="dim")
