@@ -5,16 +5,13 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from matchmaker.client.binding import Asynchronous
-from matchmaker.client.coalescing import Coalescer
 from matchmaker.client.connecting import connection_for
 from matchmaker.client.internal import AsyncInternal
 from matchmaker.client.ladders import AsyncLadder
 from matchmaker.client.operations import Operations
-from matchmaker.models.tickets import TicketState
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.async_driver import AsyncDriver, AsyncReplicatedDriver
 from matchmaker.store.redis.connection import close_sentinels
-from matchmaker.store.tickets.submitting import TicketLike
 
 
 class AsyncClient(Asynchronous, Operations):
@@ -36,11 +33,6 @@ class AsyncClient(Asynchronous, Operations):
             AsyncReplicatedDriver(redis, self._subject, replicas) if replicas else AsyncDriver(redis)
         )
         self.internal = AsyncInternal(self._driver, self._subject)
-        self._submits = Coalescer(self.submit_many)
-
-    async def submit(self, ticket: TicketLike) -> TicketState:
-        """Enter a queue, and match at once where possible. Concurrent calls share a round trip."""
-        return await self._submits.submit(ticket)
 
     def ladder(self, name: str) -> AsyncLadder:
         """The operations of `[ladders.NAME]`. This call itself is not awaited."""
@@ -48,7 +40,6 @@ class AsyncClient(Asynchronous, Operations):
 
     async def aclose(self) -> None:
         """Close the connection, unless it was the caller's."""
-        await self._submits.drain()
         await self._driver.close()
         if self._owns_connection:
             await self._driver.redis.aclose()

@@ -4,8 +4,9 @@ from matchmaker.client.binding import operation
 from matchmaker.store.audit import trail
 from matchmaker.store.configuration import applying
 from matchmaker.store.events import reading
-from matchmaker.store.matches import moderation
+from matchmaker.store.matches import accepting, moderation
 from matchmaker.store.matches import operations as matches
+from matchmaker.store.matches import reporting as results
 from matchmaker.store.monitoring import checking
 from matchmaker.store.monitoring import status as reporting
 from matchmaker.store.ratings import boards
@@ -27,6 +28,7 @@ class Operations:
     get_ticket = operation(waiting.get_ticket)
     cancel = operation(waiting.cancel)
     heartbeat = operation(waiting.heartbeat)
+    heartbeat_many = operation(waiting.heartbeat_many)
     wait = operation(waiting.wait)
     issue_token = operation(player_tokens.issue_token)
     explain = operation(explaining.explain)
@@ -37,8 +39,9 @@ class Operations:
 
     get_match = operation(matches.get_match)
     list_matches = operation(moderation.list_matches)
-    accept = operation(matches.accept)
-    decline = operation(matches.decline)
+    accept = operation(accepting.accept)
+    accept_many = operation(accepting.accept_many)
+    decline = operation(accepting.decline)
     assign = operation(matches.assign)
     fail_placement = operation(matches.fail_placement)
     create_match = operation(matches.create_match)
@@ -50,7 +53,8 @@ class Operations:
     set_backfill = operation(matches.set_backfill)
     flag = operation(matches.flag)
 
-    report = operation(matches.report)
+    report = operation(results.report)
+    report_many = operation(results.report_many)
     void = operation(matches.void)
     invalidate = operation(matches.invalidate)
     audit_trail = operation(trail.audit_trail)

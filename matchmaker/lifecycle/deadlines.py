@@ -41,7 +41,8 @@ def next_deadline(scene: Scene, record: MatchRecord) -> tuple[int, str] | None:
 
 
 def catch_up(scene: Scene, record: MatchRecord) -> None:
-    """Apply the deadlines that have passed. Every step does this first, so none depends on a tick."""
+    """Apply the last yes and the deadlines that have passed. Every step does so first, and needs no tick."""
+    starting.go_on_if_all_accepted(scene, record)
     while (deadline := next_deadline(scene, record)) and deadline[0] <= scene.now_ms:
         at_ms, which = deadline
         if which == "accept_timeout":

@@ -15,15 +15,18 @@ def kind(match: Match) -> str:
     return "backfill" if match.backfill_of else "bot" if match.bots else "human"
 
 
-def accept(scene: Scene, record: MatchRecord, ticket_id: str, player_id: str) -> None:
+def confirm_accepted(scene: Scene, record: MatchRecord, ticket_id: str, player_id: str) -> None:
+    """Says why a yes did not count, if it did not. `accept.lua` is what records one."""
     match = record.match
     _check_seat(record, ticket_id, player_id)
-    if match.status != "cancelled" and player_id in match.accepted:
-        return
-    record.require("accept it", "proposed")
-    match.accepted.append(player_id)
-    scene.tell(record, "accepted", player_id)
-    if len(match.accepted) < len(match.player_ids):
+    if match.status == "cancelled" or player_id not in match.accepted:
+        record.require("accept it", "proposed")
+        raise Conflict(f"the ready-check of match {match.id} is over")
+
+
+def go_on_if_all_accepted(scene: Scene, record: MatchRecord) -> None:
+    match = record.match
+    if match.status != "proposed" or len(match.accepted) < len(match.player_ids):
         return
     if scene.config.delivery is None:
         become_ready(scene, record)

@@ -97,6 +97,7 @@ class Match(BaseModel):
     private: bool = False
     assignment: dict[str, Any] | None = None
     accept_by: float | None = None
+    # accept.lua adds to this, right after `accept_by`, and to `timeline`, which must stay last.
     accepted: list[str] = Field(default_factory=list)
     backfill_open: bool = False
     started_at: float | None = None

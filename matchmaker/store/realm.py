@@ -22,8 +22,8 @@ from matchmaker.store.redis.requests import Eval, Op, pairs, text
 from matchmaker.store.redis.scripts import Script, script
 
 MATCH_ID_LENGTH = 16
+ANY_VERSION = b"*"
 
-_ANY_VERSION = b"*"
 _KEYS_REMEMBERED = 8
 _MOST_RETRIES = 50
 _NAMES_SHOWN = 10
@@ -144,7 +144,7 @@ class Realm:
         return (yield from self.run("read", packed, keys={str(c[1]) for c in commands}, version=version))
 
     def refresh(self) -> Op[Settings]:
-        _, (flat,) = yield from self.read(("HGETALL", "meta"), version=_ANY_VERSION)
+        _, (flat,) = yield from self.read(("HGETALL", "meta"), version=ANY_VERSION)
         meta = pairs(flat)
         stored_format = int(meta.get("format", FIRST_FORMAT))
         if stored_format > FORMAT:

@@ -1,7 +1,7 @@
 -- Changes matches: ready-check, placement, play and results. Each change stands alone, and is applied
 -- only if every record and rating that it was worked out from is unchanged.
 --
--- ARGV[3]  JSON: a list of changes (store/matches/amending.py)
+-- ARGV[3]  JSON: a list of changes (store/matches/rounds.py)
 -- Answer   one line a change: `done`, `stale`, or `already_queued player holder`
 -- Events   the changes' own, and ticket.waiting, ticket.cancelled, ticket.expired
 --! include changes

@@ -1,27 +1,22 @@
-"""Runs steps of a match's life: read, decide in Python, and write only if nothing changed meanwhile."""
+"""Runs steps of a match's life, again and again until each has gone through."""
 
 import random
-from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
-from typing import Any, Concatenate, ParamSpec, TypeVar
-
-from pydantic_core import to_json
+from collections.abc import Callable, Sequence
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from matchmaker.errors import MatchmakerError, Unavailable
 from matchmaker.lifecycle.deadlines import catch_up
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import NotLoaded, Scene
+from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import ID, checked
-from matchmaker.store.matches.snapshots import Amendment, Snapshot
-from matchmaker.store.realm import Realm, Stale
+from matchmaker.store.matches.rounds import Retry, one_round
+from matchmaker.store.matches.snapshots import Snapshot
+from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Confirm, Op, Sleep
-from matchmaker.store.tickets.answers import already_queued
+from matchmaker.store.sharing.batches import Batch, shared
 
-_MOST_ROUNDS = 200
-_BYTES_PER_SCRIPT = 150_000
-# Lua cannot pass a command 8,000 arguments.
-_FIELDS_PER_COMMAND = 2_000
-_ROUNDS_WITHOUT_PAUSE = 2
+_MOST_CONFLICTS = 200
+_CONFLICTS_WITHOUT_PAUSE = 2
 _PAUSE_SECONDS = 0.002
 _LONGEST_PAUSE_SECONDS = 0.2
 _jitter = random.SystemRandom()
@@ -30,6 +25,8 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 Step = Callable[[Scene], _T]
+# A step, and the matches that it is sure to read.
+_Wish = tuple[Step[Any], Sequence[str]]
 
 
 def on_match(
@@ -62,108 +59,61 @@ def amend(
 
 
 def perform(realm: Realm, step: Step[_T], match_ids: Sequence[str] = ()) -> Op[_T]:
-    outcome = yield from observe(realm, step, match_ids)
-    yield Confirm()
-    return outcome
+    return (yield from _until_done(realm, _perform_together, step, match_ids))
 
 
 def observe(realm: Realm, step: Step[_T], match_ids: Sequence[str]) -> Op[_T]:
     """`perform` for a step that only looks, and so answers even while replicas are down."""
-    (outcome,) = yield from perform_all(realm, [step], match_ids)
-    if isinstance(outcome, MatchmakerError):
-        raise outcome
-    return outcome
+    return (yield from _until_done(realm, _observe_together, step, match_ids))
+
+
+def _until_done(realm: Realm, batch: Batch[_Wish, Any], step: Step[_T], match_ids: Sequence[str]) -> Op[_T]:
+    """A batch is one round, so that a contested match holds up nobody else's call."""
+    conflicts = 0
+    while isinstance(outcome := (yield from shared(realm, batch, (step, match_ids))), Retry):
+        if outcome is Retry.CONFLICT:
+            conflicts += 1
+            yield from _back_off(conflicts)
+    return cast(_T, outcome)
+
+
+def _observe_together(realm: Realm, wishes: list[_Wish]) -> Op[list[Any]]:
+    match_ids = [match_id for _, ids in wishes for match_id in ids]
+    return (yield from one_round(realm, [step for step, _ in wishes], match_ids))
+
+
+def _perform_together(realm: Realm, wishes: list[_Wish]) -> Op[list[Any]]:
+    outcomes = yield from _observe_together(realm, wishes)
+    yield Confirm()
+    return outcomes
 
 
 def perform_all(
-    realm: Realm, steps: Sequence[Step[_T]], match_ids: Sequence[str]
+    realm: Realm, steps: Sequence[Step[_T]], match_ids: Sequence[str], seen: Snapshot | None = None
 ) -> Op[list[_T | MatchmakerError]]:
-    """Each step's result or refusal. `match_ids` are those that the steps are sure to read."""
-    outcomes: list[Any] = [None] * len(steps)
-    todo = list(range(len(steps)))
-    for round_number in range(_MOST_ROUNDS):
-        if not todo:
-            return outcomes
-        if round_number > _ROUNDS_WITHOUT_PAUSE:
-            # Many callers on one match, as in a large ready-check, must spread out to get through.
-            yield Sleep(_jitter.uniform(0, min(_PAUSE_SECONDS * 1.5**round_number, _LONGEST_PAUSE_SECONDS)))
-        try:
-            yield from _round(realm, steps, todo, outcomes, match_ids)
-        except Stale:
-            continue
-    raise Unavailable("the match kept changing under this call; try again")
+    """Each step's result or refusal. `match_ids` are those that the steps are sure to read.
+
+    `seen` saves the first read, if a script has just given those matches.
+    """
+    outcomes: list[Any] = [Retry.TURN] * len(steps)
+    conflicts = 0
+    while todo := [index for index, outcome in enumerate(outcomes) if isinstance(outcome, Retry)]:
+        if any(outcome is Retry.CONFLICT for outcome in outcomes):
+            conflicts += 1
+            yield from _back_off(conflicts)
+        tried = yield from one_round(realm, [steps[index] for index in todo], match_ids, seen)
+        for index, outcome in zip(todo, tried):
+            outcomes[index] = outcome
+        seen = None
+    for outcome in outcomes:
+        if isinstance(outcome, Exception) and not isinstance(outcome, MatchmakerError):
+            raise outcome
+    return outcomes
 
 
-def _round(
-    realm: Realm, steps: Sequence[Step[Any]], todo: list[int], outcomes: list[Any], match_ids: Sequence[str]
-) -> Op[None]:
-    """Try the steps in `todo` once, and remove those that are done."""
-    settings, snapshot = realm.settings, Snapshot()
-    wanted, undecided = NotLoaded(match_ids), list(todo)
-    changes: list[tuple[int, bytes]] = []
-    keys: set[str] = set()
-    while undecided:
-        now_ms = yield from load(realm, snapshot, wanted, settings.version)
-        wanted, deciding, undecided = NotLoaded(), undecided, []
-        for index in deciding:
-            amendment = Amendment(snapshot, settings.for_matches, now_ms)
-            try:
-                outcomes[index] = steps[index](amendment.scene)
-            except NotLoaded as more:
-                wanted.matches += more.matches
-                wanted.ratings += more.ratings
-                undecided.append(index)
-                continue
-            except MatchmakerError as refusal:
-                outcomes[index] = refusal
-            if change := amendment.change():
-                changes.append((index, to_json(change)))
-                keys |= amendment.keys()
-            else:
-                todo.remove(index)
-
-    for batch in _batches(changes):
-        packed = b"[%b]" % b",".join([change for _, change in batch])
-        _, answer = yield from realm.run("amend", packed, keys=keys, version=settings.version)
-        for (index, _), line in zip(batch, answer.split("\n")):
-            word, _, detail = line.partition("\t")
-            if word == "already_queued":
-                outcomes[index] = already_queued(detail)
-            if word != "stale":
-                todo.remove(index)
-
-
-def load(realm: Realm, snapshot: Snapshot, wanted: NotLoaded, version: bytes) -> Op[int]:
-    """Add to the snapshot, and return the time."""
-    # A backfill and its parent change together, so they must be seen at one moment.
-    wanted.matches += snapshot.matches if wanted.matches else ()
-    fields = {
-        f"board:{board}": [name for _, name in rows]
-        for board, rows in groupby(sorted(wanted.ratings), lambda row: row[0])
-    }
-    fields["matches"] = wanted.matches
-    commands = [
-        ("HMGET", key, *names[start : start + _FIELDS_PER_COMMAND])
-        for key, names in fields.items()
-        for start in range(0, len(names), _FIELDS_PER_COMMAND)
-    ]
-    now_ms, replies = yield from realm.read(*commands, version=version)
-    for (_, key, *names), records in zip(commands, replies):
-        if key == "matches":
-            snapshot.matches.update({name: record or "" for name, record in zip(names, records)})
-        else:
-            board = key.removeprefix("board:")
-            snapshot.ratings.update({(board, name): record or "" for name, record in zip(names, records)})
-    return now_ms
-
-
-def _batches(changes: Iterable[tuple[int, bytes]]) -> Iterable[list[tuple[int, bytes]]]:
-    batch, size = [], 0
-    for change in changes:
-        batch.append(change)
-        size += len(change[1])
-        if size >= _BYTES_PER_SCRIPT:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _back_off(conflicts: int) -> Op[None]:
+    """Many processes that change one match must spread out to get through."""
+    if conflicts >= _MOST_CONFLICTS:
+        raise Unavailable("the match kept changing under this call; try again")
+    if conflicts > _CONFLICTS_WITHOUT_PAUSE:
+        yield Sleep(_jitter.uniform(0, min(_PAUSE_SECONDS * 1.5**conflicts, _LONGEST_PAUSE_SECONDS)))

@@ -1,4 +1,4 @@
-"""Operations on a match, from its ready-check to its result."""
+"""Operations on a match, from its assignment on."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Concatenate, Literal, ParamSpec
@@ -6,7 +6,7 @@ from typing import Annotated, Any, Concatenate, Literal, ParamSpec
 from pydantic import Field, StrictBool, TypeAdapter
 from pydantic_core import to_json
 
-from matchmaker.errors import Conflict, Invalid, NotFound, shorten
+from matchmaker.errors import Conflict, Invalid, shorten
 from matchmaker.lifecycle import backfill, challenges, ending, placing, playing, starting
 from matchmaker.lifecycle.deadlines import catch_up
 from matchmaker.lifecycle.record import MatchRecord
@@ -23,9 +23,8 @@ from matchmaker.models.fields import (
 )
 from matchmaker.models.matches import Match
 from matchmaker.models.tickets import Player
-from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.matches import tokens
-from matchmaker.store.matches.amending import amend, observe, on_match, perform
+from matchmaker.store.matches.amending import Step, amend, observe, on_match, perform
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
 
@@ -33,14 +32,29 @@ MAX_FLAG_BYTES = 2_048
 
 _P = ParamSpec("_P")
 _Some = Field(min_length=1, max_length=MAX_MATCH_SIZE)
-_RANKS: TypeAdapter[list[int]] = TypeAdapter(
-    Annotated[list[Annotated[int, Field(strict=True, ge=0, le=10**6)]], _Some]
-)
 _TEAMS: TypeAdapter[list[list[Player]]] = TypeAdapter(Annotated[list[Annotated[list[Player], _Some]], _Some])
 _ATTRIBUTES: TypeAdapter[dict[str, str]] = TypeAdapter(
     Annotated[dict[Id, Text], Field(max_length=MAX_MATCH_SIZE)]
 )
 _BOOLEAN: TypeAdapter[bool] = TypeAdapter(StrictBool)
+
+
+def match_after(
+    match_id: str,
+    which: Literal["itself", "parent"],
+    step: Callable[Concatenate[Scene, MatchRecord, _P], object],
+    /,
+    *args: _P.args,
+    **kwargs: _P.kwargs,
+) -> Step[Match]:
+    """Runs a step, and gives the match after it. A backfill's players play in its parent."""
+
+    def run(scene: Scene, record: MatchRecord) -> Match:
+        record = _played(scene, record) if which == "parent" else record
+        step(scene, record, *args, **kwargs)
+        return record.match
+
+    return on_match(match_id, run)
 
 
 def _step(
@@ -52,14 +66,8 @@ def _step(
     *args: _P.args,
     **kwargs: _P.kwargs,
 ) -> Op[Match]:
-    """Run a step and return the match after it. A backfill's players play in its parent."""
-
-    def run(scene: Scene, record: MatchRecord) -> Match:
-        record = _played(scene, record) if which == "parent" else record
-        step(scene, record, *args, **kwargs)
-        return record.match
-
-    return (yield from amend(realm, match_id, run))
+    checked(ID, match_id, "match_id")
+    return (yield from perform(realm, match_after(match_id, which, step, *args, **kwargs), [match_id]))
 
 
 def _played(scene: Scene, record: MatchRecord) -> MatchRecord:
@@ -87,29 +95,6 @@ def get_match(realm: Realm, match_id: str) -> Op[Match]:
     """The match, with every deadline that has passed applied."""
     look = on_match(checked(ID, match_id, "match_id"), lambda scene, record: record.match)
     return (yield from observe(realm, look, [match_id]))
-
-
-def _proposal(realm: Realm, ticket_id: str, player_id: str) -> Op[str]:
-    checked(ID, player_id, "player_id")
-    _, (record,) = yield from realm.read(("HGET", "tickets", checked(ID, ticket_id, "ticket_id")))
-    if not record:
-        raise NotFound(f"there is no ticket {shorten(ticket_id)}")
-    stored = StoredTicket.parse(record)
-    if not stored.match:
-        raise Conflict(f"ticket {shorten(ticket_id)} is {stored.status}, and has no proposal to answer")
-    return stored.match
-
-
-def accept(realm: Realm, ticket_id: str, player_id: str) -> Op[Match]:
-    """Answer a ready-check with yes. The match goes on when every player has."""
-    match_id = yield from _proposal(realm, ticket_id, player_id)
-    return (yield from _step(realm, match_id, "itself", starting.accept, ticket_id, player_id))
-
-
-def decline(realm: Realm, ticket_id: str, player_id: str) -> Op[Match]:
-    """Answer a ready-check with no. His ticket is cancelled; the others wait again at their age."""
-    match_id = yield from _proposal(realm, ticket_id, player_id)
-    return (yield from _step(realm, match_id, "itself", starting.decline, ticket_id, player_id))
 
 
 def assign(realm: Realm, match_id: str, assignment: Mapping[str, Any]) -> Op[Match]:
@@ -226,12 +211,6 @@ def flag(
             realm, match_id, "parent", playing.flag, player_id, checked(ID, kind, "kind"), evidence
         )
     )
-
-
-def report(realm: Realm, match_id: str, ranks: Sequence[int], key: str | None = None) -> Op[Match]:
-    """Apply the result once: one rank a team, lower wins, equal draws. Repeating it is safe."""
-    key = None if key is None else checked(ID, key, "key")
-    return (yield from _step(realm, match_id, "parent", ending.report, checked(_RANKS, ranks, "ranks"), key))
 
 
 def void(realm: Realm, match_id: str, reason: str = "server_failure") -> Op[Match]:

@@ -38,12 +38,22 @@ def encode_match(record: MatchRecord) -> str:
     return f"{assignment}\n{document}\n{'' if ledger == '{}' else ledger}"
 
 
+class Taken(Exception):
+    """The step needs a record that an earlier step of its round is about to change."""
+
+
 class Snapshot:
     """Records as they were read; empty text for one that does not exist."""
 
     def __init__(self) -> None:
         self.matches: dict[str, str] = {}
         self.ratings: dict[tuple[str, str], str] = {}
+        self.now_ms = 0
+        self.taken: set[str | tuple[str, str]] = set()
+
+    def take(self, scene: Scene) -> None:
+        """What this step has changed is out of date for the steps after it."""
+        self.taken.update(scene.changed, scene.skills)
 
 
 class Amendment:
@@ -57,6 +67,8 @@ class Amendment:
 
     def _load_matches(self, ids: Sequence[str]) -> list[MatchRecord | None]:
         stored = self._snapshot.matches
+        if not self._snapshot.taken.isdisjoint(ids):
+            raise Taken
         if absent := [match_id for match_id in ids if match_id not in stored]:
             raise NotLoaded(matches=absent)
         for match_id in ids:
@@ -66,6 +78,8 @@ class Amendment:
 
     def _load_skills(self, board: str, player_ids: Sequence[str]) -> dict[str, Skill | None]:
         stored, rows = self._snapshot.ratings, [(board, name) for name in player_ids]
+        if not self._snapshot.taken.isdisjoint(rows):
+            raise Taken
         if absent := [row for row in rows if row not in stored]:
             raise NotLoaded(ratings=absent)
         self._ratings += rows

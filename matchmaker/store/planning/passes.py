@@ -11,7 +11,7 @@ from matchmaker.matching.planner import next_change_ms, plan
 from matchmaker.matching.pool.entries import Candidate, Opening, Plan
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.records import StoredTicket, queue_of
-from matchmaker.store.matches.amending import load
+from matchmaker.store.matches.rounds import load
 from matchmaker.store.matches.snapshots import Amendment, Snapshot
 from matchmaker.store.planning.batches import Batches
 from matchmaker.store.planning.candidates import candidate, opening

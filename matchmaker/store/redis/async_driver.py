@@ -10,8 +10,9 @@ from matchmaker.store.realm import Realm
 from matchmaker.store.redis.async_wakeups import AsyncWakeUps
 from matchmaker.store.redis.connection import REDIS_FAILURES
 from matchmaker.store.redis.replicas import replicated
-from matchmaker.store.redis.requests import AwaitWakeUp, Call, Eval, Listen, Op, Sleep
+from matchmaker.store.redis.requests import AwaitWakeUp, Call, Eval, Listen, Op, Share, Sleep
 from matchmaker.store.redis.slot_moves import Patience, given_up
+from matchmaker.store.sharing.tasks import SharedByTasks
 
 _T = TypeVar("_T")
 
@@ -20,6 +21,7 @@ class AsyncDriver:
     def __init__(self, redis: Any) -> None:
         self.redis = redis
         self._wakeups: AsyncWakeUps | None = None
+        self._shared = SharedByTasks()
 
     async def run(self, op: Op[_T]) -> _T:
         listening: AsyncExitStack | None = None
@@ -32,6 +34,8 @@ class AsyncDriver:
                     match request:
                         case Eval():
                             reply = await self._eval(request)
+                        case Share():
+                            reply = await self._shared.outcome(request, self.run)
                         case Call():
                             reply = await request.function(self.redis)
                         case Sleep():
@@ -64,6 +68,7 @@ class AsyncDriver:
                 await listening.aclose()
 
     async def close(self) -> None:
+        await self._shared.drain()
         if self._wakeups:
             await self._wakeups.close()
 

@@ -9,10 +9,11 @@ from redis.exceptions import NoScriptError
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.connection import REDIS_FAILURES
 from matchmaker.store.redis.replicas import replicated
-from matchmaker.store.redis.requests import AwaitWakeUp, Call, Eval, Listen, Op, Sleep
+from matchmaker.store.redis.requests import AwaitWakeUp, Call, Eval, Listen, Op, Share, Sleep
 from matchmaker.store.redis.script_connection import ScriptConnection
 from matchmaker.store.redis.slot_moves import Patience, given_up
 from matchmaker.store.redis.wakeups import WakeUps
+from matchmaker.store.sharing.threads import SharedByThreads
 
 _T = TypeVar("_T")
 
@@ -21,6 +22,7 @@ class Driver:
     def __init__(self, redis: Any) -> None:
         self.redis = redis
         self.scripts = ScriptConnection(redis)
+        self._shared = SharedByThreads()
 
     def run(self, op: Op[_T]) -> _T:
         listening: ExitStack | None = None
@@ -33,6 +35,8 @@ class Driver:
                     match request:
                         case Eval():
                             reply = self.scripts.eval(request) or self._eval(request)
+                        case Share():
+                            reply = self._shared.outcome(request, self.run)
                         case Call():
                             reply = request.function(self.redis)
                         case Sleep():

@@ -49,7 +49,16 @@ class Confirm:
     """If the client waits for replicas, they must have all that was read, such as the work of a repeat."""
 
 
-Request: TypeAlias = Eval | Call | Sleep | Listen | AwaitWakeUp | Confirm
+@dataclass(slots=True)
+class Share:
+    """Run `batch(realm, items)` on this item and concurrent callers'. The reply is this item's outcome."""
+
+    batch: Callable[[Any, list[Any]], "Op[list[Any]]"]
+    realm: Any
+    item: Any
+
+
+Request: TypeAlias = Eval | Share | Call | Sleep | Listen | AwaitWakeUp | Confirm
 
 _T = TypeVar("_T")
 Op: TypeAlias = Generator[Request, Any, _T]

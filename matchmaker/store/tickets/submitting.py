@@ -12,6 +12,7 @@ from matchmaker.models.tickets import Ticket, TicketState
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.realm import Realm, Stale, configured
 from matchmaker.store.redis.requests import Op
+from matchmaker.store.sharing.batches import shared
 from matchmaker.store.tickets.answers import Outcome, outcome_of
 from matchmaker.store.tickets.filing import file_ticket
 from matchmaker.store.tickets.repeats import earlier_answers
@@ -28,9 +29,13 @@ TicketLike: TypeAlias = Ticket | Mapping[str, Any]
 
 def submit(realm: Realm, ticket: TicketLike) -> Op[TicketState]:
     """Enter a queue, and match at once where possible. Repeating a ticket returns its current state."""
-    settings = realm.settings
+    return (yield from shared(realm, _submit_together, ticket))
+
+
+def _submit_together(realm: Realm, tickets: list[TicketLike]) -> Op[list[Outcome]]:
+    settings, ticket = realm.settings, tickets[0]
     # A fast path without a batch's bookkeeping. If it fails, `_join` tries again and gives the reason.
-    if type(ticket) is Ticket and (queue := settings.queues.get(ticket.queue)):
+    if len(tickets) == 1 and type(ticket) is Ticket and (queue := settings.queues.get(ticket.queue)):
         try:
             pool, row, plain = pack(queue, ticket)
             _, line = yield from realm.run(
@@ -45,8 +50,8 @@ def submit(realm: Realm, ticket: TicketLike) -> Op[TicketState]:
         except (Invalid, Stale):
             pass
         else:
-            return _or_raise(outcome_of(ticket, line, ""))
-    return _or_raise((yield from _join(realm, [_ticket(ticket)], ""))[0])
+            return [outcome_of(ticket, line, "")]
+    return (yield from submit_many(realm, tickets))
 
 
 def submit_many(realm: Realm, tickets: Iterable[TicketLike]) -> Op[list[Outcome]]:

@@ -2,9 +2,10 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
-from matchmaker.errors import Invalid, NotFound, shorten
+from matchmaker.errors import Invalid, MatchmakerError, NotFound, shorten
 from matchmaker.lifecycle import starting
 from matchmaker.models.fields import ID, checked, checked_seconds
 from matchmaker.models.matches import PlayerState
@@ -15,6 +16,7 @@ from matchmaker.store.matches.operations import get_match
 from matchmaker.store.paging import page
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import AwaitWakeUp, Listen, Op, pairs
+from matchmaker.store.sharing.batches import each, shared
 from matchmaker.store.tickets.states import STATES_PER_SCRIPT, states
 
 # A wake-up can be lost with its connection unnoticed, so a waiter looks again this often.
@@ -25,23 +27,34 @@ def no_ticket(ticket_id: str) -> NotFound:
     return NotFound(f"there is no ticket {shorten(ticket_id)}; it never arrived, or retention has removed it")
 
 
-def _look(realm: Realm, action: str, ticket_id: str) -> Op[tuple[TicketState, float]]:
-    """The state, and the seconds until the ticket's deadline."""
-    now_ms, line = yield from realm.run("look", action, checked(ID, ticket_id, "ticket_id"))
-    if not line:
-        raise no_ticket(ticket_id)
-    deadline, _, state = line.partition("\t")
-    return parse_state(ticket_id, state), (int(deadline) - now_ms) / 1000 if deadline else math.inf
+def _look(action: str, realm: Realm, ids: list[str]) -> Op[list[tuple[TicketState, float] | MatchmakerError]]:
+    """Each ticket's state, and the seconds until its deadline."""
+    now_ms, answer = yield from realm.run("look", action, "\t".join(ids))
+    found: list[tuple[TicketState, float] | MatchmakerError] = []
+    for ticket_id, line in zip(ids, answer.split("\n")):
+        deadline, _, state = line.partition("\t")
+        seconds = (int(deadline) - now_ms) / 1000 if deadline else math.inf
+        found.append((parse_state(ticket_id, state), seconds) if line else no_ticket(ticket_id))
+    return found
+
+
+_read, _beat, _watch = partial(_look, "look"), partial(_look, "heartbeat"), partial(_look, "watch")
 
 
 def get_ticket(realm: Realm, ticket_id: str) -> Op[TicketState]:
     """The ticket's state. One that is past its deadline is `expired`, whether or not a worker has seen it."""
-    return (yield from _look(realm, "look", ticket_id))[0]
+    return (yield from shared(realm, _read, checked(ID, ticket_id, "ticket_id")))[0]
 
 
 def heartbeat(realm: Realm, ticket_id: str) -> Op[TicketState]:
     """Keep an active ticket alive for another `heartbeat_ttl`. It cannot revive one that has expired."""
-    return (yield from _look(realm, "heartbeat", ticket_id))[0]
+    return (yield from shared(realm, _beat, checked(ID, ticket_id, "ticket_id")))[0]
+
+
+def heartbeat_many(realm: Realm, ticket_ids: Iterable[str]) -> Op[list[TicketState | MatchmakerError]]:
+    """`heartbeat` for each ticket: a state or an error object."""
+    found = yield from each(realm, _beat, "ticket_ids", ticket_ids, partial(checked, ID, name="ticket_id"))
+    return [one if isinstance(one, MatchmakerError) else one[0] for one in found]
 
 
 def wait(realm: Realm, ticket_id: str, timeout: float | None = None) -> Op[TicketState]:
@@ -49,7 +62,7 @@ def wait(realm: Realm, ticket_id: str, timeout: float | None = None) -> Op[Ticke
     give_up = time.monotonic() + (math.inf if timeout is None else checked_seconds(timeout, "timeout"))
     yield Listen(realm.prefix + "tickets", checked(ID, ticket_id, "ticket_id"))
     while True:
-        state, expires_in = yield from _look(realm, "watch", ticket_id)
+        state, expires_in = yield from shared(realm, _watch, ticket_id)
         left = give_up - time.monotonic()
         if state.final or left <= 0:
             return state

@@ -1,0 +1,1 @@
+"""Lets many calls of one kind travel in one round trip."""
