@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from matchmaker.models.fields import MAX_RATING, MAX_SECONDS, Id, Input
 from matchmaker.rules.attributes import ANY, AttributeType
 from matchmaker.rules.candidates import Candidate, Member
+from matchmaker.rules.parties import POOLS, Party, pooled
 from matchmaker.rules.schedule import Schedule
 
 MAX_RULES = 64
@@ -109,13 +110,24 @@ class AttributeRule(Rule):
     """A rule about one attribute. Name it before the shape: `class Spread(AttributeRule, RangeRule)`."""
 
     attribute: Id
+    party: Party = "each"
 
     accepts: ClassVar[AttributeType] = ANY
     attributes_only = True
 
     def reads(self) -> Mapping[str, AttributeType]:
-        return {self.attribute: self.accepts}
+        return {self.attribute: self.accepted() & POOLS[self.party]}
+
+    def accepted(self) -> AttributeType:
+        """Override this where the type depends on the rule's settings."""
+        return self.accepts
 
     def of(self, ticket: Candidate) -> list[Any]:
-        """The value of each of the ticket's players."""
-        return [member[self.attribute] for member in ticket.members]
+        """The value of each of the ticket's players: their own, or the one that `party` makes of them all."""
+        return pooled([member[self.attribute] for member in ticket.members], self.party)
+
+    @model_validator(mode="after")
+    def _party_fits(self) -> Self:
+        if not self.reads().get(self.attribute, ANY):
+            raise ValueError(f"party: {self.party} pools {POOLS[self.party]}, which this rule does not take")
+        return self

@@ -18,8 +18,8 @@ class Count(AttributeRule, CountRule):
     min: CountAtLeast | None = None
     max: CountAtMost | None = None
 
-    def reads(self) -> Mapping[str, AttributeType]:
-        return {self.attribute: TEXT | LIST if isinstance(self.value, str) else NUMBER}
+    def accepted(self) -> AttributeType:
+        return TEXT | LIST if isinstance(self.value, str) else NUMBER
 
     def count(self, ticket: Candidate, clock: Clock) -> int:
         return sum([self.value in as_set(own) for own in self.of(ticket)])

@@ -1,4 +1,4 @@
-"""Each player's value is one of `values`, or within `min` and `max`."""
+"""Each player's value is one of `values`, is none of `excluding`, or is within bounds."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -16,19 +16,29 @@ from matchmaker.rules.shapes import TicketRule
 
 class Require(AttributeRule, TicketRule):
     values: list[Scalar] | None = Field(None, min_length=1, max_length=MAX_LIST_LENGTH)
+    excluding: list[Scalar] | None = Field(None, min_length=1, max_length=MAX_LIST_LENGTH)
     min: SignedAtLeast | None = None
     max: SignedAtMost | None = None
+    # As `min` and `max`, but exclusive.
+    above: SignedAtLeast | None = None
+    below: SignedAtMost | None = None
 
-    def reads(self) -> Mapping[str, AttributeType]:
-        types = {TEXT if isinstance(value, str) else NUMBER for value in self.values or [0]}
-        return {self.attribute: types.pop() if len(types) == 1 else TEXT | NUMBER}
+    def accepted(self) -> AttributeType:
+        types = {TEXT if isinstance(value, str) else NUMBER for value in self.values or self.excluding or [0]}
+        return types.pop() if len(types) == 1 else TEXT | NUMBER
 
     def admits(self, ticket: Candidate, clock: Clock) -> bool:
+        own, waited_ms = self.of(ticket), clock.waited_ms
         if self.values is not None:
-            return all(value in self.values for value in self.of(ticket))
-        low = self.min.at(clock.waited_ms) if self.min else -math.inf
-        high = self.max.at(clock.waited_ms) if self.max else math.inf
-        return all(low <= value <= high for value in self.of(ticket))
+            return all(value in self.values for value in own)
+        if self.excluding is not None:
+            return not any(value in self.excluding for value in own)
+        return not (
+            (self.min and min(own) < self.min.at(waited_ms))
+            or (self.max and max(own) > self.max.at(waited_ms))
+            or (self.above and min(own) <= self.above.at(waited_ms))
+            or (self.below and max(own) >= self.below.at(waited_ms))
+        )
 
     def reason(self, name: str) -> str:
         return f"without the {self.attribute} that {name} requires"
@@ -39,7 +49,7 @@ class Require(AttributeRule, TicketRule):
 
     @model_validator(mode="after")
     def _one_test(self) -> Self:
-        if (self.values is None) == (self.min is None and self.max is None):
-            raise ValueError("give either values, or min and max (one is enough)")
-        check_order(self.min, self.max)
+        if [self.values is not None, self.excluding is not None, bool(self.schedules())].count(True) != 1:
+            raise ValueError("give either values, or excluding, or bounds: min, max, above, below")
+        check_order(self.min or self.above, self.max or self.below)
         return self

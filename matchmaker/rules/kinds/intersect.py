@@ -1,0 +1,58 @@
+"""Each list of `measure` has from `min` to `max` items that are in `among`."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+from pydantic import Discriminator, Field, Tag
+
+from matchmaker.models.fields import MAX_LIST_LENGTH
+from matchmaker.rules.attributes import LIST, TEXT, AttributeType
+from matchmaker.rules.measures import Measure, items
+from matchmaker.rules.measuring import BoundedRule
+from matchmaker.rules.protocol import Clock, Lineup
+
+
+class Intersect(BoundedRule):
+    among: Annotated[
+        Annotated[Measure, Tag("measure")]
+        | Annotated[list[str], Field(max_length=MAX_LIST_LENGTH), Tag("list")],
+        Discriminator(lambda given: "list" if isinstance(given, list) else "measure"),
+    ]
+
+    def operand_type(self) -> AttributeType:
+        return TEXT | LIST
+
+    def excess(self, lineup: Lineup, clock: Clock) -> float:
+        return self.outside(self._counts(lineup), clock)
+
+    def may_hold(self, lineup: Lineup, free: Sequence[int], clock: Clock) -> bool:
+        trends = {
+            _trend(self.measure, lineup, free, pooled=False),
+            _trend(self.among, lineup, free, pooled=True),
+        }
+        may_fall, may_rise = trends & {"falls", "any"}, trends & {"rises", "any"}
+        return all(
+            self.within_reach(0 if may_fall else count, math.inf if may_rise else count, clock)
+            for count in self._counts(lineup)
+        )
+
+    def examples(self) -> Mapping[str, Sequence[Any]]:
+        attribute = self.measure.attribute
+        return {attribute: self.among} if attribute and isinstance(self.among, list) else {}
+
+    def _counts(self, lineup: Lineup) -> list[int]:
+        lists = self.among.values(lineup) if isinstance(self.among, Measure) else [self.among]
+        among = {item for each in lists for item in items(each)}
+        return [sum([item in among for item in items(own)]) for own in self.measure.values(lineup)]
+
+
+def _trend(operand: Measure | list[str], lineup: Lineup, free: Sequence[int], *, pooled: bool) -> str:
+    """How its lists change as seats are taken. `pooled` lists count as one, so each new one adds to it."""
+    if isinstance(operand, list) or operand.complete(lineup, free):
+        return "stays"
+    if not operand.take:
+        return "rises" if pooled else "stays"
+    if operand.take == ["common"] and not operand.per_team and operand.values(lineup):
+        return "falls"
+    return "rises" if operand.take == ["join"] else "any"

@@ -1,0 +1,106 @@
+"""The base of the kinds that hold a measure against another, or against a constant."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Discriminator, Tag, model_validator
+
+from matchmaker.rules.attributes import ANY, AttributeType
+from matchmaker.rules.measures import Measure, Span
+from matchmaker.rules.protocol import TOLERANCE, Clock, Lineup
+from matchmaker.rules.schedule import AtLeast, AtMost, Schedule, SignedSchedule, check_order
+from matchmaker.rules.shapes import LineupRule
+
+
+def _form(given: Any) -> str:
+    is_table = isinstance(given, Mapping) and not any(str(key).isdigit() for key in given)
+    return "measure" if is_table or isinstance(given, Measure) else "number"
+
+
+# An attribute's name is short for each player's value of it.
+MeasureOrName = Annotated[Measure, BeforeValidator(lambda v: {"attribute": v} if isinstance(v, str) else v)]
+MeasureOrNumber = Annotated[
+    Annotated[Measure, Tag("measure")] | Annotated[SignedSchedule, Tag("number")], Discriminator(_form)
+]
+
+
+class MeasureRule(LineupRule):
+    measure: MeasureOrName
+
+    @abstractmethod
+    def operand_type(self) -> AttributeType:
+        """What its measures must give."""
+
+    def measures(self) -> list[Measure]:
+        return [value for _, value in self if isinstance(value, Measure)]
+
+    @property
+    def depends_on_split(self) -> bool:  # type: ignore[override]
+        return any(measure.teams or measure.per_team for measure in self.measures())
+
+    @property
+    def attributes_only(self) -> bool:  # type: ignore[override]
+        return all(measure.attribute or measure.take[:1] == ["count"] for measure in self.measures())
+
+    def reads(self) -> Mapping[str, AttributeType]:
+        needs: dict[str, AttributeType] = {}
+        for measure in self.measures():
+            for attribute, needed in measure.reads(self.operand_type()).items():
+                needs[attribute] = needs.get(attribute, ANY) & needed
+        return needs
+
+    def teams_named(self) -> Sequence[str]:
+        return [*super().teams_named(), *[team for measure in self.measures() for team in measure.teams]]
+
+    def holds(self, lineup: Lineup, clock: Clock) -> bool:
+        return not self.excess(lineup, clock)
+
+    @abstractmethod
+    def excess(self, lineup: Lineup, clock: Clock) -> float: ...
+
+    def reason(self, name: str) -> str:
+        return f"unable to meet {name} with it, which limits {self.measure}"
+
+    @model_validator(mode="after")
+    def _types_fit(self) -> Self:
+        self.reads()
+        return self
+
+
+class BoundedRule(MeasureRule):
+    """It derives numbers from its measure, each of which must be within `min` and `max`."""
+
+    min: AtLeast | None = None
+    max: AtMost | None = None
+
+    def outside(self, numbers: Sequence[float], clock: Clock) -> float:
+        """How far they are out of bounds, in all."""
+        low, high = self._bounds(clock)
+        return sum([max(low - number, number - high, 0) for number in numbers])
+
+    def within_reach(self, lowest: float, highest: float, clock: Clock) -> bool:
+        low, high = self._bounds(clock)
+        return lowest <= high and highest >= low
+
+    def _bounds(self, clock: Clock) -> Span:
+        low = self.min.at(clock.waited_ms) if self.min else 0
+        return low - TOLERANCE, self.max.at(clock.waited_ms) + TOLERANCE if self.max else math.inf
+
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("give min, max or both")
+        check_order(self.min, self.max)
+        return self
+
+
+def values_of(operand: Measure | Schedule, lineup: Lineup, clock: Clock) -> list[Any]:
+    return operand.values(lineup) if isinstance(operand, Measure) else [operand.at(clock.waited_ms)]
+
+
+def spans_of(operand: Measure | Schedule, lineup: Lineup, free: Sequence[int], clock: Clock) -> list[Span]:
+    if isinstance(operand, Measure):
+        return operand.spans(lineup, free)
+    return [(operand.at(clock.waited_ms),) * 2]
