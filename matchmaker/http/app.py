@@ -9,6 +9,7 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 
 from matchmaker.client import AsyncClient
+from matchmaker.http.bodies.screening import screen_body
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.feed import Feed
 from matchmaker.http.gate import Gate
@@ -49,7 +50,7 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
         version=version("redis-matchmaker"),
         lifespan=_lifespan,
         separate_input_output_schemas=False,
-        dependencies=[Depends(known_parameters)],
+        dependencies=[Depends(known_parameters), Depends(screen_body)],
         generate_unique_id_function=lambda route: route.name,
         # A redirect would turn a request with an empty id into one for the whole collection.
         redirect_slashes=False,

@@ -3,14 +3,14 @@
 from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from matchmaker.errors import Invalid, MatchmakerError
+from matchmaker.http.bodies.reading import BodyReader
 from matchmaker.http.keys import ALL_ROLES, Keys, Role, bearer
-from matchmaker.http.problems import Forbidden, TooLarge, Unauthorized, refusal
+from matchmaker.http.problems import Forbidden, Unauthorized, refusal
 from matchmaker.http.refusals import Refusals
 
-MAX_BODY_BYTES = 1_048_576
 NO_KEY = "send a valid key in the header Authorization: Bearer KEY"
 
 _API = "/v1/"
@@ -32,6 +32,7 @@ class Gate:
         self._app = app
         self._keys = keys
         self._refusals = refusals
+        self._bodies = BodyReader()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -43,10 +44,7 @@ class Gate:
             scope["auth"] = self._roles(scope, headers, in_api)
             if in_api and not scope["auth"]:
                 raise Unauthorized(NO_KEY)
-            if b"transfer-encoding" in headers:
-                receive = await _gathered(receive)
-            else:
-                _limit(int(headers.get(b"content-length", 0)))
+            receive = await self._bodies.admit(scope, headers, receive)
         except MatchmakerError as error:
             self._refusals.add(error)
             return await refusal(error)(scope, receive, send)
@@ -85,25 +83,3 @@ def _routable(scope: Scope) -> str:
     except UnicodeError:
         raise Invalid("path: is not percent-encoded UTF-8") from None
     return "/".join(segment.replace("%", "%25").replace("/", "%2F") for segment in segments)
-
-
-def _limit(size: int) -> None:
-    if size > MAX_BODY_BYTES:
-        raise TooLarge(f"body: is over the limit of {MAX_BODY_BYTES:,} bytes; send less at a time")
-
-
-async def _gathered(receive: Receive) -> Receive:
-    """Reads a body of unstated length up to the limit, and gives it again."""
-    body = bytearray()
-    while True:
-        message = await receive()
-        body += message.get("body", b"")
-        _limit(len(body))
-        if not message.get("more_body"):
-            break
-    unread = [{**message, "body": bytes(body)}]
-
-    async def again() -> Message:
-        return unread.pop() if unread else await receive()
-
-    return again

@@ -3,11 +3,11 @@
 from typing import Literal
 
 from fastapi import APIRouter
-from pydantic import BaseModel, StrictBool, StrictInt
+from pydantic import BaseModel, StrictBool, StrictInt, field_validator
 
 from matchmaker.http.routing import AppClient, Limit, Offset, PathId, Role, require
 from matchmaker.http.tickets import OfPlayer
-from matchmaker.models.fields import Id, Input, JsonObject, Text
+from matchmaker.models.fields import MAX_MATCH_SIZE, Id, Input, JsonObject, Text
 from matchmaker.models.matches import Match, MatchStatus
 from matchmaker.models.tickets import Player
 
@@ -24,6 +24,15 @@ class Challenge(Input):
     match_id: Id | None = None
     region: Id | None = None
     attributes: dict[Id, Text] | None = None
+
+    @field_validator("teams", mode="before")
+    @classmethod
+    def _fit_a_match(cls, teams: object) -> object:
+        if isinstance(teams, list):
+            seats = sum(len(team) if isinstance(team, list) else 1 for team in teams)
+            if max(seats, len(teams)) > MAX_MATCH_SIZE:
+                raise ValueError(f"a match has at most {MAX_MATCH_SIZE} players")
+        return teams
 
 
 class Assignment(Input):
@@ -89,7 +98,7 @@ async def create_match(client: AppClient, body: Challenge) -> Match:
     return await client.create_match(**dict(body))
 
 
-@router.get("/matches/{match_id}", dependencies=_READER)
+@router.get("/matches/{match_id}", dependencies=[require(Role.READ_ONLY, Role.GAME_SERVER)])
 async def get_match(client: AppClient, match_id: PathId) -> Match:
     return await client.get_match(match_id)
 

@@ -8,6 +8,7 @@ from threading import current_thread, main_thread
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from matchmaker.errors import Invalid, shorten
 from matchmaker.http.gate import is_loopback
@@ -17,6 +18,7 @@ from matchmaker.signals import handled_by
 _GRACE_SECONDS = 5
 # Longer than the usual load balancer's 60 s, so that it never reuses a connection as we close it.
 _KEEP_ALIVE_SECONDS = 75
+_MAX_HEAD_BYTES = 65_536
 
 
 def listen(host: str, port: int, keys: Keys) -> socket.socket:
@@ -38,6 +40,31 @@ def listen(host: str, port: int, keys: Keys) -> socket.socket:
     return listener
 
 
+class _BoundedHeads(HttpToolsProtocol):
+    """Uvicorn's own takes headers without end, from callers who have yet to show a key."""
+
+    _head_bytes: int | None = 0
+
+    def data_received(self, data: bytes) -> None:
+        while data and self._head_bytes is not None:
+            room = _MAX_HEAD_BYTES - self._head_bytes
+            if room <= 0:
+                return self.send_400_response(f"The headers are over the limit of {_MAX_HEAD_BYTES:,} bytes.")
+            head, data = data[:room], data[room:]
+            self._head_bytes += len(head)
+            super().data_received(head)
+        if data:
+            super().data_received(data)
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._head_bytes = 0
+        super().on_message_complete()
+
+
 class Server(uvicorn.Server):
     """`Server(app).run([listener])`. It closes the app's client when it stops."""
 
@@ -49,6 +76,7 @@ class Server(uvicorn.Server):
                 log_level="info" if access_log else "warning",
                 access_log=access_log,
                 server_header=False,
+                http=_BoundedHeads,
                 ws="none",
                 timeout_keep_alive=_KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=_GRACE_SECONDS,

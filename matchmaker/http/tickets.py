@@ -8,6 +8,7 @@ from fastapi import APIRouter, Body, Query, Request
 from pydantic import BaseModel, WrapValidator
 
 from matchmaker.errors import MatchmakerError
+from matchmaker.http.bodies.batches import BatchRoute, submit_batch
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.players.routes import CallingPlayer
 from matchmaker.http.players.views import match_for
@@ -44,20 +45,27 @@ async def submit(request: Request, client: AppClient, ticket: Ticket) -> TicketS
     return await client.submit(ticket)
 
 
-@router.post(
-    "/tickets/batch", dependencies=_PLATFORM, responses={200: {"model": list[TicketState | Problem]}}
-)
 async def submit_many(
     request: Request,
     client: AppClient,
     tickets: Annotated[list[_Unchecked], Body(max_length=MAX_BATCH)],
 ) -> Any:
     """Submit in order. The reply has a state or a refusal for each ticket; only a refusal has a `code`."""
-    outcomes = await client.submit_many(tickets)
+    outcomes = await submit_batch(client, tickets)
     for outcome in outcomes:
         if isinstance(outcome, MatchmakerError):
             request.app.state.refusals.add(outcome, of_join=True)
     return [one.as_dict() if isinstance(one, MatchmakerError) else one for one in outcomes]
+
+
+router.add_api_route(
+    "/tickets/batch",
+    submit_many,
+    methods=["POST"],
+    dependencies=_PLATFORM,
+    responses={200: {"model": list[TicketState | Problem]}},
+    route_class_override=BatchRoute,
+)
 
 
 @router.get("/tickets", dependencies=_READER)

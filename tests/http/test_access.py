@@ -8,8 +8,8 @@ from tests.builders import solo
 from tests.http.serving import body, operations, serving
 
 KEYS = {role: [f"{role}-old", f"{role}-new"] for role in Role}
-# A game server runs a ladder by its state, and every other role may read.
-FOR_EVERY_ROLE = {("GET", "/v1/ladders/{name}")}
+# A game server reads its own match and its ladder's state, and every other role may read.
+FOR_EVERY_ROLE = {("GET", "/v1/ladders/{name}"), ("GET", "/v1/matches/{match_id}")}
 
 
 @pytest.fixture
@@ -91,3 +91,10 @@ def test_without_a_key_other_sites_pages_cannot_drive_it(api, backend):
     for host in ("localhost:8000", "[::1]:8000"):
         own = {"host": host, "origin": f"http://{host}", "sec-fetch-site": "same-origin"}
         assert api.post("/v1/tickets", json=body(solo("ann")), headers=own).status_code == 200
+
+
+def test_a_game_server_reads_the_match_that_it_was_given_but_cannot_browse(locked, backend):
+    match_id = backend.submit_many([solo("ann"), solo("bob")])[1].match_id
+    key = {"authorization": "Bearer game_server-new"}
+    assert locked.get(f"/v1/matches/{match_id}", headers=key).json()["player_ids"] == ["ann", "bob"]
+    assert locked.get("/v1/matches", headers=key).status_code == 403

@@ -1,0 +1,153 @@
+"""No request costs the server much more than ten times the largest body."""
+
+import json
+import re
+import resource
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from matchmaker import Config
+from matchmaker.http.bodies.counting import MAX_VALUES
+from tests.builders import solo
+from tests.http.serving import body
+
+MANY = MAX_VALUES - 2_000
+JSON = {"content-type": "application/json"}
+
+
+def packed(value):
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode()
+
+
+def ticket(name="a", **player):
+    return {"queue": "q", "players": [{"id": name, **player}]}
+
+
+def keys(count, value=0):
+    return {f"{number:x}": value for number in range(count)}
+
+
+def costly_requests():
+    """The route, the body, and the status."""
+    yield "POST /v1/matches", {"queue": "q", "teams": [[{}] * 340_000]}, 413
+    yield "POST /v1/matches", {"queue": "q", "teams": [[{}] * 170] * 170}, 422
+    yield "POST /v1/matches", {"queue": "q", "teams": [["a"] * 200] * 200}, 422
+    yield "POST /v1/matches", {"queue": "q", "teams": [["a"]], "attributes": keys(MANY)}, 422
+    yield "POST /v1/tickets", {"queue": "q", "players": [{"id": "a", "blocked": [0] * 300}] * 200}, 422
+    yield "POST /v1/tickets", {**ticket(), **keys(MANY)}, 422
+    yield "POST /v1/tickets", ticket(rtt=keys(MANY, "")), 422
+    yield "POST /v1/tickets", ticket(attributes={"a": [[]] * 340_000}), 413
+    yield "POST /v1/tickets/batch", [{}] * 340_000, 422
+    yield "POST /v1/tickets/batch", {"a": [{}] * 340_000}, 413
+    yield "POST /v1/tickets/batch", [ticket(attributes={"a": [{}] * 340_000})], 413
+    yield "POST /v1/tickets/batch", [{"queue": "q", "players": [{}] * 200}] * 1_000, 200
+    yield "POST /v1/tickets/batch", [ticket(**keys(MANY))], 200
+    yield "POST /v1/tickets/batch", [ticket(f"p{n}", attributes={"a": [{}] * 300}) for n in range(1_000)], 200
+    yield "POST /v1/boards/ranked/ratings", [keys(60)] * 1_000, 422
+    yield "POST /v1/matches/m/report", {"ranks": [""] * MANY}, 422
+    yield "POST /v1/matches/m/assign", {"assignment": keys(MANY)}, 422
+    yield "PUT /v1/config", {"ratings": keys(MANY // 2, {})}, 422
+    yield "PUT /v1/config", {"queues": keys(1_000, keys(60))}, 422
+
+
+@pytest.fixture
+def process(backend, redis_url):
+    """A server whose memory can be read, and a client of it."""
+    if sys.platform != "linux":
+        pytest.skip("reads /proc")
+    command = [sys.executable, "-m", "matchmaker", "serve", "--port", "0", "--json", "--redis", redis_url]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            url = json.loads(server.stdout.readline())["url"]
+            with httpx.Client(base_url=url, timeout=120, trust_env=False) as http:
+                http.post("/v1/tickets", json=ticket("warm")).raise_for_status()
+                http.get("/no/route")
+                yield server.pid, http
+        finally:
+            server.terminate()
+
+
+def megabytes(pid, field):
+    return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
+def test_the_costliest_bodies_are_answered_under_a_memory_cap(process):
+    pid, http = process
+    before = megabytes(pid, "VmRSS")
+    cap = round(megabytes(pid, "VmData") + 64) * 2**20
+    resource.prlimit(pid, resource.RLIMIT_DATA, (cap, cap))
+    for route, value, status in costly_requests():
+        response = http.request(*route.split(), content=packed(value), headers=JSON)
+        assert response.status_code == status, response.text[:200]
+        assert status == 200 or len(response.text) < 600
+        assert megabytes(pid, "VmHWM") - before < 20, (route, response.text[:200])
+
+
+def test_every_route_with_a_body_lists_only_a_few_faults(api):
+    checked = 0
+    for path, methods in api.get("/openapi.json").json()["paths"].items():
+        for method in [method for method, route in methods.items() if "requestBody" in route]:
+            url = re.sub(r"{.*?}", "x", path)
+            response = api.request(method, url, json=keys(2_000))
+            assert response.status_code == 422, path
+            assert not re.search(r"and \d{2,} more", response.text), (path, response.text)
+            assert api.request(method, url, json={"a": [0] * MAX_VALUES}).status_code == 413
+            checked += 1
+    assert checked > 20
+
+
+def test_large_bodies_that_are_right_pass_the_screen(api, backend):
+    wary = ticket(blocked=[f"p{n}" for n in range(1_000)], attributes={"text": '\\"{[,' * 5_000})
+    assert api.post("/v1/tickets", json=wary).json()["status"] == "waiting"
+    rows = [{"player_id": f"p{n}", "rating": n} for n in range(1_000)]
+    assert api.post("/v1/boards/ranked/ratings", json=rows).json() == {"imported": 1_000}
+    config = api.get("/v1/config").json()
+    config["queues"] |= {f"q{n}": config["queues"]["q"] for n in range(997)}
+    assert len(api.put("/v1/config", content=packed(config), headers=JSON).json()["changes"]) == 997
+    for path in Path(__file__).parents[2].glob("examples/*.toml"):
+        example = Config.load(path).model_dump(mode="json")
+        example["queues"] |= {f"more{n}": {} for n in range(300)}
+        assert api.put("/v1/config?dry_run=true", json=example).status_code in (200, 409), path
+
+
+def test_commas_in_text_are_no_values(api):
+    text = '\\",' * MAX_VALUES
+    assert api.post("/v1/reconnect", json={"token": text}).status_code == 422
+    disguised = json.dumps(["\N{THERE EXISTS}\u2222", *[0] * MAX_VALUES, "\u2222"], ensure_ascii=False)
+    assert api.post("/v1/reconnect", content=disguised.encode("utf-16"), headers=JSON).status_code == 413
+
+
+def test_a_batch_too_large_to_parse_at_once_gives_the_same_outcomes(api, backend):
+    bulk = {"a": [0] * 20_000, "b": '"],[{\\'}
+    batch = [body(solo(f"p{n}", 100 * n)) for n in range(4)]
+    for one in batch:
+        one["players"][0]["attributes"] = bulk
+    batch[1:1] = [7, ticket(blocked=[0] * 500)]
+    content = packed(batch)
+    for broken in (content[:-1], content + b"]", content[:-1] + b",]", content[:-1] + b"}", b"0" + content):
+        assert api.post("/v1/tickets/batch", content=broken, headers=JSON).status_code in (413, 422)
+    assert backend.list_tickets("q") == []
+    outcomes = api.post("/v1/tickets/batch", content=b" " + content + b"\n", headers=JSON).json()
+    assert [one.get("id") or one["code"] for one in outcomes] == [
+        "p0",
+        "invalid",
+        "invalid",
+        "p1",
+        "p2",
+        "p3",
+    ]
+    assert outcomes[2]["message"].startswith("ticket: players.0.blocked.0:")
+    assert backend.list_tickets("q")[3].ticket.players[0].attributes == bulk
+
+
+def test_endless_headers_are_refused_and_long_ones_are_not(api):
+    for _ in range(3):
+        assert api.get("/healthz", headers={"cookie": "a" * 60_000}).status_code == 200
+    with socket.create_connection((api.base_url.host, api.base_url.port), timeout=30) as caller:
+        caller.sendall(b"GET /healthz HTTP/1.1\r\n" + b"a: b\r\n" * 11_000)
+        assert caller.recv(100).startswith(b"HTTP/1.1 400")
