@@ -74,6 +74,16 @@ class RateLimited(MatchmakerError):
         self.retry_after = retry_after
 
 
+class LockedOut(RateLimited):
+    """`player_id` has a penalty, and may queue again in `retry_after` seconds."""
+
+    code = "locked_out"
+
+    def __init__(self, message: str, retry_after: float = 0.0, player_id: str = "") -> None:
+        super().__init__(message, retry_after)
+        self.player_id = player_id
+
+
 class QueueClosed(MatchmakerError):
     """The queue is draining and takes no new tickets."""
 

@@ -9,6 +9,7 @@ from matchmaker.store.matches import operations as matches
 from matchmaker.store.matches import reporting as results
 from matchmaker.store.monitoring import checking
 from matchmaker.store.monitoring import status as reporting
+from matchmaker.store.players import state
 from matchmaker.store.ratings import boards
 from matchmaker.store.tickets import explaining, player_tokens, submitting, waiting
 from matchmaker.store.ticks import ticking
@@ -33,7 +34,7 @@ class Operations:
     issue_token = operation(player_tokens.issue_token)
     explain = operation(explaining.explain)
     drop_connection = operation(waiting.drop_connection)
-    get_player = operation(waiting.get_player)
+    get_player = operation(state.get_player)
     list_tickets = operation(waiting.list_tickets)
     scan_tickets = operation(waiting.scan_tickets)
 

@@ -80,6 +80,7 @@ class QueueConfig(Input):
     ticket_ttl: Lifetime = 600
     heartbeat_ttl: Lifetime = None
     joins_per_minute: Annotated[int, Field(strict=True, ge=1, le=1_000)] | None = None
+    while_playing: Literal["allow", "refuse"] = "allow"
     loadouts: list[Id] = Field(default_factory=list)
 
     bots_after: Delay | None = None

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import Delay, Span
 from matchmaker.config.ladders import LadderConfig
+from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.config.queues import QueueConfig
 from matchmaker.encoding import decode
 from matchmaker.errors import Invalid
@@ -30,6 +31,7 @@ class Config(Input):
     ratings: dict[Name, BoardConfig] = Field(default_factory=dict)
     ladders: dict[Name, LadderConfig] = Field(default_factory=dict)
     delivery: DeliveryConfig | None = None
+    penalties: PenaltyConfig | None = None
     retention: Delay = 3_600
     event_retention: Delay = 3_600
     max_events: Annotated[int, Field(strict=True, ge=1, le=10**10)] = 1_000_000

@@ -24,6 +24,7 @@ _READ_WITHIN_SECONDS = 3.0
 # Shown from the start, since Prometheus misses the first rise of a counter that it never saw at 0.
 _CODES = (
     *("invalid", "not_found", "conflict", "already_queued", "rate_limited", "queue_closed", "unavailable"),
+    "locked_out",
     *("unauthorized", "forbidden", "too_large"),
 )
 

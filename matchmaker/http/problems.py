@@ -29,11 +29,15 @@ class WrongMethod(MatchmakerError):
 
 
 class Problem(BaseModel):
-    """A refusal. Branch on `code`. `already_queued` has `ticket_id`, and `rate_limited` has `retry_after`."""
+    """A refusal. Branch on `code`.
+
+    `already_queued` has `ticket_id`, `rate_limited` has `retry_after`, and `locked_out` also has `player_id`.
+    """
 
     code: str
     message: str
     ticket_id: str | None = None
+    player_id: str | None = None
     retry_after: float | None = None
 
 
@@ -48,6 +52,7 @@ STATUSES = {
     "too_large": 413,
     "invalid": 422,
     "rate_limited": 429,
+    "locked_out": 429,
     "unavailable": 503,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}

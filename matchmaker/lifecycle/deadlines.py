@@ -3,7 +3,7 @@
 from matchmaker.config import Config
 from matchmaker.config.durations import ms
 from matchmaker.config.queues import QueueConfig
-from matchmaker.lifecycle import placing, playing, starting
+from matchmaker.lifecycle import offences, placing, playing, starting
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
@@ -53,6 +53,7 @@ def catch_up(scene: Scene, record: MatchRecord) -> None:
             placing.fail(scene, record, which)
         elif which == "reconnect_grace":
             gone = [seat for seat in record.match.seats if seat.reconnect_by == at_ms / 1000]
+            offences.stayed_away(scene, record, gone, at_ms)
             playing.depart(scene, record, gone, which, at_ms)
         else:
             close(scene, record, "void", which, at_ms)

@@ -1,6 +1,7 @@
 """Results, and taking them back."""
 
 from matchmaker.errors import Conflict, Invalid
+from matchmaker.lifecycle import offences
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
@@ -54,6 +55,7 @@ def void(scene: Scene, record: MatchRecord, reason: str) -> None:
         record = scene.record(record.match.backfill_of)
     if record.match.status != "void":
         record.require("void it", "proposed", "placing", "ready")
+        offences.excuse(scene, record)
         close(scene, record, "void", reason)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from matchmaker.config.durations import ms
 from matchmaker.errors import Conflict, Invalid, shorten
+from matchmaker.lifecycle import offences
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.ending import finish
 from matchmaker.lifecycle.record import MatchRecord
@@ -28,8 +29,7 @@ def leave(scene: Scene, record: MatchRecord, player_id: str) -> None:
     # Leaving a match that is over is no early quit.
     if seat.state != "left" and not record.match.final:
         record.require("leave it", "ready")
-        if (penalty := scene.queue(record).quit_penalty) and not (seat.bot or record.match.private):
-            scene.penalties[player_id] = scene.now_ms + ms(penalty)
+        offences.left(scene, record, [seat], scene.now_ms)
         depart(scene, record, [seat], "left", scene.now_ms)
 
 

@@ -43,6 +43,8 @@ class Scene:
     moves: list[tuple[str, Sequence[str], str, str]] = field(default_factory=list)
     skills: dict[tuple[str, str], Skill] = field(default_factory=dict)
     penalties: dict[str, int] = field(default_factory=dict)
+    # As `include/offences.lua` takes them.
+    offences: list[dict[str, Any]] = field(default_factory=list)
     counts: list[str] = field(default_factory=list)
     audit: AuditEntry | None = None
     # A private challenge, whose players must hold no ticket.

@@ -3,6 +3,7 @@
 from typing import Any
 
 from matchmaker.errors import Conflict, NotFound, shorten
+from matchmaker.lifecycle import offences
 from matchmaker.lifecycle.backfill import take_seats
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.record import MatchRecord
@@ -41,11 +42,15 @@ def decline(scene: Scene, record: MatchRecord, ticket_id: str, player_id: str) -
     if record.match.status != "cancelled":
         record.require("decline it", "proposed")
         scene.note(record, "declined", player_id)
+        offences.declined(scene, record, player_id)
         withdraw(scene, record, ticket_id, "declined")
 
 
 def withdraw(scene: Scene, record: MatchRecord, ticket_id: str, reason: str) -> None:
     if record.match.status == "proposed":
+        # A dropped connection, unlike a cancel, may be the platform's fault.
+        if reason == "requested":
+            offences.cancelled(scene, record, ticket_id)
         scene.moves.append((record.match.id, [ticket_id], "cancelled", reason))
         close(scene, record, "cancelled", "declined")
 
@@ -56,6 +61,7 @@ def ready_check_lapsed(scene: Scene, record: MatchRecord, at_ms: int) -> None:
     scene.moves.append(
         (match.id, [ticket_id for ticket_id in silent if ticket_id], "cancelled", "accept_timeout")
     )
+    offences.stayed_silent(scene, record, at_ms)
     close(scene, record, "cancelled", "accept_timeout", at_ms)
 
 

@@ -116,10 +116,15 @@ class Match(BaseModel):
 
 
 class PlayerState(BaseModel):
-    """A player's active ticket or ladder, live match, and latest tickets, newest first."""
+    """A player's active ticket or ladder, live match, and latest tickets, newest first.
+
+    `offences` counts each `decline` and `leave` that is not yet forgiven. `locked_until` ends a lock-out.
+    """
 
     id: str
     ticket: TicketState | None = None
     ladder: str | None = None
     match: Match | None = None
     recent: list[TicketState] = Field(default_factory=list)
+    offences: dict[str, int] = Field(default_factory=dict)
+    locked_until: float | None = None

@@ -74,6 +74,8 @@ class Queue:
             "draining": self.state == "draining",
             "joins_per_minute": config.joins_per_minute,
             "quit_penalty": config.quit_penalty > 0,
+            "penalties": self.realm_config.penalties is not None,
+            "refuses_playing": config.while_playing == "refuse",
             "max_pools": MAX_POOLS if config.split_by else None,
             "board": config.rating,
             "initial": self.board and encode_skill(self.model.initial()),
@@ -100,6 +102,8 @@ class Queue:
         """The rules as `include/shortcut.lua` reads them; empty if it does not know them all."""
         config = self.config
         if config.joins_per_minute or config.quit_penalty or config.accept_within or config.split_by:
+            return b""
+        if self.realm_config.penalties or config.while_playing == "refuse":
             return b""
         if not (self.shape == "duel" and self._matches_on_arrival() and self.state == "open"):
             return b""

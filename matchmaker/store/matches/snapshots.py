@@ -109,6 +109,7 @@ class Amendment:
             "tickets": [dict(zip(("match", "ids", "to", "detail"), move)) for move in scene.moves if move[1]],
             "ratings": [self._rating(row) for row in self._ratings],
             "notes": [(f"quit\t{name}", str(until), str(until)) for name, until in scene.penalties.items()],
+            "offences": scene.offences,
             "counts": scene.counts,
             "audit": scene.audit and scene.audit.stored(),
             "seat": scene.seated and {"match": scene.seated.id, "players": scene.seated.player_ids},

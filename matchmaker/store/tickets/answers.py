@@ -6,6 +6,7 @@ from matchmaker.errors import (
     AlreadyQueued,
     Conflict,
     Invalid,
+    LockedOut,
     MatchmakerError,
     NotFound,
     QueueClosed,
@@ -79,6 +80,14 @@ def _refusal(ticket: Ticket, word: str, detail: str, replaces: str) -> Matchmake
             player_id, wait_ms = detail.split("\t")
             wait = int(wait_ms) / 1000
             return RateLimited(f"player {player_id!r} joins too often; try again in {wait:g} s", wait)
+        case "locked_out":
+            player_id, wait_ms = detail.split("\t")
+            wait = int(wait_ms) / 1000
+            why = "is locked out for declining or leaving matches"
+            return LockedOut(f"player {player_id!r} {why}; try again in {wait:.10g} s", wait, player_id)
+        case "playing":
+            player_id, match_id = detail.split("\t")
+            return Conflict(f"player {player_id!r} is in live match {match_id!r}; finish or leave it first")
         case "queue_closed":
             return QueueClosed(
                 f"queue {ticket.queue!r} is draining and takes no new tickets until it is resumed"

@@ -79,8 +79,8 @@ local function join(t, position)
   local old = t.replaces ~= '' and ticket(t.replaces)
   local problem = t.replaces ~= '' and irreplaceable(q, t, old)
   if problem then return problem end
-  local word, detail = refusal(q, t, t.ids, old)
-  if word then return refuse(word, detail, word == 'too_many_pools' and 'invalid') end
+  local word, detail, code = refusal(q, t, t.ids, old)
+  if word then return refuse(word, detail, code) end
 
   if not last_seq then
     -- The script's first write, which Redis refuses at maxmemory.

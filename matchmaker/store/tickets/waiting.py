@@ -8,9 +8,8 @@ from functools import partial
 from matchmaker.errors import Invalid, MatchmakerError, NotFound, shorten
 from matchmaker.lifecycle import starting
 from matchmaker.models.fields import ID, checked, checked_seconds
-from matchmaker.models.matches import PlayerState
 from matchmaker.models.tickets import TicketRecord, TicketState
-from matchmaker.store.format.records import ITEM, StoredTicket, id_in, parse_state
+from matchmaker.store.format.records import StoredTicket, id_in, parse_state
 from matchmaker.store.matches.amending import amend
 from matchmaker.store.matches.operations import get_match
 from matchmaker.store.paging import page
@@ -110,36 +109,12 @@ def _cancel(realm: Realm, ids: Sequence[str], reason: str) -> Op[list[TicketStat
     return found
 
 
-def get_player(realm: Realm, player_id: str) -> Op[PlayerState]:
-    """A player's active ticket, live match and recent tickets. All are empty for one who is unknown."""
-    _, (record,) = yield from realm.read(("HGET", "players", checked(ID, player_id, "player_id")))
-    latest, match_id, ladder, earlier = [*record.split("\t"), "", "", ""][:4]
-    ids = [ticket_id for ticket_id in (latest, *earlier.split(ITEM)) if ticket_id]
-    # After retention an earlier id may be somebody else's.
-    recent = [
-        r.state for r in (yield from _records(realm, ids)) if player_id in [p.id for p in r.ticket.players]
-    ]
-    player = PlayerState(id=player_id, ladder=ladder or None, recent=recent)
-    if recent and recent[0].id == latest:
-        player.ticket = None if recent[0].final else recent[0]
-        match_id = recent[0].match_id if recent[0].status == "matched" else match_id
-    while match_id:
-        try:
-            match = yield from get_match(realm, match_id)
-        except NotFound:
-            break
-        match_id = match.backfill_of
-        playing = any(seat.id == player_id and seat.state != "left" for seat in match.seats)
-        player.match = match if playing and not match.final else None
-    return player
-
-
 def list_tickets(realm: Realm, queue: str, *, limit: int = 100, offset: int = 0) -> Op[list[TicketRecord]]:
     """A page of a queue's waiting tickets, longest wait first."""
     first, last = page(limit, offset)
     (yield from realm.refresh()).queue(queue)
     _, (members,) = yield from realm.read(("ZRANGE", f"arrivals:{queue}", first, last))
-    found = yield from _records(realm, [id_in(member) for member in members])
+    found = yield from ticket_records(realm, [id_in(member) for member in members])
     return [record for record in found if record.state.status == "waiting"]
 
 
@@ -148,10 +123,10 @@ def scan_tickets(realm: Realm, cursor: str = "0") -> Op[tuple[str | None, list[T
     if not (isinstance(cursor, str) and cursor.isascii() and cursor.isdigit() and int(cursor[:21]) < 2**64):
         raise Invalid(f"cursor: {shorten(cursor)} did not come from scan_tickets")
     _, ((cursor, flat),) = yield from realm.read(("HSCAN", "tickets", cursor, "COUNT", STATES_PER_SCRIPT))
-    return None if cursor == "0" else cursor, (yield from _records(realm, list(pairs(flat))))
+    return None if cursor == "0" else cursor, (yield from ticket_records(realm, list(pairs(flat))))
 
 
-def _records(realm: Realm, ids: Sequence[str]) -> Op[list[TicketRecord]]:
+def ticket_records(realm: Realm, ids: Sequence[str]) -> Op[list[TicketRecord]]:
     if not ids:
         return []
     _, (records,) = yield from realm.read(("HMGET", "tickets", *ids))

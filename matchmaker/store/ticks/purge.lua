@@ -16,7 +16,7 @@ local function purge_ticket(t)
     local p = player(id)
     if p and p.latest == t.id then
       -- His match may outlive the ticket.
-      if t.status == 'matched' and get(K.matches, t.match) then p.match = t.match end
+      if t.status == 'matched' and get(K.matches, t.match) then remember_match(p, t.match) end
       p.latest, p.earlier = '', ''
       if p.match ~= '' and not get(K.matches, p.match) then p.match = '' end
       save_player(id, p)

@@ -1,5 +1,5 @@
 -- Applies one change that Python worked out from a snapshot (store/matches/amending.py), whole or not at all.
---! include matches players notes audit
+--! include matches players notes offences audit
 --! keys ended_matches openings
 
 local NONE = {}
@@ -82,6 +82,7 @@ local function apply_change(change)
     save_player(id, p)
   end
   for _, n in ipairs(change.notes or NONE) do note(n[1], n[2], n[3]) end
+  for _, offence in ipairs(change.offences or NONE) do offend(offence) end
   for _, field in ipairs(change.counts or NONE) do count(field, 1) end
   if change.audit then audit(change.audit) end
 end

@@ -1,5 +1,5 @@
 -- Decides whether a new ticket is taken, and completes it from what the realm knows of its players.
---! include players notes
+--! include players notes offences playing
 
 local MINUTE_MS = 60000
 
@@ -11,12 +11,23 @@ local function recent_joins(q, id)
   return joins
 end
 
--- The refusal's code and details, or nil. `old` is the ticket that this one replaces.
+-- The refusal's word, its details and its code if that is another word; or nil.
+-- `old` is the ticket that this one replaces.
 local function refusal(q, t, ids, old)
   if q.draining and not old then return 'queue_closed', '' end
   for i = 1, #ids do
     local holder = held_by(ids[i])
     if holder and not (old and holder == old.id) then return 'already_queued', ids[i] .. '\t' .. holder end
+  end
+  local longest_ms, offender = 0, nil
+  for i = 1, q.penalties and #ids or 0 do
+    local wait_ms = locked_for_ms(ids[i])
+    if wait_ms > longest_ms then longest_ms, offender = wait_ms, ids[i] end
+  end
+  if offender then return 'locked_out', offender .. '\t' .. int(longest_ms) end
+  for i = 1, q.refuses_playing and #ids or 0 do
+    local match_id = live_match(ids[i])
+    if match_id then return 'playing', ids[i] .. '\t' .. match_id, 'conflict' end
   end
   for i = 1, q.joins_per_minute and #ids or 0 do
     local joins = recent_joins(q, ids[i])
@@ -25,7 +36,7 @@ local function refusal(q, t, ids, old)
     end
   end
   if t.pool ~= q.name and call('SISMEMBER', K.pools, t.pool) == 0 and call('SCARD', K.pools) >= q.max_pools then
-    return 'too_many_pools', ''
+    return 'too_many_pools', '', 'invalid'
   end
 end
 

@@ -1,7 +1,7 @@
 -- Player records: latest ticket, the match before it, ladder, and earlier tickets.
 -- A player is busy while his latest ticket is active, so a match or a cancel need not touch his record.
 --! include tickets
---! keys players
+--! keys players match_deadlines
 
 local players = {}
 
@@ -49,12 +49,21 @@ local function held_by(id)
   return t and ACTIVE[t.status] and t.id or nil
 end
 
+local function is_live(match_id)
+  return pending(zsets, K.match_deadlines)[match_id] or call('ZSCORE', K.match_deadlines, match_id)
+end
+
+-- A match that is over does not displace one that is still live.
+local function remember_match(p, id)
+  if p.match == '' or not is_live(p.match) or is_live(id) then p.match = id end
+end
+
 -- The record of a player whom nothing holds, with room for a new ticket, match or ladder.
 local function move_on(id)
   local p = player(id) or {latest = '', match = '', ladder = '', earlier = ''}
   if p.latest ~= '' then
     local t = ticket(p.latest)
-    if t and t.status == 'matched' then p.match = t.match end
+    if t and t.status == 'matched' then remember_match(p, t.match) end
     local earlier = split(p.latest .. '\31' .. p.earlier, '[^\31]+')
     p.latest, p.earlier = '', concat(earlier, '\31', 1, min(#earlier, EARLIER_TICKETS))
   end

@@ -49,7 +49,10 @@ if ARGV[6] ~= '' then
       if latest ~= '' then
         local its_status, its_match = match(call('HGET', K.tickets, latest) or '', '^(%a+)\t%d*\t%d*\t([^\t]*)')
         if its_status ~= 'matched' and its_status ~= 'cancelled' and its_status ~= 'expired' then break end
-        if its_status == 'matched' then match_id = its_match end
+        if its_status == 'matched' and (match_id == '' or not call('ZSCORE', K.match_deadlines, match_id)
+          or call('ZSCORE', K.match_deadlines, its_match)) then
+          match_id = its_match
+        end
         earlier = earlier == '' and latest
           or latest .. '\31' .. (match(earlier, '^(' .. ('[^\31]+\31'):rep(EARLIER_TICKETS - 2) .. '[^\31]+)') or earlier)
       end
