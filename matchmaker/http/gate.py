@@ -11,6 +11,7 @@ from matchmaker.http.keys import ALL_ROLES, Keys, Role, bearer
 from matchmaker.http.problems import Forbidden, Unauthorized, refusal
 from matchmaker.http.refusals import Refusals
 
+MAX_BODY_BYTES = 1_048_576
 NO_KEY = "send a valid key in the header Authorization: Bearer KEY"
 
 _API = "/v1/"
@@ -32,7 +33,7 @@ class Gate:
         self._app = app
         self._keys = keys
         self._refusals = refusals
-        self._bodies = BodyReader()
+        self._bodies = BodyReader(MAX_BODY_BYTES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

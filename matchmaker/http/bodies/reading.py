@@ -7,8 +7,6 @@ from starlette.types import Message, Receive, Scope
 from matchmaker.http.bodies.counting import limit_values, most_values
 from matchmaker.http.problems import TooLarge
 
-MAX_BODY_BYTES = 1_048_576
-
 # Fewer values than this take a few milliseconds at most.
 _HEAVY = 16_384
 _GAP_SECONDS = 0.005
@@ -17,17 +15,18 @@ _PIECEMEAL = "/v1/tickets/batch"
 
 
 class BodyReader:
-    def __init__(self) -> None:
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes = most_bytes
         self._turnstile = asyncio.Lock()
 
     async def admit(self, scope: Scope, headers: dict[bytes, bytes], receive: Receive) -> Receive:
         """What the route receives the body from. Raises `TooLarge`."""
         if b"transfer-encoding" not in headers:
             size = int(headers.get(b"content-length", 0))
-            _limit(size)
+            self._limit(size)
             if size <= _HEAVY:
                 return receive
-        whole = await _gathered(receive)
+        whole = await self._gathered(receive)
         if most_values(whole["body"]) > _HEAVY:
             # Heavy bodies that arrive together start one by one, and other callers are served between.
             async with self._turnstile:
@@ -41,17 +40,15 @@ class BodyReader:
 
         return again
 
+    def _limit(self, size: int) -> None:
+        if size > self._most_bytes:
+            raise TooLarge(f"body: is over the limit of {self._most_bytes:,} bytes; send less at a time")
 
-def _limit(size: int) -> None:
-    if size > MAX_BODY_BYTES:
-        raise TooLarge(f"body: is over the limit of {MAX_BODY_BYTES:,} bytes; send less at a time")
-
-
-async def _gathered(receive: Receive) -> Message:
-    body = bytearray()
-    while True:
-        message = await receive()
-        body += message.get("body", b"")
-        _limit(len(body))
-        if not message.get("more_body"):
-            return {**message, "body": bytes(body)}
+    async def _gathered(self, receive: Receive) -> Message:
+        body = bytearray()
+        while True:
+            message = await receive()
+            body += message.get("body", b"")
+            self._limit(len(body))
+            if not message.get("more_body"):
+                return {**message, "body": bytes(body)}

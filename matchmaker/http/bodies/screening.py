@@ -68,7 +68,7 @@ def _frugal(node: Any) -> Any:
         return type(node)(map(_frugal, node))
     if type(node) is not dict:
         return node
-    copy = {key: _frugal(value) for key, value in node.items()}
+    copy: Any = {key: _frugal(value) for key, value in node.items()}
     # What refers to this node must find whatever stands in for it.
     named = {"ref": copy.pop("ref")} if isinstance(node.get("ref"), str) else {}
     match node.get("type"):
