@@ -15,6 +15,7 @@ from matchmaker.http.feed import Feed
 from matchmaker.http.gate import Gate
 from matchmaker.http.health import Watch
 from matchmaker.http.keys import Keys
+from matchmaker.http.long_polls import LongPolls
 from matchmaker.http.openapi.document import DescribedApp
 from matchmaker.http.parameters import known_parameters
 from matchmaker.http.players.door import PlayerDoor
@@ -62,6 +63,7 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
     app.state.refusals = Refusals(client)
     app.state.watch = Watch(client)
     app.state.feed = Feed(client)
+    app.state.long_polls = LongPolls(client)
     app.state.named_groups = set()
     app.state.stopping = asyncio.Event()
     keys = Keys.from_environment() if keys is None else keys
@@ -83,6 +85,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         yield
     finally:
         await app.state.feed.close()
+        await app.state.long_polls.close()
         await cancel_all(*chores)
         with suppress(TimeoutError):
             await asyncio.wait_for(app.state.refusals.flush(), _LAST_FLUSH_SECONDS)

@@ -1,10 +1,12 @@
 """Routes for events: pushed, paged, or shared out in a consumer group."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from matchmaker.http.long_polls import LongPolls
 from matchmaker.http.players.routes import CallingPlayer
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, PathId, Role, require
 from matchmaker.http.sse import EventStream
@@ -54,8 +56,8 @@ async def follow_realm(
     last_event_id: _LastEventId = None,
 ) -> Response:
     """Server-sent events of the whole realm, from now unless a place is given."""
-    following = Following(request.app.state.feed, last_event_id or after)
-    return EventStream(realm_frames(following, types), following.listener.dropped)
+    following = Following(request, last_event_id or after)
+    return EventStream(realm_frames(following, set(types)), following.listener.dropped)
 
 
 @router.get("/tickets/{ticket_id}/events", **_STREAM)
@@ -67,22 +69,29 @@ async def follow_ticket(
     last_event_id: _LastEventId = None,
 ) -> Response:
     """Server-sent events of one ticket. It opens with a `ticket.state`, and has another at the outcome."""
-    following = Following(request.app.state.feed, last_event_id or after, ticket_id, caller)
+    following = Following(request, last_event_id or after, ticket_id, caller)
     return EventStream(ticket_frames(following, ticket_id), following.listener.dropped)
 
 
 @router.get("/events/page", dependencies=_READER)
 async def read_events(
-    client: AppClient, after: str = "0", limit: Limit = MAX_PAGE, block: Annotated[float, Query(ge=0)] = 0
+    request: Request,
+    client: AppClient,
+    after: str = "0",
+    limit: Limit = MAX_PAGE,
+    block: Annotated[float, Query(ge=0)] = 0,
 ) -> list[Event]:
     """The events after the one with this id, oldest first. With none, wait up to `block` s (2 at most)."""
-    return await client.read_events(after, limit=limit, block=block)
+    polls: LongPolls = request.app.state.long_polls
+    return await polls.poll(partial(client.read_events, after, limit=limit), ("page", after), block)
 
 
 @router.post("/groups/{group}/consume", dependencies=_CONSUMER)
-async def consume(client: AppClient, group: PathId, body: Consumption) -> list[Event]:
+async def consume(request: Request, client: AppClient, group: PathId, body: Consumption) -> list[Event]:
     """Events for one consumer of a group. Each comes again after `reclaim_after` s unless acknowledged."""
-    return await client.consume(group, **dict(body))
+    polls: LongPolls = request.app.state.long_polls
+    read = partial(client.consume, group, **body.model_dump(exclude={"block"}))
+    return await polls.poll(read, ("group", group), body.block)
 
 
 @router.post("/groups/{group}/acknowledge", dependencies=_CONSUMER)

@@ -1,6 +1,8 @@
 """The wire format of server-sent events, and a response that can be ended from outside."""
 
 import asyncio
+import json
+import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 
@@ -8,10 +10,12 @@ from fastapi import Response
 from pydantic_core import to_json
 from starlette.types import Receive, Scope, Send
 
-from matchmaker.errors import MatchmakerError
+from matchmaker.errors import MatchmakerError, RateLimited, Unavailable
 from matchmaker.http.cancelling import cancel_all
+from matchmaker.models.realm import Event
 
 _LAST_WRITE_SECONDS = 1.0
+_RECONNECT_SECONDS = 2.0
 _HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"cache-control", b"no-store"),
@@ -24,9 +28,30 @@ def frame(name: str, data: object, event_id: str | None = None) -> bytes:
     return b"%bdata: %b\n\n" % (head.encode(), to_json(data))
 
 
-def bookmark(event_id: str) -> bytes:
-    """Moves the listener's Last-Event-ID without an event."""
-    return f"id: {event_id}\n\n".encode()
+def is_event_source(scope: Scope) -> bool:
+    """Every EventSource sends this header, and a program that reads the lines itself seldom does."""
+    return b"text/event-stream" in dict(scope["headers"]).get(b"accept", b"")
+
+
+def bookmark(event_id: str, *, with_data: bool) -> bytes:
+    """Moves the listener's Last-Event-ID. npm's `eventsource` takes an id only from a frame with data."""
+    if not with_data:
+        return f"id: {event_id}\n\n".encode()
+    event = Event(id=event_id, v=1, type="stream.position", at=time.time(), data={})
+    return frame(event.type, event, event_id)
+
+
+def come_back_later(scope: Scope, error: MatchmakerError) -> Response | None:
+    """A passing refusal as a stream that ends at once: any status but 200 stops an EventSource for good."""
+    resumed = b"last-event-id" in dict(scope["headers"])
+    if not isinstance(error, Unavailable | RateLimited) or not (resumed or is_event_source(scope)):
+        return None
+    seconds = max(getattr(error, "retry_after", 0), _RECONNECT_SECONDS)
+    # A comment, which no listener takes for an event.
+    why = json.dumps(error.as_dict())
+    return Response(
+        f"retry: {seconds * 1000:.0f}\n: {why}\n\n", headers={k.decode(): v.decode() for k, v in _HEADERS}
+    )
 
 
 KEEP_ALIVE = b":\n\n"
@@ -44,8 +69,14 @@ class EventStream(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async with aclosing(self._frames):
-            # Before the status line, so that an unknown ticket or an outage is an ordinary refusal.
-            first = await anext(self._frames)
+            try:
+                # Before the status line, so that an unknown ticket is an ordinary refusal.
+                first = await anext(self._frames)
+            except Unavailable as error:
+                if (later := come_back_later(scope, error)) is None:
+                    raise
+                scope["app"].state.refusals.add(error)
+                return await later(scope, receive, send)
             await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
             await send({"type": "http.response.body", "body": first, "more_body": True})
             sending = asyncio.create_task(self._send(send))

@@ -5,9 +5,11 @@ from collections.abc import AsyncGenerator, Collection
 from contextlib import aclosing
 from typing import Self
 
+from fastapi import Request
+
 from matchmaker.http.feed import BEGINNING, EVENTS_PER_READ, Entry, Feed, Gap, Listener, Place
 from matchmaker.http.players.views import event_for
-from matchmaker.http.sse import KEEP_ALIVE, bookmark, frame
+from matchmaker.http.sse import KEEP_ALIVE, bookmark, frame, is_event_source
 from matchmaker.models.tickets import TicketState
 from matchmaker.store.events.reading import event_id
 from matchmaker.store.tickets.player_tokens import PlayerClaim
@@ -28,9 +30,14 @@ class Following:
     """A listener's way through the events. `place` is that of the last batch that it was given."""
 
     def __init__(
-        self, feed: Feed, after: str | None, ticket_id: str | None = None, player: PlayerClaim | None = None
+        self,
+        request: Request,
+        after: str | None,
+        ticket_id: str | None = None,
+        player: PlayerClaim | None = None,
     ) -> None:
-        self.feed = feed
+        self.feed: Feed = request.app.state.feed
+        self._is_event_source = is_event_source(request.scope)
         self._player = player
         self.listener = Listener(ticket_id)
         self.resumed = after is not None
@@ -85,7 +92,10 @@ class Following:
         if self.listener.backlog or self.listener.dropped.is_set() or self.feed.place <= self.place:
             return KEEP_ALIVE
         self.place = self.feed.place
-        return bookmark(str(self.place))
+        return self.bookmark()
+
+    def bookmark(self) -> bytes:
+        return bookmark(str(self.place), with_data=self._is_event_source)
 
     def frame_of(self, one: Entry | Gap) -> bytes:
         if isinstance(one, Gap):
@@ -110,14 +120,14 @@ class Following:
 
 async def realm_frames(following: Following, types: Collection[str]) -> AsyncGenerator[bytes]:
     async with following, aclosing(following.batches()) as batches:
-        yield KEEP_ALIVE if following.resumed else bookmark(str(following.place))
+        yield KEEP_ALIVE if following.resumed else following.bookmark()
         async for news in batches:
             frames = [
                 following.frame_of(one)
                 for one in news
                 if isinstance(one, Gap) or not types or one.event.type in types
             ]
-            yield b"".join(frames) or (bookmark(str(following.place)) if news else following.keep_alive())
+            yield b"".join(frames) or (following.bookmark() if news else following.keep_alive())
 
 
 async def ticket_frames(following: Following, ticket_id: str) -> AsyncGenerator[bytes]:

@@ -17,6 +17,7 @@ from tests.builders import solo
 from tests.http.serving import body
 
 MANY = MAX_VALUES - 2_000
+TOO_MANY = "65,536 JSON values"
 JSON = {"content-type": "application/json"}
 
 
@@ -34,17 +35,17 @@ def keys(count, value=0):
 
 def costly_requests():
     """The route, the body, and the status."""
-    yield "POST /v1/matches", {"queue": "q", "teams": [[{}] * 340_000]}, 413
+    yield "POST /v1/matches", {"queue": "q", "teams": [[{}] * 340_000]}, 422
     yield "POST /v1/matches", {"queue": "q", "teams": [[{}] * 170] * 170}, 422
     yield "POST /v1/matches", {"queue": "q", "teams": [["a"] * 200] * 200}, 422
     yield "POST /v1/matches", {"queue": "q", "teams": [["a"]], "attributes": keys(MANY)}, 422
     yield "POST /v1/tickets", {"queue": "q", "players": [{"id": "a", "blocked": [0] * 300}] * 200}, 422
     yield "POST /v1/tickets", {**ticket(), **keys(MANY)}, 422
     yield "POST /v1/tickets", ticket(rtt=keys(MANY, "")), 422
-    yield "POST /v1/tickets", ticket(attributes={"a": [[]] * 340_000}), 413
+    yield "POST /v1/tickets", ticket(attributes={"a": [[]] * 340_000}), 422
     yield "POST /v1/tickets/batch", [{}] * 340_000, 422
-    yield "POST /v1/tickets/batch", {"a": [{}] * 340_000}, 413
-    yield "POST /v1/tickets/batch", [ticket(attributes={"a": [{}] * 340_000})], 413
+    yield "POST /v1/tickets/batch", {"a": [{}] * 340_000}, 422
+    yield "POST /v1/tickets/batch", [ticket(attributes={"a": [{}] * 340_000})], 422
     yield "POST /v1/tickets/batch", [{"queue": "q", "players": [{}] * 200}] * 1_000, 200
     yield "POST /v1/tickets/batch", [ticket(**keys(MANY))], 200
     yield "POST /v1/tickets/batch", [ticket(f"p{n}", attributes={"a": [{}] * 300}) for n in range(1_000)], 200
@@ -96,7 +97,7 @@ def test_every_route_with_a_body_lists_only_a_few_faults(api):
             response = api.request(method, url, json=keys(2_000))
             assert response.status_code == 422, path
             assert not re.search(r"and \d{2,} more", response.text), (path, response.text)
-            assert api.request(method, url, json={"a": [0] * MAX_VALUES}).status_code == 413
+            assert TOO_MANY in api.request(method, url, json={"a": [0] * MAX_VALUES}).text
             checked += 1
     assert checked > 20
 
@@ -117,9 +118,9 @@ def test_large_bodies_that_are_right_pass_the_screen(api, backend):
 
 def test_commas_in_text_are_no_values(api):
     text = '\\",' * MAX_VALUES
-    assert api.post("/v1/reconnect", json={"token": text}).status_code == 422
+    assert api.post("/v1/reconnect", json={"token": text}).json()["message"].startswith("token")
     disguised = json.dumps(["\N{THERE EXISTS}\u2222", *[0] * MAX_VALUES, "\u2222"], ensure_ascii=False)
-    assert api.post("/v1/reconnect", content=disguised.encode("utf-16"), headers=JSON).status_code == 413
+    assert TOO_MANY in api.post("/v1/reconnect", content=disguised.encode("utf-16"), headers=JSON).text
 
 
 def test_a_batch_too_large_to_parse_at_once_gives_the_same_outcomes(api, backend):
@@ -130,7 +131,7 @@ def test_a_batch_too_large_to_parse_at_once_gives_the_same_outcomes(api, backend
     batch[1:1] = [7, ticket(blocked=[0] * 500)]
     content = packed(batch)
     for broken in (content[:-1], content + b"]", content[:-1] + b",]", content[:-1] + b"}", b"0" + content):
-        assert api.post("/v1/tickets/batch", content=broken, headers=JSON).status_code in (413, 422)
+        assert api.post("/v1/tickets/batch", content=broken, headers=JSON).status_code == 422
     assert backend.list_tickets("q") == []
     outcomes = api.post("/v1/tickets/batch", content=b" " + content + b"\n", headers=JSON).json()
     assert [one.get("id") or one["code"] for one in outcomes] == [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from matchmaker.http.problems import TooLarge
+from matchmaker.errors import Invalid
 
 # Twice what fits in the 65,536 bytes of a ticket or an assignment.
 MAX_VALUES = 65_536
@@ -29,4 +29,4 @@ def limit_values(body: bytes, name: str = "body") -> None:
     openings = (mark for mark in marks(body) if mark[1] in b",[{")
     # A zero byte means UTF-16 or UTF-32, which the parser takes but `marks` would misread.
     if b"\0" in body or next(islice(openings, MAX_VALUES, None), None):
-        raise TooLarge(f"{name}: has over the limit of {MAX_VALUES:,} JSON values; send less at a time")
+        raise Invalid(f"{name}: has over the limit of {MAX_VALUES:,} JSON values; send less at a time")

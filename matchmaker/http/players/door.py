@@ -13,6 +13,7 @@ from matchmaker.http.players.allowance import Allowances
 from matchmaker.http.players.origins import ANY
 from matchmaker.http.problems import Forbidden, Unauthorized, refusal
 from matchmaker.http.refusals import Refusals
+from matchmaker.http.sse import come_back_later
 from matchmaker.store.tickets.player_tokens import PREFIX, PlayerClaim
 
 # The method of each path under /v1/tickets/{ticket_id} that a token opens. Every other route is closed.
@@ -76,7 +77,8 @@ class PlayerDoor:
                 await self._app(scope, receive, send)
         except MatchmakerError as error:
             self._refusals.add(error)
-            await refusal(error)(scope, receive, send)
+            later = come_back_later(scope, error) if scope["path"].endswith("/events") else None
+            await (later or refusal(error))(scope, receive, send)
 
     async def _claim(self, scope: Scope) -> PlayerClaim:
         claim = await self._client.internal.read_token(scope["token"])

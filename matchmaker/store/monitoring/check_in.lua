@@ -8,7 +8,7 @@ for code, n in pairs(o.refusals or {}) do count('/refused ' .. code, n) end
 if o.worker then
   local known = call('HGETALL', K.workers)
   for i = 1, #known, 2 do
-    if match(known[i + 1], '\t(.*)') + o.forget_ms < now_ms then put(K.workers, known[i], false) end
+    if math.abs(now_ms - match(known[i + 1], '\t(.*)')) > o.forget_ms then put(K.workers, known[i], false) end
   end
   local started = match(get(K.workers, o.worker) or now_text, '^[^\t]*')
   put(K.workers, o.worker, o.alive and started .. '\t' .. now_text)

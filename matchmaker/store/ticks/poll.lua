@@ -4,7 +4,7 @@
 -- ARGV[3]  JSON: retention_ms, event_retention_ms, max_events, lease_ms, matches (the most to lease)
 -- ARGV[4]  a token for a new pass, or empty if the caller wants no pool
 -- Answer   {chores due, separated by spaces; a pool, or empty; match ids}
---! include marks trimming
+--! include marks trimming rewinding
 --! keys deadlines finals ended_matches note_deadlines match_deadlines ladder_deadlines
 
 local TICK_RECORDED_EVERY_MS = 1000
@@ -22,6 +22,7 @@ local first_final_ms = tonumber(match(call('LINDEX', K.finals, '0') or '', '^[^\
 if first_final_ms <= tonumber(cutoff) or due(K.ended_matches, cutoff)[1] or due(K.note_deadlines, now_text)[1] then
   chores[#chores + 1] = 'purge'
 end
+if rewind(first_final_ms) then chores[#chores + 1] = 'rewound' end
 if due(K.ladder_deadlines, now_text)[1] then chores[#chores + 1] = 'ladders' end
 if trim_events(o.event_retention_ms, o.max_events) > 0 then chores[#chores + 1] = 'trimmed' end
 

@@ -1,6 +1,7 @@
 -- Trims the event stream by age, but never past its slowest consumer group, except at the hard cap.
 
 local EVENTS_PER_TRIM = 200
+local EVENTS_AHEAD_MS = 60000
 
 local function field(flat, name)
   for i = 1, #flat, 2 do
@@ -26,10 +27,42 @@ local function consumed_until()
   return last
 end
 
+local function oldest_event() return call('XRANGE', K.events, '-', '+', 'COUNT', '1')[1] end
+local function stamp_ms(entry) return field(entry[2], 'at') * 1000 end
+
+-- Events from a clock that was ahead, and has been put right, age from when the first of them was noticed.
+local function ahead_since_ms(first)
+  local since_ms = tonumber(get(K.meta, 'ahead_since') or '')
+  if stamp_ms(first) <= now_ms + EVENTS_AHEAD_MS then
+    if since_ms then put(K.meta, 'ahead_since', false) end
+    return now_ms
+  end
+  if not since_ms or since_ms > now_ms then put(K.meta, 'ahead_since', now_text) end
+  return min(since_ms or now_ms, now_ms)
+end
+
+-- Redis 7.0 counts what a group has read, not what was dropped before it could, so its lag would stay wrong.
+local function skip_dropped()
+  local stream, first_id = call('XINFO', 'STREAM', K.events), oldest_event()[1]
+  local before = field(stream, 'entries-added') - field(stream, 'length')
+  for _, group in ipairs(call('XINFO', 'GROUPS', K.events)) do
+    local place_id = field(group, 'last-delivered-id')
+    if precedes(place_id, first_id) then
+      call('XGROUP', 'SETID', K.events, field(group, 'name'), place_id, 'ENTRIESREAD', int(before))
+    end
+  end
+end
+
 local function trim_events(retention_ms, cap)
-  local function old(entry) return field(entry[2], 'at') * 1000 + retention_ms <= now_ms + 0.5 end
   local length = call('XLEN', K.events)
-  if length == 0 or length <= cap and not old(call('XRANGE', K.events, '-', '+', 'COUNT', '1')[1]) then return 0 end
+  if length == 0 then return 0 end
+  local first = oldest_event()
+  local since_ms = ahead_since_ms(first)
+  local function old(entry)
+    local at_ms = stamp_ms(entry)
+    return (at_ms > now_ms + EVENTS_AHEAD_MS and since_ms or at_ms) + retention_ms <= now_ms + 0.5
+  end
+  if length <= cap and not old(first) then return 0 end
   local consumed, aged = call('XRANGE', K.events, '-', consumed_until(), 'COUNT', int(EVENTS_PER_TRIM)), 0
   while consumed[aged + 1] and old(consumed[aged + 1]) do aged = aged + 1 end
   local over = min(length - cap, EVENTS_PER_TRIM)
@@ -37,5 +70,6 @@ local function trim_events(retention_ms, cap)
   count('/events_dropped', max(0, over - #consumed))
   local trimmed = max(aged, over)
   if trimmed > 0 then call('XTRIM', K.events, 'MAXLEN', int(length - trimmed)) end
+  if over > #consumed then skip_dropped() end
   return trimmed
 end
