@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, StrictBool, Tag, ValidationInfo, field_validator, model_validator
 
 from matchmaker.config.durations import Delay, Lifetime, Span
-from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_MATCH_SIZE, Id, Input, Name
+from matchmaker.config.fairness import SESSION_MS, FairWeights, PartyBonus
+from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_MATCH_SIZE, MAX_RATING, Id, Input, Name
 from matchmaker.rules.schedule import Schedule
 
 # Seating keeps a count for every set of a team's roles.
@@ -60,6 +61,12 @@ class QueueConfig(Input):
     fill: Literal["even", "pack"] = "even"
     max_party_size: _Size | None = None
     party_rating: Literal["mean", "max"] = "mean"
+    party_bonus: PartyBonus = Field(default_factory=dict)
+    max_party_spread: Annotated[int, Field(strict=True, ge=0, le=2 * MAX_RATING)] | None = None
+    team_split: Literal["closest", "fair"] = "closest"
+    fair_weights: FairWeights = FairWeights()
+    sides: Literal["strongest", "random", "alternate"] = "strongest"
+    region_by: Literal["worst", "mean"] = "worst"
 
     rating: Name | None = None
     match_by: Literal["rating", "percentile"] = "rating"
@@ -105,6 +112,17 @@ class QueueConfig(Input):
         if isinstance(self.teams, list):
             return sum(team.size for team in self.teams)
         return self.teams * self.team_size
+
+    @property
+    def remembers_ms(self) -> int:
+        """For how long a match bears on its players' next ones; 0 if it never does."""
+        teams = self.teams if isinstance(self.teams, list) else ()
+        spares = self.team_split == "fair" and (self.roles or any(team.roles for team in teams))
+        return SESSION_MS if spares or self.sides == "alternate" else 0
+
+    def bonus_for(self, party_size: int) -> int:
+        sizes = [size for size in self.party_bonus if size <= party_size]
+        return self.party_bonus[max(sizes)] if sizes else 0
 
     def structure(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in STRUCTURE}
@@ -159,6 +177,8 @@ class QueueConfig(Input):
             raise ValueError("max_imbalance: is a probability, not a percentage; 0.1 allows odds of 60 to 40")
         if both := set(self.split_by) & set(self.overlap):
             raise ValueError(f"overlap: {min(both)!r} is in split_by too; choose one")
+        if self.fair_weights != FairWeights() and self.team_split != "fair":
+            raise ValueError('fair_weights: have no effect without team_split = "fair"; set that too')
         if self.match_by == "percentile" and self.rating is None:
             raise ValueError("match_by: percentiles need a board; set rating")
         for key in ("gather", "bots_after"):

@@ -51,6 +51,12 @@ _OF_REALM: list[tuple[_Family, str, str, Callable[[Status], float | None]]] = [
     (_COUNTER, "commits", "Planned matches that were committed.", lambda s: s.commits),
     (_COUNTER, "commit_conflicts", "Planned matches that were out of date.", lambda s: s.commit_conflicts),
 ]
+_OF_QUALITY = {
+    "spread": ("player_spread_points", "Highest minus lowest player rating, in team matches."),
+    "imbalance": ("imbalance_ratio", "Half the gap between the best and worst chance, in team matches."),
+    "party_gap": ("party_gap_players", "How far the teams' largest parties differ in size."),
+    "off_role": ("off_role_players", "Players of a team match who missed their first choice of role."),
+}
 
 router = APIRouter(tags=["monitoring"])
 
@@ -145,6 +151,8 @@ class _Scrape:
             ["queue"],
             {(q.name,): q.spreads for q in queues},
         )
+        for figure, (name, meaning) in _OF_QUALITY.items():
+            yield self._histogram(name, meaning, ["queue"], {(q.name,): q.quality[figure] for q in queues})
 
     def _realm(self, status: Status) -> Iterator[Metric]:
         for kind, name, meaning, read in _OF_REALM:

@@ -15,8 +15,8 @@ def reach(ticket: Candidate, max_rtt: float) -> list[str] | None:
     return None if ticket.region is None else [ticket.region]
 
 
-def best_region(tickets: Sequence[Candidate], limits: Sequence[float]) -> str | None:
-    """Of the regions that all reach: known to most of them, then the lowest worst ping, then by name."""
+def best_region(tickets: Sequence[Candidate], limits: Sequence[float], by: str) -> str | None:
+    """Of the regions that all reach: known to most, then the lowest worst or mean ping, then by name."""
     regions: set[str] | None = None
     for ticket, limit in zip(tickets, limits):
         reached = reach(ticket, limit)
@@ -27,17 +27,19 @@ def best_region(tickets: Sequence[Candidate], limits: Sequence[float]) -> str | 
     if regions is None:
         regions = {ticket.region for ticket in tickets if ticket.region is not None}
         regions.update(*[ticket.rtt for ticket in tickets if ticket.rtt])
-    return min([_rank(region, tickets) for region in regions])[2] if regions else None
+    return min([_rank(region, tickets, by) for region in regions])[-1] if regions else None
 
 
-def _rank(region: str, tickets: Sequence[Candidate]) -> tuple[int, float, str]:
-    strangers, worst = 0, 0.0
+def _rank(region: str, tickets: Sequence[Candidate], by: str) -> tuple[int, float, float, str]:
+    strangers, worst, total, players = 0, 0.0, 0.0, 0
     for ticket in tickets:
         if ticket.rtt is not None and region in ticket.rtt:
             worst = max(worst, ticket.rtt[region])
+            for member in ticket.members if by == "mean" else ():
+                total, players = total + (member.rtt or ticket.rtt)[region], players + 1
         elif ticket.region != region:
             strangers += 1
-    return strangers, worst, region
+    return strangers, total / max(players, 1), worst, region
 
 
 def shared_values(tickets: Sequence[Candidate], attribute: int) -> list[str]:

@@ -12,8 +12,7 @@ from matchmaker.matching.rules import Rules
 from matchmaker.matching.search.finder import Finder
 from matchmaker.matching.search.full import full_groups
 from matchmaker.matching.search.groups import Group
-from matchmaker.matching.teams.balance import best_split
-from matchmaker.matching.teams.lineup import line_up
+from matchmaker.matching.teams.forming import form_match
 
 _QUIET_POOL = 500
 
@@ -104,8 +103,7 @@ def _fullest_first(run: Pass, entries: list[Entry], bots: bool) -> Iterator[Plan
 
 
 def _announce(run: Pass, group: Group, bots: bool = False) -> Iterator[Plan | None]:
-    split = group.split or (yield from best_split(run, group.entries, group.lobby, group.limits, bots))
-    if split is not None:
-        yield line_up(run.rules, split, bots)
-        if run.meter.spend(3 * run.rules.size + len(split) ** 2 // 4):
+    if found := (yield from form_match(run, group.entries, group.lobby, group.limits, group.split, bots)):
+        yield found
+        if run.meter.spend(3 * run.rules.size + len(run.rules.layout) ** 2 // 4):
             yield None

@@ -1,13 +1,17 @@
 """A match, from its proposal to its result. Times are seconds since the Unix epoch."""
 
-from typing import Any, Literal
+from collections import Counter
+from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
 
+from matchmaker.models.quality import Quality
 from matchmaker.models.tickets import TicketState
 
 MatchStatus = Literal["proposed", "placing", "ready", "finished", "failed", "cancelled", "void"]
 FINAL_MATCH_STATUSES = frozenset({"finished", "failed", "cancelled", "void"})
+
+_Number = TypeVar("_Number", int, float)
 
 SeatState = Literal["present", "disconnected", "left"]
 
@@ -20,7 +24,11 @@ class BotProfile(BaseModel):
 
 
 class Seat(BaseModel):
-    """One place in a team. A bot, or a player in a private challenge, has no ticket."""
+    """One place in a team. A bot, or a player in a private challenge, has no ticket.
+
+    The odds add `bonus`, from the queue's `party_bonus`, to `rating`. With `off_role`, the role is not the
+    player's first choice.
+    """
 
     id: str
     ticket_id: str | None = None
@@ -28,7 +36,9 @@ class Seat(BaseModel):
     mu: float | None = None
     sigma: float | None = None
     deviation: float | None = None
+    bonus: int = 0
     role: str | None = None
+    off_role: bool = False
     bot: bool = False
     profile: BotProfile | None = None
     guest: bool = False
@@ -113,6 +123,26 @@ class Match(BaseModel):
     @property
     def seats(self) -> list[Seat]:
         return [seat for team in self.teams for seat in team.players]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def quality(self) -> Quality:
+        """How fair the teams are. It follows from the seats, and so takes no room in Redis."""
+        seats, teams = self.seats, [team.players for team in self.teams if team.players]
+        ratings = [seat.rating for seat in seats if not seat.bot]
+        means = [sum([seat.rating for seat in team]) / len(team) for team in teams]
+        parties = [max(Counter([seat.ticket_id or seat.id for seat in team]).values()) for team in teams]
+        return Quality(
+            spread=_span(ratings),
+            team_gap=round(_span(means), 2),
+            imbalance=round(_span([team.win_probability for team in self.teams]) / 2, 5),
+            party_gap=_span(parties),
+            off_role=sum([seat.off_role for seat in seats]),
+        )
+
+
+def _span(values: list[_Number]) -> _Number:
+    return max(values) - min(values) if values else 0
 
 
 class PlayerState(BaseModel):

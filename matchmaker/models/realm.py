@@ -28,7 +28,8 @@ class Histogram(BaseModel):
 class QueueStatus(BaseModel):
     """A queue now, and its totals since it was created. `held` tickets are proposed or placing.
 
-    `waits` (seconds) and `spreads` (rating points) leave out matches with bots.
+    `waits` (seconds) and `spreads` (rating points) leave out matches with bots. `quality` has figures of
+    `Match.quality`, for all-human matches of several teams and more than two seats, as they were made.
     """
 
     name: str
@@ -46,6 +47,7 @@ class QueueStatus(BaseModel):
     waits: Histogram
     bot_waits: Histogram
     spreads: Histogram
+    quality: dict[str, Histogram] = Field(default_factory=dict)
 
 
 class ConsumerStatus(BaseModel):

@@ -1,6 +1,7 @@
 """Who is rated by a result, what they gain, and how that is taken back."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from matchmaker.config.boards import BoardConfig, XpConfig
@@ -42,12 +43,18 @@ def _rate(
     playing = [number for number, seats in enumerate(lineups) if seats]
     if len(playing) < 2:
         return {}
-    teams = [[skills[seat.id] for seat in lineups[number]] for number in playing]
+    teams = [[_shifted(odds, skills[seat.id], seat.bonus) for seat in lineups[number]] for number in playing]
     try:
         rated = odds.rate(teams, [ranks[n] for n in playing], [match.teams[n].name for n in playing])
     except ArithmeticError:
         raise Invalid("the players' stored ratings are too far apart to rate; import sane ones") from None
-    return {seat.id: new for number, team in zip(playing, rated) for seat, new in zip(lineups[number], team)}
+    seats = [seat for number in playing for seat in lineups[number]]
+    return {seat.id: _shifted(odds, new, -seat.bonus) for seat, new in zip(seats, chain(*rated))}
+
+
+def _shifted(odds: Odds, skill: Skill, points: int) -> Skill:
+    """A party's bonus counts in what is expected of it, and is no part of the rating that results."""
+    return odds.model.moved(skill, skill.rating + points) if points else skill
 
 
 def _xp(xp: XpConfig, seat: Seat, rank: int, ranks: Sequence[int]) -> int:

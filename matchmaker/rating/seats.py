@@ -1,5 +1,6 @@
 """A rating on a match's seat."""
 
+from matchmaker.models.fields import POINTS_PER_MU
 from matchmaker.models.matches import Seat
 from matchmaker.rating.skill import Skill, points
 
@@ -11,4 +12,6 @@ def seat_of(player_id: str, skill: Skill) -> Seat:
 
 
 def skill_of(seat: Seat) -> Skill:
-    return Skill(seat.rating, seat.mu, seat.sigma or seat.deviation)
+    """As the odds see it: with the party's bonus."""
+    mu = None if seat.mu is None else seat.mu + seat.bonus / POINTS_PER_MU
+    return Skill(seat.rating + seat.bonus, mu, seat.sigma or seat.deviation)

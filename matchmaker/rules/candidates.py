@@ -2,9 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 _NOBODY: frozenset[str] = frozenset()
+
+
+class PastMatch(NamedTuple):
+    """A player's part in a recent match. `at_ms` is when it became ready or, for `rematch`, ended."""
+
+    at_ms: int
+    team: str
+    off_role: bool
 
 
 @dataclass(slots=True)
@@ -24,6 +32,14 @@ class Member:
     rtt: Mapping[str, float] | None = None
     # Under `rating_from`, the attribute that `rating` was rounded from.
     exact_rating: float | None = None
+    # The `party_bonus` that `rating` and `mu` include.
+    bonus: int = 0
+    # By id, newest first. Set only in a queue that remembers matches, and has only that queue's.
+    recent: Mapping[str, PastMatch] | None = None
+
+    @property
+    def was_off_role(self) -> bool:
+        return next(iter(self.recent.values())).off_role if self.recent else False
 
     def __getitem__(self, attribute: str) -> Any:
         return self.attributes[attribute]  # type: ignore[index]

@@ -88,6 +88,10 @@ class Rule(Input):
         """The next time at which the rule sees this ticket differently, apart from its schedules' steps."""
         return None
 
+    def remembers_ms(self) -> int:
+        """For how long after a match its players must have it in `Member.recent`."""
+        return 0
+
     def examples(self) -> Mapping[str, Sequence[Any]]:
         """By attribute, values that matter to this rule, for the simulator's players."""
         return {}

@@ -16,16 +16,21 @@ by_arrival = attrgetter("seq")
 _Seats = list[tuple[Candidate, Member, str | None]]
 
 
-def line_up(rules: Rules, split: Sequence[Sequence[Entry]], bots: bool = False) -> Plan:
+def line_up(
+    rules: Rules, split: Sequence[Sequence[Entry]], bots: bool, roles: Mapping[str, str] | None
+) -> Plan:
+    """`roles` are by player, if they were chosen with the split."""
     parties = [sorted([entry.ticket for entry in team], key=by_arrival) for team in split]
     teams = [
-        PlannedTeam(config.name, seat(own, config.roles), 0, 0) for config, own in zip(rules.layout, parties)
+        PlannedTeam(config.name, seat(own, config.roles, roles), 0, 0)
+        for config, own in zip(rules.layout, parties)
     ]
     if bots:
         _add_bots(rules, teams)
     teams = rate(rules, teams)
     if not rules.named and len(rules.layout) > 1:
-        teams.sort(key=_strongest_first)
+        if rules.queue.sides == "strongest":
+            teams.sort(key=_strongest_first)
         for team, name in zip(teams, rules.seats.names):
             team.name = name
     tickets = sorted([ticket for own in parties for ticket in own], key=by_arrival)
@@ -43,12 +48,16 @@ def _region(rules: Rules, entries: Sequence[Entry]) -> str | None:
     if len(shared) == 1 and (region := shared.pop()[0]) is not None:
         return region
     limits = [rules.levels[entry.level].max_rtt for entry in entries]
-    return best_region([entry.ticket for entry in entries], limits)
+    return best_region([entry.ticket for entry in entries], limits, rules.queue.region_by)
 
 
-def seat(tickets: Sequence[Candidate], roles: Mapping[str, int]) -> _Seats:
+def seat(
+    tickets: Sequence[Candidate], roles: Mapping[str, int], chosen: Mapping[str, str] | None = None
+) -> _Seats:
     if not roles:
         return [(ticket, member, None) for ticket in tickets for member in ticket.members]
+    if chosen:
+        return [(ticket, member, chosen[member.id]) for ticket in tickets for member in ticket.members]
     settled: _Seats = [(t, m, m.roles[0]) for t in tickets for m in t.members if len(m.roles) == 1]
     if len(settled) == sum([len(ticket.members) for ticket in tickets]):
         return settled
@@ -56,7 +65,7 @@ def seat(tickets: Sequence[Candidate], roles: Mapping[str, int]) -> _Seats:
     players = [(ticket, member) for ticket in tickets for member in ticket.members]
     wishes = [member.roles for _, member in players]
     order = sorted(range(len(wishes)), key=wishes.__getitem__)
-    given = dict(zip(order, assign_roles(tuple(sorted(wishes)), roles)))
+    given = dict(zip(order, assign_roles(tuple(sorted(wishes)), roles)[0]))
     return [(ticket, member, given[number]) for number, (ticket, member) in enumerate(players)]
 
 

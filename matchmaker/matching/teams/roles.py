@@ -4,17 +4,30 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 Wishes = tuple[tuple[str, ...], ...]
+_PARTS = 1_000_000
 
 
-def assign_roles(wishes: Wishes, seats: Mapping[str, int]) -> Sequence[str]:
-    """One role each, with the lowest sum of places in the players' lists. The players must fit."""
-    return _assign(wishes, tuple(seats.items()))
+def assign_roles(
+    wishes: Wishes, seats: Mapping[str, int], reluctance: tuple[float, ...] = ()
+) -> tuple[Sequence[str], float]:
+    """One role each, and the sum of their places in the players' lists, which is the lowest possible.
+
+    A player's place counts `reluctance` times, if that is given. The players must fit.
+    """
+    return _assign(wishes, tuple(seats.items()), reluctance)
 
 
 @lru_cache(maxsize=8_192)
-def _assign(wishes: Wishes, seats: tuple[tuple[str, int], ...]) -> tuple[str, ...]:
+def _assign(
+    wishes: Wishes, seats: tuple[tuple[str, int], ...], reluctance: tuple[float, ...]
+) -> tuple[tuple[str, ...], float]:
     free = dict(seats)
-    costs = [{role: own.index(role) if own else 0 for role in own or free if role in free} for own in wishes]
+    # Whole numbers, since rounding could make a circle of moves look like a gain for ever.
+    weights = [max(round(own * _PARTS), 1) for own in reluctance] or [_PARTS] * len(wishes)
+    costs = [
+        {role: weight * own.index(role) if own else 0 for role in own or free if role in free}
+        for own, weight in zip(wishes, weights)
+    ]
     roles: list[str] = []
     for cost in costs:
         # The cheapest way to each role: take it, or take another and move its holders along.
@@ -35,4 +48,4 @@ def _assign(wishes: Wishes, seats: tuple[tuple[str, int], ...]) -> tuple[str, ..
             player, held = moves[role]
             roles[player], role = role, held
         roles.append(role)
-    return tuple(roles)
+    return tuple(roles), sum([cost[role] for cost, role in zip(costs, roles)]) / _PARTS

@@ -7,6 +7,7 @@ from pydantic_core import to_json
 from matchmaker.models.fields import ID, checked
 from matchmaker.models.realm import ConsumerStatus, Histogram, QueueStatus, Status, WorkerStatus
 from matchmaker.store.configuration.queues import Queue
+from matchmaker.store.monitoring import quality
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Op, pairs
 
@@ -91,6 +92,7 @@ def _queue(queue: Queue, counts: Mapping[str, int], waiting: int, oldest_wait: f
         waits=histogram("wait", WAIT_BOUNDS, 1000),
         bot_waits=histogram("bot_wait", WAIT_BOUNDS, 1000),
         spreads=spreads,
+        quality=quality.histograms(count),
     )
 
 

@@ -8,6 +8,7 @@ from pydantic_core import from_json
 from matchmaker.config.queues import QueueConfig
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.matching.pool.entries import Candidate, Member, Opening
+from matchmaker.models.fields import POINTS_PER_MU
 from matchmaker.store.format.records import ITEM, StoredTicket
 
 SEAT_EXTRAS = frozenset({"guest", "loadout", "attributes"})
@@ -45,6 +46,11 @@ def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Cand
         entry.not_before_ms = int(stored.not_before)
     if not body:
         return entry
+    if len(members) > 1:
+        if config.party_bonus:
+            _add_bonus(config, entry)
+        for member, player in zip(members, players) if config.region_by == "mean" else ():
+            member.rtt = player.get("rtt")
     if '"blocked"' in body:
         entry.blocked = frozenset(name for player in players for name in player.get("blocked", ()))
     if len(content) > 1:
@@ -56,6 +62,20 @@ def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Cand
             values = [content.get("attributes", {}).get(name, ()) for name in config.overlap]
             entry.overlap = tuple((value,) if isinstance(value, str) else tuple(value) for value in values)
     return entry
+
+
+def _add_bonus(config: QueueConfig, party: Candidate) -> None:
+    if not (bonus := config.bonus_for(len(party.members))):
+        return
+    if config.match_by != "percentile":
+        party.rating += bonus
+    for member in party.members:
+        # The seat shows the player's own rating.
+        shown: dict[str, Any] = {"rating": member.rating, "bonus": bonus}
+        member.rating, member.bonus = member.rating + bonus, bonus
+        if member.mu is not None:
+            shown["mu"], member.mu = member.mu, member.mu + bonus / POINTS_PER_MU
+        member.extras = {**(member.extras or {}), **shown}
 
 
 def _member(player_id: str, skill: str, player: dict[str, Any]) -> Member:

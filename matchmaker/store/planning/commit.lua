@@ -4,7 +4,7 @@
 -- ARGV[4…] their documents
 -- Answer   how many were lost because a ticket or the parent had changed
 -- Events   match.<status>, and the parent's
---! include changes seating
+--! include changes recent seating
 
 local planned, ids, direct_ids = cjson.decode(ARGV[3]), {}, {}
 for _, m in ipairs(planned) do
@@ -42,6 +42,8 @@ for number, m in ipairs(planned) do
       score(K.openings, m.opening .. '\t' .. m.id, '0')
       mark(m.opening, now_ms)
     end
+    if m.recent then remember(m.recent) end
+    for field, by in pairs(m.counts or NONE) do count(field, by) end
     count('/commits', 1)
   elseif not get(K.matches, m.id) then
     lost = lost + 1

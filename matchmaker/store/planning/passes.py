@@ -8,9 +8,10 @@ from matchmaker.lifecycle.backfill import has_open_seats
 from matchmaker.lifecycle.deadlines import next_deadline
 from matchmaker.lifecycle.scene import NotLoaded
 from matchmaker.matching.planner import next_change_ms, plan
-from matchmaker.matching.pool.entries import Candidate, Opening, Plan
+from matchmaker.matching.pool.entries import Candidate, Member, Opening, Plan
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.records import StoredTicket, queue_of
+from matchmaker.store.matches.recent import note_name, recall
 from matchmaker.store.matches.rounds import load
 from matchmaker.store.matches.snapshots import Amendment, Snapshot
 from matchmaker.store.planning.batches import Batches
@@ -23,6 +24,7 @@ LEASE_MS = 3_000
 
 _TICKETS_PER_SCAN = 500
 _OPENINGS_PER_SCAN = 100
+_PLAYERS_PER_RECALL = 1_000
 _SCRIPTS_PER_STEP = 5
 
 
@@ -39,6 +41,8 @@ class Pass:
         self._records: dict[str, str] = {}
         self._candidates: dict[str, Candidate] = {}
         self._openings: list[Opening] = []
+        # Players whose recent matches are yet to be read.
+        self._unrecalled: list[Member] = []
         self._parents = Snapshot()
         self._unread: Iterator[tuple[str, str]] = iter(())
         self._batches: Batches | None = None
@@ -61,7 +65,11 @@ class Pass:
                     yield from self._scan_tickets(queue)
             if self._cursor is None and self._openings_after is not None:
                 yield from self._scan_openings(queue)
-            if self._cursor is not None or self._openings_after is not None or (yield from self._plan(queue)):
+            for _ in range(_SCRIPTS_PER_STEP):
+                if self._unrecalled:
+                    yield from self._recall(queue)
+            reading = self._cursor is not None or self._openings_after is not None or self._unrecalled
+            if reading or (yield from self._plan(queue)):
                 return True
             due_ms = next_change_ms(queue.rules, list(self._candidates.values()), self._planned_ms)
         except Stale:
@@ -99,12 +107,21 @@ class Pass:
 
     def _read_page(self, queue: Queue) -> None:
         config, now_ms, parse = queue.config, self._now_ms, StoredTicket.parse
+        remembers = config.remembers_ms
         for ticket_id, record in self._unread:
             if record:
                 stored = parse(record)
                 if not stored.deadline or int(stored.deadline) > now_ms:
                     self._records[ticket_id] = record
-                    self._candidates[ticket_id] = candidate(config, ticket_id, stored)
+                    ticket = self._candidates[ticket_id] = candidate(config, ticket_id, stored)
+                    if remembers:
+                        self._unrecalled += ticket.members
+
+    def _recall(self, queue: Queue) -> Op[None]:
+        members = self._unrecalled[-_PLAYERS_PER_RECALL:]
+        _, (notes,) = yield from self._realm.read(("HMGET", "notes", *[note_name(m.id) for m in members]))
+        recall(queue.name, members, notes, self._now_ms)
+        del self._unrecalled[-_PLAYERS_PER_RECALL:]
 
     def _scan_openings(self, queue: Queue) -> Op[None]:
         after, self._openings_after = self._openings_after, None
@@ -124,6 +141,8 @@ class Pass:
             deadline = record and next_deadline(scene, record)
             if record and deadline and deadline[0] > now_ms and has_open_seats(queue.config, record):
                 self._openings.append(opening(queue.config, record))
+                if queue.config.remembers_ms:
+                    self._unrecalled += [m for ticket in self._openings[-1].present for m in ticket.members]
 
     def _plan(self, queue: Queue) -> Op[bool]:
         if self._batches is None:

@@ -10,7 +10,9 @@ from matchmaker.matching.pool.entries import Member, Plan, PlannedTeam
 from matchmaker.models.matches import Match
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.records import StoredTicket
+from matchmaker.store.matches.recent import to_remember
 from matchmaker.store.matches.snapshots import Amendment, Snapshot
+from matchmaker.store.monitoring.quality import tally
 
 
 def proposal(
@@ -37,6 +39,16 @@ def proposal(
         # For `include/seating.lua`.
         "direct": queue.status == "ready" and not plan.backfill_of,
     }
+    if entry["kind"] == "human" and queue.config.match_size > 2 and len(plan.teams) > 1:
+        entry["counts"] = tally(queue.name, plan)
+    if queue.status == "ready" and queue.config.remembers_ms:
+        seats = [
+            (seat["id"], team["name"], "off_role" in seat)
+            for team in document["teams"]
+            for seat in team["players"]
+            if "bot" not in seat
+        ]
+        entry["recent"] = to_remember(queue.name, queue.config, plan.backfill_of or match_id, seats, now_ms)
     if queue.config.backfill:
         records = {ticket_id: stored[ticket_id] for ticket_id in ticket_ids}
         if plan.backfill_of:
@@ -106,6 +118,8 @@ def _team(team: PlannedTeam, match_id: str, backfilled: bool) -> dict[str, Any]:
             _describe(seat, member, role)
         elif role:
             seat["role"] = role
+        if role and member.roles and role != member.roles[0]:
+            seat["off_role"] = True
         if backfilled:
             seat["backfilled"] = True
         seats.append(seat)

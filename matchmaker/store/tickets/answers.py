@@ -96,6 +96,12 @@ def _refusal(ticket: Ticket, word: str, detail: str, replaces: str) -> Matchmake
             return _InvalidInScript(
                 f"the realm has its limit of {MAX_POOLS:,} pools; use fewer split_by values"
             )
+        case "party_spread":
+            spread, most = detail.split("\t")
+            return _InvalidInScript(
+                f"the party's ratings span {spread} points, but queue {ticket.queue!r} has a "
+                f"max_party_spread of {most}; split the party, or choose another queue"
+            )
         case "not_found":
             return NotFound(f"there is no ticket {shorten(replaces)} to replace; submit a new one")
         case "not_waiting":

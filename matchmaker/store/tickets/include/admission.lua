@@ -11,35 +11,6 @@ local function recent_joins(q, id)
   return joins
 end
 
--- The refusal's word, its details and its code if that is another word; or nil.
--- `old` is the ticket that this one replaces.
-local function refusal(q, t, ids, old)
-  if q.draining and not old then return 'queue_closed', '' end
-  for i = 1, #ids do
-    local holder = held_by(ids[i])
-    if holder and not (old and holder == old.id) then return 'already_queued', ids[i] .. '\t' .. holder end
-  end
-  local longest_ms, offender = 0, nil
-  for i = 1, q.penalties and #ids or 0 do
-    local wait_ms = locked_for_ms(ids[i])
-    if wait_ms > longest_ms then longest_ms, offender = wait_ms, ids[i] end
-  end
-  if offender then return 'locked_out', offender .. '\t' .. int(longest_ms) end
-  for i = 1, q.refuses_playing and #ids or 0 do
-    local match_id = live_match(ids[i])
-    if match_id then return 'playing', ids[i] .. '\t' .. match_id, 'conflict' end
-  end
-  for i = 1, q.joins_per_minute and #ids or 0 do
-    local joins = recent_joins(q, ids[i])
-    if #joins >= q.joins_per_minute then
-      return 'rate_limited', ids[i] .. '\t' .. int(joins[#joins - q.joins_per_minute + 1] + MINUTE_MS - now_ms)
-    end
-  end
-  if t.pool ~= q.name and call('SISMEMBER', K.pools, t.pool) == 0 and call('SCARD', K.pools) >= q.max_pools then
-    return 'too_many_pools', '', 'invalid'
-  end
-end
-
 local function percentile(q, rating_text)
   local ranks = key('ranks:' .. q.board)
   local total = call('ZCARD', ranks)
@@ -63,6 +34,48 @@ local function look_up_ratings(q, t, ids)
   end
   t.skills = concat(skills, ';')
   t.rating = int(floor((q.party_max and highest or sum / #skills) + 0.5))
+end
+
+local function party_spread(q, t, ids)
+  if t.rating == '' then look_up_ratings(q, t, ids) end
+  local lowest, highest = INF, -INF
+  for rating in t.skills:gmatch('([^,;]+)[^;]*') do
+    lowest, highest = min(lowest, tonumber(rating)), max(highest, tonumber(rating))
+  end
+  return highest - lowest
+end
+
+-- The refusal's word, its details and its code if that is another word; or nil.
+-- `old` is the ticket that this one replaces.
+local function refusal(q, t, ids, old)
+  if q.draining and not old then return 'queue_closed', '' end
+  local spread = q.max_party_spread and ids[2] and party_spread(q, t, ids)
+  if spread and spread > q.max_party_spread then
+    return 'party_spread', int(spread) .. '\t' .. int(q.max_party_spread), 'invalid'
+  end
+  for i = 1, #ids do
+    local holder = held_by(ids[i])
+    if holder and not (old and holder == old.id) then return 'already_queued', ids[i] .. '\t' .. holder end
+  end
+  local longest_ms, offender = 0, nil
+  for i = 1, q.penalties and #ids or 0 do
+    local wait_ms = locked_for_ms(ids[i])
+    if wait_ms > longest_ms then longest_ms, offender = wait_ms, ids[i] end
+  end
+  if offender then return 'locked_out', offender .. '\t' .. int(longest_ms) end
+  for i = 1, q.refuses_playing and #ids or 0 do
+    local match_id = live_match(ids[i])
+    if match_id then return 'playing', ids[i] .. '\t' .. match_id, 'conflict' end
+  end
+  for i = 1, q.joins_per_minute and #ids or 0 do
+    local joins = recent_joins(q, ids[i])
+    if #joins >= q.joins_per_minute then
+      return 'rate_limited', ids[i] .. '\t' .. int(joins[#joins - q.joins_per_minute + 1] + MINUTE_MS - now_ms)
+    end
+  end
+  if t.pool ~= q.name and call('SISMEMBER', K.pools, t.pool) == 0 and call('SCARD', K.pools) >= q.max_pools then
+    return 'too_many_pools', '', 'invalid'
+  end
 end
 
 local function admit(q, t, ids, seq, old)

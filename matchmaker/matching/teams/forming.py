@@ -1,0 +1,43 @@
+"""From a group that may play to its plan: the split, then the sides, then the seats."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+from matchmaker.matching.fairness import Split, balanced
+from matchmaker.matching.meter import Steps
+from matchmaker.matching.pool.entries import Plan
+from matchmaker.matching.pool.intake import Entry, Pass
+from matchmaker.matching.rules import Limits
+from matchmaker.matching.search.lobby import Lobby
+from matchmaker.matching.teams.balance import best_split
+from matchmaker.matching.teams.fair import fairest_split, is_exact
+from matchmaker.matching.teams.lineup import line_up
+from matchmaker.matching.teams.sides import choose_sides
+
+
+def form_match(
+    run: Pass, group: Sequence[Entry], lobby: Lobby, limits: Limits, split: Split | None, bots: bool
+) -> Steps[Plan | None]:
+    """`split` is one that keeps the rules, if the search had to find one."""
+    rules, roles = run.rules, None
+    fair = rules.queue.team_split == "fair"
+    penalty = partial(_penalty, run, limits, bots) if limits.limit_balance else None
+    if split is None and not (fair and lobby.players == rules.size and is_exact(run, group)):
+        split = yield from best_split(run, group, lobby, limits, bots)
+        if split is None:
+            return None
+    if fair:
+        split, roles = (yield from fairest_split(run, group, split, penalty)) or (split, None)
+    if split is None:
+        return None
+    if rules.queue.sides != "strongest":
+        moved = choose_sides(run, split, bots)
+        # Only named teams can have rules or advantages of their own.
+        if not (rules.named and penalty) or penalty(moved) <= penalty(split):
+            split = moved
+    return line_up(rules, split, bots, roles)
+
+
+def _penalty(run: Pass, limits: Limits, bots: bool, split: Split) -> float:
+    return 0 if balanced(run.rules, limits, split, bots) else math.inf

@@ -1,0 +1,45 @@
+"""Each player's recent matches, in the queues that go by them. `include/recent.lua` keeps the list."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from matchmaker.config.queues import QueueConfig
+from matchmaker.models.matches import Match
+from matchmaker.rules.candidates import Member, PastMatch
+
+
+def note_name(player_id: str) -> str:
+    return f"recent\t{player_id}"
+
+
+def to_remember(
+    name: str, queue: QueueConfig, match_id: str, seats: Iterable[tuple[str, str, bool]], now_ms: int
+) -> dict[str, Any]:
+    """As `include/recent.lua` takes it. A seat is a player's id, their team, and `off_role`."""
+    until = str(now_ms + queue.remembers_ms)
+    start = f"{until}\t{match_id}\t{now_ms}\t{name}\t"
+    lines = {note_name(player_id): f"{start}{team}\t{off_role:d}" for player_id, team, off_role in seats}
+    return {"match": match_id, "due": until, "lines": lines}
+
+
+def seats_of(match: Match) -> list[tuple[str, str, bool]]:
+    return [
+        (seat.id, team.name, seat.off_role)
+        for team in match.teams
+        for seat in team.players
+        if not seat.bot and seat.state != "left"
+    ]
+
+
+def parse_recent(note: str, now_ms: int) -> Iterator[tuple[str, str, PastMatch]]:
+    """The queue, the id and the facts of each match that has not lapsed, newest first."""
+    for line in note.split("\n"):
+        until, match_id, at, queue, team, off_role = line.split("\t")
+        if int(until) > now_ms:
+            yield queue, match_id, PastMatch(int(at), team, off_role == "1")
+
+
+def recall(queue: str, members: Sequence[Member], notes: Sequence[str | None], now_ms: int) -> None:
+    for member, note in zip(members, notes):
+        if note:
+            member.recent = {key: past for its, key, past in parse_recent(note, now_ms) if its == queue}

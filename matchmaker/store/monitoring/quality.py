@@ -1,0 +1,52 @@
+"""Histograms of the `Quality` of team matches, counted as the planner commits them."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+
+from matchmaker.matching.pool.entries import Plan
+from matchmaker.models.realm import Histogram
+
+# By figure, its buckets' bounds. Counters are whole numbers, so imbalance is stored in these parts of one.
+_BOUNDS = {
+    "spread": (25, 50, 100, 200, 400, 800, 1600),
+    "imbalance": (100, 250, 500, 1000, 2000),
+    "party_gap": (0, 1, 2, 3),
+    "off_role": (0, 1, 2, 4),
+}
+_IMBALANCE_PARTS = 10_000
+
+
+def tally(queue: str, plan: Plan) -> dict[str, int]:
+    """What one match adds to the realm's counters."""
+    ratings, largest, off_role = [], [], 0
+    for team in plan.teams:
+        party = 1
+        for ticket, member, role in team.seats:
+            ratings.append(member.rating - member.bonus)
+            if len(ticket.members) > party:
+                party = len(ticket.members)
+            if role and member.roles and role != member.roles[0]:
+                off_role += 1
+        largest.append(party)
+    chances = [team.win_probability for team in plan.teams]
+    imbalance = round((max(chances) - min(chances)) / 2 * _IMBALANCE_PARTS)
+    figures = (max(ratings) - min(ratings), imbalance, max(largest) - min(largest), off_role)
+    counts = {}
+    for (name, bounds), value in zip(_BOUNDS.items(), figures):
+        counts[f"{queue} quality {name} {bisect_left(bounds, value)}"] = 1
+        if value:
+            counts[f"{queue} quality {name} sum"] = value
+    return counts
+
+
+def histograms(count: Callable[[str], int]) -> dict[str, Histogram]:
+    """`count` reads one of a queue's counters."""
+    found = {}
+    for name, bounds in _BOUNDS.items():
+        unit = _IMBALANCE_PARTS if name == "imbalance" else 1
+        found[name] = Histogram(
+            bounds=[bound / unit for bound in bounds],
+            counts=[count(f"quality {name} {bucket}") for bucket in range(len(bounds) + 1)],
+            sum=count(f"quality {name} sum") / unit,
+        )
+    return found
