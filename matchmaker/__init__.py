@@ -18,7 +18,7 @@ from matchmaker.models.ladders import Arena, LadderPlace, LadderState
 from matchmaker.models.matches import Match, PlayerState, Seat, Team
 from matchmaker.models.ratings import Rating
 from matchmaker.models.realm import Event
-from matchmaker.models.servers import PENDING, GameServer
+from matchmaker.models.servers import PENDING, FleetBusy, GameServer
 from matchmaker.models.tickets import Explanation, Player, Ticket, TicketState
 from matchmaker.models.tokens import PlayerToken
 from matchmaker.simple import MatchMaker
@@ -34,6 +34,7 @@ __all__ = [
     "Event",
     "Explanation",
     "Flag",
+    "FleetBusy",
     "GameServer",
     "InputGuard",
     "Invalid",

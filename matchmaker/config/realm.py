@@ -24,6 +24,7 @@ class DeliveryConfig(Input):
     attempts: Annotated[int, Field(strict=True, ge=1, le=100)] = 3
     attempt_timeout: Span = 10
     place_within: Span = 60
+    abort_unreported: Annotated[bool, Field(strict=True)] = False
 
 
 class Config(Input):

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import logging
 import math
 import os
 import re
@@ -14,20 +15,29 @@ from pydantic_core import from_json, to_json
 from standardwebhooks import Webhook
 
 from matchmaker.errors import Invalid, shorten
+from matchmaker.fleets.retry_after import retry_after
 from matchmaker.models.fields import MAX_ASSIGNMENT_BYTES
-from matchmaker.models.matches import Match
-from matchmaker.models.servers import PENDING, GameServer, Pending
+from matchmaker.models.matches import Match, TimelineEntry
+from matchmaker.models.servers import PENDING, FleetBusy, GameServer, Pending
 
 SECRET_VARIABLE = "MATCHMAKER_WEBHOOK_SECRET"
 # Under the default `attempt_timeout`, so that the failure has a reason.
 TIMEOUT_SECONDS = 8.0
 
 _SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2,3}={0,2})?")
+# What Standard Webhooks asks for.
+_SECRET_BYTES = range(24, 65)
 _HOW_TO_MAKE_ONE = "make one with `echo whsec_$(openssl rand -base64 32)`, and give it to the game server too"
+
+_log = logging.getLogger("matchmaker.worker")
 
 
 class WebhookError(Exception):
     """The game server did not take a webhook. The message has no secret, and of the URL only the host."""
+
+
+class WebhookBusy(WebhookError, FleetBusy):
+    """The refusal came with a Retry-After."""
 
 
 class WebhookGameServer(GameServer):
@@ -50,7 +60,8 @@ class WebhookGameServer(GameServer):
         return f"<webhooks to {self._name}>"
 
     def start_match(self, match: Match) -> dict[str, Any] | Pending:
-        status, reply = self._post("match.start", _message_id(match), match)
+        before = [entry for entry in match.timeline if entry.type in ("accepted", "placing")]
+        status, reply = self._post("match.start", _message_id(match), match, before)
         if status == httpx.codes.ACCEPTED:
             return PENDING
         try:
@@ -64,11 +75,16 @@ class WebhookGameServer(GameServer):
     def abort_match(self, match: Match) -> None:
         # A server that started late is owed another abort, which must not pass for a repeat of the first.
         late = sum(entry.type == "assigned_late" for entry in match.timeline)
-        self._post("match.abort", f"{_message_id(match)}:abort{f':{late}' if late else ''}", match)
+        before = [entry for entry in match.timeline if entry.type not in ("aborted", "flagged")]
+        self._post("match.abort", f"{_message_id(match)}:abort{f':{late}' if late else ''}", match, before)
 
-    def _post(self, kind: str, message_id: str, match: Match) -> tuple[int, bytes]:
-        now = datetime.now(UTC)
-        body = to_json({"type": kind, "timestamp": now, "data": match})
+    def _post(
+        self, kind: str, message_id: str, match: Match, timeline: list[TimelineEntry]
+    ) -> tuple[int, bytes]:
+        """A repeat must have the same body, so `timeline` has only what cannot be added between two tries."""
+        happened = datetime.fromtimestamp(match.ended_at or match.created_at, UTC)
+        data = match.model_copy(update={"timeline": timeline})
+        body, now = to_json({"type": kind, "timestamp": happened, "data": data}), datetime.now(UTC)
         headers = {
             "content-type": "application/json",
             "accept-encoding": "identity",
@@ -104,7 +120,8 @@ class WebhookGameServer(GameServer):
             response = await transport.handle_async_request(request)
             if not response.is_success:
                 hint = "; redirects are not followed, so give the final URL" if response.is_redirect else ""
-                raise WebhookError(f"{self._name} answered {response.status_code}{hint}")
+                said, seconds = f"{self._name} answered {response.status_code}{hint}", retry_after(response)
+                raise WebhookBusy(said, seconds) if seconds else WebhookError(said)
             reply = b""
             async for chunk in response.aiter_raw():
                 reply += chunk
@@ -130,6 +147,11 @@ def _signers(secrets: str) -> list[Webhook]:
     # The library would skip what is not base64, and sign with another key than the receiver's.
     if not all(map(_SECRET.fullmatch, each)):
         raise Invalid(f"{SECRET_VARIABLE} is not whsec_ followed by base64; {_HOW_TO_MAKE_ONE}")
+    for size in {len(secret.removeprefix("whsec_").rstrip("=")) * 3 // 4 for secret in each}:
+        # Refusing it would stop workers that run with it today.
+        if size not in _SECRET_BYTES:
+            problem = f"{SECRET_VARIABLE} has {size} bytes, and should have 24 to 64; {_HOW_TO_MAKE_ONE}"
+            _log.warning(problem, extra={"fields": {"event": "weak_secret"}})
     return [Webhook(secret) for secret in each]
 
 

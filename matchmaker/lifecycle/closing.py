@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from matchmaker.lifecycle.backoff import pause_ms
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.matches import MatchStatus
 
-# Keeps a game server that refuses everything from being asked in a tight loop.
-REQUEUE_BACKOFF_MS = 1_000
+# Keeps a match that no server takes from being made again in a tight loop. It grows with a ticket's requeues.
+_FIRST_REQUEUE_PAUSE_MS = 1_000
 
 
 def close(
@@ -16,9 +17,14 @@ def close(
     status: MatchStatus,
     reason: str | None,
     at_ms: int | None = None,
+    *,
+    pause: bool = True,
     **data: Any,
 ) -> None:
-    """End the match at `at_ms`, or now. Tickets that it still holds wait again at their original age."""
+    """End the match at `at_ms`, or now. Tickets that it still holds wait again at their original age.
+
+    Those of a match that was placing sit out a short pause first, unless `pause` is false.
+    """
     match, ledger = record.match, record.ledger
     backfills = scene.load_matches([*ledger.reserved, *ledger.backfills])
     was = match.status
@@ -29,11 +35,11 @@ def close(
     scene.touch(record)
     scene.emit(record, status, **({"reason": reason} if reason else {}), **data)
 
-    if was == "placing":
+    if _leaves_a_server(scene, record, was):
         ledger.abort_at = scene.now_ms
     if was in ("proposed", "placing"):
-        not_before = str(scene.now_ms + REQUEUE_BACKOFF_MS) if was == "placing" else ""
-        scene.moves.append((match.id, match.ticket_ids, "waiting", not_before))
+        rest = str(pause_ms(_FIRST_REQUEUE_PAUSE_MS, 0, match.id)) if was == "placing" and pause else ""
+        scene.moves.append((match.id, match.ticket_ids, "waiting", rest))
         _release_seats(scene, record)
     for backfill in backfills:
         if backfill and not backfill.match.final:
@@ -44,6 +50,16 @@ def close(
                 "parent_ended",
                 at_ms,
             )
+
+
+def _leaves_a_server(scene: Scene, record: MatchRecord, was: MatchStatus) -> bool:
+    """Whether a server may be running for a match that has just ended, and must be told."""
+    match = record.match
+    if was == "placing":
+        return record.ledger.attempts > 0
+    # Only a server's own report ends a match with no reason. A backfill's server is its parent's.
+    unreported = was == "ready" and match.reason is not None and not match.backfill_of
+    return unreported and scene.delivery.abort_unreported and match.assignment is not None
 
 
 def _release_seats(scene: Scene, record: MatchRecord) -> None:

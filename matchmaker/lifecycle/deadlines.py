@@ -26,7 +26,7 @@ def next_deadline(scene: Scene, record: MatchRecord) -> tuple[int, str] | None:
     if match.status == "proposed":
         return ms(match.accept_by or match.created_at), "accept_timeout"
     if match.status == "placing":
-        give_up_ms = (ledger.placing_since or created_ms) + ms(scene.delivery.place_within)
+        give_up_ms = placing.give_up_at(scene, record)
         if ledger.attempt_until and ledger.attempt_until < give_up_ms:
             return ledger.attempt_until, "attempt_timeout"
         return give_up_ms, "place_within"
@@ -48,9 +48,9 @@ def catch_up(scene: Scene, record: MatchRecord) -> None:
         if which == "accept_timeout":
             starting.ready_check_lapsed(scene, record, at_ms)
         elif which == "attempt_timeout":
-            placing.attempt_failed(scene, record, record.ledger.attempts, which)
+            placing.attempt_timed_out(scene, record)
         elif which == "place_within":
-            placing.fail(scene, record, which)
+            placing.ran_out_of_time(scene, record)
         elif which == "reconnect_grace":
             gone = [seat for seat in record.match.seats if seat.reconnect_by == at_ms / 1000]
             offences.stayed_away(scene, record, gone, at_ms)

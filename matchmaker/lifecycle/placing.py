@@ -1,17 +1,18 @@
 """Attempts to get a match onto a game server, and the abort that follows failure."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from matchmaker.config.durations import ms
+from matchmaker.lifecycle.backoff import pause_ms
 from matchmaker.lifecycle.closing import close
+from matchmaker.lifecycle.gates import Gate, gate_name
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.matches import Match
 
-# Doubles with each failed attempt.
-_RETRY_MS = 250
-_LONGEST_RETRY_MS = 2_000
+_FIRST_RETRY_MS = 250
 # A claim may never become a call, as while replicas are down, so only refusals count against `attempts`.
 _MOST_ABORT_CLAIMS = 100
 
@@ -25,15 +26,31 @@ class Attempt:
     number: int
 
 
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    """What a dispatcher knows beyond one match: the closed gates, and the time that a start needs."""
+
+    gates: Mapping[str, Gate] = field(default_factory=dict)
+    needed_ms: int = 0
+
+
+def placing_since(record: MatchRecord) -> int:
+    return record.ledger.placing_since or ms(record.match.created_at)
+
+
+def give_up_at(scene: Scene, record: MatchRecord) -> int:
+    return placing_since(record) + ms(scene.delivery.place_within)
+
+
 def dispatch_at(record: MatchRecord) -> int | None:
     """When a dispatcher should next look at the match."""
     ledger = record.ledger
     if record.match.status == "placing":
-        return ledger.attempt_until or ledger.retry_at or ms(record.match.created_at)
+        return ledger.attempt_until or ledger.retry_at or placing_since(record)
     return ledger.abort_at
 
 
-def begin_attempt(scene: Scene, record: MatchRecord) -> Attempt | None:
+def begin_attempt(scene: Scene, record: MatchRecord, outlook: Outlook) -> Attempt | None:
     """None if no call is due, as for a job that was delivered twice or too late."""
     ledger, due_ms = record.ledger, dispatch_at(record)
     if due_ms is None or due_ms > scene.now_ms:
@@ -41,6 +58,8 @@ def begin_attempt(scene: Scene, record: MatchRecord) -> Attempt | None:
     until_ms = scene.now_ms + ms(scene.delivery.attempt_timeout)
     scene.touch(record)
     if record.match.status == "placing":
+        if _put_off(scene, record, outlook):
+            return None
         ledger.attempts, ledger.attempt_until = ledger.attempts + 1, until_ms
         return Attempt("start", record.match, ledger.attempts)
     ledger.aborts += 1
@@ -48,15 +67,45 @@ def begin_attempt(scene: Scene, record: MatchRecord) -> Attempt | None:
     return Attempt("abort", record.match, until_ms)
 
 
-def attempt_failed(scene: Scene, record: MatchRecord, number: int, reason: str) -> None:
+def _put_off(scene: Scene, record: MatchRecord, outlook: Outlook) -> bool:
+    """Postpone or give up a start that would waste a call, and say whether it did."""
+    match, untried = record.match, not record.ledger.attempts
+    gate = None if match.backfill_of else outlook.gates.get(gate_name(match.queue, match.region))
+    quiet_until, shed_before = (gate.quiet_until, gate.shed_before or 0) if gate else (0, 0)
+    shed = untried and ms(match.created_at) < shed_before <= scene.now_ms
+    if untried and scene.now_ms + outlook.needed_ms > give_up_at(scene, record):
+        _give_up(scene, record, "place_within", pause=False)
+    elif shed or quiet_until >= give_up_at(scene, record):
+        _give_up(scene, record, "no_game_servers", pause=False)
+    elif quiet_until > scene.now_ms:
+        record.ledger.retry_at = quiet_until
+    else:
+        return False
+    return True
+
+
+def attempt_refused(scene: Scene, record: MatchRecord, number: int, reason: str, quiet_ms: int) -> None:
+    """`quiet_ms` is how long the game server asked to be left alone."""
     ledger = record.ledger
     if record.match.status != "placing" or ledger.attempts != number or ledger.attempt_until is None:
         return
-    timed_out = ledger.attempt_until <= scene.now_ms
-    ledger.attempt_until = None
-    ledger.retry_at = scene.now_ms + (0 if timed_out else min(_RETRY_MS << (number - 1), _LONGEST_RETRY_MS))
-    scene.tell(record, "attempt_failed", attempt=number, reason=reason)
-    if number >= scene.delivery.attempts:
+    scene.placed(record, "failed", quiet_ms)
+    ledger.retry_at = scene.now_ms + quiet_ms + pause_ms(_FIRST_RETRY_MS, number - 1, record.match.id)
+    _attempt_failed(scene, record, reason)
+    if quiet_ms and not record.match.final and ledger.retry_at >= give_up_at(scene, record):
+        fail(scene, record, reason)
+
+
+def attempt_timed_out(scene: Scene, record: MatchRecord) -> None:
+    """Not held against the fleet, since a server that answered `PENDING` may only be taking its time."""
+    record.ledger.retry_at = scene.now_ms
+    _attempt_failed(scene, record, "attempt_timeout")
+
+
+def _attempt_failed(scene: Scene, record: MatchRecord, reason: str) -> None:
+    record.ledger.attempt_until = None
+    scene.tell(record, "attempt_failed", attempt=record.ledger.attempts, reason=reason)
+    if record.ledger.attempts >= scene.delivery.attempts:
         fail(scene, record, reason)
 
 
@@ -67,18 +116,29 @@ def aborted(scene: Scene, record: MatchRecord, number: int) -> None:
     scene.note(record, "aborted")
 
 
-def abort_failed(scene: Scene, record: MatchRecord, number: int) -> None:
+def abort_failed(scene: Scene, record: MatchRecord, number: int, quiet_ms: int) -> None:
     """Unless that was the last try, the abort comes due again at its attempt's deadline."""
     ledger = record.ledger
     if ledger.abort_at == number:
         ledger.aborts_refused += 1
-        if ledger.aborts_refused >= scene.delivery.attempts:
-            ledger.abort_at = None
+        last = ledger.aborts_refused >= scene.delivery.attempts
+        ledger.abort_at = None if last else max(number, scene.now_ms + quiet_ms)
         scene.touch(record)
 
 
 def fail(scene: Scene, record: MatchRecord, reason: str) -> None:
     if record.match.status != "failed":
         record.require("fail its placement", "placing")
-        scene.counts.append(f"{record.match.queue} placement_failures")
-        close(scene, record, "failed", reason)
+        scene.placed(record, "failed")
+        _give_up(scene, record, reason, pause=True)
+
+
+def ran_out_of_time(scene: Scene, record: MatchRecord) -> None:
+    tried = record.ledger.attempts > 0
+    scene.placed(record, "failed" if tried else "untried")
+    _give_up(scene, record, "place_within", pause=tried)
+
+
+def _give_up(scene: Scene, record: MatchRecord, reason: str, *, pause: bool) -> None:
+    scene.counts.append(f"{record.match.queue} placement_failures")
+    close(scene, record, "failed", reason, pause=pause)

@@ -8,6 +8,7 @@ from matchmaker.config import Config
 from matchmaker.config.queues import QueueConfig
 from matchmaker.config.realm import DeliveryConfig
 from matchmaker.errors import NotFound, shorten
+from matchmaker.lifecycle.gates import Outcome, gate_name
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.models.matches import Match, TimelineEntry
 from matchmaker.models.realm import AuditEntry
@@ -39,13 +40,15 @@ class Scene:
 
     changed: dict[str, MatchRecord] = field(default_factory=dict)
     events: list[tuple[str, Match | dict[str, Any]]] = field(default_factory=list)
-    # Match id, ticket ids, their new status, and a reason, the end of a back-off or the match's kind.
+    # Match id, ticket ids, their new status, and a reason, a pause in ms or the match's kind.
     moves: list[tuple[str, Sequence[str], str, str]] = field(default_factory=list)
     skills: dict[tuple[str, str], Skill] = field(default_factory=dict)
     penalties: dict[str, int] = field(default_factory=dict)
     # As `include/offences.lua` takes them.
     offences: list[dict[str, Any]] = field(default_factory=list)
     counts: list[str] = field(default_factory=list)
+    # A gate's name, how a placement behind it went, and the ms of any Retry-After.
+    outcomes: list[tuple[str, Outcome, int]] = field(default_factory=list)
     audit: AuditEntry | None = None
     # A private challenge, whose players must hold no ticket.
     seated: Match | None = None
@@ -71,6 +74,11 @@ class Scene:
 
     def touch(self, record: MatchRecord) -> None:
         self.changed[record.match.id] = record
+
+    def placed(self, record: MatchRecord, outcome: Outcome, quiet_ms: int = 0) -> None:
+        """Tell the match's gate. A backfill needs no new server, so it says nothing about the fleet."""
+        if not record.match.backfill_of:
+            self.outcomes.append((gate_name(record.match.queue, record.match.region), outcome, quiet_ms))
 
     def note(self, record: MatchRecord, what: str, player_id: str | None = None, **detail: Any) -> None:
         """Add to the match's timeline."""

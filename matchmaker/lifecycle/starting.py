@@ -67,6 +67,10 @@ def ready_check_lapsed(scene: Scene, record: MatchRecord, at_ms: int) -> None:
 
 def assign(scene: Scene, record: MatchRecord, assignment: dict[str, Any]) -> None:
     match = record.match
+    if match.backfill_of and not assignment:
+        # The newcomers play on the parent's server, unless the answer names another.
+        (parent,) = scene.load_matches([match.backfill_of])
+        assignment = (parent and parent.match.assignment) or assignment
     if match.assignment == assignment:
         return
     if match.assignment is not None:
@@ -79,6 +83,7 @@ def assign(scene: Scene, record: MatchRecord, assignment: dict[str, Any]) -> Non
     backfills = scene.load_matches(record.ledger.backfills)
     match.assignment = assignment
     if match.status == "placing":
+        scene.placed(record, "started")
         become_ready(scene, record)
     else:
         scene.note(record, "assigned")

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from matchmaker.models.servers import Shortage
+
 QueueState = Literal["open", "paused", "draining"]
 
 
@@ -78,6 +80,7 @@ class Status(BaseModel):
     commits: int
     commit_conflicts: int
     refusals: dict[str, int]
+    waiting_for_game_servers: list[Shortage] = Field(default_factory=list)
 
 
 class Audit(BaseModel):

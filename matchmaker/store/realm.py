@@ -14,6 +14,7 @@ from pydantic_core import to_json
 
 from matchmaker.config import Config
 from matchmaker.errors import Invalid, Unavailable, shorten
+from matchmaker.lifecycle.placing import Outlook
 from matchmaker.models.fields import NAME, checked, new_id
 from matchmaker.models.realm import QueueState
 from matchmaker.store.configuration.queues import Queue
@@ -96,6 +97,8 @@ class Realm:
         self.passes: deque[Any] = deque()
         # Whether this process saw the realm configured, and has since found it empty.
         self.lost = False
+        # What the last lease of placements saw.
+        self.outlook = Outlook()
         self._clock = clock
         self._random_bytes: Callable[[int], bytes] = rng.randbytes if rng else os.urandom
         self._needed_lately: dict[str, Sequence[str]] = {}

@@ -354,7 +354,9 @@ def test_a_quitter_cannot_slip_in_on_a_friends_older_ticket(realm):
 
 def test_only_a_game_servers_refusals_use_up_the_abort(realm, clock):
     client = realm(DELIVERY)
-    client.fail_placement(pair(client))
+    match_id = pair(client)
+    attempts(client)
+    client.fail_placement(match_id)
     client.pause("q")
     for answered in [False] * 5 + [True] * 2:
         (abort,) = attempts(client)

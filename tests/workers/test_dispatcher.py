@@ -13,7 +13,7 @@ class Desk:
 
     def __init__(self, client, fleet, width=4):
         self.calls = Calls(fleet, width)
-        self.dispatcher = Dispatcher(client, self.calls, "test", None)
+        self.dispatcher = Dispatcher(client, self.calls, "test", "redis+Cluster://127.0.0.1:1")
 
     def work(self):
         while self.dispatcher.step():

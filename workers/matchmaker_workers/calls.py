@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from queue import SimpleQueue
 
 from matchmaker.lifecycle.placing import Attempt
-from matchmaker.models.servers import PENDING
+from matchmaker.models.servers import PENDING, FleetBusy
 from matchmaker.store.matches.placement import Answer
 from matchmaker_workers import game_servers
 from matchmaker_workers.logs import log
+from matchmaker_workers.throughput import Throughput
 
 # Python cannot end a thread, so only a restart frees those that a game server never gives back.
 MOST_HUNG_CALLS = 2_000
@@ -39,9 +40,10 @@ class Calls:
         self.width = width
         self.answers: deque[Answer] = deque()
         self.answered = threading.Event()
+        self.throughput = Throughput()
         self._server = server
         self._todo: SimpleQueue[Call | None] = SimpleQueue()
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self._running: set[Call] = set()
         self._threads = 0
 
@@ -52,12 +54,22 @@ class Calls:
             return sum(call.deadline > now for call in self._running)
 
     @property
+    def aborting(self) -> int:
+        now = time.monotonic()
+        with self._lock:
+            return sum(call.deadline > now and call.attempt.action == "abort" for call in self._running)
+
+    @property
     def exhausted(self) -> bool:
         return len(self._running) >= self.width + MOST_HUNG_CALLS
 
     @property
     def free(self) -> int:
         return 0 if self.exhausted else max(self.width - self.in_time, 0)
+
+    def wait_for_free(self, seconds: float) -> bool:
+        with self._lock:
+            return bool(self._lock.wait_for(lambda: self.free, seconds))
 
     def start(self, attempt: Attempt, timeout: float) -> Call:
         call = Call(attempt, time.monotonic() + timeout)
@@ -82,6 +94,7 @@ class Calls:
                 self._running.remove(call)
                 spare = self._threads - len(self._running) > self.width
                 self._threads -= spare
+                self._lock.notify()
             if not self.answered.is_set():
                 self.answered.set()
             call.ended.set()
@@ -90,6 +103,7 @@ class Calls:
 
     def _ask(self, call: Call) -> Answer | None:
         attempt, match = call.attempt, call.attempt.match
+        began = time.monotonic()
         try:
             if attempt.action == "abort":
                 game_servers.abort(self._server, match)
@@ -100,7 +114,10 @@ class Calls:
         except BaseException as error:
             call.error = game_servers.describe(error)
             log(logging.WARNING, f"{attempt.action}_failed", call.error, error, match_id=match.id)
-            return Answer(attempt, error=call.error)
+            retry_after = error.retry_after if isinstance(error, FleetBusy) else 0
+            return Answer(attempt, error=call.error, retry_after=retry_after)
+        with self._lock:
+            self.throughput.add(time.monotonic() - began)
         if time.monotonic() > call.deadline:
             log(logging.WARNING, "slow", "the game server answered after attempt_timeout", match_id=match.id)
         else:

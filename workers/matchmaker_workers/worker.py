@@ -15,7 +15,7 @@ from matchmaker.config import Config
 from matchmaker.errors import Invalid, Unavailable
 from matchmaker.store.monitoring.vitals import PROBE_EVERY_SECONDS, Vitals
 from matchmaker.store.redis.connection import connect
-from matchmaker.store.redis.urls import redact
+from matchmaker.store.redis.urls import parse, redact
 from matchmaker_workers.calls import Calls
 from matchmaker_workers.dispatcher import Dispatcher
 from matchmaker_workers.logs import log
@@ -38,10 +38,6 @@ def worker_name() -> str:
     return f"{socket.gethostname()[:_HOST_NAME_LENGTH]}-{os.getpid()}-{secrets.token_hex(2)}"
 
 
-def _is_cluster(url: str) -> bool:
-    return url.partition("://")[0].endswith("+cluster")
-
-
 class Worker:
     """Works while it is entered. It starts no process, so none can outlive it."""
 
@@ -56,7 +52,7 @@ class Worker:
         concurrency: int = DEFAULT_CONCURRENCY,
         alive_file: Path | None = None,
     ) -> None:
-        if rq_url and _is_cluster(rq_url):
+        if rq_url and parse(rq_url).topology == "cluster":
             raise Invalid("--rq-redis: RQ cannot run on Redis Cluster; give it a single server or Sentinel")
         if rq_url:
             connect(rq_url).close()
@@ -76,8 +72,7 @@ class Worker:
         self._calls = self._dispatcher = None
         if game_server is not None:
             self._calls = Calls(game_server, concurrency)
-            rq_url = rq_url or (None if _is_cluster(url) else url)
-            self._dispatcher = Dispatcher(self._client, self._calls, self.name, rq_url)
+            self._dispatcher = Dispatcher(self._client, self._calls, self.name, rq_url or url)
             self._loops.append(Loop("delivery", self._dispatcher.step, wake=self._calls.answered))
 
     def __enter__(self) -> Self:

@@ -70,6 +70,7 @@ class Queue:
             "status_ms": self.status_ms,
             "ttl": str(ms(config.ticket_ttl)) if config.ticket_ttl else "",
             "beat": str(ms(config.heartbeat_ttl)) if config.heartbeat_ttl else "",
+            "delivered": self.realm_config.delivery is not None,
             "paused": self.state == "paused",
             "draining": self.state == "draining",
             "joins_per_minute": config.joins_per_minute,

@@ -1,10 +1,53 @@
 -- Leases matches that are due for the game server, so that other dispatchers skip them for a while.
+-- It also keeps the workers' gate, which is closed while starts queue up for a free call.
 --
--- ARGV[3]  the most to lease
--- ARGV[4]  the lease in ms
--- Answer   match ids
+-- ARGV[3]  JSON: most, lease_ms, abort_offset_ms, and the dispatcher's pace (store/delivery/placement.py)
+-- Answer   {match ids; every gate's name and record}
+--! include gates
 --! keys placements
 
-local ids = call('ZRANGE', K.placements, '-inf', now_text, 'BYSCORE', 'LIMIT', '0', ARGV[3])
-for _, id in ipairs(ids) do score(K.placements, id, int(now_ms + ARGV[4])) end
-return finish(ids)
+local DISPATCHER_SILENCE_MS = 2000
+
+local o = cjson.decode(ARGV[3])
+local viable_from = int(max(now_ms - o.viable_ms, 0))
+
+local function due(from, to, most)
+  return most > 0 and call('ZRANGE', K.placements, from, to, 'BYSCORE', 'LIMIT', '0', int(most)) or {}
+end
+
+local ids = {}
+local function lease(found, offset_ms)
+  for i = 1, min(#found, o.most - #ids) do
+    ids[#ids + 1] = found[i]
+    score(K.placements, found[i], int(now_ms + o.lease_ms - offset_ms))
+  end
+end
+
+local aborts = due('-inf', int(now_ms - o.abort_offset_ms), min(o.aborts_most, o.most))
+local starts = due(viable_from, now_text, o.most - min(#aborts, o.aborts_first))
+lease(starts, 0)
+lease(aborts, o.abort_offset_ms)
+-- Too old to be started in time. They are failed without a call, when there is nothing better to do.
+lease(due('0', '(' .. viable_from, o.most - #ids), 0)
+
+local function keep_workers_gate()
+  local late = call('ZCOUNT', K.placements, '0', int(now_ms - o.late_ms)) > o.wants + #starts
+  local g = gate(WORKERS_GATE)
+  if not (g or late) then return end
+  g = g or {closed_at = now_ms, held_at = now_ms, kept_at = now_ms, proposed = 0, dispatchers = {}}
+  g.dispatchers[o.name] = {wants = max(o.wants - #starts, 0), seen_at = now_ms}
+  local wanted = 0
+  for name, one in pairs(g.dispatchers) do
+    if now_ms - one.seen_at > DISPATCHER_SILENCE_MS then g.dispatchers[name] = nil else wanted = wanted + one.wants end
+  end
+  -- Ready-checks are not in `placements` yet, so those let through lately are counted, and fade.
+  g.proposed, g.kept_at = g.proposed * math.exp(min(g.kept_at - now_ms, 0) / o.proposals_fade_ms), now_ms
+  local queued = call('ZCOUNT', K.placements, viable_from, now_text) - #starts
+  g.room, g.again_ms = max(floor(wanted - queued - g.proposed + 0.5), 0), o.again_ms
+  if late then g.held_at = now_ms end
+  g.lapses = g.held_at + GATE_LINGERS_MS
+  save_gate(WORKERS_GATE, g)
+end
+
+if o.name then keep_workers_gate() end
+return finish({ids, call('HGETALL', K.gates)})

@@ -4,17 +4,43 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic_core import to_json
+
 from matchmaker.config.durations import ms
+from matchmaker.config.realm import DeliveryConfig
 from matchmaker.errors import MatchmakerError
 from matchmaker.lifecycle import placing, starting
-from matchmaker.lifecycle.placing import Attempt
+from matchmaker.lifecycle.gates import closed_gates
+from matchmaker.lifecycle.placing import Attempt, Outlook
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import MAX_TEXT_LENGTH
 from matchmaker.store.matches.amending import on_match, perform_all
 from matchmaker.store.matches.operations import sized
+from matchmaker.store.matches.snapshots import ABORT_OFFSET_MS
 from matchmaker.store.realm import Realm
-from matchmaker.store.redis.requests import Op
+from matchmaker.store.redis.requests import Op, pairs
+
+# A start needs its usual time, a margin for a slower call, and the round trips around it.
+_CALL_MARGIN, _OVERHEAD_SECONDS = 1.25, 0.25
+# However slow calls have been, a match this new is tried, or a server that sped up would go unnoticed.
+_ALWAYS_VIABLE_SHARE = 0.1
+_LONGEST_QUEUE_SECONDS = 10
+_LATE_SECONDS = 0.5
+_SOONEST_AGAIN_SECONDS, _LATEST_AGAIN_SECONDS = 0.025, 1
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    """How one dispatcher is doing: its free calls, its recent starts a second, and how long one takes."""
+
+    name: str
+    free: int
+    rate: float
+    call_seconds: float
+    # The most aborts that it can take, and how many of them go before the starts.
+    aborts_most: int
+    aborts_first: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,19 +50,41 @@ class Answer:
     attempt: Attempt
     assignment: Any = None
     error: str | None = None
+    retry_after: float = 0
 
 
-def lease_placements(realm: Realm, limit: int, seconds: float) -> Op[list[str]]:
+def lease_placements(realm: Realm, limit: int, seconds: float, pace: Pace | None = None) -> Op[list[str]]:
     """The ids of matches that are due. Other dispatchers skip them until `seconds` have passed."""
-    ids: list[str] = (yield from realm.run("lease", str(limit), str(ms(seconds))))[1]
-    return ids
+    within = (realm.settings.config.delivery or DeliveryConfig()).place_within
+    needed = _CALL_MARGIN * pace.call_seconds + _OVERHEAD_SECONDS if pace else 0
+    viable = max(within - needed, within * _ALWAYS_VIABLE_SHARE)
+    options: dict[str, Any] = {
+        "most": limit,
+        "lease_ms": ms(seconds),
+        "abort_offset_ms": ABORT_OFFSET_MS,
+        "viable_ms": ms(viable),
+        "aborts_most": pace.aborts_most if pace else limit,
+        "aborts_first": pace.aborts_first if pace else 0,
+    }
+    if pace:
+        # Enough matches are kept queued that no call waits for the planner, and few enough to start in time.
+        queued = min(viable / 2, _LONGEST_QUEUE_SECONDS)
+        options |= {
+            "name": pace.name,
+            "wants": pace.free + pace.rate * queued,
+            "late_ms": ms(min(queued, _LATE_SECONDS)),
+            "proposals_fade_ms": 1 + ms(queued / 2),
+            "again_ms": ms(min(max(queued / 4, _SOONEST_AGAIN_SECONDS), _LATEST_AGAIN_SECONDS)),
+        }
+    now_ms, (ids, gates) = yield from realm.run("lease", to_json(options))
+    realm.outlook = Outlook(closed_gates(pairs(gates), now_ms), ms(within - viable))
+    return list(ids)
 
 
 def begin_attempts(realm: Realm, match_ids: Sequence[str]) -> Op[list[Attempt]]:
     """Claim the next call for each match that is still owed one, which starts the attempt's deadline."""
-    outcomes = yield from perform_all(
-        realm, [on_match(m, placing.begin_attempt) for m in match_ids], match_ids
-    )
+    steps = [on_match(match_id, placing.begin_attempt, realm.outlook) for match_id in match_ids]
+    outcomes = yield from perform_all(realm, steps, match_ids)
     return [outcome for outcome in outcomes if isinstance(outcome, Attempt)]
 
 
@@ -51,7 +99,10 @@ def end_attempts(realm: Realm, answers: Sequence[Answer]) -> Op[list[MatchmakerE
 def _end(scene: Scene, record: MatchRecord, answer: Answer) -> None:
     attempt, error = answer.attempt, answer.error
     if attempt.action == "abort":
-        (placing.aborted if error is None else placing.abort_failed)(scene, record, attempt.number)
+        if error is None:
+            placing.aborted(scene, record, attempt.number)
+        else:
+            placing.abort_failed(scene, record, attempt.number, ms(answer.retry_after))
         return
     if error is None:
         try:
@@ -62,4 +113,4 @@ def _end(scene: Scene, record: MatchRecord, answer: Answer) -> None:
             starting.assign(scene, record, assignment)
             return
     readable = "".join(c if c.isprintable() else " " for c in error[:MAX_TEXT_LENGTH])
-    placing.attempt_failed(scene, record, attempt.number, readable)
+    placing.attempt_refused(scene, record, attempt.number, readable, ms(answer.retry_after))

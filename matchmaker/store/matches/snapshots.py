@@ -18,6 +18,9 @@ from matchmaker.rating.skill import Skill
 from matchmaker.store.format.packing import pack, unpack
 from matchmaker.store.format.records import board_keys, encode_skill, parse_skill
 
+# An abort's time in `placements` is moved below zero, so that aborts and starts can be leased apart.
+ABORT_OFFSET_MS = 10**13
+
 
 def parse_match(stored: str) -> MatchRecord:
     _, assignment, document, ledger = stored.split("\n")
@@ -111,6 +114,7 @@ class Amendment:
             "notes": [(f"quit\t{name}", str(until), str(until)) for name, until in scene.penalties.items()],
             "offences": scene.offences,
             "counts": scene.counts,
+            "outcomes": scene.outcomes,
             "audit": scene.audit and scene.audit.stored(),
             "seat": scene.seated and {"match": scene.seated.id, "players": scene.seated.player_ids},
         }
@@ -129,7 +133,7 @@ class Amendment:
         if deadline := next_deadline(scene, record):
             entry["due"] = str(deadline[0])
         if (place_ms := dispatch_at(record)) is not None:
-            entry["place"] = str(place_ms)
+            entry["place"] = str(place_ms - ABORT_OFFSET_MS if record.match.final else place_ms)
         if record.match.ended_at is not None:
             # Retention must not take the record before the abort that is owed has had its chance.
             owed_ms = (

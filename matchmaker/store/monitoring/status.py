@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 from pydantic_core import to_json
 
+from matchmaker.lifecycle.gates import closed_gates
 from matchmaker.models.fields import ID, checked
 from matchmaker.models.realm import ConsumerStatus, Histogram, QueueStatus, Status, WorkerStatus
 from matchmaker.store.configuration.queues import Queue
+from matchmaker.store.delivery.pressure import shortages
 from matchmaker.store.monitoring import quality
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Op, pairs
@@ -27,7 +29,7 @@ def status(realm: Realm) -> Op[Status]:
         for name in settings.queues
         for command in (("ZCARD", f"arrivals:{name}"), ("ZRANGE", f"arrivals:{name}", 0, 0, "WITHSCORES"))
     ]
-    now_ms, (counted, workers, groups, ticked, live, placing, events, *depths) = yield from realm.read(
+    now_ms, (counted, workers, groups, ticked, live, placing, events, gates, *depths) = yield from realm.read(
         ("HGETALL", "stats"),
         ("HGETALL", "workers"),
         ("XINFO", "events", "GROUPS"),
@@ -35,6 +37,7 @@ def status(realm: Realm) -> Op[Status]:
         ("ZCARD", "match_deadlines"),
         ("ZCARD", "placements"),
         ("XLEN", "events"),
+        ("HGETALL", "gates"),
         *per_queue,
         version=settings.version,
     )
@@ -64,6 +67,7 @@ def status(realm: Realm) -> Op[Status]:
         commits=counts.get("/commits", 0),
         commit_conflicts=counts.get("/conflicts", 0),
         refusals={name.split()[1]: count for name, count in counts.items() if name.startswith("/refused ")},
+        waiting_for_game_servers=shortages(closed_gates(pairs(gates), now_ms)),
     )
 
 

@@ -10,6 +10,7 @@ from matchmaker.lifecycle.scene import NotLoaded
 from matchmaker.matching.planner import next_change_ms, plan
 from matchmaker.matching.pool.entries import Candidate, Member, Opening, Plan
 from matchmaker.store.configuration.queues import Queue
+from matchmaker.store.delivery.pressure import Pressure, pressure_on
 from matchmaker.store.format.records import StoredTicket, queue_of
 from matchmaker.store.matches.recent import note_name, recall
 from matchmaker.store.matches.rounds import load
@@ -46,6 +47,7 @@ class Pass:
         self._parents = Snapshot()
         self._unread: Iterator[tuple[str, str]] = iter(())
         self._batches: Batches | None = None
+        self._pressure: Pressure | None = None
         self._again = False
 
     def step(self, now_ms: int) -> Op[bool]:
@@ -72,6 +74,8 @@ class Pass:
             if reading or (yield from self._plan(queue)):
                 return True
             due_ms = next_change_ms(queue.rules, list(self._candidates.values()), self._planned_ms)
+            if self._pressure:
+                due_ms = yield from self._pressure.settle(self._realm, due_ms)
         except Stale:
             self._again, due_ms = True, None
         # They refer back to this pass, which would keep its pool in memory until the collector came by.
@@ -147,7 +151,10 @@ class Pass:
     def _plan(self, queue: Queue) -> Op[bool]:
         if self._batches is None:
             self._planned_ms = self._now_ms
-            plans = plan(queue.rules, list(self._candidates.values()), self._openings, self._now_ms)
+            planner = partial(plan, queue.rules, now_ms=self._now_ms)
+            tickets, openings = list(self._candidates.values()), self._openings
+            self._pressure = pressure = (yield from pressure_on(self._realm, queue)) if tickets else None
+            plans = pressure.plan(planner, tickets, openings) if pressure else planner(tickets, openings)
             self._batches = Batches(plans, partial(self._propose, queue))
         batches = self._batches
         for left in reversed(range(_SCRIPTS_PER_STEP)):

@@ -4,6 +4,7 @@ from matchmaker.config import Config
 from matchmaker.matching import explain as reasons
 from matchmaker.models.tickets import Explanation
 from matchmaker.store.configuration.queues import Queue
+from matchmaker.store.delivery.pressure import shortage_for
 from matchmaker.store.format.records import StoredTicket, id_in
 from matchmaker.store.planning.candidates import candidate
 from matchmaker.store.realm import Realm, configured
@@ -65,7 +66,10 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
         for name, other in others.items()
         if name != told.ticket_id and other.status == "waiting" and int(other.deadline or now_ms + 1) > now_ms
     ]
-    found = reasons.explain(queue.rules, candidate(queue.config, told.ticket_id, stored), neighbours, now_ms)
+    ticket = candidate(queue.config, told.ticket_id, stored)
+    found = reasons.explain(queue.rules, ticket, neighbours, now_ms)
+    if shortage := (yield from shortage_for(realm, queue, ticket)):
+        found.summary = f"It is {shortage.message}."
     told.summary = "The queue is paused, and makes no matches." if queue.state == "paused" else found.summary
     told.limits, told.next_limits, told.relaxes_in = found.limits, found.next_limits, found.relaxes_in
     told.candidates, told.ruled_out, told.needs = len(neighbours), found.ruled_out, found.needs

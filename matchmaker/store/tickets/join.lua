@@ -9,7 +9,7 @@
 --          `joined status match estimate`, `known <state>`, or a refusal's word and details
 -- Events   ticket.waiting, match.<status>, ticket.expired, ticket.cancelled (replaced)
 --! first shortcut
---! include states admission search documents
+--! include gates states admission search documents
 
 local MOST_EFFORT = 1500
 local ROW = F:rep(11) .. '([^\n]*)\n'
@@ -98,6 +98,8 @@ local function join(t, position)
   if q.arrival and t.size == '1' and not old then
     group, found_out = (q.arrival == 'duel' and closest_partner or tightest_group)(q, pool_key, t)
   end
+  -- Behind a closed gate only the planner makes matches, for those who have waited longest.
+  if group and q.delivered and held_back(q.name, found_out) then group, found_out = nil, false end
   if group then
     local id = ARGV[5]:sub(16 * position - 15, 16 * position)
     q.due = q.due or int(now_ms + q.status_ms)

@@ -4,7 +4,7 @@
 -- ARGV[3]  JSON: retention_ms, event_retention_ms, max_events, lease_ms, matches (the most to lease)
 -- ARGV[4]  a token for a new pass, or empty if the caller wants no pool
 -- Answer   {chores due, separated by spaces; a pool, or empty; match ids}
---! include marks trimming rewinding
+--! include gates marks trimming rewinding
 --! keys deadlines finals ended_matches note_deadlines match_deadlines ladder_deadlines
 
 local TICK_RECORDED_EVERY_MS = 1000
@@ -37,5 +37,9 @@ for _, id in ipairs(matches) do score(K.match_deadlines, id, lease_end) end
 
 if version ~= '' and math.abs(now_ms - (call('HGET', K.meta, 'ticked') or -INF)) >= TICK_RECORDED_EVERY_MS then
   put(K.meta, 'ticked', now_text)
+  local stored = call('HGETALL', K.gates)
+  for i = 1, #stored, 2 do
+    if cjson.decode(stored[i + 1]).lapses <= now_ms then save_gate(stored[i], false) end
+  end
 end
 return finish({concat(chores, ' '), pool or '', matches})

@@ -1,5 +1,5 @@
 -- Applies one change that Python worked out from a snapshot (store/matches/amending.py), whole or not at all.
---! include matches players notes offences audit
+--! include outcomes matches players notes offences audit
 --! keys ended_matches openings
 
 local NONE = {}
@@ -22,14 +22,18 @@ local function obstacle(change)
   end
 end
 
-local function requeue(t, not_before)
+-- A ticket's pause doubles with each requeue, up to this many times the first.
+local MOST_PAUSES = 15
+
+local function requeue(t, pause_ms)
   -- A reason on a held ticket is a cancel that came too late to stop the match.
   if t.reason ~= '' then return close(t, 'cancelled', t.reason, now_text) end
   t.status, t.match, t.ended, t.terms = 'waiting', '', '', ''
   if overdue(t) then return expire(t) end
-  t.requeues, t.not_before = int((tonumber(t.requeues) or 0) + 1), not_before
+  local earlier = tonumber(t.requeues) or 0
+  t.requeues, t.not_before = int(earlier + 1), pause_ms and int(now_ms + pause_ms * min(2 ^ earlier, MOST_PAUSES)) or ''
   count(place(t.pool).queue .. ' requeued', 1)
-  mark(t.pool, tonumber(not_before) or now_ms)
+  mark(t.pool, tonumber(t.not_before) or now_ms)
   announce(t)
   save(t)
 end
@@ -47,7 +51,7 @@ local function move_tickets(move)
   end
   for _, t in ipairs(group) do
     if move.to == 'waiting' then
-      requeue(t, move.detail)
+      requeue(t, tonumber(move.detail))
     elseif move.to == 'cancelled' then
       close(t, 'cancelled', move.detail, now_text)
     else
@@ -83,6 +87,7 @@ local function apply_change(change)
   end
   for _, n in ipairs(change.notes or NONE) do note(n[1], n[2], n[3]) end
   for _, offence in ipairs(change.offences or NONE) do offend(offence) end
+  for _, outcome in ipairs(change.outcomes or NONE) do record_outcome(unpack(outcome)) end
   for _, field in ipairs(change.counts or NONE) do count(field, 1) end
   if change.audit then audit(change.audit) end
 end

@@ -40,6 +40,13 @@ if ARGV[6] ~= '' then
   local fresh, seen, waits, tally, odds = {}, {}, {}, {}, {}
   local answers, records, holds, finals, matches, timers, left, left_ids = {}, {}, {}, {}, {}, {}, {}, {}
 
+  -- What `held_back` of include/gates.lua says of a match with no region.
+  local held_back, gates = false, ready and {} or call('HMGET', K.gates, '/workers', name .. '\t')
+  for j = 1, #gates do
+    local g = gates[j] and cjson.decode(gates[j])
+    held_back = held_back or g and g.lapses > now_ms and (g.closed_at or INF) <= now_ms
+  end
+
   for i = 1, n do
     local id, player_id, hold = ids[i], names[i], ids[i]
     if known[i] or seen[id] or seen[player_id] then break end
@@ -105,6 +112,7 @@ if ARGV[6] ~= '' then
       too_new[best] = INF
     end
     if unsure then break end
+    if partner and held_back then partner, first_step_ms = nil, '0' end
     local band = max(LOWEST_BAND, min(HIGHEST_BAND, floor((partner and levels[best] or rating) / BAND_POINTS)))
     local w = waits[band]
     if not w then
