@@ -11,6 +11,7 @@ from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.ending import finish
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.turnover import forget_early_leavers
 from matchmaker.models.matches import Seat
 
 MAX_FLAGS = 500
@@ -74,6 +75,7 @@ def depart(scene: Scene, record: MatchRecord, seats: Sequence[Seat], reason: str
         record.ledger.nonces.pop(seat.id, None)
         record.ledger.departures[seat.id] = at_ms
         scene.tell(record, "player_left", seat.id, reason=reason)
+    forget_early_leavers(scene, record)
     _end_if_deserted(scene, record, at_ms)
 
 

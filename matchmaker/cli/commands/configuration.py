@@ -3,22 +3,31 @@
 import click
 import tomli_w
 
+from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import json_line, plain
 from matchmaker.config import Config
+from matchmaker.store.configuration.losses import WARNING
 
 
 @click.command()
 @click.argument("file")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@yes_option
 @pass_context
-def apply(context: Context, file: str, dry_run: bool) -> None:
+def apply(context: Context, file: str, dry_run: bool, yes: bool) -> None:
     """Make a TOML file the realm's configuration.
 
     It replaces the whole configuration at once, and running workers follow. A queue with active tickets
-    cannot be removed or change its structure; drain it first.
+    cannot be removed or change its structure; drain it first. On a terminal, it asks before a change that
+    purges records or ends tickets.
     """
-    changes = context.client.apply(Config.load(file), dry_run=dry_run)
+    new = Config.load(file)
+    if on_terminal() and not (dry_run or yes):
+        planned = context.client.apply(new, dry_run=True)
+        if any(change.startswith(WARNING) for change in planned):
+            confirm(f"Apply this to realm {context.realm}?", *planned)
+    changes = context.client.apply(new, dry_run=dry_run)
     if context.json:
         return json_line({"changes": changes, "dry_run": dry_run})
     for change in changes:

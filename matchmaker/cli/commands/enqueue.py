@@ -8,6 +8,7 @@ import click
 from pydantic import TypeAdapter
 
 from matchmaker.cli import arguments
+from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.batches import Numbered, count_valid, nothing_done, submit_all
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.devstack.traffic import made_up_ticket
@@ -46,6 +47,7 @@ _OF_ONE_TICKET = ("id", "mates", "mu", "sigma")
 @click.option("--max-gap", metavar="POINTS", help="A limit that never relaxes.")
 @click.option("--allow-bots", is_flag=True, help="Consent to a match with bots.")
 @click.option("--guest", is_flag=True, help="Play unrated, and store nothing.")
+@yes_option
 @pass_context
 def enqueue(
     context: Context,
@@ -56,6 +58,7 @@ def enqueue(
     count: int | None,
     seed: int | None,
     file: str | None,
+    yes: bool,
     **options: Any,
 ) -> None:
     """Submit one ticket, made-up ones, or a file of them.
@@ -92,7 +95,18 @@ def enqueue(
         with nothing_done("enqueued"):
             _, sample = next(_made_up(config, queue, 1, seed, of_player, of_ticket))
             pack(Settings(config=config).queue(queue), sample)
+        if on_terminal() and not yes and (effects := [*_real_effects(config, queue)]):
+            confirm(f"Put {count:,} made-up players into queue {queue} of realm {context.realm}?", *effects)
         submit_all(context, _made_up(config, queue, count, seed, of_player, of_ticket), count)
+
+
+def _real_effects(config: Config, queue: str) -> Iterator[str]:
+    if config.delivery:
+        yield "This realm has [delivery], so their matches will start game servers."
+    if board := config.queues[queue].rating:
+        yield f"Their results, and those of the players who meet them, will count on board {board}."
+    elif config.ratings:
+        yield "This realm keeps ratings, so it may have real players, who would meet them."
 
 
 def _one(context: Context, queue: str | None, fields: dict[str, Any]) -> None:

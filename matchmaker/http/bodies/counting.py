@@ -29,4 +29,6 @@ def limit_values(body: bytes, name: str = "body") -> None:
     openings = (mark for mark in marks(body) if mark[1] in b",[{")
     # A zero byte means UTF-16 or UTF-32, which the parser takes but `marks` would misread.
     if b"\0" in body or next(islice(openings, MAX_VALUES, None), None):
-        raise Invalid(f"{name}: has over the limit of {MAX_VALUES:,} JSON values; send less at a time")
+        raise Invalid(
+            f"{name}: has over {MAX_VALUES:,} JSON values, counting nested ones; send less at a time"
+        )

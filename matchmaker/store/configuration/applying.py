@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -15,6 +16,7 @@ from matchmaker.errors import Conflict
 from matchmaker.models.fields import checked
 from matchmaker.models.realm import QueueState
 from matchmaker.rating.models import model_of
+from matchmaker.store.configuration.losses import end_tickets, stranded_tickets, warnings
 from matchmaker.store.format.records import parse_skill
 from matchmaker.store.format.versions import format_for
 from matchmaker.store.ladders.upkeep import ladder_changes
@@ -35,7 +37,7 @@ def apply(realm: Realm, config: Config | Mapping[str, Any], *, dry_run: bool = F
     """Make this the realm's configuration, at once, and return a line for each change.
 
     Refuses to remove a queue or change its structure while it has active tickets, and to remove a
-    ladder that has players.
+    ladder that has players. Lines that start with `warning:` come last, and tell of what is lost.
     """
     # Through its JSON, as every other process will read it.
     new = checked(_CONFIG, checked(_CONFIG, config, "config").model_dump(mode="json"), "config")
@@ -55,8 +57,18 @@ def apply(realm: Realm, config: Config | Mapping[str, Any], *, dry_run: bool = F
     ]
     touched = [name for name, queue in new.queues.items() if queue != old.queues.get(name)]
     states = {name: state for name, state in settings.states.items() if name in new.queues}
+    stranded = yield from stranded_tickets(realm, old, new)
+    changes += warnings(old, new, stranded) if settings.version else ()
     event = ("config.applied", {"changes": changes})
-    yield from _write(realm, settings, new, states, event, touched, restructured, dry_run)
+    write = partial(_write, realm, settings, new, states, event, touched, restructured)
+    if stranded and not dry_run:
+        # They end first, or the new rules could seat them, but only for a configuration that will be taken.
+        yield from write(dry_run=True)
+        yield from end_tickets(realm, stranded)
+    yield from write(dry_run=dry_run)
+    if not dry_run:
+        # Those that arrived meanwhile.
+        yield from end_tickets(realm, (yield from stranded_tickets(realm, old, new)))
     return changes
 
 

@@ -76,7 +76,7 @@ def wait(realm: Realm, ticket_id: str, timeout: float | None = None) -> Op[Ticke
 
 def cancel(realm: Realm, ticket_id: str) -> Op[TicketState]:
     """Cancel, and return the state that this leaves or finds: it is `matched` if the match came first."""
-    return (yield from _cancel(realm, [checked(ID, ticket_id, "ticket_id")], "requested"))[0]
+    return (yield from cancel_for(realm, [checked(ID, ticket_id, "ticket_id")], "requested"))[0]
 
 
 def drop_connection(realm: Realm, connection_id: str) -> Op[list[TicketState]]:
@@ -89,7 +89,7 @@ def drop_connection(realm: Realm, connection_id: str) -> Op[list[TicketState]]:
             ("ZRANGEBYLEX", "connections", after, f"({connection_id}\n", "LIMIT", 0, STATES_PER_SCRIPT)
         )
         if members:
-            dropped += yield from _cancel(
+            dropped += yield from cancel_for(
                 realm, [m.partition("\t")[2] for m in members], "connection_dropped"
             )
         if len(members) < STATES_PER_SCRIPT:
@@ -97,7 +97,7 @@ def drop_connection(realm: Realm, connection_id: str) -> Op[list[TicketState]]:
         after = f"({members[-1]}"
 
 
-def _cancel(realm: Realm, ids: Sequence[str], reason: str) -> Op[list[TicketState]]:
+def cancel_for(realm: Realm, ids: Sequence[str], reason: str) -> Op[list[TicketState]]:
     _, answer = yield from realm.run("cancel", reason, "\t".join(ids))
     found = []
     for ticket_id, line in zip(ids, answer.split("\n")):

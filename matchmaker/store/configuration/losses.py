@@ -1,0 +1,61 @@
+"""What a new configuration would take away for good: records, events and tickets."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from matchmaker.config import Config
+from matchmaker.store.format.records import StoredTicket
+from matchmaker.store.realm import Realm
+from matchmaker.store.redis.requests import Op, pairs
+from matchmaker.store.tickets.states import STATES_PER_SCRIPT
+from matchmaker.store.tickets.waiting import cancel_for
+
+# Starts each line of `apply`'s answer that tells of a loss.
+WARNING = "warning: "
+
+_REASON = "loadout_removed"
+_ACTIVE = ("waiting", "proposed", "placing")
+_TICKETS_PER_SCAN = 500
+_KEEPING = {
+    "retention": "tickets and matches that ended over {:,.10g} s ago are purged",
+    "event_retention": "events over {:,.10g} s old are trimmed",
+    "max_events": "all but the newest {:,} events are dropped",
+}
+
+
+def warnings(old: Config, new: Config, stranded: Mapping[str, list[str]]) -> Iterator[str]:
+    for key, effect in _KEEPING.items():
+        if (value := getattr(new, key)) < getattr(old, key):
+            yield f"{WARNING}{key} falls, so {effect.format(value)} at once"
+    for queue, ids in stranded.items():
+        tickets = "1 ticket has" if len(ids) == 1 else f"{len(ids):,} tickets have"
+        yield f"{WARNING}queues.{queue}.loadouts: {tickets} a loadout that goes, and will end as {_REASON}"
+
+
+def stranded_tickets(realm: Realm, old: Config, new: Config) -> Op[dict[str, list[str]]]:
+    """By queue, the active tickets with a loadout that `new` does not allow."""
+    narrowed = {}
+    for name in old.queues.keys() & new.queues.keys():
+        # No list allows every loadout.
+        before, after = set(old.queues[name].loadouts), set(new.queues[name].loadouts)
+        if after and (not before or before - after):
+            narrowed[name] = after | {None}
+    found: dict[str, set[str]] = defaultdict(set)
+    cursor = ""
+    # Not by the queues' own indexes, which leave out held tickets although those may wait again.
+    while narrowed and cursor != "0":
+        _, ((cursor, flat),) = yield from realm.read(
+            ("HSCAN", "tickets", cursor or 0, "COUNT", _TICKETS_PER_SCAN)
+        )
+        for ticket_id, record in pairs(flat).items():
+            if record.startswith(_ACTIVE) and (ticket := StoredTicket.parse(record)).queue in narrowed:
+                loadouts = {player.get("loadout") for player in ticket.content()["players"]}
+                if not loadouts <= narrowed[ticket.queue]:
+                    found[ticket.queue].add(ticket_id)
+    return {queue: sorted(ids) for queue, ids in sorted(found.items())}
+
+
+def end_tickets(realm: Realm, stranded: Mapping[str, list[str]]) -> Op[None]:
+    for ids in stranded.values():
+        for start in range(0, len(ids), STATES_PER_SCRIPT):
+            yield from cancel_for(realm, ids[start : start + STATES_PER_SCRIPT], _REASON)
