@@ -22,7 +22,7 @@ class FairWeights(Input):
     odds: _Weight = 1
     roles: _Weight = 200
     spare: _Weight = 400
-    like: _Weight = 0.5
+    like: _Weight = 1
     best: _Weight = 0.25
     parties: _Weight = 40
     newcomers: _Weight = 100

@@ -46,6 +46,8 @@ class Scene:
     penalties: dict[str, int] = field(default_factory=dict)
     # As `include/offences.lua` takes them.
     offences: list[dict[str, Any]] = field(default_factory=list)
+    # Matches to note among their players' recent ones.
+    played: list[MatchRecord] = field(default_factory=list)
     counts: list[str] = field(default_factory=list)
     # A gate's name, how a placement behind it went, and the ms of any Retry-After.
     outcomes: list[tuple[str, Outcome, int]] = field(default_factory=list)
@@ -71,6 +73,10 @@ class Scene:
                 f"there is no match {shorten(match_id)}; it never was, or retention has removed it"
             )
         return record
+
+    def remember(self, record: MatchRecord) -> None:
+        if self.queue(record).remembers_ms and not record.match.private:
+            self.played.append(record)
 
     def touch(self, record: MatchRecord) -> None:
         self.changed[record.match.id] = record

@@ -99,6 +99,7 @@ def become_ready(scene: Scene, record: MatchRecord) -> None:
     match = record.match
     match.status, record.ledger.attempt_until = "ready", None
     scene.moves.append((match.id, match.ticket_ids, "matched", kind(match)))
+    scene.remember(record)
     if match.backfill_of:
         parent = scene.record(match.backfill_of)
         take_seats(scene, parent, match)

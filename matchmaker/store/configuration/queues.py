@@ -81,6 +81,7 @@ class Queue:
             "board": config.rating,
             "initial": self.board and encode_skill(self.model.initial()),
             "percentile": self.percentile,
+            "max_party_spread": config.max_party_spread,
             "party_max": config.party_rating == "max",
         }
         if self._matches_on_arrival():
@@ -127,7 +128,8 @@ class Queue:
     def _matches_on_arrival(self) -> bool:
         config = self.config
         searched = config.gather or config.backfill or config.max_imbalance or config.max_team_gap
-        return self.shape is not None and self.state != "paused" and not searched
+        plain = (config.sides, config.region_by, config.party_bonus) == ("strongest", "worst", {})
+        return self.shape is not None and self.state != "paused" and plain and not searched
 
     def _first_step_ms(self) -> int | None:
         """When the planner must first look at a ticket that join.lua has proven to have no full match."""

@@ -17,6 +17,7 @@ from matchmaker.models.matches import Match
 from matchmaker.rating.skill import Skill
 from matchmaker.store.format.packing import pack, unpack
 from matchmaker.store.format.records import board_keys, encode_skill, parse_skill
+from matchmaker.store.matches.recent import seats_of, to_remember
 
 # An abort's time in `placements` is moved below zero, so that aborts and starts can be leased apart.
 ABORT_OFFSET_MS = 10**13
@@ -34,7 +35,7 @@ def encode_match(record: MatchRecord) -> str:
     """The record after its revision. The assignment has its own line, where scripts can reach it."""
     match = record.match
     assignment = "" if match.assignment is None else to_json(match.assignment).decode()
-    document = match.model_dump_json(exclude_defaults=True, exclude={"assignment"})
+    document = match.model_dump_json(exclude_defaults=True, exclude={"assignment", "quality"})
     if match.final:
         document = pack(document)
     ledger = record.ledger.model_dump_json(exclude_defaults=True)
@@ -105,7 +106,7 @@ class Amendment:
                     kind,
                     to_json(data).decode()
                     if isinstance(data, dict)
-                    else data.model_dump_json(exclude_defaults=True),
+                    else data.model_dump_json(exclude_defaults=True, exclude={"quality"}),
                 )
                 for kind, data in scene.events
             ],
@@ -113,6 +114,7 @@ class Amendment:
             "ratings": [self._rating(row) for row in self._ratings],
             "notes": [(f"quit\t{name}", str(until), str(until)) for name, until in scene.penalties.items()],
             "offences": scene.offences,
+            "recent": [self._recent(record) for record in scene.played],
             "counts": scene.counts,
             "outcomes": scene.outcomes,
             "audit": scene.audit and scene.audit.stored(),
@@ -145,6 +147,11 @@ class Amendment:
         if record.ledger.pool:
             entry["pool"], entry["open"] = record.ledger.pool, has_open_seats(scene.queue(record), record)
         return entry
+
+    def _recent(self, record: MatchRecord) -> dict[str, Any]:
+        scene, match = self.scene, record.match
+        match_id = match.backfill_of or match.id
+        return to_remember(match.queue, scene.queue(record), match_id, seats_of(match), scene.now_ms)
 
     def _rating(self, row: tuple[str, str]) -> dict[str, str]:
         entry = {"board": row[0], "player": row[1], "was": self._snapshot.ratings[row]}

@@ -1,5 +1,5 @@
 -- Applies one change that Python worked out from a snapshot (store/matches/amending.py), whole or not at all.
---! include outcomes matches players notes offences audit
+--! include outcomes matches players notes offences audit recent
 --! keys ended_matches openings
 
 local NONE = {}
@@ -88,6 +88,7 @@ local function apply_change(change)
   for _, n in ipairs(change.notes or NONE) do note(n[1], n[2], n[3]) end
   for _, offence in ipairs(change.offences or NONE) do offend(offence) end
   for _, outcome in ipairs(change.outcomes or NONE) do record_outcome(unpack(outcome)) end
+  for _, played in ipairs(change.recent or NONE) do remember(played) end
   for _, field in ipairs(change.counts or NONE) do count(field, 1) end
   if change.audit then audit(change.audit) end
 end
