@@ -4,7 +4,7 @@
 -- ARGV[4…] their documents
 -- Answer   how many were lost because a ticket or the parent had changed
 -- Events   match.<status>, and the parent's
---! include changes recent seating
+--! include changes seating
 
 local planned, ids, direct_ids = cjson.decode(ARGV[3]), {}, {}
 for _, m in ipairs(planned) do
