@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, StrictBool, ValidationError, model_validator
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import Delay, Span
@@ -36,6 +36,7 @@ class Config(Input):
     retention: Delay = 3_600
     event_retention: Delay = 3_600
     max_events: Annotated[int, Field(strict=True, ge=1, le=10**10)] = 1_000_000
+    platform_forfeits: StrictBool = True
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, StrictBool, StrictInt, field_validator
 
+from matchmaker.http.problems import Forbidden
 from matchmaker.http.routing import AppClient, Limit, Offset, PathId, Role, require
 from matchmaker.http.tickets import OfPlayer
 from matchmaker.models.fields import MAX_MATCH_SIZE, Id, Input, JsonObject, Text
@@ -16,6 +17,25 @@ _READER = [require(Role.READ_ONLY)]
 _GAME_SERVER = [require(Role.GAME_SERVER)]
 # Either may be the first to see a player come or go.
 _PRESENCE = [require(Role.GAME_SERVER, Role.PLATFORM)]
+
+
+async def _may_forfeit(request: Request, client: AppClient, match_id: PathId) -> None:
+    """A leave, or a disconnect whose grace runs out, can decide a rated result."""
+    if Role.GAME_SERVER in request.auth:
+        return
+    match = await client.get_match(match_id)
+    # That read has brought the settings up to date.
+    if client.internal.settings.config.platform_forfeits:
+        return
+    if match.backfill_of:
+        match = await client.get_match(match.backfill_of)
+    if match.rated and not match.final:
+        raise Forbidden(
+            "with platform_forfeits = false, only a game server's key takes a player out of a rated match"
+        )
+
+
+_DEPARTURE = [*_PRESENCE, Depends(_may_forfeit)]
 
 
 class Challenge(Input):
@@ -121,13 +141,13 @@ async def begin_play(client: AppClient, match_id: PathId) -> Match:
     return await client.begin_play(match_id)
 
 
-@router.post("/matches/{match_id}/leave", dependencies=_PRESENCE)
+@router.post("/matches/{match_id}/leave", dependencies=_DEPARTURE)
 async def leave(client: AppClient, match_id: PathId, body: OfPlayer) -> Match:
     """A player quits for good."""
     return await client.leave(match_id, body.player_id)
 
 
-@router.post("/matches/{match_id}/disconnect", dependencies=_PRESENCE)
+@router.post("/matches/{match_id}/disconnect", dependencies=_DEPARTURE)
 async def disconnect(client: AppClient, match_id: PathId, body: OfPlayer) -> ReconnectToken:
     """Start the player's grace period. The token lets them reconnect once."""
     return ReconnectToken(token=await client.disconnect(match_id, body.player_id))

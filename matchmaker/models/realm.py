@@ -80,6 +80,9 @@ class Status(BaseModel):
     commits: int
     commit_conflicts: int
     refusals: dict[str, int]
+    lost: bool = Field(
+        False, description="This process saw the realm configured, and it has since gone from Redis."
+    )
     waiting_for_game_servers: list[Shortage] = Field(default_factory=list)
 
 

@@ -31,3 +31,19 @@ def test_retention_carries_on_and_nothing_goes_early(realm, clock):
     clock.advance(2)
     settle(client)
     assert (kept(client), events(client)) == ((0, 0), [])
+
+
+def test_a_worker_that_died_meanwhile_is_not_taken_for_alive(realm, clock):
+    client = realm()
+    clock.advance(YEAR)
+    client.internal.check_in("dead")
+    clock.advance(-YEAR)
+    assert client.status().workers == []
+
+
+def test_joins_meanwhile_do_not_count_against_a_player(realm, clock):
+    client = realm(joins_per_minute=1)
+    clock.advance(YEAR)
+    client.cancel(client.submit(solo("ann")).id)
+    clock.advance(-YEAR)
+    assert client.submit(solo("ann", id="again")).status == "waiting"

@@ -1,6 +1,7 @@
 """The realm's state and statistics, in one snapshot."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from pydantic_core import to_json
 
@@ -45,6 +46,7 @@ def status(realm: Realm) -> Op[Status]:
     seen = {name: [int(time) for time in value.split("\t")] for name, value in sorted(pairs(workers).items())}
     return Status(
         realm=realm.name,
+        lost=realm.lost,
         at=now_ms / 1000,
         queues=[
             _queue(queue, counts, waiting, max(now_ms - float(oldest[1]), 0) / 1000 if oldest else None)
@@ -53,10 +55,10 @@ def status(realm: Realm) -> Op[Status]:
         workers=[
             WorkerStatus(name=name, started_at=started_ms / 1000, seen_at=seen_ms / 1000)
             for name, (started_ms, seen_ms) in seen.items()
-            if now_ms - seen_ms <= WORKER_SILENCE_MS
+            if abs(now_ms - seen_ms) <= WORKER_SILENCE_MS
         ],
         consumers=[
-            ConsumerStatus(name=group["name"], pending=group["pending"], lag=group.get("lag"))
+            ConsumerStatus(name=group["name"], pending=group["pending"], lag=_lag(group, events))
             for group in map(pairs, groups)
         ],
         last_tick_age=max(now_ms - int(ticked), 0) / 1000 if ticked else None,
@@ -69,6 +71,11 @@ def status(realm: Realm) -> Op[Status]:
         refusals={name.split()[1]: count for name, count in counts.items() if name.startswith("/refused ")},
         waiting_for_game_servers=shortages(closed_gates(pairs(gates), now_ms)),
     )
+
+
+def _lag(group: Mapping[str, Any], kept: int) -> int | None:
+    """Redis 7.0 goes on counting events that were dropped unread, unless `trimming.lua` dropped them."""
+    return None if group.get("lag") is None or group["lag"] > kept else int(group["lag"])
 
 
 def _queue(queue: Queue, counts: Mapping[str, int], waiting: int, oldest_wait: float | None) -> QueueStatus:

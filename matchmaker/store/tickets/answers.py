@@ -21,6 +21,7 @@ from matchmaker.store.format.records import parse_state
 Outcome: TypeAlias = TicketState | MatchmakerError
 
 _STATE_FIELDS = set(TicketState.model_fields)
+_POOL_RETRY_SECONDS = 5.0
 
 
 def outcome_of(ticket: Ticket, line: str, replaces: str) -> Outcome:
@@ -93,8 +94,10 @@ def _refusal(ticket: Ticket, word: str, detail: str, replaces: str) -> Matchmake
                 f"queue {ticket.queue!r} is draining and takes no new tickets until it is resumed"
             )
         case "too_many_pools":
-            return _InvalidInScript(
-                f"the realm has its limit of {MAX_POOLS:,} pools; use fewer split_by values"
+            return RateLimited(
+                f"queue {ticket.queue!r} has its limit of {MAX_POOLS:,} pools, so it takes no new split_by"
+                " value until one empties; check the values that are sent",
+                _POOL_RETRY_SECONDS,
             )
         case "party_spread":
             spread, most = detail.split("\t")

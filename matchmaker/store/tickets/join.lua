@@ -111,7 +111,7 @@ local function join(t, position)
 
   call('ZADD', pool_key, t.rating, member(t))
   t.pooled = true
-  if t.pool ~= q.name then call('SADD', K.pools, t.pool) end
+  if t.pool ~= q.name then list_pool(t.pool, true) end
   announce(t)
   if not q.paused then
     mark(t.pool, found_out and min(now_ms + (q.first_step_ms or INF), tonumber(t.penalty) or INF) or now_ms)

@@ -6,7 +6,7 @@ local MINUTE_MS = 60000
 local function recent_joins(q, id)
   local joins = {}
   for at in (get(K.notes, 'joins\t' .. q.name .. '\t' .. id) or ''):gmatch('%S+') do
-    if at + MINUTE_MS > now_ms then joins[#joins + 1] = at end
+    if math.abs(now_ms - at) < MINUTE_MS then joins[#joins + 1] = at end
   end
   return joins
 end
@@ -73,8 +73,9 @@ local function refusal(q, t, ids, old)
       return 'rate_limited', ids[i] .. '\t' .. int(joins[#joins - q.joins_per_minute + 1] + MINUTE_MS - now_ms)
     end
   end
-  if t.pool ~= q.name and call('SISMEMBER', K.pools, t.pool) == 0 and call('SCARD', K.pools) >= q.max_pools then
-    return 'too_many_pools', '', 'invalid'
+  if t.pool ~= q.name and call('SISMEMBER', K.pools, t.pool) == 0 and call('SCARD', K.pools) >= q.max_pools
+    and tonumber(call('HGET', K.stats, q.name .. ' pools') or 0) >= q.max_pools then
+    return 'too_many_pools', '', 'rate_limited'
   end
 end
 

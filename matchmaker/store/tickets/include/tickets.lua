@@ -125,6 +125,15 @@ local function index(t)
   if t.connection ~= '' then score(K.connections, t.connection .. '\t' .. t.id, ACTIVE[t.status] and '0' or false) end
 end
 
+-- Keeps the set of split pools that have tickets, and each queue's count of them.
+local function list_pool(pool, has_tickets)
+  if call(has_tickets and 'SADD' or 'SREM', K.pools, pool) == 0 then return end
+  local p = keyed(pool)
+  local n = call('HINCRBY', K.stats, p.queue .. ' pools', has_tickets and '1' or '-1')
+  -- The first format's code keeps no count, so one may be wrong until its queue is next empty.
+  if n < 0 or not has_tickets and call('EXISTS', p.arrivals) == 0 then call('HDEL', K.stats, p.queue .. ' pools') end
+end
+
 -- What is left to do once the records are written.
 local function follow_up(finals, woken)
   -- Retention is the same for all, so a list is in order, at half of a sorted set's memory.
@@ -132,7 +141,7 @@ local function follow_up(finals, woken)
     call('RPUSH', K.finals, now_text .. '\t' .. concat(finals, '\t', i, min(i + IDS_PER_FINAL - 1, #finals)))
   end
   for pool, p in pairs(places) do
-    if p.key and pool ~= p.queue then call(call('EXISTS', p.key) == 1 and 'SADD' or 'SREM', K.pools, pool) end
+    if p.key and pool ~= p.queue then list_pool(pool, call('EXISTS', p.key) == 1) end
   end
   -- A user who may not publish must not fail a script that has already written.
   if woken[1] then redis.pcall('PUBLISH', K.tickets, concat(woken, '\t')) end

@@ -1,0 +1,43 @@
+"""Whose word decides a rated match."""
+
+import pytest
+
+from tests.builders import solo
+from tests.http.serving import CONFIG, serving
+
+KEYS = {"platform": "platform", "game_server": "game"}
+
+
+@pytest.fixture
+def call(backend, redis_url, clock):
+    with serving(redis_url, KEYS, clock) as http:
+
+        def post(key, match_id, action):
+            headers = {"authorization": f"Bearer {key}"}
+            return http.post(f"/v1/matches/{match_id}/{action}", json={"player_id": "ann"}, headers=headers)
+
+        yield post
+
+
+def in_play(backend, **ann):
+    return backend.begin_play(backend.submit_many([solo("ann", **ann), solo("bob")])[1].match_id).id
+
+
+def test_by_default_the_platform_can_decide_a_rated_duel(backend, call):
+    assert call("platform", in_play(backend), "leave").json()["reason"] == "forfeit"
+
+
+def test_an_operator_can_leave_that_to_the_game_server(backend, call):
+    match_id = in_play(backend)
+    assert call("platform", match_id, "disconnect").status_code == 200
+    backend.apply({**CONFIG, "platform_forfeits": False})
+    assert [call("platform", match_id, action).status_code for action in ("leave", "disconnect")] == [
+        403,
+        403,
+    ]
+    assert call("game", match_id, "leave").json()["reason"] == "forfeit"
+
+
+def test_the_platform_still_speaks_for_players_in_unrated_matches(backend, call):
+    backend.apply({**CONFIG, "platform_forfeits": False})
+    assert call("platform", in_play(backend, guest=True), "leave").status_code == 200
