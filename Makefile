@@ -1,12 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SLOW_TESTS := chaos matching store faults/test_processes.py faults/test_replicas.py faults/test_topologies.py \
+	http/test_fuzzing.py monitoring/test_dashboard.py monitoring/test_prometheus.py
 
 CLIENT := clients/typescript
 DUEL := examples/playable-duel
 # Without npm, the tests of the TypeScript client and of its example are skipped.
 JAVASCRIPT := $(if $(shell command -v npm),$(CLIENT)/dist $(DUEL)/node_modules)
 
-.PHONY: demo up duel types test lint bench chaos
+.PHONY: demo up duel types test test-oldest lint bench chaos
 
 demo: .venv/.core
 	$(BIN)/matchmaker demo
@@ -23,6 +25,10 @@ types: .venv/.http $(CLIENT)/node_modules
 
 test: .venv/.dev $(JAVASCRIPT)
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# At the lower bounds of pyproject.toml. It leaves out the slow tests, which are of our own code.
+test-oldest: .venv/oldest/.installed
+	.venv/oldest/bin/pytest -q -n 2 --dist loadfile $(addprefix --ignore=tests/,$(SLOW_TESTS))
 
 lint: .venv/.dev $(CLIENT)/dist $(DUEL)/node_modules
 	$(BIN)/ruff check .
@@ -61,3 +67,9 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/pip install -q -c constraints.txt -e '.[http,dev]'
 	touch $@ .venv/.core .venv/.http
+
+.venv/oldest/.installed: pyproject.toml constraints.txt .ci/lower_bounds.py
+	$(PYTHON) -m venv --clear .venv/oldest
+	$(PYTHON) .ci/lower_bounds.py > .venv/oldest/requirements.txt
+	.venv/oldest/bin/pip install -q -r .venv/oldest/requirements.txt -e .
+	touch $@

@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager
 
 import httpx
-from fastapi.routing import iter_route_contexts
+from fastapi import routing
 
 from matchmaker import AsyncClient
 from matchmaker.http.app import create_app
@@ -65,5 +65,7 @@ def named(response):
 
 def operations(app):
     """The method, path and name of every /v1 route, in the OpenAPI document or not."""
-    routes = [route for route in iter_route_contexts(app.routes) if (route.path or "").startswith("/v1")]
+    # The oldest FastAPI that we allow keeps its routes in a flat list.
+    flattened = getattr(routing, "iter_route_contexts", iter)
+    routes = [route for route in flattened(app.routes) if (route.path or "").startswith("/v1")]
     return [(method, route.path, route.name) for route in routes for method in route.methods]
