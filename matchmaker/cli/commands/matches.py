@@ -118,6 +118,7 @@ def _show(found: Match) -> None:
             ("Board", found.board),
             ("Backfill of", found.backfill_of),
             ("Region", found.region),
+            ("Quality", ", ".join(f"{name} {value:g}" for name, value in found.quality)),
             ("Attributes", compact(found.attributes or None)),
             ("Assignment", compact(found.assignment)),
         ]
@@ -131,8 +132,8 @@ def _show(found: Match) -> None:
             f"{team.win_probability:.0%}",
             result.ranks[number] if result else None,
             seat_name(seat),
-            seat.rating,
-            seat.role,
+            f"{seat.rating} +{seat.bonus}" if seat.bonus else seat.rating,
+            f"{seat.role} (off-role)" if seat.off_role else seat.role,
             seat.state + (", backfilled" if seat.backfilled else ""),
             changes.get(seat.id),
         )
