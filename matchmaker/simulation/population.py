@@ -1,5 +1,6 @@
 """Made-up tickets that every configuration in the run accepts."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -69,6 +70,8 @@ class _Population:
         self._parties = demand.parties or {
             size: weight for size, weight in _DEFAULT_PARTIES.items() if not self._misfit([()] * int(size))
         }
+        spreads = [queue.max_party_spread for queue in queues if queue.max_party_spread is not None]
+        self._widest_party = min(spreads, default=math.inf)
         seats = Counter[str]()
         for team in queues[0].layout:
             seats.update(team.roles)
@@ -108,8 +111,8 @@ class _Population:
         size = int(_draw(self._parties, rngs["party"]))
         roles, sides = self._seats(size)
         players = [
-            {"id": f"{ticket_id}p{number}", "roles": self._accepted(own), **self._skill()}
-            for number, own in enumerate(roles, 1)
+            {"id": f"{ticket_id}p{number}", "roles": self._accepted(own), **skill}
+            for number, (own, skill) in enumerate(zip(roles, self._party_skills(size)), 1)
         ]
         fields: dict[str, Any] = {
             "allow_bots": rngs["rest"].random() < self._demand.allow_bots,
@@ -152,6 +155,16 @@ class _Population:
             return [()] * size
         return [(role,) for role in rng.sample(list(team.roles), size, counts=list(team.roles.values()))]
 
+    def _party_skills(self, size: int) -> list[dict[str, Any]]:
+        """Each member is drawn again until they are within `max_party_spread` of those before."""
+        skills = [self._skill()]
+        while len(skills) < size:
+            ratings = [skill["rating"] for skill in skills]
+            low, high = max(ratings) - self._widest_party, min(ratings) + self._widest_party
+            draws = (self._skill() for _ in range(_DRAWS_TO_FIT))
+            skills.append(next((skill for skill in draws if low <= skill["rating"] <= high), skills[0]))
+        return skills
+
     def _skill(self) -> dict[str, Any]:
         demand, rng = self._demand, self._rngs["rating"]
         if self._skills:
@@ -172,7 +185,10 @@ class _Population:
         ratings = f"drawn from {Path(demand.ratings).name}" if demand.ratings else normal
         notes = [f"Ratings: {ratings}{f', with a sigma of {demand.sigma:g}' if self._needs_sigma else ''}."]
         if list(self._parties) != ["1"]:
-            notes.append(f"Party sizes: {_shares(self._parties)}.")
+            within = (
+                f"; each spans at most {self._widest_party} points" if self._widest_party < math.inf else ""
+            )
+            notes.append(f"Party sizes: {_shares(self._parties)}{within}.")
         if self._roles:
             flexible = f"; {demand.flexible:.0%} also accept the others" if demand.flexible else ""
             notes.append(f"Roles: {_shares(self._roles)}{flexible}.")

@@ -95,3 +95,10 @@ def test_a_sweep_s_labels_are_whole_and_inside_the_plot():
     labels = re.findall(r'class="name" x="([-\d.]+)"[^>]*>([^<]*)', svg)
     assert [label for _, label in labels] == names
     assert all(0 <= float(x) <= 480 - 7 * len(label) for x, label in labels)
+
+
+@pytest.mark.parametrize("widest", [0, 200])
+def test_made_up_parties_keep_within_max_party_spread(widest):
+    rules = variant(team_size=5, max_party_spread=widest)
+    fates = play(rules, generate(Demand(duration=20, parties={"5": 1}), [variant(team_size=5), rules]))
+    assert {fate.outcome for fate in fates} - {"waiting"} == {"matched"}
