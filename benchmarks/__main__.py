@@ -10,6 +10,10 @@ from benchmarks.slowlog import script_times, watch_scripts
 from tests.servers import Server
 
 BENCHMARKS = [
+    "life",
+    "life_http",
+    "api",
+    "lone",
     "joins",
     "teams",
     "hidden",

@@ -11,6 +11,7 @@ from fastapi import Depends, FastAPI
 from matchmaker.client import AsyncClient
 from matchmaker.http.bodies.screening import screen_body
 from matchmaker.http.cancelling import cancel_all
+from matchmaker.http.express import Express
 from matchmaker.http.feed import Feed
 from matchmaker.http.gate import Gate
 from matchmaker.http.health import Watch
@@ -27,6 +28,7 @@ from matchmaker.http.refusals import Refusals
 _ROUTERS = [
     "tickets",
     "matches",
+    "batches",
     "ratings",
     "events",
     "realm",
@@ -67,14 +69,16 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
     app.state.named_groups = set()
     app.state.stopping = asyncio.Event()
     keys = Keys.from_environment() if keys is None else keys
+    routers = [import_module(f"matchmaker.http.{name}").router for name in _ROUTERS]
+    app.add_middleware(Express, client=client, routes=[route for one in routers for route in one.routes])
     app.add_middleware(Gate, keys=keys, refusals=app.state.refusals)
     # Added last, so that a request meets it first.
     app.add_middleware(
         PlayerDoor, client=client, keys=keys, origins=allowed_origins(), refusals=app.state.refusals
     )
     answer_problems(app)
-    for name in _ROUTERS:
-        app.include_router(import_module(f"matchmaker.http.{name}").router)
+    for router in routers:
+        app.include_router(router)
     return app
 
 

@@ -68,12 +68,12 @@ def refusal(error: MatchmakerError) -> Response:
 
 
 def answer_problems(app: FastAPI) -> None:
-    app.exception_handler(MatchmakerError)(_refused)
+    app.exception_handler(MatchmakerError)(refused)
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(HTTPException)(_unrouted)
 
 
-async def _refused(request: Request, error: MatchmakerError) -> Response:
+async def refused(request: Request, error: MatchmakerError) -> Response:
     request.app.state.refusals.add(error, of_join=getattr(request.state, "joining", False))
     return refusal(error)
 
@@ -99,12 +99,12 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
         invalid = Invalid("body: send JSON, with the header Content-Type: application/json")
     else:
         invalid = Invalid.from_validation(cast(ValidationError, _Findings(error)))
-    return await _refused(request, invalid)
+    return await refused(request, invalid)
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:
     if error.status_code == 400:  # FastAPI's answer to whatever else stops its JSON parser.
-        return await _refused(
+        return await refused(
             request, Invalid("body: is not UTF-8, is nested too deeply or has a huge number")
         )
     route = f"{request.method} {shorten(request.scope['path'])}"

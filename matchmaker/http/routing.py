@@ -23,7 +23,7 @@ from matchmaker.http.keys import VARIABLES, Role
 from matchmaker.http.problems import Forbidden, Unauthorized
 from matchmaker.store.paging import MAX_OFFSET, MAX_PAGE
 
-__all__ = ["MAX_BATCH", "AppClient", "Limit", "Offset", "PathId", "Role", "require"]
+__all__ = ["MAX_BATCH", "AppClient", "Limit", "Offset", "PathId", "Requirement", "Role", "require"]
 
 MAX_BATCH = 1_000
 
@@ -41,19 +41,22 @@ Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET)]
 
 
-class _Requirement(HTTPBearer):
+class Requirement(HTTPBearer):
     def __init__(self, roles: tuple[Role, ...]) -> None:
         super().__init__(scheme_name="key", description="Each route lists the roles that may call it.")
         self._roles = roles
 
+    def admits(self, held: frozenset[Role]) -> bool:
+        return not held.isdisjoint(self._roles)
+
     async def __call__(self, request: HTTPConnection) -> None:
         if not request.auth:
             raise Unauthorized(NO_KEY)
-        if request.auth.isdisjoint(self._roles):
+        if not self.admits(request.auth):
             wanted = " or ".join(f"{role} ({VARIABLES[role]})" for role in self._roles)
             raise Forbidden(f"this key may not do that; use one with the role {wanted}")
 
 
 def require(*roles: Role) -> Any:
     """A dependency that lets through a key with any of these roles. MATCHMAKER_API_KEY has them all."""
-    return Security(_Requirement(roles), scopes=[role.value for role in roles])
+    return Security(Requirement(roles), scopes=[role.value for role in roles])

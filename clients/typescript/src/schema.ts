@@ -530,6 +530,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/heartbeats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Heartbeat many
+         * @description Keep these tickets alive. The reply has a state or a refusal for each; only a refusal has a `code`.
+         */
+        post: operations["heartbeat_many"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/accepts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Accept many
+         * @description Accept in order. The reply has a match or a refusal for each; only a refusal has a `code`.
+         */
+        post: operations["accept_many"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Report many
+         * @description Apply each result once. The reply has a match or a refusal for each; only a refusal has a `code`.
+         */
+        post: operations["report_many"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/boards/{board}/leaderboard": {
         parameters: {
             query?: never;
@@ -1140,17 +1200,36 @@ export interface components {
         };
         /**
          * AuditEntry
-         * @description One invalidation. Each of `changes` has a `player_id`, and his stored rating `before` and `after`.
+         * @description Something that was done to the realm other than by play: who did what, to what, when and why.
          */
         AuditEntry: {
+            /**
+             * @description Orders the trail; pass the last one as `after`.
+             * @default
+             */
             id: string;
             at: number;
             action: string;
             by: string;
             reason: string;
+            /**
+             * @description The match, player, board or queue that was acted on.
+             * @default
+             */
+            subject: string;
+            /** @description Depends on the action. */
+            details: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description Empty unless one match was acted on.
+             * @default
+             */
             match_id: string;
             board: string | null;
+            /** @description Those of an invalidated result. */
             ranks: number[];
+            /** @description Each has a `player_id`, and their rating `before` and `after`. */
             changes: {
                 [key: string]: unknown;
             }[];
@@ -1159,13 +1238,32 @@ export interface components {
         Backfill: {
             open: boolean;
         };
+        /**
+         * BatchedAccept
+         * @description One player's yes to a ready-check.
+         */
+        BatchedAccept: {
+            player_id: string;
+            /** @description The ticket that the player is on. */
+            ticket_id: string;
+        };
+        /**
+         * BatchedReport
+         * @description One match's result.
+         */
+        BatchedReport: {
+            ranks: number[];
+            key?: string | null;
+            /** @description The match. */
+            match_id: string;
+        };
         /** BoardConfig */
         BoardConfig: {
             /**
              * @default elo
              * @enum {string}
              */
-            model?: "elo" | "openskill";
+            model?: "elo" | "openskill" | "glicko2";
             /** @default 1500 */
             initial?: number;
             /** @default 32 */
@@ -1174,6 +1272,14 @@ export interface components {
             mu?: number;
             /** @default 8.333333333333334 */
             sigma?: number;
+            beta?: number | null;
+            tau?: number | null;
+            /** @default 350 */
+            deviation?: number;
+            /** @default 0.06 */
+            volatility?: number;
+            /** @default 86400 */
+            period?: number;
             /**
              * @default {
              *       "win": 100,
@@ -1182,6 +1288,8 @@ export interface components {
              *     }
              */
             xp?: components["schemas"]["XpConfig"];
+            /** @default 0 */
+            leaver_relief?: number;
         };
         /**
          * BotConfig
@@ -1227,12 +1335,15 @@ export interface components {
                 [key: string]: components["schemas"]["LadderConfig"];
             };
             delivery?: components["schemas"]["DeliveryConfig"] | null;
+            penalties?: components["schemas"]["PenaltyConfig"] | null;
             /** @default 3600 */
             retention?: number;
             /** @default 3600 */
             event_retention?: number;
             /** @default 1000000 */
             max_events?: number;
+            /** @default true */
+            platform_forfeits?: boolean;
         };
         /**
          * ConsumerStatus
@@ -1266,6 +1377,8 @@ export interface components {
             attempt_timeout?: number;
             /** @default 60 */
             place_within?: number;
+            /** @default false */
+            abort_unreported?: boolean;
         };
         /** Dropped */
         Dropped: {
@@ -1304,6 +1417,26 @@ export interface components {
             candidates: number;
             ruled_out: components["schemas"]["Obstacle"][];
             needs: string[];
+        };
+        /**
+         * FairWeights
+         * @description What each fault of a split costs, in rating points. docs/fairness.md defines them.
+         */
+        FairWeights: {
+            /** @default 1 */
+            odds?: number;
+            /** @default 200 */
+            roles?: number;
+            /** @default 400 */
+            spare?: number;
+            /** @default 1 */
+            like?: number;
+            /** @default 0.25 */
+            best?: number;
+            /** @default 40 */
+            parties?: number;
+            /** @default 100 */
+            newcomers?: number;
         };
         /** Handled */
         Handled: {
@@ -1413,6 +1546,8 @@ export interface components {
             reason: string | null;
             result: components["schemas"]["Result"] | null;
             timeline: components["schemas"]["TimelineEntry"][];
+            /** @description How fair the teams are. It follows from the seats, and so takes no room in Redis. */
+            readonly quality: components["schemas"]["Quality"];
         };
         /**
          * Obstacle
@@ -1426,6 +1561,16 @@ export interface components {
         /** OfPlayer */
         OfPlayer: {
             player_id: string;
+        };
+        /**
+         * PenaltyConfig
+         * @description Seconds locked out after the first offence, the second, and so on. The last step repeats.
+         */
+        PenaltyConfig: {
+            decline?: number[];
+            leave?: number[];
+            /** @default 86400 */
+            forgive_after?: number;
         };
         /**
          * Player
@@ -1451,6 +1596,8 @@ export interface components {
         /**
          * PlayerState
          * @description A player's active ticket or ladder, live match, and latest tickets, newest first.
+         *
+         *     `offences` counts each `decline` and `leave` that is not yet forgiven. `locked_until` ends a lock-out.
          */
         PlayerState: {
             id: string;
@@ -1458,6 +1605,10 @@ export interface components {
             ladder: string | null;
             match: components["schemas"]["Match"] | null;
             recent: components["schemas"]["TicketState"][];
+            offences: {
+                [key: string]: number;
+            };
+            locked_until: number | null;
         };
         /**
          * PlayerToken
@@ -1469,13 +1620,32 @@ export interface components {
         };
         /**
          * Problem
-         * @description A refusal. Branch on `code`. `already_queued` has `ticket_id`, and `rate_limited` has `retry_after`.
+         * @description A refusal. Branch on `code`.
+         *
+         *     `already_queued` has `ticket_id`, `rate_limited` has `retry_after`, and `locked_out` also has `player_id`.
          */
         Problem: {
             code: string;
             message: string;
             ticket_id?: string | null;
+            player_id?: string | null;
             retry_after?: number | null;
+        };
+        /**
+         * Quality
+         * @description Ratings are the seats' own, without any party's bonus.
+         */
+        Quality: {
+            /** @description Highest minus lowest rating of the players, without bots. */
+            spread: number;
+            /** @description Highest minus lowest of the teams' mean ratings. */
+            team_gap: number;
+            /** @description Half the gap between the best and worst chance: 0.1 is 60 to 40. */
+            imbalance: number;
+            /** @description How far the teams' largest parties differ in size. */
+            party_gap: number;
+            /** @description How many players are not in the role that they listed first. */
+            off_role: number;
         };
         /** QueueConfig */
         QueueConfig: {
@@ -1497,12 +1667,48 @@ export interface components {
              * @enum {string}
              */
             party_rating?: "mean" | "max";
+            party_bonus?: {
+                [key: string]: number;
+            };
+            max_party_spread?: number | null;
+            /**
+             * @default closest
+             * @enum {string}
+             */
+            team_split?: "closest" | "fair";
+            /**
+             * @default {
+             *       "odds": 1,
+             *       "roles": 200,
+             *       "spare": 400,
+             *       "like": 1,
+             *       "best": 0.25,
+             *       "parties": 40,
+             *       "newcomers": 100
+             *     }
+             */
+            fair_weights?: components["schemas"]["FairWeights"];
+            /**
+             * @default strongest
+             * @enum {string}
+             */
+            sides?: "strongest" | "random" | "alternate";
+            /**
+             * @default worst
+             * @enum {string}
+             */
+            region_by?: "worst" | "mean";
             rating?: string | null;
             /**
              * @default rating
              * @enum {string}
              */
             match_by?: "rating" | "percentile";
+            /** @default 50 */
+            player_worth?: number;
+            advantage?: {
+                [key: string]: number;
+            };
             /**
              * @default earliest
              * @enum {string}
@@ -1539,6 +1745,11 @@ export interface components {
             ticket_ttl?: number | null;
             heartbeat_ttl?: number | null;
             joins_per_minute?: number | null;
+            /**
+             * @default allow
+             * @enum {string}
+             */
+            while_playing?: "allow" | "refuse";
             loadouts?: string[];
             bots_after?: number | null;
             /**
@@ -1562,7 +1773,8 @@ export interface components {
          * QueueStatus
          * @description A queue now, and its totals since it was created. `held` tickets are proposed or placing.
          *
-         *     `waits` (seconds) and `spreads` (rating points) leave out matches with bots.
+         *     `waits` (seconds) and `spreads` (rating points) leave out matches with bots. `quality` has figures of
+         *     `Match.quality`, for all-human matches of several teams and more than two seats, as they were made.
          */
         QueueStatus: {
             name: string;
@@ -1581,10 +1793,15 @@ export interface components {
             waits: components["schemas"]["Histogram"];
             bot_waits: components["schemas"]["Histogram"];
             spreads: components["schemas"]["Histogram"];
+            quality: {
+                [key: string]: components["schemas"]["Histogram"];
+            };
         };
         /**
          * Rating
-         * @description A stored rating. Only an OpenSkill board has `mu` and `sigma`. Rank 1 is the best.
+         * @description A stored rating. Rank 1 is the best.
+         *
+         *     `mu` and `sigma` are OpenSkill's, and `deviation` and `volatility` are Glicko-2's.
          */
         Rating: {
             player_id: string;
@@ -1597,10 +1814,12 @@ export interface components {
             xp: number;
             rank: number | null;
             percentile: number | null;
+            deviation: number | null;
+            volatility: number | null;
         };
         /**
          * RatingChange
-         * @description What one result did to one stored rating. `mu` and `sigma` are differences too.
+         * @description What one result did: the board's rating `before` and `after`. The other numbers are differences.
          */
         RatingChange: {
             player_id: string;
@@ -1610,10 +1829,12 @@ export interface components {
             xp: number;
             mu: number | null;
             sigma: number | null;
+            deviation: number | null;
+            volatility: number | null;
         };
         /**
          * RatingRow
-         * @description A rating to import: `rating`, or `mu` and `sigma`, or all three.
+         * @description A rating to import: `rating`, or `mu` and `sigma`, or all three. Glicko-2 also takes the last two.
          */
         RatingRow: {
             player_id: string;
@@ -1624,6 +1845,8 @@ export interface components {
             games?: number;
             /** @default 0 */
             xp?: number;
+            deviation?: number | null;
+            volatility?: number | null;
         };
         /** Reason */
         Reason: {
@@ -1657,6 +1880,9 @@ export interface components {
         /**
          * Seat
          * @description One place in a team. A bot, or a player in a private challenge, has no ticket.
+         *
+         *     The odds add `bonus`, from the queue's `party_bonus`, to `rating`. With `off_role`, the role is not the
+         *     player's first choice.
          */
         Seat: {
             id: string;
@@ -1664,7 +1890,12 @@ export interface components {
             rating: number;
             mu: number | null;
             sigma: number | null;
+            deviation: number | null;
+            /** @default 0 */
+            bonus: number;
             role: string | null;
+            /** @default false */
+            off_role: boolean;
             /** @default false */
             bot: boolean;
             profile: components["schemas"]["BotProfile"] | null;
@@ -1682,6 +1913,25 @@ export interface components {
             /** @default false */
             backfilled: boolean;
             reconnect_by: number | null;
+        };
+        /**
+         * Shortage
+         * @description Why new matches are held back, so that their players wait as tickets.
+         */
+        Shortage: {
+            /**
+             * @description `busy`: the workers are behind, in every queue. `failing`: the fleet starts too few.
+             * @enum {string}
+             */
+            cause: "busy" | "failing";
+            /** @description The queue that is held back; null for all. */
+            queue: string | null;
+            /** @description The region, if the matches have one. */
+            region: string | null;
+            /** @description When it began, in seconds since the Unix epoch. */
+            since: number;
+            /** @description The same, for people. */
+            message: string;
         };
         /**
          * SpawnsConfig
@@ -1717,6 +1967,12 @@ export interface components {
             refusals: {
                 [key: string]: number;
             };
+            /**
+             * @description This process saw the realm configured, and it has since gone from Redis.
+             * @default false
+             */
+            lost: boolean;
+            waiting_for_game_servers: components["schemas"]["Shortage"][];
         };
         /** Suspicion */
         Suspicion: {
@@ -4859,6 +5115,242 @@ export interface operations {
             };
             /** @description `conflict`: the match has no result. */
             409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    heartbeat_many: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example [
+                 *       "t1",
+                 *       "t2"
+                 *     ]
+                 */
+                "application/json": string[];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": (components["schemas"]["TicketState"] | components["schemas"]["Problem"])[];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    accept_many: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example [
+                 *       {
+                 *         "ticket_id": "t1",
+                 *         "player_id": "ann"
+                 *       },
+                 *       {
+                 *         "ticket_id": "t2",
+                 *         "player_id": "bob"
+                 *       }
+                 *     ]
+                 */
+                "application/json": components["schemas"]["BatchedAccept"][];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": (components["schemas"]["Match"] | components["schemas"]["Problem"])[];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    report_many: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example [
+                 *       {
+                 *         "match_id": "3f2a9c0e5b7d1a64",
+                 *         "ranks": [
+                 *           1,
+                 *           2
+                 *         ]
+                 *       }
+                 *     ]
+                 */
+                "application/json": components["schemas"]["BatchedReport"][];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": (components["schemas"]["Match"] | components["schemas"]["Problem"])[];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -1,0 +1,97 @@
+"""Players' whole lives: submit, heartbeat, ready-check, delivery, result, events and purge."""
+
+import asyncio
+import itertools
+import random
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from operator import methodcaller
+
+import redis
+
+from benchmarks.versus import game, programs
+from benchmarks.versus.costs import redis_totals, since
+from matchmaker import AsyncClient, Client
+
+CALLERS = 64
+# Between their submit and their result at any one time.
+IN_FLIGHT = 500
+_RETENTION = {"retention": 0.3, "event_retention": 0.3}
+_ROUND_SECONDS = 120
+_numbers = itertools.count()
+
+
+class _Platform:
+    """A backend that follows the events, and makes one call for each thing that a player does.
+
+    Callers take the calls that are owed in random order, so those of one match seldom come together.
+    """
+
+    def __init__(self, queue: str, players: int) -> None:
+        self._queue, self._seats = queue, game.SEATS[queue]
+        self._to_come, self._to_finish = players, players
+        self._owed: asyncio.PriorityQueue = asyncio.PriorityQueue()
+        self._rng = random.Random(1)
+
+    async def play(self, client: AsyncClient, callers: list) -> None:
+        self._admit(IN_FLIGHT)
+        async with asyncio.timeout(_ROUND_SECONDS), asyncio.TaskGroup() as tasks:
+            for caller in callers:
+                tasks.create_task(self._call(caller))
+            await self._follow(client)
+            for _ in callers:
+                self._owe(None)
+
+    def _owe(self, call) -> None:
+        self._owed.put_nowait((self._rng.random(), call))
+
+    def _admit(self, players: int) -> None:
+        for _ in range(min(players, self._to_come)):
+            self._to_come -= 1
+            self._owe(self._join)
+
+    async def _join(self, caller) -> None:
+        number = next(_numbers)
+        await caller.submit(game.ticket(self._queue, number) | {"id": f"ticket-{number:07d}"})
+        await caller.heartbeat(f"ticket-{number:07d}")
+
+    async def _call(self, caller) -> None:
+        while call := (await self._owed.get())[1]:
+            await call(caller)
+
+    async def _follow(self, client: AsyncClient) -> None:
+        while self._to_finish:
+            events = await client.consume("platform", "one", limit=1_000, block=1)
+            for event in events:
+                if event.type == "match.proposed":
+                    for seat in (seat for team in event.data["teams"] for seat in team["players"]):
+                        self._owe(methodcaller("accept", seat["ticket_id"], seat["id"]))
+                elif event.type == "match.ready":
+                    self._owe(methodcaller("report", event.data["id"], self._rng.sample([1, 2], 2), "result"))
+                elif event.type == "match.finished":
+                    self._to_finish -= self._seats
+                    self._admit(self._seats)
+            await client.acknowledge("platform", [event.id for event in events])
+
+
+def rounds(url: str, queue: str, players: int, over_http: bool = False) -> Iterator[dict[str, float]]:
+    """Each round lasts until retention has removed all that it made."""
+    with ExitStack() as stack:
+        connection = stack.enter_context(redis.Redis.from_url(url))
+        connection.flushall()
+        Client(connection).apply(game.CONFIG | _RETENTION)
+        Client(connection).import_ratings("ranked", game.ratings())
+        stack.enter_context(programs.worker(url))
+        port = stack.enter_context(programs.api(url))[0] if over_http else None
+        runner, client = stack.enter_context(asyncio.Runner()), AsyncClient(url)
+        stack.callback(lambda: runner.run(client.aclose()))
+        callers = [runner.run(programs.HttpCaller().open(port)) if port else client for _ in range(CALLERS)]
+        while True:
+            before = redis_totals(connection)
+            runner.run(_Platform(queue, players).play(client, callers))
+            while connection.exists("mm:{default}:tickets", "mm:{default}:matches") or connection.xlen(
+                "mm:{default}:events"
+            ):
+                time.sleep(0.05)
+            yield since(before, connection, players)

@@ -1,0 +1,89 @@
+"""Routes that take many heartbeats, accepts or reports at once. A bad item is refused alone."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Request
+from pydantic import Field, WrapValidator
+
+from matchmaker.errors import MatchmakerError
+from matchmaker.http.matches import Report
+from matchmaker.http.problems import Problem
+from matchmaker.http.routing import MAX_BATCH, AppClient, Role, require
+from matchmaker.http.tickets import OfPlayer
+from matchmaker.models.fields import Id
+from matchmaker.models.matches import Match
+from matchmaker.models.tickets import TicketState
+
+# Each is answered with a whole match.
+MAX_MATCH_BATCH = 100
+
+router = APIRouter(prefix="/v1")
+# Documents an item's type, but leaves it for the client to validate.
+_UNCHECKED = WrapValidator(lambda given, validate: given)
+
+
+class BatchedAccept(OfPlayer):
+    """One player's yes to a ready-check."""
+
+    ticket_id: Id = Field(description="The ticket that the player is on.")
+
+
+class BatchedReport(Report):
+    """One match's result."""
+
+    match_id: Id = Field(description="The match.")
+
+
+def _reply(request: Request, outcomes: Sequence[object]) -> list[object]:
+    for outcome in outcomes:
+        if isinstance(outcome, MatchmakerError):
+            request.app.state.refusals.add(outcome)
+    return [one.as_dict() if isinstance(one, MatchmakerError) else one for one in outcomes]
+
+
+@router.post(
+    "/heartbeats",
+    tags=["tickets"],
+    dependencies=[require(Role.PLATFORM)],
+    responses={200: {"model": list[TicketState | Problem]}},
+)
+async def heartbeat_many(
+    request: Request,
+    client: AppClient,
+    ticket_ids: Annotated[list[Annotated[Id, _UNCHECKED]], Body(max_length=MAX_BATCH)],
+) -> Any:
+    """Keep these tickets alive. The reply has a state or a refusal for each; only a refusal has a `code`."""
+    return _reply(request, await client.heartbeat_many(ticket_ids))
+
+
+@router.post(
+    "/accepts",
+    tags=["tickets"],
+    dependencies=[require(Role.PLATFORM)],
+    responses={200: {"model": list[Match | Problem]}},
+)
+async def accept_many(
+    request: Request,
+    client: AppClient,
+    accepts: Annotated[list[Annotated[BatchedAccept, _UNCHECKED]], Body(max_length=MAX_MATCH_BATCH)],
+) -> Any:
+    """Accept in order. The reply has a match or a refusal for each; only a refusal has a `code`."""
+    unchecked: list[Any] = accepts
+    return _reply(request, await client.accept_many(unchecked))
+
+
+@router.post(
+    "/reports",
+    tags=["matches"],
+    dependencies=[require(Role.GAME_SERVER)],
+    responses={200: {"model": list[Match | Problem]}},
+)
+async def report_many(
+    request: Request,
+    client: AppClient,
+    reports: Annotated[list[Annotated[BatchedReport, _UNCHECKED]], Body(max_length=MAX_MATCH_BATCH)],
+) -> Any:
+    """Apply each result once. The reply has a match or a refusal for each; only a refusal has a `code`."""
+    unchecked: list[Any] = reports
+    return _reply(request, await client.report_many(unchecked))
