@@ -95,6 +95,14 @@ groups:
           summary: More than one match fails to get a game server for every twenty that start.
           runbook: docs/monitoring.md#matchmakerplacementfailing
 
+      - alert: MatchmakerWaitingForGameServers
+        expr: max by (realm, queue, region) (matchmaker_waiting_for_game_servers) == 1
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: Players are waiting for game servers, and new matches are held back.
+          runbook: docs/monitoring.md#matchmakerwaitingforgameservers
+
       - alert: MatchmakerCallsFailing
         # The realm's own count stands still while Redis refuses writes.
         expr: >

@@ -101,6 +101,19 @@ tests:
           - { labels: '{alertname="MatchmakerPlacementFailing", queue="down"}', value: 1 }
           - { labels: '{alertname="MatchmakerCallsFailing", realm="full"}', value: 1 }
 
+  - name: a shortage of game servers that lasts, but not a brief one
+    interval: 1m
+    input_series:
+      - *scraped
+      - { series: 'matchmaker_waiting_for_game_servers{queue="short", region="eu"}', values: 1x5 }
+      - { series: 'matchmaker_waiting_for_game_servers{queue="short", region=""}', values: 0x5 }
+      - { series: 'matchmaker_waiting_for_game_servers{queue="brief", region=""}', values: 0x3 1 1 }
+    promql_expr_test:
+      - eval_time: 5m
+        expr: *firing
+        exp_samples:
+          - { labels: '{alertname="MatchmakerWaitingForGameServers", queue="short"}', value: 1 }
+
   - name: consumers that fall behind, and dropped events
     interval: 1m
     input_series:

@@ -8,6 +8,7 @@ import click
 
 from matchmaker.cli.output import plain
 from matchmaker.models.matches import Match, Seat
+from matchmaker.models.servers import Shortage
 from matchmaker.models.tickets import TicketState
 
 _MINUTE = 60
@@ -52,6 +53,10 @@ def line_up(match: Match) -> str:
 
 def with_reason(status: str, reason: str | None) -> str:
     return f"{status} ({reason})" if reason else status
+
+
+def held_back(shortage: Shortage, now: float) -> str:
+    return f"{shortage.queue or 'every queue'}, for {duration(now - shortage.since)}, {shortage.message}"
 
 
 def show_facts(facts: Iterable[tuple[str, object]]) -> None:

@@ -90,6 +90,7 @@ class _Scrape:
             meaning = "Calls that this server refused as unavailable."
             yield self._family(_COUNTER, "server_unavailable", meaning, [], {(): self.unavailable})
             yield from self._queues(self.status.queues)
+            yield self._shortages(self.status)
             yield from self._realm(self.status)
             yield from self._consumers(self.status.consumers)
 
@@ -153,6 +154,14 @@ class _Scrape:
         )
         for figure, (name, meaning) in _OF_QUALITY.items():
             yield self._histogram(name, meaning, ["queue"], {(q.name,): q.quality[figure] for q in queues})
+
+    def _shortages(self, status: Status) -> Metric:
+        held = {(queue.name, ""): 0 for queue in status.queues}
+        for shortage in status.waiting_for_game_servers:
+            names = [shortage.queue] if shortage.queue else [queue.name for queue in status.queues]
+            held |= {(name, shortage.region or ""): 1 for name in names}
+        meaning = "1 while new matches are held back, waiting for game servers."
+        return self._family(_GAUGE, "waiting_for_game_servers", meaning, ["queue", "region"], held)
 
     def _realm(self, status: Status) -> Iterator[Metric]:
         for kind, name, meaning, read in _OF_REALM:

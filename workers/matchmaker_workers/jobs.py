@@ -100,7 +100,7 @@ class Jobs:
     def _push(self, match_ids: Sequence[str]) -> None:
         job = Queue.prepare_data(
             place,
-            match_ids[:1],
+            (match_ids[0],),
             meta={"also": match_ids[1:]},
             description=f"place {' '.join(match_ids)}",
             ttl=_JOB_SECONDS,

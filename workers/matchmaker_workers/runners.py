@@ -43,7 +43,7 @@ class Runner(SimpleWorker):
                 elif found := self.dequeue_job_and_maintain_ttl(_WAIT_SECONDS, _WAIT_SECONDS):
                     self.execute_job(*found)
         finally:
-            self.register_death()
+            self.register_death()  # type: ignore[no-untyped-call]
 
     def retire(self) -> None:
         self._stop_requested = True

@@ -5,7 +5,7 @@ import click
 from matchmaker.cli.commands.queues import show_queues
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import json_line, plain
-from matchmaker.cli.wording import counted, duration, show_facts
+from matchmaker.cli.wording import counted, duration, held_back, show_facts
 from matchmaker.store.redis.urls import redact
 
 
@@ -30,6 +30,7 @@ def status(context: Context) -> None:
             *(workers or [("Worker", "none is running; start one with `matchmaker worker`")]),
             ("Last tick", "never" if now.last_tick_age is None else f"{duration(now.last_tick_age)} ago"),
             ("Matches", f"{now.live_matches:,} live, {now.placing:,} with a game server's call to come"),
+            *[("Held back", plain(held_back(one, now.at))) for one in now.waiting_for_game_servers],
             ("Events", f"{now.events:,} kept{dropped}"),
             *groups,
             ("Refusals", ", ".join(f"{code} {count:,}" for code, count in sorted(now.refusals.items()))),

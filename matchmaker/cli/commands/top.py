@@ -15,6 +15,7 @@ from rich.text import Text
 
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
+from matchmaker.cli.wording import held_back
 from matchmaker.client import Client
 from matchmaker.errors import Unavailable
 from matchmaker.models.realm import QueueStatus, Status
@@ -97,6 +98,8 @@ def _view(reading: _Reading, screen: Console) -> Iterator[RenderableType]:
         f"workers {len(status.workers)}, {tick}; live matches {status.live_matches:,}, "
         f"placing {status.placing:,}; events {status.events:,}"
     )
+    for shortage in status.waiting_for_game_servers:
+        yield Text(plain(held_back(shortage, status.at)), style="yellow")
     if not status.workers:
         yield Text(
             "No worker is running, so there are no new rates; start `matchmaker worker`.", style="yellow"

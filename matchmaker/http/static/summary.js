@@ -32,8 +32,9 @@ export function summary({ status, trends }) {
   return [notices(status), html("div", { class: "tiles" }, tiles)];
 }
 
-function notices({ workers, last_tick_age: tickAge, events_dropped: dropped }) {
+function notices({ workers, last_tick_age: tickAge, events_dropped: dropped, waiting_for_game_servers: shortages }) {
   return [
+    ...shortages.map(({ queue, message }) => notice(`${queue ? `Queue ${queue}` : "Every queue"} is ${message}.`)),
     !workers.length &&
       notice("No worker is running, so windows do not widen and nothing is delivered. Start ", code("matchmaker worker"), "."),
     workers.length > 0 && tickAge > STALLED_SECONDS && notice(`No worker has ticked for ${duration(tickAge)}.`),
