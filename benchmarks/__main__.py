@@ -23,6 +23,7 @@ BENCHMARKS = [
     "http",
     "simulation",
     "delivery",
+    "overload",
     "latency",
     "ladder",
 ]

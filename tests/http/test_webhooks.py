@@ -3,15 +3,17 @@ import logging
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from standardwebhooks import Webhook
 
-from matchmaker import PENDING, Invalid, Match
+from matchmaker import PENDING, FleetBusy, Invalid, Match
 from matchmaker.http.webhooks import WebhookError, WebhookGameServer
 from matchmaker.models.matches import TimelineEntry
 
@@ -75,6 +77,37 @@ def test_repeats_share_an_id_and_an_abort_has_its_own(game):
     ids = [headers["webhook-id"] for headers, _ in game.calls]
     assert ids == ["m1", "m1", "m1:abort", "m1:abort", "m1:abort:1", "m1%3Aabort", "%C3%A9%2E1"]
     assert Webhook(SECRET).verify(game.calls[2][1], game.calls[2][0])["type"] == "match.abort"
+
+
+@pytest.mark.parametrize(("call", "since"), [("start_match", "attempt_failed"), ("abort_match", "aborted")])
+def test_a_repeat_has_the_same_body(game, call, since):
+    send, again = getattr(WebhookGameServer(game.url), call), match()
+    again.timeline += [TimelineEntry(at=2, type=since), TimelineEntry(at=3, type="flagged")]
+    send(match())
+    send(again)
+    (_, first), (headers, second) = game.calls
+    assert first == second
+    assert Webhook(SECRET).verify(second, headers)["timestamp"] == "1970-01-01T00:00:01Z"
+
+
+@pytest.mark.parametrize(
+    ("said", "seconds"),
+    [("20", 20), ("a date", 90), ("86400", 300), ("-5", 0), ("soon", 0), ("nan", 0), (formatdate(0), 0)],
+)
+def test_a_refusal_passes_its_retry_after_on(game, said, seconds):
+    said = formatdate(time.time() + 90, usegmt=True) if said == "a date" else said
+    game.answer = lambda headers: reply(503, extra=f"Retry-After: {said}\r\n")
+    with pytest.raises(WebhookError, match="answered 503") as failure:
+        WebhookGameServer(game.url).start_match(match())
+    asked = failure.value.retry_after if isinstance(failure.value, FleetBusy) else 0
+    assert asked == pytest.approx(seconds, rel=0.2)
+
+
+@pytest.mark.parametrize(("size", "warned"), [(23, True), (24, False), (64, False), (65, True)])
+def test_a_secret_of_a_length_outside_the_standard_works_with_a_warning(game, caplog, size, warned):
+    secret = base64.b64encode(b"k" * size).decode()
+    assert WebhookGameServer(game.url, secret=f"whsec_{secret}").start_match(match()) == {"port": 7}
+    assert (f"has {size} bytes" in caplog.text, secret in caplog.text) == (warned, False)
 
 
 @pytest.mark.parametrize(("status", "result"), [(202, PENDING), (204, {})])

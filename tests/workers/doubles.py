@@ -24,7 +24,7 @@ class Fleet:
 
     def start_match(self, match):
         self.started.append(match.id)
-        if self.hangs_for in match.player_ids:
+        if self.hangs_for in ("everyone", *match.player_ids):
             self.released.wait(PATIENCE_SECONDS)
         answer = self.answers.pop(0) if self.answers else {"address": match.id}
         if isinstance(answer, BaseException):

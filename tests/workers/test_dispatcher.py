@@ -1,6 +1,6 @@
 import pytest
 
-from matchmaker import PENDING, Unavailable
+from matchmaker import PENDING, FleetBusy, Unavailable
 from matchmaker_workers import calls
 from matchmaker_workers.calls import Calls
 from matchmaker_workers.dispatcher import LEASE_SECONDS, Dispatcher
@@ -146,6 +146,69 @@ def test_an_answer_is_kept_while_redis_is_away(placing, monkeypatch):
             desk.work()
     desk.work()
     assert (statuses(client, "a"), len(fleet.started)) == (["matched"], 1)
+
+
+def test_a_match_that_no_server_was_asked_for_is_owed_no_abort(placing, clock):
+    client, fleet = placing(), Fleet()
+    client.pause("q")
+    clock.advance(60)
+    settle(client)
+    Desk(client, fleet).work()
+    assert (statuses(client, "a"), fleet.aborted, client.status().placing) == (["waiting"], [], 0)
+
+
+def test_aborts_neither_starve_starts_nor_wait_for_all_of_them(placing):
+    client, fleet = placing(), Fleet()
+    client.submit_many([solo(f"doomed{n}") for n in range(18)])
+    for attempt in client.internal.begin_attempts(client.internal.lease_placements(10, 1)):
+        client.void(attempt.match.id)
+    client.submit_many([solo(f"new{n}", 100) for n in range(40)])
+    order = []
+    fleet.start_match, fleet.abort_match = lambda m: order.append("s"), lambda m: order.append("a")
+    Desk(client, fleet, width=1).work()
+    assert "".join(order) == ("s" * 8 + "a") * 2 + "s" * 4 + "a" * 8
+
+
+def test_a_game_server_can_ask_to_be_left_alone(placing, clock):
+    client, fleet = placing(), Fleet(FleetBusy(retry_after=20))
+    desk = Desk(client, fleet)
+    for seconds, calls_made in [(0, 1), (19, 1), (2, 2)]:
+        clock.advance(seconds)
+        desk.work()
+        assert len(fleet.started) == calls_made
+
+
+ENDINGS = {
+    "void": lambda client, clock, match_id: client.void(match_id),
+    "match_ttl": lambda client, clock, match_id: (clock.advance(7200), settle(client)),
+    "abandoned": lambda client, clock, match_id: [client.leave(match_id, name) for name in "ab"],
+    "forfeit": lambda client, clock, match_id: (client.begin_play(match_id), client.leave(match_id, "a")),
+    "report": lambda client, clock, match_id: client.report(match_id, [1, 2]),
+}
+
+
+@pytest.mark.parametrize("asked", [True, False])
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_on_request_the_game_server_is_told_of_an_end_without_its_report(placing, clock, ending, asked):
+    client, fleet = placing(abort_unreported=asked), Fleet()
+    desk = Desk(client, fleet)
+    desk.work()
+    ENDINGS[ending](client, clock, fleet.started[0])
+    desk.work()
+    assert client.get_match(fleet.started[0]).final
+    assert fleet.aborted == (fleet.started if asked and ending != "report" else [])
+
+
+@pytest.mark.parametrize("answer", [None, {}])
+def test_an_empty_answer_for_a_backfill_gives_the_parents_assignment(realm, answer):
+    client = realm({"delivery": {"mode": "direct"}}, team_size=2, backfill=True, min_players=3)
+    desk = Desk(client, Fleet({"address": "here"}, answer))
+    for names in ("abc", "d"):
+        client.submit_many(map(solo, names))
+        settle(client)
+        desk.work()
+    assert client.get_ticket("d").assignment == {"address": "here"}
+    assert client.assign(client.get_ticket("d").match_id, {}).status == "ready"
 
 
 def test_where_rq_cannot_run_the_worker_says_so_and_delivers_directly(placing, caplog):

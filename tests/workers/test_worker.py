@@ -3,6 +3,8 @@ import signal
 import subprocess
 import sys
 import threading
+from collections import Counter
+from contextlib import ExitStack
 
 import pytest
 import redis
@@ -13,6 +15,7 @@ from matchmaker import Client, Invalid
 from matchmaker_workers.worker import Worker
 from tests.builders import solo, statuses
 from tests.servers import Server
+from tests.topologies import ClusterGroup
 from tests.workers.doubles import PATIENCE_SECONDS, Fleet, eventually
 
 
@@ -74,9 +77,56 @@ def test_rq_may_have_a_redis_of_its_own_where_a_failed_job_is_json_and_short_liv
     assert redis.Redis.from_url(redis_url).keys("rq:*") == []
 
 
-def test_rq_on_a_cluster_url_is_refused():
+def test_a_job_carries_many_matches_and_names_the_one_that_failed(redis_url):
+    client, fleet = configured(redis_url, "rq"), Fleet({}, {}, OSError("full"))
+    client.submit_many([solo(f"p{n}") for n in range(100)])
+    with Worker(redis_url, game_server=fleet):
+        eventually(lambda: client.status().queues[0].human_matches == 50)
+    queue = Queue("matchmaker-default", connection=redis.Redis.from_url(redis_url), serializer=JSONSerializer)
+    (job,) = map(queue.fetch_job, queue.failed_job_registry.get_job_ids())
+    ((refused, _),) = Counter(fleet.started).most_common(1)
+    assert set(job.description.split()) == {"place", *fleet.started}
+    assert job.latest_result().exc_string.rstrip().endswith(f"AttemptFailed: {refused}: OSError: full")
+
+
+def test_workers_that_share_rqs_jobs_each_keep_to_their_concurrency(redis_url):
+    client, fleets = configured(redis_url, "rq", attempt_timeout=50), {}
+    released = threading.Event()
+    with ExitStack() as stack:
+        for width in (2, 9):
+            fleets[width] = fleet = Fleet(hangs_for="everyone")
+            fleet.released = released
+            stack.enter_context(Worker(redis_url, game_server=fleet, concurrency=width))
+        stack.callback(released.set)
+        client.submit_many([solo(f"p{n}") for n in range(60)])
+        eventually(lambda: sum(len(fleet.started) for fleet in fleets.values()) >= 11)
+        assert [len(fleet.started) for fleet in fleets.values()] == [2, 9]
+        released.set()
+        eventually(lambda: client.status().queues[0].human_matches == 30)
+
+
+@pytest.mark.parametrize("scheme", ["redis+cluster", "REDIS+Cluster"])
+def test_rq_on_a_cluster_url_is_refused(scheme):
     with pytest.raises(Invalid, match="RQ cannot run on Redis Cluster"):
-        Worker("redis://127.0.0.1:1", rq_url="redis+cluster://127.0.0.1:1")
+        Worker("redis://127.0.0.1:1", rq_url=f"{scheme}://127.0.0.1:1")
+
+
+@pytest.mark.usefixtures("needs_server")
+def test_a_cluster_behind_a_plain_url_is_noticed_and_delivered_to_directly(caplog):
+    with ClusterGroup() as cluster:
+        url = cluster.owner("default").url
+        with Worker(url, game_server=Fleet()):
+            assert play(configured(url, "rq"), "a", "b") == "matched"
+    assert "RQ cannot run on Redis Cluster" in caplog.text
+
+
+@pytest.mark.usefixtures("needs_server")
+def test_a_runner_that_cannot_take_jobs_says_why(caplog):
+    with Server() as server:
+        configured(server.url, "rq")
+        redis.Redis.from_url(server.url).execute_command("ACL", "SETUSER", "default", "-@blocking")
+        with Worker(server.url, game_server=Fleet()):
+            eventually(lambda: "check the user's ACL rules" in caplog.text)
 
 
 @pytest.mark.usefixtures("needs_server")

@@ -92,6 +92,11 @@ function audits.board(id, record)
   expect(ranked == tonumber(match(record, '^[^\t]*')), '%s ranks player %s by another rating', name, id)
 end
 
+function audits.gates(id, record)
+  local readable, g = pcall(cjson.decode, record)
+  expect(readable and type(g) == 'table' and g.lapses, 'gate %q would never lapse', id)
+end
+
 local kind = match(name, '^[^:]*')
 local page = call((kind == 'pool' or kind == 'arrivals') and 'ZSCAN' or 'HSCAN', key(name), ARGV[4], 'COUNT', ARGV[5])
 for i = 1, #page[2], 2 do audits[kind](page[2][i], page[2][i + 1]) end

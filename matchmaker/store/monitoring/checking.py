@@ -20,7 +20,7 @@ def check(realm: Realm) -> Op[Audit]:
     config = (yield from realm.refresh()).config
     audit = yield from check_server(realm)
     _, (split_pools,) = yield from realm.read(("SMEMBERS", "pools"))
-    names = ["tickets", "matches", "players", *[f"board:{name}" for name in config.ratings]]
+    names = ["tickets", "matches", "players", "gates", *[f"board:{name}" for name in config.ratings]]
     names += [f"pool:{name}" for name in (*config.queues, *split_pools)]
     names += [f"arrivals:{name}" for name in config.queues]
     for name in names:
