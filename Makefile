@@ -57,15 +57,15 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.core: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install -q -c constraints.txt -e .
+	$(BIN)/pip install -q -c constraints.txt -e '.[history]'
 	touch $@
 
 .venv/.http: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install -q -c constraints.txt -e '.[http]'
+	$(BIN)/pip install -q -c constraints.txt -e '.[http,history]'
 	touch $@ .venv/.core
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install -q -c constraints.txt -e '.[http,dev]'
+	$(BIN)/pip install -q -c constraints.txt -e '.[http,history,dev]'
 	touch $@ .venv/.core .venv/.http
 
 .venv/oldest/.installed: pyproject.toml constraints.txt .ci/lower_bounds.py

@@ -25,8 +25,9 @@ class AsyncClient(Asynchronous, Operations):
         *,
         replicas: int | None = None,
         rng: random.Random | None = None,
+        history: str | None = None,
     ) -> None:
-        self._subject = Realm(realm, clock, rng)
+        self._subject = Realm(realm, clock, rng, history)
         self.realm = realm
         redis, replicas, self._owns_connection = connection_for(redis, replicas, asynchronous=True)
         self._driver = (
@@ -41,6 +42,8 @@ class AsyncClient(Asynchronous, Operations):
     async def aclose(self) -> None:
         """Close the connection, unless it was the caller's."""
         await self._driver.close()
+        if self._subject.history:
+            self._subject.history.close()
         if self._owns_connection:
             await self._driver.redis.aclose()
             if closing := close_sentinels(self._driver.redis):

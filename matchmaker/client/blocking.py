@@ -20,6 +20,7 @@ class Client(Blocking, Operations):
     `redis` is a URL or a redis-py connection; without it, `MATCHMAKER_REDIS_URL` or the local server.
     `clock` gives seconds; without it Redis's clock is used, which keeps all processes in step.
     `replicas` must have each change before it is acknowledged; without it, the URL's `?replicas=`, or none.
+    `history` is the SQL archive's URL; without it, `MATCHMAKER_HISTORY_URL`. Empty text means none.
     `rng` makes match ids repeatable, for tests and simulations.
     """
 
@@ -31,8 +32,9 @@ class Client(Blocking, Operations):
         *,
         replicas: int | None = None,
         rng: random.Random | None = None,
+        history: str | None = None,
     ) -> None:
-        self._subject = Realm(realm, clock, rng)
+        self._subject = Realm(realm, clock, rng, history)
         self.realm = realm
         redis, replicas, self._owns_connection = connection_for(redis, replicas, asynchronous=False)
         self._driver = ReplicatedDriver(redis, self._subject, replicas) if replicas else Driver(redis)
@@ -45,6 +47,8 @@ class Client(Blocking, Operations):
     def close(self) -> None:
         """Close the connection, unless it was the caller's."""
         self._driver.scripts.close()
+        if self._subject.history:
+            self._subject.history.close()
         if self._owns_connection:
             self._driver.redis.close()
             close_sentinels(self._driver.redis)

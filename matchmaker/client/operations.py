@@ -4,12 +4,13 @@ from matchmaker.client.binding import operation
 from matchmaker.store.audit import trail
 from matchmaker.store.configuration import applying
 from matchmaker.store.events import reading
+from matchmaker.store.history import access, looking_up
 from matchmaker.store.matches import accepting, moderation
 from matchmaker.store.matches import operations as matches
 from matchmaker.store.matches import reporting as results
 from matchmaker.store.monitoring import checking
 from matchmaker.store.monitoring import status as reporting
-from matchmaker.store.players import state
+from matchmaker.store.players import erasing, exporting, moderating, state
 from matchmaker.store.ratings import boards
 from matchmaker.store.tickets import explaining, player_tokens, submitting, waiting
 from matchmaker.store.ticks import ticking
@@ -38,7 +39,7 @@ class Operations:
     list_tickets = operation(waiting.list_tickets)
     scan_tickets = operation(waiting.scan_tickets)
 
-    get_match = operation(matches.get_match)
+    get_match = operation(looking_up.get_match)
     list_matches = operation(moderation.list_matches)
     accept = operation(accepting.accept)
     accept_many = operation(accepting.accept_many)
@@ -57,12 +58,20 @@ class Operations:
     report = operation(results.report)
     report_many = operation(results.report_many)
     void = operation(matches.void)
-    invalidate = operation(matches.invalidate)
+    invalidate = operation(moderating.invalidate)
     audit_trail = operation(trail.audit_trail)
     get_rating = operation(boards.get_rating)
     leaderboard = operation(boards.leaderboard)
     import_ratings = operation(boards.import_ratings)
     erase_rating = operation(boards.erase_rating)
+
+    match_history = operation(looking_up.match_history)
+    rating_history = operation(looking_up.rating_history)
+    detach_history = operation(access.detach_history)
+    invalidate_player = operation(moderating.invalidate_player)
+    pardon = operation(moderating.pardon)
+    export_player = operation(exporting.export_player)
+    erase_player = operation(erasing.erase_player)
 
     read_events = operation(reading.read_events)
     consume = operation(reading.consume)

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StrictBool, ValidationError, model_validator
 
 from matchmaker.config.boards import BoardConfig
-from matchmaker.config.durations import Delay, Span
+from matchmaker.config.durations import Delay, Lifetime, Span
 from matchmaker.config.ladders import LadderConfig
 from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.config.queues import QueueConfig
@@ -35,6 +35,8 @@ class Config(Input):
     penalties: PenaltyConfig | None = None
     retention: Delay = 3_600
     event_retention: Delay = 3_600
+    history_retention: Lifetime = None
+    max_unarchived: Annotated[int, Field(strict=True, ge=0, le=10**9)] = 100_000
     max_events: Annotated[int, Field(strict=True, ge=1, le=10**10)] = 1_000_000
     platform_forfeits: StrictBool = True
 

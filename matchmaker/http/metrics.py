@@ -57,6 +57,11 @@ _OF_QUALITY = {
     "party_gap": ("party_gap_players", "How far the teams' largest parties differ in size."),
     "off_role": ("off_role_players", "Players of a team match who missed their first choice of role."),
 }
+_OF_HISTORY = [
+    (_GAUGE, "unarchived", "Ended matches that the history has yet to get."),
+    (_GAUGE, "overdue", "Unarchived matches that Redis keeps past retention."),
+    (_COUNTER, "dropped", "Matches purged at max_unarchived, before the history had them."),
+]
 
 router = APIRouter(tags=["monitoring"])
 
@@ -166,6 +171,8 @@ class _Scrape:
     def _realm(self, status: Status) -> Iterator[Metric]:
         for kind, name, meaning, read in _OF_REALM:
             yield self._family(kind, name, meaning, [], {(): read(status)})
+        for kind, name, meaning in _OF_HISTORY if status.history else []:
+            yield self._family(kind, f"history_{name}", meaning, [], {(): getattr(status.history, name)})
         counts = dict.fromkeys(_CODES, 0) | status.refusals
         refusals = {(code,): count for code, count in sorted(counts.items())}
         yield self._family(_COUNTER, "refusals", "Refused calls, by error code.", ["code"], refusals)

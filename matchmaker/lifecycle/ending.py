@@ -37,11 +37,12 @@ def finish(
     result = Result(ranks=ranks, key=key)
     board = scene.config.ratings.get(match.board or "")
     if match.rated and match.board and board:
-        stored = scene.load_skills(match.board, match.player_ids)
+        stored = {**scene.load_skills(match.board, match.player_ids), **record.ledger.erased}
         odds = scene.odds(match)
         before = {name: skill or odds.model.initial() for name, skill in stored.items()}
         for name, skill in after_result(board, odds, match, ranks, before).items():
-            scene.skills[match.board, name] = skill
+            if name not in record.ledger.erased:
+                scene.skills[match.board, name] = skill
             result.changes.append(change(name, before[name], skill))
     else:
         match.rated = False

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from matchmaker.errors import Conflict, NotFound, shorten
 from matchmaker.models.matches import Match, MatchStatus, Seat, Team
+from matchmaker.rating.skill import Skill
 
 
 class Ledger(BaseModel):
@@ -31,6 +32,11 @@ class Ledger(BaseModel):
     # By backfill, the seats that it holds until it is ready; then its id is in `backfills`.
     reserved: dict[str, list[Team]] = Field(default_factory=dict)
     backfills: list[str] = Field(default_factory=list)
+
+    # By placeholder, the rating of a player who was erased in play. The others' results need it.
+    erased: dict[str, Skill | None] = Field(default_factory=dict)
+    # A match that came back from the history is not purged before this.
+    stays_until: int = 0
 
 
 @dataclass(slots=True)

@@ -10,6 +10,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    StrictBool,
     StringConstraints,
     TypeAdapter,
     ValidationError,
@@ -79,6 +80,7 @@ _T = TypeVar("_T")
 ID: TypeAdapter[str] = TypeAdapter(Id)
 NAME: TypeAdapter[str] = TypeAdapter(Name)
 TEXT: TypeAdapter[str] = TypeAdapter(Text)
+BOOLEAN: TypeAdapter[bool] = TypeAdapter(StrictBool)
 JSON_OBJECT: TypeAdapter[dict[str, Any]] = TypeAdapter(JsonObject)
 
 
@@ -88,6 +90,12 @@ def checked(kind: TypeAdapter[_T], value: object, name: str) -> _T:
         return kind.validate_python(value)
     except ValidationError as error:
         raise Invalid.from_validation(error, name) from None
+
+
+def required_text(value: str, name: str) -> str:
+    if not checked(TEXT, value, name).strip():
+        raise Invalid(f"{name}: must not be empty")
+    return value
 
 
 def checked_seconds(value: object, name: str) -> float:

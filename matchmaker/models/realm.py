@@ -66,6 +66,14 @@ class WorkerStatus(BaseModel):
     seen_at: float
 
 
+class HistoryStatus(BaseModel):
+    """What the history has yet to get."""
+
+    unarchived: int = Field(description="Ended matches that it lacks, or has an older copy of.")
+    overdue: int = Field(description="Those of them that Redis keeps past `retention`.")
+    dropped: int = Field(description="Matches that it will never get, which went at `max_unarchived`.")
+
+
 class Status(BaseModel):
     realm: str
     at: float
@@ -80,6 +88,7 @@ class Status(BaseModel):
     commits: int
     commit_conflicts: int
     refusals: dict[str, int]
+    history: HistoryStatus | None = Field(default=None, description="Null in a realm without a history.")
     lost: bool = Field(
         False, description="This process saw the realm configured, and it has since gone from Redis."
     )

@@ -79,7 +79,9 @@ class _Run:
         self._queue, self._size = variant.queue, variant.queue.match_size
         self._now_ms, self._last_event = 0, "0"
         self._recent_waits = deque([0.0], _RECENT_WAITS)
-        self._client = Client(redis, clock=lambda: (_EPOCH_MS + self._now_ms) / 1000, rng=random.Random(0))
+        self._client = Client(
+            redis, clock=lambda: (_EPOCH_MS + self._now_ms) / 1000, rng=random.Random(0), history=""
+        )
         self._client.apply(variant.playable)
         if self._queue.rating and self._queue.match_by == "percentile":
             players = [player for arrival in traffic.arrivals for player in arrival.ticket.players]

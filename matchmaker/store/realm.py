@@ -14,6 +14,7 @@ from pydantic_core import to_json
 
 from matchmaker.config import Config
 from matchmaker.errors import Invalid, Unavailable, shorten
+from matchmaker.history.archive import archive_at
 from matchmaker.lifecycle.placing import Outlook
 from matchmaker.models.fields import NAME, checked, new_id
 from matchmaker.models.realm import QueueState
@@ -88,7 +89,13 @@ def _declare(prefix: str, name: str, keys: tuple[str, ...]) -> tuple[Script, tup
 
 
 class Realm:
-    def __init__(self, name: str, clock: Callable[[], float] | None, rng: random.Random | None) -> None:
+    def __init__(
+        self,
+        name: str,
+        clock: Callable[[], float] | None,
+        rng: random.Random | None,
+        history: str | None = "",
+    ) -> None:
         self.name = checked(NAME, name, "realm")
         self.prefix = f"mm:{{{name}}}:"
         # A guess, until a script says that it is stale.
@@ -99,6 +106,11 @@ class Realm:
         self.lost = False
         # What the last lease of placements saw.
         self.outlook = Outlook()
+        # Whether a tick has found Redis away, and none has told the realm so since.
+        self.outage = False
+        self.history = archive_at(history, name)
+        # The ticks' work on the history (store/history/archiving.py).
+        self.archiver: Any = None
         self._clock = clock
         self._random_bytes: Callable[[int], bytes] = rng.randbytes if rng else os.urandom
         self._needed_lately: dict[str, Sequence[str]] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Concatenate, Literal, ParamSpec
 
-from pydantic import Field, StrictBool, TypeAdapter
+from pydantic import Field, TypeAdapter
 from pydantic_core import to_json
 
 from matchmaker.errors import Conflict, Invalid, shorten
@@ -12,14 +12,15 @@ from matchmaker.lifecycle.deadlines import catch_up
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import (
+    BOOLEAN,
     ID,
     JSON_OBJECT,
     MAX_ASSIGNMENT_BYTES,
     MAX_MATCH_SIZE,
-    TEXT,
     Id,
     Text,
     checked,
+    required_text,
 )
 from matchmaker.models.matches import Match
 from matchmaker.models.tickets import Player
@@ -36,7 +37,6 @@ _TEAMS: TypeAdapter[list[list[Player]]] = TypeAdapter(Annotated[list[Annotated[l
 _ATTRIBUTES: TypeAdapter[dict[str, str]] = TypeAdapter(
     Annotated[dict[Id, Text], Field(max_length=MAX_MATCH_SIZE)]
 )
-_BOOLEAN: TypeAdapter[bool] = TypeAdapter(StrictBool)
 
 
 def match_after(
@@ -85,12 +85,6 @@ def sized(value: object, name: str, most_bytes: int = MAX_ASSIGNMENT_BYTES) -> d
     return result
 
 
-def _required(value: str, name: str) -> str:
-    if not checked(TEXT, value, name).strip():
-        raise Invalid(f"{name}: must not be empty")
-    return value
-
-
 def get_match(realm: Realm, match_id: str) -> Op[Match]:
     """The match, with every deadline that has passed applied."""
     look = on_match(checked(ID, match_id, "match_id"), lambda scene, record: record.match)
@@ -104,7 +98,7 @@ def assign(realm: Realm, match_id: str, assignment: Mapping[str, Any]) -> Op[Mat
 
 def fail_placement(realm: Realm, match_id: str, reason: str = "refused") -> Op[Match]:
     """Give up on placing the match. Its tickets wait again at their original age."""
-    return (yield from _step(realm, match_id, "itself", placing.fail, _required(reason, "reason")))
+    return (yield from _step(realm, match_id, "itself", placing.fail, required_text(reason, "reason")))
 
 
 def create_match(
@@ -196,7 +190,7 @@ def reconnect(realm: Realm, token: str, player_id: str | None = None) -> Op[Matc
 def set_backfill(realm: Realm, match_id: str, open: bool) -> Op[Match]:
     """Open or close the match to backfill. A backfill that already holds seats goes on."""
     return (
-        yield from _step(realm, match_id, "parent", backfill.set_backfill, checked(_BOOLEAN, open, "open"))
+        yield from _step(realm, match_id, "parent", backfill.set_backfill, checked(BOOLEAN, open, "open"))
     )
 
 
@@ -215,10 +209,4 @@ def flag(
 
 def void(realm: Realm, match_id: str, reason: str = "server_failure") -> Op[Match]:
     """End the match without a result, for the server's own failure. No rating changes."""
-    return (yield from _step(realm, match_id, "itself", ending.void, _required(reason, "reason")))
-
-
-def invalidate(realm: Realm, match_id: str, by: str, reason: str) -> Op[Match]:
-    """Reverse a result's rating and XP changes, once, and record that in the audit trail."""
-    by, reason = _required(by, "by"), _required(reason, "reason")
-    return (yield from _step(realm, match_id, "parent", ending.invalidate, by, reason))
+    return (yield from _step(realm, match_id, "itself", ending.void, required_text(reason, "reason")))

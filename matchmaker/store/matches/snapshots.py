@@ -143,7 +143,8 @@ class Amendment:
                 if place_ms is None
                 else place_ms + ms(scene.delivery.attempt_timeout) - ms(scene.config.retention)
             )
-            entry["ended"] = str(max(ms(record.match.ended_at), owed_ms))
+            stays_ms = record.ledger.stays_until - ms(scene.config.retention)
+            entry["ended"] = str(max(ms(record.match.ended_at), owed_ms, stays_ms))
         if record.ledger.pool:
             entry["pool"], entry["open"] = record.ledger.pool, has_open_seats(scene.queue(record), record)
         return entry

@@ -6,7 +6,7 @@
 -- ARGV[5]  about how many rows to look at
 -- Answer   {next cursor, rows, violations}
 --! include players outlines
---! keys matches match_deadlines ended_matches placements
+--! keys unarchived overdue matches match_deadlines ended_matches placements
 
 local name, problems = ARGV[3], {}
 local LIVE = {proposed = true, placing = true, ready = true}
@@ -54,7 +54,8 @@ end
 
 function audits.matches(id)
   local m, seen = document(id), {}
-  expect(listed(LIVE[m.status] and K.match_deadlines or K.ended_matches, id), 'match %s has no timer', id)
+  local timed = listed(LIVE[m.status] and K.match_deadlines or K.ended_matches, id)
+  expect(timed or listed(K.overdue, id) and listed(K.unarchived, id), 'match %s has no timer', id)
   if m.status == 'placing' then expect(listed(K.placements, id), 'match %s is placing, but due nowhere', id) end
   for _, player_id in ipairs(m.player_ids) do
     expect(not seen[player_id], 'match %s has player %s twice', id, player_id)

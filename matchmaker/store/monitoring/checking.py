@@ -42,6 +42,15 @@ def check(realm: Realm) -> Op[Audit]:
         audit.warnings.append(
             "no worker is running, so windows do not widen and nothing is delivered or purged"
         )
+    if now.history and now.history.overdue:
+        audit.warnings.append(
+            f"{now.history.overdue:,} matches are past retention, and wait for the history;"
+            " is the database up, and does a worker have its URL?"
+        )
+    if now.history and now.history.dropped:
+        audit.warnings.append(
+            f"{now.history.dropped:,} matches were dropped at max_unarchived before the history had them"
+        )
     if now.events_dropped:
         audit.warnings.append(
             f"{now.events_dropped:,} events were dropped at max_events before every group had them"

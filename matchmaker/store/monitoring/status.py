@@ -10,6 +10,7 @@ from matchmaker.models.fields import ID, checked
 from matchmaker.models.realm import ConsumerStatus, Histogram, QueueStatus, Status, WorkerStatus
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import shortages
+from matchmaker.store.history.access import backlog
 from matchmaker.store.monitoring import quality
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Op, pairs
@@ -44,7 +45,9 @@ def status(realm: Realm) -> Op[Status]:
     )
     counts = {name: int(value) for name, value in pairs(counted).items()}
     seen = {name: [int(time) for time in value.split("\t")] for name, value in sorted(pairs(workers).items())}
+    history = yield from backlog(realm, counts)
     return Status(
+        history=history,
         realm=realm.name,
         lost=realm.lost,
         at=now_ms / 1000,

@@ -10,7 +10,7 @@ from matchmaker.store.realm import Realm
 from matchmaker.store.redis.async_wakeups import AsyncWakeUps
 from matchmaker.store.redis.connection import REDIS_FAILURES
 from matchmaker.store.redis.replicas import replicated
-from matchmaker.store.redis.requests import AwaitWakeUp, Call, Eval, Listen, Op, Share, Sleep
+from matchmaker.store.redis.requests import AwaitFuture, AwaitWakeUp, Call, Eval, Listen, Op, Share, Sleep
 from matchmaker.store.redis.slot_moves import Patience, given_up
 from matchmaker.store.sharing.tasks import SharedByTasks
 
@@ -40,6 +40,10 @@ class AsyncDriver:
                             reply = await request.function(self.redis)
                         case Sleep():
                             await asyncio.sleep(request.seconds)
+                        case AwaitFuture():
+                            # The operation takes the outcome from the future itself.
+                            with suppress(Exception):
+                                await asyncio.wait_for(asyncio.wrap_future(request.future), request.seconds)
                         case Listen():
                             listening = AsyncExitStack()
                             self._wakeups = self._wakeups or AsyncWakeUps(self.redis, request.channel)

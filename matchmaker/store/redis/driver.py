@@ -1,6 +1,7 @@
 """Runs operations on a blocking connection."""
 
 import time
+from concurrent import futures
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
@@ -9,7 +10,7 @@ from redis.exceptions import NoScriptError
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.connection import REDIS_FAILURES
 from matchmaker.store.redis.replicas import replicated
-from matchmaker.store.redis.requests import AwaitWakeUp, Call, Eval, Listen, Op, Share, Sleep
+from matchmaker.store.redis.requests import AwaitFuture, AwaitWakeUp, Call, Eval, Listen, Op, Share, Sleep
 from matchmaker.store.redis.script_connection import ScriptConnection
 from matchmaker.store.redis.slot_moves import Patience, given_up
 from matchmaker.store.redis.wakeups import WakeUps
@@ -41,6 +42,8 @@ class Driver:
                             reply = request.function(self.redis)
                         case Sleep():
                             time.sleep(request.seconds)
+                        case AwaitFuture():
+                            futures.wait([request.future], request.seconds)
                         case Listen():
                             listening = ExitStack()
                             wakeups = WakeUps.of(self.redis, request.channel)

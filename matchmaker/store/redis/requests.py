@@ -1,6 +1,7 @@
 """What an operation can ask of the driver that runs it."""
 
 from collections.abc import Callable, Generator
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
@@ -45,6 +46,14 @@ class AwaitWakeUp:
 
 
 @dataclass(slots=True)
+class AwaitFuture:
+    """Sleep until another thread's work is done, or for at most this long."""
+
+    future: Future[Any]
+    seconds: float
+
+
+@dataclass(slots=True)
 class Confirm:
     """If the client waits for replicas, they must have all that was read, such as the work of a repeat."""
 
@@ -58,7 +67,7 @@ class Share:
     item: Any
 
 
-Request: TypeAlias = Eval | Share | Call | Sleep | Listen | AwaitWakeUp | Confirm
+Request: TypeAlias = Eval | Share | Call | Sleep | Listen | AwaitWakeUp | AwaitFuture | Confirm
 
 _T = TypeVar("_T")
 Op: TypeAlias = Generator[Request, Any, _T]

@@ -1,10 +1,11 @@
 -- Opens a tick: says what work is due, leases some of it, and trims the event stream.
 -- A lease only postpones a timer, so the work of a worker that dies comes due again.
 --
--- ARGV[3]  JSON: retention_ms, event_retention_ms, max_events, lease_ms, matches (the most to lease)
+-- ARGV[3]  JSON: retention_ms, event_retention_ms, max_events, lease_ms, matches (the most to lease),
+--          max_unarchived, history (the caller has one), outage (the caller has found Redis away)
 -- ARGV[4]  a token for a new pass, or empty if the caller wants no pool
--- Answer   {chores due, separated by spaces; a pool, or empty; match ids}
---! include gates marks trimming rewinding
+-- Answer   {chores due, separated by spaces; a pool, or empty; match ids; 1 if the history is owed}
+--! include gates marks trimming rewinding backlog
 --! keys deadlines finals ended_matches note_deadlines match_deadlines ladder_deadlines
 
 local TICK_RECORDED_EVERY_MS = 1000
@@ -19,7 +20,12 @@ end
 local chores = {}
 if due(K.deadlines, now_text)[1] then chores[#chores + 1] = 'expire' end
 local first_final_ms = tonumber(match(call('LINDEX', K.finals, '0') or '', '^[^\t]*')) or INF
-if first_final_ms <= tonumber(cutoff) or due(K.ended_matches, cutoff)[1] or due(K.note_deadlines, now_text)[1] then
+local history = get(K.meta, 'history')
+if history ~= 'on' and (history or o.history and version ~= '') then
+  -- Until the backlog is complete, a purge could take a match that is missing from it.
+  chores[#chores + 1] = 'attach'
+elseif first_final_ms <= tonumber(cutoff) or due(K.ended_matches, cutoff)[1] or due(K.note_deadlines, now_text)[1]
+  or history and call('ZCARD', K.overdue) > o.max_unarchived then
   chores[#chores + 1] = 'purge'
 end
 if rewind(first_final_ms) then chores[#chores + 1] = 'rewound' end
@@ -42,4 +48,6 @@ if version ~= '' and math.abs(now_ms - (call('HGET', K.meta, 'ticked') or -INF))
     if cjson.decode(stored[i + 1]).lapses <= now_ms then save_gate(stored[i], false) end
   end
 end
-return finish({concat(chores, ' '), pool or '', matches})
+if o.outage and version ~= '' then put(K.meta, 'recovered', now_text) end
+local owed = o.history and history and (due_for_archive('1')[1] or unarchived_audit('1')[1])
+return finish({concat(chores, ' '), pool or '', matches, owed and 1 or 0})

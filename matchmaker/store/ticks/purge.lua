@@ -2,8 +2,9 @@
 --
 -- ARGV[3]  retention in ms
 -- ARGV[4]  about the most rows to remove
+-- ARGV[5]  the most matches that may wait for the history past their retention
 --! include players notes outlines
---! keys matches ended_matches placements
+--! keys unarchived overdue matches ended_matches placements
 
 local cutoff, rows = int(now_ms - ARGV[3]), tonumber(ARGV[4])
 
@@ -37,16 +38,28 @@ local function purge_match(id, record)
   rows = rows - #record / 200
   put(K.matches, id, false)
   score(K.placements, id, false)
+  score(K.overdue, id, false)
 end
 
 for _, name in ipairs(oldest(K.note_deadlines, now_text, rows)) do note(name, false, false) end
 
 -- Matches may use only half of the rows, so that neither kind starves the other.
 local kept_for_tickets = rows / 2
+local excess = min(call('ZCARD', K.overdue) - ARGV[5], rows / 4)
+for _, id in ipairs(excess > 0 and oldest(K.overdue, '+inf', excess) or {}) do
+  if rows <= kept_for_tickets then break end
+  purge_match(id, get(K.matches, id))
+  score(K.unarchived, id, false)
+  count('/history_dropped', 1)
+end
 for _, id in ipairs(oldest(K.ended_matches, cutoff, rows / 4)) do
   if rows <= kept_for_tickets then break end
   local record = get(K.matches, id)
-  if record then purge_match(id, record) end
+  if record and call('ZSCORE', K.unarchived, id) then
+    score(K.overdue, id, call('ZSCORE', K.ended_matches, id))
+  elseif record then
+    purge_match(id, record)
+  end
   score(K.ended_matches, id, false)
 end
 

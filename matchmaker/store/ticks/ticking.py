@@ -5,8 +5,11 @@ from contextlib import suppress
 from pydantic_core import to_json
 
 from matchmaker.config.durations import ms
+from matchmaker.errors import Unavailable
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import new_id
+from matchmaker.store.history.access import attach
+from matchmaker.store.history.archiving import Archiver
 from matchmaker.store.ladders.rounds import drive
 from matchmaker.store.matches.amending import on_match, perform_all
 from matchmaker.store.planning.passes import LEASE_MS, Pass
@@ -31,12 +34,22 @@ def tick(realm: Realm) -> Op[bool]:
         "max_events": config.max_events,
         "lease_ms": LEASE_MS,
         "matches": _MATCHES_PER_TICK,
+        "max_unarchived": config.max_unarchived,
+        "history": realm.history is not None,
+        "outage": realm.outage,
     }
     token = new_id() if len(realm.passes) < _PASSES_AT_ONCE else ""
-    now_ms, (chores, pool, match_ids) = yield from realm.run(
-        "poll", to_json(options), token, version=settings.version
-    )
+    try:
+        now_ms, (chores, pool, match_ids, owed) = yield from realm.run(
+            "poll", to_json(options), token, version=settings.version
+        )
+    except Unavailable:
+        realm.outage = True
+        raise
+    realm.outage = False
 
+    if "attach" in chores:
+        yield from attach(realm)
     if "expire" in chores:
         yield from realm.run("expire", str(_EXPIRIES_PER_TICK))
     if match_ids:
@@ -45,7 +58,9 @@ def tick(realm: Realm) -> Op[bool]:
     if "ladders" in chores:
         yield from drive(realm, settings, now_ms)
     if "purge" in chores:
-        yield from realm.run("purge", str(options["retention_ms"]), str(_PURGED_ROWS_PER_TICK))
+        yield from realm.run(
+            "purge", str(options["retention_ms"]), str(_PURGED_ROWS_PER_TICK), str(config.max_unarchived)
+        )
 
     passes = [Pass(realm, pool, token, now_ms)] if pool else []
     # Another thread may take the last one first.
@@ -54,4 +69,8 @@ def tick(realm: Realm) -> Op[bool]:
     for one in passes:
         if (yield from one.step(now_ms)):
             realm.passes.append(one)
-    return bool(chores or match_ids or passes)
+    busy = bool(chores or match_ids or passes)
+    if realm.history:
+        realm.archiver = realm.archiver or Archiver(realm, realm.history)
+        busy |= yield from realm.archiver.step(bool(owed), now_ms, idle=not busy)
+    return busy

@@ -1,6 +1,6 @@
 -- Applies one change that Python worked out from a snapshot (store/matches/amending.py), whole or not at all.
 --! include outcomes matches players notes offences audit recent
---! keys ended_matches openings
+--! keys ended_matches unarchived openings
 
 local NONE = {}
 
@@ -61,13 +61,19 @@ local function move_tickets(move)
   end
 end
 
+local archiving
+
 local function apply_change(change)
   for _, r in ipairs(change.matches) do
     if r.record then
       put(K.matches, r.id, change.revision .. '\n' .. r.record)
       score(K.match_deadlines, r.id, r.due or false)
       score(K.placements, r.id, r.place or false)
-      if r.ended then score(K.ended_matches, r.id, r.ended) end
+      if r.ended then
+        score(K.ended_matches, r.id, r.ended)
+        if archiving == nil then archiving = get(K.meta, 'history') end
+        if archiving then score(K.unarchived, r.id, now_text) end
+      end
       if r.pool then score(K.openings, r.pool .. '\t' .. r.id, r.open and '0' or false) end
       if r.open then mark(r.pool, now_ms) end
     end

@@ -9,30 +9,30 @@ local function locked_for_ms(id)
   return (until_ms or 0) - now_ms
 end
 
-local function keep_offences(o, record)
+local function keep_offences(offence, record)
   local declines, leaves, last_ms, until_ms = match(record, STANDING)
-  local forgiven_ms = last_ms + max(tonumber(declines), tonumber(leaves)) * o.forgive_ms
-  note('offences\t' .. o.player, record, int(max(forgiven_ms, tonumber(until_ms))))
+  local forgiven_ms = last_ms + max(tonumber(declines), tonumber(leaves)) * offence.forgive_ms
+  note('offences\t' .. offence.player, record, int(max(forgiven_ms, tonumber(until_ms))))
 end
 
--- `o` comes from lifecycle/offences.py. Without a kind, it takes back the offence in that match.
-local function offend(o)
-  local stored = get(K.notes, 'offences\t' .. o.player) or '0 0 0 0'
-  if not o.kind then
+-- `offence` comes from lifecycle/offences.py. Without a kind, it takes back the offence in that match.
+local function offend(offence)
+  local stored = get(K.notes, 'offences\t' .. offence.player) or '0 0 0 0'
+  if not offence.kind then
     local match_id, before = match(stored, '\t(.*)\t(.*)')
-    return match_id == o.match and keep_offences(o, before)
+    return match_id == offence.match and keep_offences(offence, before)
   end
   -- The player's answer could not have reached a Redis that was away.
-  if o.since_ms > 0 and o.since_ms <= tonumber(get(K.meta, 'recovered') or '0') then return end
+  if offence.since_ms > 0 and offence.since_ms <= tonumber(get(K.meta, 'recovered') or '0') then return end
 
   local declines, leaves, last_ms, until_ms = match(stored, STANDING)
-  local forgiven = floor(max(o.at_ms - last_ms, 0) / o.forgive_ms)
+  local forgiven = floor(max(offence.at_ms - last_ms, 0) / offence.forgive_ms)
   local n = {decline = max(declines - forgiven, 0), leave = max(leaves - forgiven, 0)}
-  n[o.kind] = n[o.kind] + 1
-  local step_ms = o.steps_ms[min(n[o.kind], #o.steps_ms)]
-  until_ms = max(tonumber(until_ms), step_ms > 0 and o.at_ms + step_ms or 0)
-  keep_offences(o, format('%d %d %d %d\t', n.decline, n.leave, max(o.at_ms, tonumber(last_ms)), until_ms)
-    .. o.match .. '\t' .. match(stored, '^[^\t]*'))
-  emit('player.penalized', '{"player_id":' .. quote(o.player) .. ',"match_id":' .. quote(o.match)
-    .. format(',"offence":"%s","count":%d,"locked_until":%s}', o.kind, n[o.kind], until_ms > now_ms and seconds(until_ms) or 'null'))
+  n[offence.kind] = n[offence.kind] + 1
+  local step_ms = offence.steps_ms[min(n[offence.kind], #offence.steps_ms)]
+  until_ms = max(tonumber(until_ms), step_ms > 0 and offence.at_ms + step_ms or 0)
+  keep_offences(offence, format('%d %d %d %d\t', n.decline, n.leave, max(offence.at_ms, tonumber(last_ms)), until_ms)
+    .. offence.match .. '\t' .. match(stored, '^[^\t]*'))
+  emit('player.penalized', '{"player_id":' .. quote(offence.player) .. ',"match_id":' .. quote(offence.match)
+    .. format(',"offence":"%s","count":%d,"locked_until":%s}', offence.kind, n[offence.kind], until_ms > now_ms and seconds(until_ms) or 'null'))
 end

@@ -1,0 +1,60 @@
+"""A realm's history as a client holds it. Every query runs on a thread of its own, so no caller hangs."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import ParamSpec, TypeVar
+
+from matchmaker.errors import Invalid, Unavailable
+
+HISTORY_VARIABLE = "MATCHMAKER_HISTORY_URL"
+
+_MOST_QUERIES = 500
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+class Archive:
+    def __init__(self, url: str, realm: str) -> None:
+        try:
+            from matchmaker.history.database import Database
+            from matchmaker.history.reading import Reader
+            from matchmaker.history.writing import Writer
+
+            self._database = Database(url)
+        except ModuleNotFoundError as error:
+            raise Invalid(
+                f"the history needs {error.name}; run: pip install 'redis-matchmaker[history]'"
+            ) from None
+        self.reader, self.writer = Reader(self._database, realm), Writer(self._database, realm)
+        self._room = threading.Semaphore(_MOST_QUERIES)
+
+    def start(self, query: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> Future[_T]:
+        future: Future[_T] = Future()
+        future.set_running_or_notify_cancel()
+
+        def run() -> None:
+            try:
+                future.set_result(query(*args, **kwargs))
+            except Exception as error:
+                future.set_exception(error)
+            finally:
+                self._room.release()
+
+        if self._room.acquire(blocking=False):
+            # Not an executor's thread, which would keep the process from exiting while the database hangs.
+            threading.Thread(target=run, name="history", daemon=True).start()
+        else:
+            future.set_exception(Unavailable("too many calls are waiting for the history; try again"))
+        return future
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def archive_at(url: str | None, realm: str) -> Archive | None:
+    """None stands for the environment's URL, and empty text for no history."""
+    url = os.environ.get(HISTORY_VARIABLE, "").strip() if url is None else url
+    return Archive(url, realm) if url else None

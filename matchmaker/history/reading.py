@@ -1,0 +1,98 @@
+"""Questions about one match or one player. Each is answered from an index."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Select, literal, null, select, tuple_
+
+from matchmaker.errors import NotFound, shorten
+from matchmaker.history.database import Database
+from matchmaker.history.tables import adjustments, matches, moment, seats, seconds
+from matchmaker.models.matches import Match
+from matchmaker.models.players import RatingPoint
+
+_PLACE = (seats.c.ended_at, seats.c.match_number)
+
+
+class Reader:
+    def __init__(self, database: Database, realm: str) -> None:
+        self._database, self._realm = database, realm
+
+    def named(self, match_ids: Sequence[str]) -> dict[str, Match]:
+        """For each id that is known, the latest match that had it."""
+        query = select(matches.c.document).where(matches.c.realm == self._realm, matches.c.id.in_(match_ids))
+        return {match.id: match for match in self._matches(query.order_by(matches.c.created_at))}
+
+    def page(self, player_id: str, limit: int, before: str | None, status: str | None) -> list[Match]:
+        # A backfill's players have seats in its parent too.
+        query = self._played(player_id, matches.c.document).where(matches.c.backfill_of.is_(None))
+        if status:
+            query = query.where(matches.c.status == status)
+        if before is not None:
+            named = select(matches.c.ended_at, matches.c.number).filter_by(realm=self._realm, id=before)
+            place = self._rows(named.order_by(matches.c.created_at.desc()))
+            if not place:
+                raise NotFound(f"before: the history has no match {shorten(before)}; give one from a page")
+            query = query.where(tuple_(*_PLACE) < tuple(place[0]))
+        return self._matches(query.limit(limit))
+
+    def numbers(self, player_id: str, since: float | None = None) -> list[int]:
+        """Of all the player's matches, newest first."""
+        query = self._played(player_id, matches.c.number)
+        if since is not None:
+            query = query.where(seats.c.ended_at >= moment(since))
+        return [number for (number,) in self._rows(query)]
+
+    def numbered(self, numbers: Sequence[int]) -> list[Match]:
+        query = select(matches.c.document).where(matches.c.number.in_(numbers))
+        return self._matches(query.order_by(matches.c.ended_at.desc(), matches.c.number.desc()))
+
+    def ratings(
+        self, player_id: str, board: str | None, limit: int | None, before: float | None
+    ) -> list[RatingPoint]:
+        """Newest first. Without a board, on all."""
+        of_seat = (seats.c.ended_at, seats.c.rating_before, seats.c.rating_after, literal("result"))
+        results = self._played(player_id, *of_seat, matches.c.id, matches.c.board, matches.c.invalidated)
+        a = adjustments.c
+        others = (
+            select(a.at, a.rating_before, a.rating_after, a.action, a.match_id, a.board, null())
+            .where(a.player_id == player_id, a.realm == self._realm)
+            .order_by(a.at.desc(), a.audit_id.desc())
+        )
+        points = []
+        # Of two at one moment, the adjustment is the later: it may take back that result.
+        for query in (others, results.where(seats.c.rating_after.is_not(None))):
+            columns = query.selected_columns
+            query = query if board is None else query.where(columns.board == board)
+            query = query if before is None else query.where(columns[0] < moment(before))
+            points += [_point(*row) for row in self._rows(query.limit(limit))]
+        return sorted(points, key=lambda point: -point.at)[:limit]
+
+    def _played(self, player_id: str, *columns: Any) -> Select[Any]:
+        return (
+            select(*columns)
+            .join_from(seats, matches, seats.c.match_number == matches.c.number)
+            .where(seats.c.player_id == player_id, seats.c.realm == self._realm)
+            .order_by(*[column.desc() for column in _PLACE])
+        )
+
+    def _rows(self, query: Select[Any]) -> list[Any]:
+        with self._database.reading() as connection:
+            return list(connection.execute(query))
+
+    def _matches(self, query: Select[Any]) -> list[Match]:
+        return [Match.model_validate_json(document) for (document,) in self._rows(query)]
+
+
+def _point(
+    at: Any, before: Any, after: Any, cause: str, match_id: Any, board: str, undone: Any
+) -> RatingPoint:
+    return RatingPoint(
+        at=seconds(at),
+        board=board,
+        before=before,
+        rating=after,
+        cause=cause,
+        match_id=match_id,
+        invalidated=bool(undone),
+    )

@@ -1,0 +1,91 @@
+"""Filling the tables, and emptying them. Any of it may be done twice, or late."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
+
+import psycopg
+from sqlalchemy import Connection, Table, delete, select, tuple_, update
+from sqlalchemy.dialects import postgresql, sqlite
+
+from matchmaker.history.database import Database
+from matchmaker.history.rows import adjustment_rows, match_row, seat_rows, timeline_rows
+from matchmaker.history.tables import adjustments, matches, moment, seats, timeline
+from matchmaker.models.matches import Match
+from matchmaker.models.realm import AuditEntry
+
+_IDENTITY = ("realm", "id", "created_at")
+_PURGED_AT_ONCE = 500
+
+
+class Writer:
+    def __init__(self, database: Database, realm: str) -> None:
+        self._database, self._realm = database, realm
+        insert = sqlite.insert if database.sqlite else postgresql.insert
+        new = insert(matches)
+        self._upsert = new.on_conflict_do_update(
+            index_elements=_IDENTITY,
+            set_={c.name: new.excluded[c.name] for c in matches.c if c.name not in ("number", *_IDENTITY)},
+            # A worker that stalled must not put back what has since been invalidated or erased.
+            where=matches.c.version <= new.excluded.version,
+        ).returning(matches.c.id, matches.c.number)
+        self._adjust = insert(adjustments).on_conflict_do_nothing()
+
+    def store(self, final: Sequence[Match], audited: Sequence[AuditEntry] = ()) -> None:
+        # In one order, so that two workers with the same matches cannot deadlock.
+        by_id = {match.id: match for match in sorted(final, key=lambda match: match.id)}
+        rows = [match_row(self._realm, match) for match in by_id.values()]
+        adjusted = [row for entry in audited for row in adjustment_rows(self._realm, entry)]
+        with self._database.writing() as connection:
+            if rows:
+                taken = {number: by_id[name] for name, number in connection.execute(self._upsert, rows)}
+                _delete_parts(connection, [*taken])
+                self._append(
+                    connection, seats, (r for n in taken for r in seat_rows(self._realm, n, taken[n]))
+                )
+                self._append(connection, timeline, (r for n in taken for r in timeline_rows(n, taken[n])))
+            if adjusted:
+                connection.execute(self._adjust, adjusted)
+
+    def purge(self, before: float) -> bool:
+        """Delete some of what ended before this time, and say whether there is more."""
+        old = select(matches.c.number).filter_by(realm=self._realm).where(matches.c.ended_at < moment(before))
+        key = adjustments.primary_key.columns
+        stale = select(*key).filter_by(realm=self._realm).where(adjustments.c.at < moment(before))
+        with self._database.writing() as connection:
+            # Workers that purge at once take different matches.
+            numbers = connection.scalars(old.limit(_PURGED_AT_ONCE).with_for_update(skip_locked=True)).all()
+            _delete_parts(connection, numbers)
+            connection.execute(delete(matches).where(matches.c.number.in_(numbers)))
+            gone = connection.execute(
+                delete(adjustments).where(tuple_(*key).in_(stale.limit(_PURGED_AT_ONCE)))
+            )
+            return _PURGED_AT_ONCE in (len(numbers), gone.rowcount)
+
+    def rename_in_adjustments(self, player_id: str, placeholder: str) -> None:
+        theirs = update(adjustments).filter_by(realm=self._realm, player_id=player_id)
+        with self._database.writing() as connection:
+            connection.execute(theirs.values(player_id=placeholder))
+        if self._database.sqlite:
+            # Its log would keep the old pages.
+            with self._database.reading() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _append(self, connection: Connection, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
+        names = table.c.keys()
+        if self._database.sqlite:
+            if listed := [dict(zip(names, row)) for row in rows]:
+                connection.execute(table.insert(), listed)
+            return
+        # COPY takes rows several times as fast as INSERT.
+        driver = cast(psycopg.Connection[Any], connection.connection.driver_connection)
+        with (
+            driver.cursor() as cursor,
+            cursor.copy(f"COPY {table.name} ({', '.join(names)}) FROM STDIN") as copy,
+        ):
+            for row in rows:
+                copy.write_row(row)
+
+
+def _delete_parts(connection: Connection, numbers: Sequence[int]) -> None:
+    for table in (seats, timeline):
+        connection.execute(delete(table).where(table.c.match_number.in_(numbers)))

@@ -1,0 +1,72 @@
+"""Puts a placeholder in a player's place, and leaves everyone else's part as it was."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from matchmaker.lifecycle.record import Ledger
+from matchmaker.models.matches import Match, TimelineEntry
+from matchmaker.models.realm import AuditEntry
+
+
+@dataclass(frozen=True, slots=True)
+class Alias:
+    player_id: str
+    placeholder: str
+
+    def name(self, player_id: str) -> str:
+        return self.placeholder if player_id == self.player_id else player_id
+
+    def json(self, value: Any) -> Any:
+        """Only whole keys and values: a part that looks like the id may be an address that a match needs."""
+        if isinstance(value, dict):
+            return {self.name(key): self.json(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.json(item) for item in value]
+        return self.name(value) if isinstance(value, str) else value
+
+    def prose(self, text: str) -> str:
+        return re.sub(rf"(?<!\w){re.escape(self.player_id)}(?!\w)", self.placeholder, text)
+
+    def in_match(self, match: Match, ledger: Ledger, now: float) -> None:
+        (seat,) = [seat for seat in match.seats if seat.id == self.player_id]
+        # A party's ticket stays, for its other members.
+        if seat.ticket_id and sum(other.ticket_id == seat.ticket_id for other in match.seats) == 1:
+            ticket = Alias(seat.ticket_id, self.placeholder)
+            seat.ticket_id, match.ticket_ids = self.placeholder, ticket.json(match.ticket_ids)
+            ledger.tickets = {ticket.name(name): stored for name, stored in ledger.tickets.items()}
+        seat.id, seat.attributes, seat.loadout = self.placeholder, {}, None
+        for other in match.seats:
+            other.attributes = self.json(other.attributes)
+        match.player_ids, match.accepted = self.json(match.player_ids), self.json(match.accepted)
+        match.attributes, match.assignment = self.json(match.attributes), self.json(match.assignment)
+        match.reason = match.reason and self.prose(match.reason)
+        for made in match.result.changes if match.result else []:
+            made.player_id = self.name(made.player_id)
+        for entry in match.timeline:
+            self._in_timeline(entry)
+        match.timeline.append(TimelineEntry(at=now, type="player_erased", player_id=self.placeholder))
+        ledger.nonces.pop(self.player_id, None)
+        ledger.departures = self.json(ledger.departures)
+
+    def _in_timeline(self, entry: TimelineEntry) -> None:
+        if entry.player_id == self.player_id:
+            entry.player_id = self.placeholder
+            entry.detail |= {"evidence": {}} if entry.type == "flagged" else {}
+        if entry.type == "invalidated":
+            entry.detail = {name: self.prose(text) for name, text in entry.detail.items()}
+        elif entry.type != "player_left":
+            entry.detail = {name: self.json(value) for name, value in entry.detail.items()}
+
+    def in_audit(self, entry: AuditEntry) -> None:
+        if is_about(entry, self.player_id):
+            entry.subject = self.placeholder
+        entry.by, entry.reason = self.name(entry.by), self.prose(entry.reason)
+        entry.details = {name: self.json(value) for name, value in entry.details.items()}
+        for made in entry.changes:
+            made["player_id"] = self.name(made["player_id"])
+
+
+def is_about(entry: AuditEntry, player_id: str) -> bool:
+    """A match or a board may have the same name as a player."""
+    return entry.subject == player_id and player_id not in (entry.match_id, entry.board)

@@ -1,0 +1,79 @@
+"""Matches and ratings of the past."""
+
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from typing import get_args
+
+from matchmaker.errors import Invalid, NotFound, shorten
+from matchmaker.models.fields import ID, checked
+from matchmaker.models.matches import Match, MatchStatus
+from matchmaker.models.players import RatingPoint
+from matchmaker.store.history.access import ask, required
+from matchmaker.store.matches import operations
+from matchmaker.store.paging import page
+from matchmaker.store.realm import Realm
+from matchmaker.store.redis.requests import Op
+
+Moment = float | date | str
+
+# The year 5138. A larger number is most likely milliseconds.
+_LATEST_SECONDS = 10**11
+_EARLIEST_TYPED = 10**8
+
+
+def get_match(realm: Realm, match_id: str) -> Op[Match]:
+    """The match, with every deadline that has passed applied. After `retention` it comes from the history."""
+    try:
+        return (yield from operations.get_match(realm, match_id))
+    except NotFound:
+        if realm.history and (found := (yield from ask(realm, realm.history.reader.named, [match_id]))):
+            return found[match_id]
+        raise
+
+
+def match_history(
+    realm: Realm,
+    player_id: str,
+    limit: int = 20,
+    before: str | None = None,
+    *,
+    status: MatchStatus | None = None,
+) -> Op[list[Match]]:
+    """A player's ended matches, newest first. For the next page, give the last one's id as `before`."""
+    checked(ID, player_id, "player_id")
+    page(limit)
+    before = None if before is None else checked(ID, before, "before")
+    if status not in (None, *get_args(MatchStatus)):
+        raise Invalid(f"status: must be one of {', '.join(get_args(MatchStatus))}, not {shorten(status)}")
+    return (yield from ask(realm, required(realm).reader.page, player_id, limit, before, status))
+
+
+def rating_history(
+    realm: Realm, board: str, player_id: str, limit: int = 100, before: Moment | None = None
+) -> Op[list[RatingPoint]]:
+    """The changes to a player's rating, newest first. For the next page, give the last `at` as `before`."""
+    checked(ID, board, "board")
+    checked(ID, player_id, "player_id")
+    page(limit)
+    until = seconds_of(before, "before")
+    return (yield from ask(realm, required(realm).reader.ratings, player_id, board, limit, until))
+
+
+def seconds_of(given: Moment | None, name: str) -> float | None:
+    """Seconds since the Unix epoch, a date, or either as text. A time without a zone is UTC."""
+    if given is None:
+        return None
+    with suppress(ValueError):
+        text = str(given).strip()
+        if "-" in text:
+            value = datetime.fromisoformat(text)
+            seconds = value.replace(tzinfo=value.tzinfo or UTC).timestamp()
+        else:
+            seconds = float(text)
+        # Typed as 20260301, a date would pass for a moment in 1970.
+        if 0 <= seconds <= _LATEST_SECONDS and not (isinstance(given, str) and 0 < seconds < _EARLIEST_TYPED):
+            return seconds
+    raise Invalid(
+        f"{name}: must be a date such as 2026-03-01 or 2026-03-01T18:00:00Z, or seconds since the Unix epoch,"
+        f" not {shorten(given)}"
+    )

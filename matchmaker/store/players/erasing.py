@@ -1,0 +1,184 @@
+"""Erases a player. Each step may be done again, so after a failure the same call finishes the work."""
+
+import json
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from itertools import islice
+
+from pydantic_core import from_json, to_json
+
+from matchmaker.errors import Conflict, MatchmakerError, NotFound, shorten
+from matchmaker.lifecycle.erasing import Alias
+from matchmaker.lifecycle.record import Ledger, MatchRecord
+from matchmaker.lifecycle.scene import Scene
+from matchmaker.models.fields import TEXT, checked, new_id
+from matchmaker.models.players import Erasure
+from matchmaker.store.audit.rewriting import rewrite_audit
+from matchmaker.store.audit.trail import record_action
+from matchmaker.store.format.records import ITEM, StoredTicket
+from matchmaker.store.history.access import ask, if_kept
+from matchmaker.store.history.archiving import archive_audit_now, archive_now
+from matchmaker.store.history.restoring import amend_anywhere
+from matchmaker.store.ladders import players as ladders
+from matchmaker.store.ladders.calls import LadderRef
+from matchmaker.store.players.finding import archived_matches, audit_of, boards_of, is_their_note, mentions
+from matchmaker.store.players.state import get_player
+from matchmaker.store.ratings.boards import erase_rating
+from matchmaker.store.realm import Realm
+from matchmaker.store.redis.requests import Op, pairs
+from matchmaker.store.tickets.waiting import cancel_for
+
+_ROWS_PER_SCRIPT = 50
+
+
+def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = "") -> Op[Erasure]:
+    """Remove a player from Redis and the history. Others' records keep a placeholder in their place.
+
+    Their ticket is cancelled, and they leave their ladder. Events stay until `event_retention`.
+    """
+    alias = Alias(player_id, f"erased-{new_id()}")
+    by, reason = checked(TEXT, by, "by"), checked(TEXT, reason, "reason")
+    player = yield from get_player(realm, player_id)
+    history = yield from if_kept(realm)
+    # Read first, so that nothing changes while the history is away.
+    yield from archived_matches(realm, player_id)
+    if player.ticket and player.ticket.status == "placing":
+        raise Conflict(f"player {shorten(player_id)} has a match that is being placed; try again after that")
+    if player.ticket:
+        yield from cancel_for(realm, [player.ticket.id], "erased")
+    if player.ladder:
+        with suppress(NotFound):
+            yield from ladders.leave(LadderRef(realm, player.ladder), player_id)
+
+    yield from _forget(realm, alias)
+    stored = yield from mentions(realm, "tickets", player_id)
+    tickets = yield from _rewrite(realm, "tickets", stored, lambda record: _without(alias, record))
+    # Before the boards, or a live match's result would put the player back on one.
+    match_ids = yield from _in_matches(realm, alias)
+    boards = yield from boards_of(realm, player_id)
+    for board in boards:
+        yield from erase_rating(realm, board, player_id)
+    entries = yield from rewrite_audit(realm, lambda: audit_of(realm, player_id, match_ids), alias.in_audit)
+    if history:
+        yield from archive_audit_now(realm)
+        yield from ask(realm, history.writer.rename_in_adjustments, player_id, alias.placeholder)
+    if tickets or match_ids or entries or boards:
+        yield from record_action(
+            realm, "erase_player", alias.placeholder, by=alias.name(by), reason=alias.prose(reason)
+        )
+    return Erasure(
+        placeholder=alias.placeholder,
+        boards=boards,
+        matches=len(match_ids),
+        tickets=tickets,
+        audit_entries=entries,
+    )
+
+
+def _forget(realm: Realm, alias: Alias) -> Op[None]:
+    notes = yield from mentions(realm, "notes", alias.player_id)
+    names = [*(yield from realm.refresh()).config.ladders]
+    options = {
+        "player": alias.player_id,
+        "placeholder": alias.placeholder,
+        "notes": [name for name in notes if is_their_note(name, alias.player_id)],
+        "ladders": names,
+    }
+    keys = [f"{key}:{name}" for name in names for key in ("ladder_seats", "ladder_duels")]
+    if (yield from realm.run("forget", to_json(options), keys=keys))[1] == "held":
+        raise Conflict(f"player {shorten(alias.player_id)} has queued again; stop that, and repeat this")
+
+    def in_receipt(receipt: str) -> str:
+        """A ladder's receipt is a rank and a duel."""
+        fields = receipt.split("\t")
+        return "\t".join(alias.name(field) if at in (1, 2, 4) else field for at, field in enumerate(fields))
+
+    receipts = {name: value for name, value in notes.items() if name.startswith("ladder\t")}
+    yield from _rewrite(realm, "notes", receipts, in_receipt)
+
+
+def _rewrite(realm: Realm, key: str, rows: Mapping[str, str], edit: Callable[[str], str]) -> Op[int]:
+    """Returns how many rows `edit` changed. Empty text removes one."""
+    todo, count = dict(rows), 0
+    while batch := [(name, todo.pop(name)) for name in [*islice(todo, _ROWS_PER_SCRIPT)]]:
+        edits = [(name, old, new) for name, old in batch if (new := edit(old)) != old]
+        _, changed = yield from realm.run("rewrite", key, to_json(edits), keys=[key])
+        todo |= pairs(changed)
+        count += len(edits) - len(changed) // 2
+    return count
+
+
+def _without(alias: Alias, record: str, *, keep: bool = False) -> str:
+    """A ticket without the player, as its member or in its block lists. Empty if it was theirs alone."""
+    ticket = StoredTicket.parse(record)
+    members = ticket.player_ids
+    if alias.player_id in members and not keep:
+        if ticket.status in ("waiting", "proposed", "placing"):
+            return (
+                record  # They have queued again since `_forget`, and a ticket must not vanish from its pool.
+            )
+        if len(members) == 1:
+            return ""
+    content = from_json(ticket.body or "{}")
+    edited = {**content, "players": [*content["players"]]} if content else {}
+    for place, (name, given) in enumerate(zip(members, edited.get("players", []))):
+        theirs = name == alias.player_id
+        edited["players"][place] = {
+            key: alias.json(value) if key in ("blocked", "attributes") else value
+            for key, value in given.items()
+            # The roles stay, for the backfill of a live match.
+            if not theirs or key in ("rating", "mu", "sigma", "roles")
+        }
+    if edited != content:
+        body = json.dumps(edited, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+        ticket = ticket._replace(body=body)
+    if alias.player_id in members:
+        ticket = ticket._replace(players=ITEM.join(alias.json(members)), facts="", seat="")
+        ticket = ticket._replace(connection="") if len(members) == 1 else ticket
+    old, new = (ITEM + name + ITEM for name in (alias.player_id, alias.placeholder))
+    rest, separator, blocked = ticket.facts.rpartition("\x1e")
+    return "\t".join(ticket._replace(facts=rest + separator + blocked.replace(old, new)))
+
+
+def _in_matches(realm: Realm, alias: Alias) -> Op[set[str]]:
+    def step(scene: Scene, record: MatchRecord) -> bool:
+        match, ledger = record.match, record.ledger
+        tickets = {name: _without(alias, stored, keep=True) for name, stored in ledger.tickets.items()}
+        if tickets != ledger.tickets:
+            ledger.tickets = tickets
+            scene.touch(record)
+        if alias.player_id not in match.player_ids or match.status in ("proposed", "placing"):
+            return False
+        if match.board and not match.final:
+            (skill,) = scene.load_skills(match.board, [alias.player_id]).values()
+            ledger.erased[alias.placeholder] = skill
+        alias.in_match(match, ledger, scene.now_ms / 1000)
+        scene.touch(record)
+        return True
+
+    erased = yield from _amend(realm, [*(yield from mentions(realm, "matches", alias.player_id))], step)
+    archived = yield from archived_matches(realm, alias.player_id)
+    erased |= yield from _amend(realm, {match.id for match in archived}, step)
+    # What is left is private challenges whose id a later one has taken. Nothing else can change those.
+    if realm.history and (shadowed := (yield from archived_matches(realm, alias.player_id))):
+        now_ms, _ = yield from realm.read()
+        for match in shadowed:
+            alias.in_match(match, Ledger(), now_ms / 1000)
+            yield from ask(realm, realm.history.writer.store, [match])
+            erased.add(match.id)
+    return erased
+
+
+def _amend(
+    realm: Realm, match_ids: Collection[str], step: Callable[[Scene, MatchRecord], bool]
+) -> Op[set[str]]:
+    erased, todo = set(), iter(match_ids)
+    while batch := [*islice(todo, _ROWS_PER_SCRIPT)]:
+        for match_id, outcome in zip(batch, (yield from amend_anywhere(realm, batch, step))):
+            if outcome is True:
+                erased.add(match_id)
+            elif isinstance(outcome, MatchmakerError) and not isinstance(outcome, NotFound):
+                raise outcome
+        if realm.history:
+            yield from archive_now(realm, batch)
+    return erased

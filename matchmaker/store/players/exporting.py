@@ -1,0 +1,64 @@
+"""Answers a player's request for their data."""
+
+from matchmaker.models.matches import Match
+from matchmaker.models.players import PlayerExport
+from matchmaker.store.format.records import StoredTicket
+from matchmaker.store.history.access import ask, if_kept
+from matchmaker.store.players.finding import audit_of, boards_of, is_their_note, matches_of, mentions
+from matchmaker.store.players.state import get_player
+from matchmaker.store.ratings.boards import get_rating
+from matchmaker.store.realm import Realm
+from matchmaker.store.redis.requests import Op
+from matchmaker.store.tickets.states import STATES_PER_SCRIPT
+from matchmaker.store.tickets.waiting import ticket_records
+
+
+def export_player(realm: Realm, player_id: str) -> Op[PlayerExport]:
+    """All that Redis and the history hold on a player, except events. It scans the realm, so it is slow."""
+    state = yield from get_player(realm, player_id)
+    history = yield from if_kept(realm)
+    matches = yield from matches_of(realm, player_id)
+    for match in [*matches, *([state.match] if state.match else [])]:
+        _hide_others(match, player_id)
+
+    ratings = {}
+    for board in (yield from boards_of(realm, player_id)):
+        ratings[board] = yield from get_rating(realm, board, player_id)
+
+    stored = yield from mentions(realm, "tickets", player_id)
+    ids = [name for name, record in stored.items() if player_id in StoredTicket.parse(record).player_ids]
+    tickets = []
+    for start in range(0, len(ids), STATES_PER_SCRIPT):
+        tickets += yield from ticket_records(realm, ids[start : start + STATES_PER_SCRIPT])
+    for one in tickets:
+        own = [player for player in one.ticket.players if player.id == player_id]
+        one.ticket = one.ticket.model_copy(update={"players": own})
+
+    audit = yield from audit_of(realm, player_id, {match.id for match in matches})
+    for entry in audit:
+        entry.changes = [made for made in entry.changes if made["player_id"] == player_id]
+
+    notes = yield from mentions(realm, "notes", player_id)
+    points = (yield from ask(realm, history.reader.ratings, player_id, None, None, None)) if history else []
+    return PlayerExport(
+        player_id=player_id,
+        state=state,
+        ratings=ratings,
+        rating_history=points,
+        tickets=sorted(tickets, key=lambda one: -one.arrival),
+        matches=matches,
+        audit=audit,
+        notes={
+            name.rpartition("\t")[0].replace("\t", " "): value
+            for name, value in notes.items()
+            if is_their_note(name, player_id)
+        },
+    )
+
+
+def _hide_others(match: Match, player_id: str) -> None:
+    for seat in match.seats:
+        if seat.id != player_id:
+            seat.attributes, seat.ticket_id = {}, None
+    match.ticket_ids = [seat.ticket_id for seat in match.seats if seat.ticket_id]
+    match.timeline = [one for one in match.timeline if one.type != "flagged" or one.player_id == player_id]

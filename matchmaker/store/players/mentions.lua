@@ -1,0 +1,31 @@
+-- Looks through one page of a hash, or of the audit trail, for a player's id. It writes nothing.
+--
+-- ARGV[3]  the key's name
+-- ARGV[4]  the cursor
+-- ARGV[5]  the id
+-- ARGV[6]  the id as Python writes it in JSON
+-- Answer   {next cursor; name and value, in turn, of each row that has the id anywhere in its text}
+
+local target, spellings, rows = key(ARGV[3]), {ARGV[5]}, {}
+for _, quoted in ipairs({ARGV[6], quote(ARGV[5])}) do
+  if quoted ~= '"' .. ARGV[5] .. '"' then spellings[#spellings + 1] = quoted end
+end
+
+local function consider(name, value)
+  for _, spelling in ipairs(spellings) do
+    if value:find(spelling, 1, true) or name:find(spelling, 1, true) then
+      rows[#rows + 1] = name
+      rows[#rows + 1] = value
+      return
+    end
+  end
+end
+
+if ARGV[3] == 'audit' then
+  local entries = call('XRANGE', target, '(' .. ARGV[4], '+', 'COUNT', '50')
+  for _, entry in ipairs(entries) do consider(entry[1], entry[2][2]) end
+  return finish({entries[1] and entries[#entries][1] or '0', rows})
+end
+local page = call('HSCAN', target, ARGV[4], 'COUNT', '500')
+for i = 1, #page[2], 2 do consider(page[2][i], page[2][i + 1]) end
+return finish({page[1], rows})

@@ -1,0 +1,87 @@
+"""Taking results back, and pardoning."""
+
+from collections.abc import Iterable
+
+from matchmaker.errors import MatchmakerError, NotFound
+from matchmaker.lifecycle import ending
+from matchmaker.lifecycle.record import MatchRecord
+from matchmaker.lifecycle.scene import Scene
+from matchmaker.models.fields import BOOLEAN, ID, checked, required_text
+from matchmaker.models.matches import Match
+from matchmaker.models.players import PlayerInvalidation, Refund
+from matchmaker.store.audit.trail import audit_entry
+from matchmaker.store.history.access import if_kept
+from matchmaker.store.history.looking_up import Moment, get_match, seconds_of
+from matchmaker.store.history.restoring import amend_anywhere
+from matchmaker.store.players.finding import matches_of
+from matchmaker.store.realm import Realm
+from matchmaker.store.redis.requests import Op
+
+
+def invalidate(realm: Realm, match_id: str, by: str, reason: str) -> Op[Match]:
+    """Reverse a result's rating and XP changes, once, and record that in the audit trail."""
+    by, reason = required_text(by, "by"), required_text(reason, "reason")
+
+    def step(scene: Scene, record: MatchRecord) -> Match:
+        ending.invalidate(scene, record, by, reason)
+        return record.match
+
+    # A backfill's players play in its parent.
+    played_id = (yield from get_match(realm, match_id)).backfill_of or match_id
+    (outcome,) = yield from amend_anywhere(realm, [played_id], step)
+    if isinstance(outcome, MatchmakerError):
+        raise outcome
+    return outcome
+
+
+def invalidate_player(
+    realm: Realm, player_id: str, by: str, reason: str, since: Moment | None = None, *, dry_run: bool = False
+) -> Op[PlayerInvalidation]:
+    """Invalidate every result of the player's that ended at or after `since`, for all who were in it.
+
+    Each result is taken back once, so after a failure the same call goes on where it stopped.
+    """
+    checked(ID, player_id, "player_id")
+    by, reason = required_text(by, "by"), required_text(reason, "reason")
+    earliest = seconds_of(since, "since") or 0
+    checked(BOOLEAN, dry_run, "dry_run")
+
+    def stands(match: Match) -> bool:
+        theirs = player_id in match.player_ids and (match.ended_at or 0) >= earliest
+        return theirs and match.result is not None and not match.result.invalidated
+
+    def step(scene: Scene, record: MatchRecord) -> bool:
+        if due := stands(record.match):
+            ending.invalidate(scene, record, by, reason)
+        return due
+
+    if not dry_run or not realm.history:
+        yield from if_kept(realm)
+    taken = []
+    # Newest first, which returns a rating to the very value that it had.
+    for match in filter(stands, (yield from matches_of(realm, player_id, earliest))):
+        (outcome,) = [True] if dry_run else (yield from amend_anywhere(realm, [match.id], step))
+        if outcome is True:
+            taken.append(match)
+        elif isinstance(outcome, MatchmakerError) and not isinstance(outcome, NotFound):
+            raise outcome
+    match_ids = [match.id for match in taken]
+    return PlayerInvalidation(player_id=player_id, dry_run=dry_run, match_ids=match_ids, refunds=_sum(taken))
+
+
+def _sum(taken: Iterable[Match]) -> list[Refund]:
+    refunds: dict[tuple[str, str], Refund] = {}
+    for match in taken:
+        for made in match.result.changes if match.result else []:
+            board, name = match.board or "", made.player_id
+            refund = refunds.setdefault((board, name), Refund(board=board, player_id=name))
+            refund.rating -= made.after - made.before
+            refund.xp -= made.xp
+    return sorted(refunds.values(), key=lambda refund: (refund.board, -refund.rating))
+
+
+def pardon(realm: Realm, player_id: str, by: str, reason: str) -> Op[bool]:
+    """Forget a player's offences, and lift their lock-out and quit penalty. False if they had none."""
+    checked(ID, player_id, "player_id")
+    entry = audit_entry("pardon", player_id, required_text(by, "by"), required_text(reason, "reason"))
+    return bool((yield from realm.run("pardon", player_id, entry))[1])

@@ -1,0 +1,121 @@
+"""Export and erasure of a player who has been everywhere."""
+
+import pytest
+
+from matchmaker import Client, Conflict
+from tests.builders import settle
+from tests.history.playing import CONFIG, MODELS, keys, outlive_retention, play, start, tables, win
+
+# Lua and Python spell this differently in JSON.
+GONE = 'zoë/"Quux"'
+
+
+@pytest.fixture
+def lived(client, clock):
+    """The player has a past in the history, and a present in Redis. Returns their live match."""
+    for board in MODELS:
+        old = play(client, clock, GONE, "ann", queue=board)
+    client.invalidate(old.id, "mod", f"{GONE} cheated")
+    for rival in ("x", "y"):
+        client.report(client.create_match("elo", [[GONE], [rival]], match_id="cup").id, [1, 2])
+        outlive_retention(client, clock)
+    client.apply(
+        CONFIG
+        | {"ratings": {"elo": {}}, "queues": {n: CONFIG["queues"][n] for n in ("elo", "teams", "checked")}}
+    )
+
+    ladder = client.ladder("aim")
+    ladder.join(GONE), ladder.join("bob")
+    ladder.report(ladder.advance().round, GONE)
+    ladder.leave(GONE)
+    client.decline(start(client, GONE, "cy", queue="checked").ticket_ids[0], GONE)
+    client.pardon(GONE, "mod", "appeal")
+
+    party = [
+        {"id": GONE, "attributes": {"mail": "Quux@example.com"}},
+        {"id": "di", "attributes": {"own": "di's"}},
+    ]
+    client.submit({"queue": "teams", "players": party})
+    live = start(client, "ed", "flo", queue="teams")
+    client.assign(live.id, {"tokens": {GONE: 1, "di": 2}})
+    client.flag(live.id, GONE, "aimbot", {"note": "Quux's mouse"})
+    client.disconnect(live.id, GONE)
+    client.submit({"queue": "elo", "players": [{"id": "gus", "blocked": [GONE]}]})
+    client.submit({"queue": "elo", "players": [{"id": GONE}], "connection_id": "Quux-phone"})
+    return live
+
+
+def test_an_export_has_all_of_theirs_and_nothing_private_of_others(client, lived):
+    export = client.export_player(GONE)
+    assert set(export.ratings) == set(MODELS)
+    assert len(export.matches) == 8
+    assert len(export.tickets) == 3
+    assert [entry.action for entry in export.audit] == ["invalidate", "pardon"]
+    assert len(export.rating_history) == 5
+    assert "joins teams" in export.notes
+    assert export.state.match.id == lived.id
+    assert "Quux@example.com" in export.model_dump_json()
+    assert "di's" not in export.model_dump_json()
+    nobody = client.export_player("zo")
+    assert (nobody.ratings, nobody.matches, nobody.tickets, nobody.audit, nobody.notes) == (
+        {},
+        [],
+        [],
+        [],
+        {},
+    )
+
+
+def test_an_erased_player_is_nowhere_and_others_records_are_whole(client, clock, lived, redis_url, history):
+    anns, trail = client.match_history("ann"), client.audit_trail()
+    theirs = client.get_rating("elo", GONE).rating
+    erasure = client.erase_player(GONE)
+    assert (sorted(erasure.boards), erasure.matches) == (sorted(MODELS), 7)
+
+    def traces():
+        unpacked = [client.get_match(match.id) for match in client.list_matches(limit=100)]
+        stored = keys(redis_url) | tables(history) | {"unpacked": unpacked}
+        return {name for name, content in stored.items() if "Quux" in str(content)}
+
+    assert traces() == {"events"}
+    for was, now in zip(anns, client.match_history("ann"), strict=True):
+        assert now.player_ids == [erasure.placeholder, "ann"]
+        assert [made.after for made in now.result.changes] == [made.after for made in was.result.changes]
+    assert [entry.id for entry in client.audit_trail()[: len(trail)]] == [entry.id for entry in trail]
+    assert client.audit_trail()[-1].action == "erase_player"
+    assert client.get_player("di").match.assignment == {"tokens": {erasure.placeholder: 1, "di": 2}}
+    assert client.get_player("gus").ticket.status == "waiting"
+
+    # The live match is rated as if they were still there, and puts nobody back on the board.
+    changes = {made.player_id: made for made in win(client, lived, "ed").result.changes}
+    assert changes[erasure.placeholder].before == theirs
+    client.invalidate(anns[-1].id, "mod", "late")
+    assert not [one for one in client.leaderboard("elo") if one.player_id in (GONE, erasure.placeholder)]
+    outlive_retention(client, clock)
+    assert traces() == {"events"}
+    assert client.erase_player(GONE).matches == 0
+
+
+def test_a_long_audit_trail_keeps_its_ids_and_order(realm, clock):
+    client = realm({"ratings": {"elo": {}}}, rating="elo")
+    for number in range(60):
+        client.invalidate(
+            play(client, clock, "ann", "bo" if number % 20 else "b", queue="q").id, "mod", "why"
+        )
+    before = client.audit_trail()
+    placeholder = client.erase_player("b").placeholder
+    for entry in before:
+        for made in entry.changes:
+            made["player_id"] = placeholder if made["player_id"] == "b" else made["player_id"]
+    assert client.audit_trail()[:60] == before
+
+
+def test_a_player_whose_match_is_being_placed_is_left_as_they_are(redis_url, clock):
+    client = Client(redis_url, clock=clock)
+    client.apply(CONFIG | {"delivery": {}})
+    match = start(client, "ann", "bob")
+    with pytest.raises(Conflict, match="being placed"):
+        client.erase_player("ann")
+    client.assign(match.id, {})
+    settle(client)
+    assert client.erase_player("ann").matches == 1
