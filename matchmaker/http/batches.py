@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Request
-from pydantic import Field, WrapValidator
+from pydantic import Field
 
 from matchmaker.errors import MatchmakerError
+from matchmaker.http.bodies.screening import UNCHECKED
 from matchmaker.http.matches import Report
 from matchmaker.http.problems import Problem
 from matchmaker.http.routing import MAX_BATCH, AppClient, Role, require
@@ -19,8 +20,6 @@ from matchmaker.models.tickets import TicketState
 MAX_MATCH_BATCH = 100
 
 router = APIRouter(prefix="/v1")
-# Documents an item's type, but leaves it for the client to validate.
-_UNCHECKED = WrapValidator(lambda given, validate: given)
 
 
 class BatchedAccept(OfPlayer):
@@ -51,7 +50,7 @@ def _reply(request: Request, outcomes: Sequence[object]) -> list[object]:
 async def heartbeat_many(
     request: Request,
     client: AppClient,
-    ticket_ids: Annotated[list[Annotated[Id, _UNCHECKED]], Body(max_length=MAX_BATCH)],
+    ticket_ids: Annotated[list[Annotated[Id, UNCHECKED]], Body(max_length=MAX_BATCH)],
 ) -> Any:
     """Keep these tickets alive. The reply has a state or a refusal for each; only a refusal has a `code`."""
     return _reply(request, await client.heartbeat_many(ticket_ids))
@@ -66,7 +65,7 @@ async def heartbeat_many(
 async def accept_many(
     request: Request,
     client: AppClient,
-    accepts: Annotated[list[Annotated[BatchedAccept, _UNCHECKED]], Body(max_length=MAX_MATCH_BATCH)],
+    accepts: Annotated[list[Annotated[BatchedAccept, UNCHECKED]], Body(max_length=MAX_MATCH_BATCH)],
 ) -> Any:
     """Accept in order. The reply has a match or a refusal for each; only a refusal has a `code`."""
     unchecked: list[Any] = accepts
@@ -82,7 +81,7 @@ async def accept_many(
 async def report_many(
     request: Request,
     client: AppClient,
-    reports: Annotated[list[Annotated[BatchedReport, _UNCHECKED]], Body(max_length=MAX_MATCH_BATCH)],
+    reports: Annotated[list[Annotated[BatchedReport, UNCHECKED]], Body(max_length=MAX_MATCH_BATCH)],
 ) -> Any:
     """Apply each result once. The reply has a match or a refusal for each; only a refusal has a `code`."""
     unchecked: list[Any] = reports

@@ -5,10 +5,11 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query, Request
-from pydantic import BaseModel, WrapValidator
+from pydantic import BaseModel
 
 from matchmaker.errors import MatchmakerError
 from matchmaker.http.bodies.batches import BatchRoute, submit_batch
+from matchmaker.http.bodies.screening import UNCHECKED
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.players.routes import CallingPlayer
 from matchmaker.http.players.views import match_for
@@ -23,8 +24,6 @@ MAX_WAIT_SECONDS = 60
 router = APIRouter(prefix="/v1", tags=["tickets"])
 _PLATFORM = [require(Role.PLATFORM)]
 _READER = [require(Role.READ_ONLY)]
-# Documented as a ticket, but left for the client to validate, so that a bad one in a batch is refused alone.
-_Unchecked = Annotated[Ticket, WrapValidator(lambda given, validate: given)]
 
 
 class OfPlayer(Input):
@@ -48,7 +47,7 @@ async def submit(request: Request, client: AppClient, ticket: Ticket) -> TicketS
 async def submit_many(
     request: Request,
     client: AppClient,
-    tickets: Annotated[list[_Unchecked], Body(max_length=MAX_BATCH)],
+    tickets: Annotated[list[Annotated[Ticket, UNCHECKED]], Body(max_length=MAX_BATCH)],
 ) -> Any:
     """Submit in order. The reply has a state or a refusal for each ticket; only a refusal has a `code`."""
     outcomes = await submit_batch(client, tickets)

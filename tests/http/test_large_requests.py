@@ -49,6 +49,9 @@ def costly_requests():
     yield "POST /v1/tickets/batch", [{"queue": "q", "players": [{}] * 200}] * 1_000, 200
     yield "POST /v1/tickets/batch", [ticket(**keys(MANY))], 200
     yield "POST /v1/tickets/batch", [ticket(f"p{n}", attributes={"a": [{}] * 300}) for n in range(1_000)], 200
+    yield "POST /v1/accepts", [keys(MANY)], 422
+    yield "POST /v1/reports", [{"match_id": "m", "ranks": [""] * MANY}], 422
+    yield "POST /v1/reports", [keys(250)] * 100, 200
     yield "POST /v1/boards/ranked/ratings", [keys(60)] * 1_000, 422
     yield "POST /v1/matches/m/report", {"ranks": [""] * MANY}, 422
     yield "POST /v1/matches/m/assign", {"assignment": keys(MANY)}, 422

@@ -25,6 +25,8 @@ _BEFORE = b" \t\r\n\xef\xbb\xbf"
 class BatchRoute(APIRoute):
     """Its body is a list. If that has too many values to parse at once, each item is left as bytes."""
 
+    screens_its_items = True
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 

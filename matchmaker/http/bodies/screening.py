@@ -5,12 +5,13 @@ which a list or a table ends at its first bad item. That copy builds no models, 
 would expect one.
 """
 
+from collections.abc import Callable
 from functools import cache, partial
 from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import Request
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError, WrapValidator
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticKnownError, SchemaValidator, core_schema
 
@@ -23,10 +24,19 @@ FEW_VALUES = 256
 _UNKNOWN_KEYS_SHOWN = 3
 
 
+def _as_given(given: Any, validate: object) -> Any:
+    return given
+
+
+# Marks an item of a batch: its type is documented, but the client validates it, and refuses a bad one alone.
+UNCHECKED = WrapValidator(_as_given)
+
+
 async def screen_body(request: Request) -> None:
     """A dependency of the whole application. It shares the parsed body with FastAPI."""
-    field = request.scope["route"].body_field
-    if field is None or len(await request.body()) <= FEW_VALUES:
+    route = request.scope["route"]
+    field = route.body_field
+    if field is None or getattr(route, "screens_its_items", False) or len(await request.body()) <= FEW_VALUES:
         return
     try:
         body = await request.json()
@@ -86,6 +96,8 @@ def _frugal(node: Any) -> Any:
                 copy = _forbidding(copy)
         case "function-after":
             copy = copy["schema"]
+        case "function-wrap" if node["function"]["function"] is _as_given:
+            copy = core_schema.no_info_wrap_validator_function(_if_large, copy["schema"])
         case "function-wrap" | "function-plain":
             copy = core_schema.any_schema()
     return {**copy, **named}
@@ -93,6 +105,11 @@ def _frugal(node: Any) -> Any:
 
 def _is_model(node: dict[str, Any]) -> bool:
     return node.get("type") in ("model", "definition-ref") or ("schema" in node and _is_model(node["schema"]))
+
+
+def _if_large(given: Any, validate: Callable[[Any], Any]) -> Any:
+    """The client would list all of a large item's faults, so that one takes its batch with it."""
+    return validate(given) if values_in(given, FEW_VALUES) > FEW_VALUES else given
 
 
 def _counted(most: int, given: Any) -> Any:
