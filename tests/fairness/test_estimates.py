@@ -55,3 +55,13 @@ def test_another_role_s_backlog_is_no_part_of_an_estimate(realm, clock):
     clock.advance(300)
     assert client.submit(solo("tank", roles=["tank"])).estimated_wait == USUAL
     assert client.submit(solo("damage", roles=["damage"])).estimated_wait > 200
+
+
+def test_a_match_that_is_nearly_full_is_a_shorter_wait(realm, clock):
+    client = realm(team_size=3, window=100)
+    teach(client, clock, 6)
+    clock.advance(3)
+    estimates = [client.submit(solo(f"p{n}")).estimated_wait for n in range(5)]
+    assert estimates[1:] == sorted(set(estimates[1:]), reverse=True)
+    assert estimates[-1] < 0.8 * estimates[0]
+    assert client.submit(solo("outside the window", 1700)).estimated_wait == estimates[0]

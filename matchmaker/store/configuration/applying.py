@@ -1,5 +1,6 @@
 """Applying a configuration, and pausing, draining and resuming queues."""
 
+import math
 import secrets
 from collections.abc import Mapping
 from functools import partial
@@ -13,7 +14,7 @@ from matchmaker.config.durations import ms
 from matchmaker.config.queues import QueueConfig
 from matchmaker.config.realm import MAX_QUEUES
 from matchmaker.errors import Conflict
-from matchmaker.models.fields import checked
+from matchmaker.models.fields import MAX_RATING, checked
 from matchmaker.models.realm import QueueState
 from matchmaker.rating.models import model_of
 from matchmaker.store.configuration.losses import end_tickets, stranded_tickets, warnings
@@ -24,6 +25,8 @@ from matchmaker.store.realm import Realm, Settings, configured, version_of
 from matchmaker.store.redis.requests import Confirm, Op
 
 _CONFIG = TypeAdapter(Config)
+# An estimate reads up to twice this many tickets.
+_MOST_SEATS_COUNTED = 20
 _KEYS_OF_A_LIVE_MATCH = ("match_ttl", "reconnect_grace", "quit_penalty", "teams", "player_worth", "advantage")
 
 
@@ -128,6 +131,7 @@ def _write(
             "config": config.model_dump_json(exclude_defaults=True),
             "retired": _retired(settings.for_matches, config).model_dump_json(exclude_defaults=True),
             "retention_ms": str(ms(config.retention)),
+            "fills": _fills(config),
             "states": to_json(states).decode(),
         },
         "revision": revision,
@@ -152,6 +156,16 @@ def _write(
             " drain it first, or use a new name"
         )
     yield from realm.refresh()
+
+
+def _fills(config: Config) -> str:
+    """For `include/estimates.lua`: the seats and first window of queues where any player fills any seat."""
+    lines = []
+    for name, queue in config.queues.items():
+        if isinstance(queue.teams, int) and not queue.roles and 2 < queue.match_size <= _MOST_SEATS_COUNTED:
+            window = min(queue.window.at(0) if queue.window else math.inf, 2 * MAX_RATING)
+            lines.append(f"\n{name} {queue.match_size} {window:.0f}")
+    return "".join(lines)
 
 
 def _retired(known: Config, new: Config) -> Config:

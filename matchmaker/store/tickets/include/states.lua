@@ -1,5 +1,5 @@
 -- A ticket's state as callers see it: status, queue, match, reason, waited, estimate, assignment.
---! include tickets waits
+--! include tickets estimates
 --! keys matches
 
 local function state(t)
