@@ -8,7 +8,7 @@ local NEIGHBOURS_EACH_WAY, BACKLOG = 8, 10
 local MEAN_WEIGHT, MEANS_TO_HALVE = 6, 3
 
 -- The other waiting tickets nearest in rating, up to `most` on each side.
-local function neighbours(t, reach, most)
+local function waiting_near(t, reach, most)
   local pool_key, found = key('pool:' .. t.pool), {}
   if missing then return found end
   local ids = call('ZRANGE', pool_key, t.rating, int(t.rating + reach), 'BYSCORE', 'LIMIT', '0', int(most))
@@ -26,7 +26,7 @@ end
 -- By how long similar tickets have waited so far. `credit`, up to 1, is how far the mean still holds.
 local function by_waits_so_far(t, mean_ms, credit)
   local so_far = {}
-  for _, other in ipairs(neighbours(t, BAND_POINTS / 2, NEIGHBOURS_EACH_WAY)) do
+  for _, other in ipairs(waiting_near(t, BAND_POINTS / 2, NEIGHBOURS_EACH_WAY)) do
     local waited_ms = now_ms - other.created
     -- One that has only just come says nothing yet.
     if other.size == t.size and waited_ms >= WAITS_FRESH_MS / 2 then so_far[#so_far + 1] = waited_ms end
@@ -45,7 +45,7 @@ local function by_empty_seats(t, mean_ms)
   if not at then return nil end
   local seats, window = match(fills, '^(%d+) (%d+)', at + 1)
   seats, window = tonumber(seats), tonumber(window)
-  local near = neighbours(t, window, seats)
+  local near = waiting_near(t, window, seats)
   near[#near + 1] = t
   table.sort(near, function(a, b) return a.rating - b.rating < 0 end)
   local most, from, to, first, players = 0, 1, 1, 1, 0
