@@ -2,15 +2,18 @@
 
 import math
 from collections import Counter
-from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, StrictBool, Tag, ValidationInfo, field_validator, model_validator
 
 from matchmaker.config.durations import Delay, Lifetime, Span
 from matchmaker.config.fairness import SESSION_MS, FairWeights, PartyBonus
+from matchmaker.config.named_rules import check_named_rules
+from matchmaker.models.attributes import Attribute
 from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_MATCH_SIZE, MAX_RATING, Id, Input, Name
-from matchmaker.rules.schedule import Schedule
+from matchmaker.rules.protocol import MAX_RULES, WidenBy
+from matchmaker.rules.registry import AnyRule
+from matchmaker.rules.schedule import CountAtLeast, Schedule, only_falls, only_rises
 
 # Seating keeps a count for every set of a team's roles.
 MAX_ROLES = 12
@@ -30,6 +33,7 @@ STRUCTURE = (
     "match_by",
     "party_rating",
     "max_party_size",
+    "rating_from",
 )
 
 
@@ -38,6 +42,7 @@ class TeamConfig(Input):
 
     name: Id
     size: _Size
+    min_size: CountAtLeast | None = None
     roles: _Roles = Field(default_factory=dict)
 
 
@@ -69,11 +74,12 @@ class QueueConfig(Input):
     region_by: Literal["worst", "mean"] = "worst"
 
     rating: Name | None = None
+    rating_from: Id | Literal[False] | None = None
     match_by: Literal["rating", "percentile"] = "rating"
     player_worth: Annotated[_Edge, Field(ge=0)] = 50
     advantage: dict[Id, _Edge] = Field(default_factory=dict)
     tie_break: Literal["earliest", "lowest_rating"] = "earliest"
-    widen_by: Literal["oldest", "newest"] = "oldest"
+    widen_by: WidenBy = "oldest"
     window: Schedule | None = None
     max_rtt: Schedule | None = None
     max_imbalance: Schedule | None = None
@@ -83,6 +89,8 @@ class QueueConfig(Input):
     split_by: list[Id] = Field(default_factory=list, max_length=MAX_ATTRIBUTES)
     overlap: list[Id] = Field(default_factory=list, max_length=MAX_ATTRIBUTES)
     gather: Delay = 0
+    rules: dict[Id, AnyRule] = Field(default_factory=dict, max_length=MAX_RULES)
+    defaults: dict[Id, Attribute] = Field(default_factory=dict, max_length=MAX_ATTRIBUTES)
 
     ticket_ttl: Lifetime = 600
     heartbeat_ttl: Lifetime = None
@@ -118,7 +126,8 @@ class QueueConfig(Input):
         """For how long a match bears on its players' next ones; 0 if it never does."""
         teams = self.teams if isinstance(self.teams, list) else ()
         spares = self.team_split == "fair" and (self.roles or any(team.roles for team in teams))
-        return SESSION_MS if spares or self.sides == "alternate" else 0
+        own = SESSION_MS if spares or self.sides == "alternate" else 0
+        return max([own, *[rule.remembers_ms() for rule in self.rules.values()]])
 
     def bonus_for(self, party_size: int) -> int:
         sizes = [size for size in self.party_bonus if size <= party_size]
@@ -130,13 +139,7 @@ class QueueConfig(Input):
     @field_validator("window", "max_rtt", "max_imbalance", "max_team_gap", "max_size_gap", "min_players")
     @classmethod
     def _only_relaxes(cls, schedule: Schedule | None, info: ValidationInfo) -> Schedule | None:
-        if schedule is not None:
-            for step_ms, (before, after) in zip(schedule.steps_ms[1:], pairwise(schedule.values)):
-                if after > before if info.field_name == "min_players" else after < before:
-                    raise ValueError(
-                        f"tightens from {before} to {after} at {step_ms // 1000} s; a schedule may only relax"
-                    )
-        return schedule
+        return schedule and (only_falls if info.field_name == "min_players" else only_rises)(schedule)
 
     @field_validator("split_by", "overlap", "loadouts")
     @classmethod
@@ -161,6 +164,9 @@ class QueueConfig(Input):
             if team.roles and sum(team.roles.values()) != team.size:
                 which = f"team {team.name!r}" if isinstance(self.teams, list) else "the team"
                 raise ValueError(f"roles: add up to {sum(team.roles.values())}, but {which} has {team.size}")
+        for team in layout:
+            if team.min_size and team.min_size.values[0] > team.size:
+                raise ValueError(f"teams: the min_size of {team.name!r} is above its size, {team.size}")
         if self.max_party_size and self.max_party_size > max(team.size for team in layout):
             raise ValueError("max_party_size: is larger than any team")
         return self
@@ -184,6 +190,7 @@ class QueueConfig(Input):
         for key in ("gather", "bots_after"):
             if self.ticket_ttl is not None and (getattr(self, key) or 0) >= self.ticket_ttl:
                 raise ValueError(f"{key}: is never reached, since ticket_ttl is {self.ticket_ttl:g} s")
+        check_named_rules(self)
         return self
 
 

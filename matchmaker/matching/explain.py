@@ -2,35 +2,28 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from matchmaker.matching.common import reach, shared_values
-from matchmaker.matching.pairs import PAIR_RULES
 from matchmaker.matching.planner import plan
 from matchmaker.matching.pool.entries import Candidate
-from matchmaker.matching.rules import Limits, Rules
+from matchmaker.matching.queue_rules import SCHEDULES, Limits, Rules
 from matchmaker.matching.search.groups import ceiling
 from matchmaker.matching.teams.seats import Kind
 from matchmaker.models.tickets import Obstacle
+from matchmaker.rules.partial import rules_out
+from matchmaker.rules.protocol import Lineup
+from matchmaker.rules.ruleset import Waits
+from matchmaker.rules.shapes import CountRule, TicketRule
 
 # Checkpoints of the planner that an explanation waits for, to learn whether a match is there to be made.
 _TRIAL_CHECKPOINTS = 25
 
-_REASONS = {
-    "gather": "not yet past the gathering time",
-    "back_off": "pausing after a match that could not be placed",
-    "window": "too far away in rating for the window",
-    "max_gap": "too far away in rating for their max_gap or this ticket's",
-    "blocked": "blocked by this ticket, or blocking it",
-    "quit_penalty": "kept apart from it by a quit penalty",
-    "max_rtt": "without a region in common within the ping limit",
-    "overlap": "without a value in common for an overlap attribute",
+_SEATING = {
     "teams": "unable to share a match with it, by side or party size",
     "roles": "unable to share a match with it, by role",
-    "max_team_gap": "too far away in rating for max_team_gap",
-    "max_imbalance": "too likely to win or lose for max_imbalance",
 }
+_UNREADABLE = ("attributes", "without an attribute that a rule added since then needs")
 
 
 @dataclass(slots=True)
@@ -46,13 +39,18 @@ class Diagnosis:
 def explain(rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], now_ms: int) -> Diagnosis:
     """Each neighbour is counted under the first rule that keeps it from the ticket."""
     waited_ms = now_ms - ticket.created_ms
+    for member in ticket.members if rules.named_rules else ():
+        if problem := rules.named_rules.problem_with(member.attributes or {}):
+            summary = f"The queue's rules have changed, and it cannot be matched: {problem}."
+            return Diagnosis(summary, rules.limits_at(waited_ms))
     others = [other for other in neighbours if other.id != ticket.id]
     verdicts = [_first_obstacle(rules, ticket, other, now_ms) for other in others]
     suitable = [other for other, rule in zip(others, verdicts) if rule is None]
     diagnosis = Diagnosis("", rules.limits_at(waited_ms), needs=_needs(rules, [ticket, *suitable], now_ms))
+    diagnosis.needs += _wanted(rules, [ticket, *suitable], now_ms)
     diagnosis.ruled_out = [
-        Obstacle(rule=rule, count=count, message=f"{count} {'is' if count == 1 else 'are'} {_REASONS[rule]}")
-        for rule, count in Counter(filter(None, verdicts)).most_common()
+        Obstacle(rule=rule, count=count, message=f"{count} {'is' if count == 1 else 'are'} {reason}")
+        for (rule, reason), count in Counter(filter(None, verdicts)).most_common()
     ]
     for step_ms in rules.steps_ms[rules.level(waited_ms) :]:
         if rules.limits_at(step_ms) != diagnosis.limits:
@@ -71,12 +69,7 @@ def explain(rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], no
 
 
 def _limits(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> Limits:
-    governing: Callable[[list[int]], int] = min if rules.by_newest else max
-    return rules.levels[rules.level(governing([now_ms - ticket.created_ms for ticket in tickets]))]
-
-
-def _reach(rules: Rules, ticket: Candidate, now_ms: int) -> list[str] | None:
-    return reach(ticket, _limits(rules, [ticket], now_ms).max_rtt)
+    return rules.limits_for(Waits.of(tickets, now_ms))
 
 
 def _kind(rules: Rules, ticket: Candidate, roles: bool = True) -> Kind | None:
@@ -89,33 +82,41 @@ def _sit_together(rules: Rules, a: Candidate, b: Candidate, roles: bool) -> bool
     return bool(alone and second and lobbies.add(alone, second))
 
 
-def _first_obstacle(rules: Rules, ticket: Candidate, other: Candidate, now_ms: int) -> str | None:
-    pair = [ticket, other]
-    if abs(ticket.rating - other.rating) > _limits(rules, pair, now_ms).window:
-        return "window"
-    for name, keeps_apart in PAIR_RULES.items():
-        if keeps_apart(ticket, other, now_ms):
-            return name
-    reaches = [set(regions) for each in pair if (regions := _reach(rules, each, now_ms)) is not None]
-    if reaches and not set.intersection(*reaches):
-        return "max_rtt"
-    for number in range(len(rules.queue.overlap)):
-        if min(len(ticket.overlap), len(other.overlap)) <= number or not shared_values(pair, number):
-            return "overlap"
+def _first_obstacle(rules: Rules, ticket: Candidate, other: Candidate, now_ms: int) -> tuple[str, str] | None:
+    """A rule's name and its reason."""
+    if not rules.named_rules.readable([other]):
+        return _UNREADABLE
+    pair, waits = [ticket, other], Waits.of([ticket, other], now_ms)
+    held_back = [each for each in rules.key_rules if isinstance(each.rule, TicketRule)]
+    binding = [each for each in rules.key_rules + rules.named_rules.hard if each not in held_back]
+    for each in binding:
+        if rules_out(each, pair, waits):
+            return each.name, each.rule.reason(each.name)
     if not _sit_together(rules, ticket, other, roles=True):
-        return "roles" if _sit_together(rules, ticket, other, roles=False) else "teams"
-    if rules.size == 2 and (rule := _lopsided(rules, pair, now_ms)):
-        return rule
-    if rules.gather_ms > max(now_ms - other.created_ms, 0):
-        return "gather"
-    return "back_off" if other.not_before_ms > now_ms else None
+        name = "roles" if _sit_together(rules, ticket, other, roles=False) else "teams"
+        return name, _SEATING[name]
+    # Where two tickets are a whole match, every rule can be asked.
+    lineups = _whole_matches(rules, pair)
+    for each in binding if lineups else ():
+        if all(each.measure(lineup, waits) for lineup in lineups):
+            return each.name, each.rule.reason(each.name)
+    for each in held_back:
+        if rules_out(each, [other], waits):
+            return each.name, each.rule.reason(each.name)
+    return None
 
 
-def _lopsided(rules: Rules, pair: Sequence[Candidate], now_ms: int) -> str | None:
-    limits, (a, b) = _limits(rules, pair, now_ms), [ticket.members for ticket in pair]
-    if abs(a[0].rating - b[0].rating) > limits.max_team_gap:
-        return "max_team_gap"
-    return "max_imbalance" if rules.odds.imbalance([a, b]) > limits.max_imbalance else None
+def _whole_matches(rules: Rules, pair: Sequence[Candidate]) -> list[Lineup]:
+    names = rules.seats.names
+    if sum([len(ticket.members) for ticket in pair]) != rules.size:
+        return []
+    if len(names) == 1:
+        return [Lineup([pair], names)]
+    return [
+        Lineup([[a], [b]], names)
+        for a, b in (pair, pair[::-1])
+        if all((kind := _kind(rules, own)) and kind.loads[team] for team, own in enumerate((a, b)))
+    ]
 
 
 def _needs(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> list[str]:
@@ -141,15 +142,27 @@ def _more_players(missing: int, which: str = "more") -> list[str]:
 
 
 def _held_back(rules: Rules, ticket: Candidate, now_ms: int) -> str | None:
-    if (left_ms := rules.gather_ms - max(now_ms - ticket.created_ms, 0)) > 0:
-        return f"Gathering players for another {left_ms / 1000:g} s."
-    if (left_ms := ticket.not_before_ms - now_ms) > 0:
-        return f"Its last match could not be placed; it takes part again in {left_ms / 1000:g} s."
-    if _reach(rules, ticket, now_ms) == []:
-        return (
-            f"It reaches no region within max_rtt, which is {_limits(rules, [ticket], now_ms).max_rtt:g} ms."
-        )
+    """The rule that the ticket breaks by itself, on every team that it could be on."""
+    waits, kind = Waits.of([ticket], now_ms), _kind(rules, ticket)
+    teams = [name for name, load in zip(rules.seats.names, kind.loads if kind else ()) if load]
+    keys = sorted(rules.key_rules, key=lambda each: not isinstance(each.rule, TicketRule))
+    binding = keys + rules.named_rules.hard
+    refusing = [next((e for e in binding if rules_out(e, [ticket], waits, team)), None) for team in teams]
+    if refusing and all(refusing) and (each := refusing[0]) and (clock := each.clock(waits)):
+        return each.rule.refusal(each.name, ticket, clock)
     return None
+
+
+def _wanted(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> list[str]:
+    """The players that a rule counts, and that these tickets have too few of."""
+    waits, needs = Waits.of(tickets, now_ms), []
+    for each in rules.named_rules.hard:
+        if isinstance(each.rule, CountRule) and (clock := each.clock(waits)):
+            teams = len(rules.layout) if each.per_team and not each.rule.team else 1
+            found = sum([each.rule.count(ticket, clock) for ticket in tickets])
+            missing = int(each.rule.bounds(clock)[0]) * teams - found
+            needs += [f"{need} for {each.name}" for need in _more_players(missing)]
+    return needs
 
 
 def _outlook(
@@ -176,4 +189,7 @@ def _outlook(
     if others_first:
         return f"{state} They make a match without it, which goes first."
     in_force = [key for key, value in diagnosis.limits.items() if value is not None and key != "min_players"]
+    in_force = [key for key in in_force if key in SCHEDULES and key not in rules.named_rules.all]
+    waits = Waits.of([ticket], now_ms)
+    in_force += [each.name for each in rules.named_rules.hard if each.clock(waits)]
     return f"{state} No group of them meets every rule at once ({', '.join([*in_force, 'teams'])})."

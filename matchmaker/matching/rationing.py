@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from matchmaker.matching.common import best_region
 from matchmaker.matching.meter import Steps, chunks
 from matchmaker.matching.pool.entries import Candidate, Opening, Plan
+from matchmaker.matching.teams.region import best_region
 
 Planner = Callable[[Sequence[Candidate], Sequence[Opening]], Iterator[Plan | None]]
 
@@ -46,7 +46,7 @@ class Ration:
 
 def home(ticket: Candidate) -> str:
     """The region where the ticket would rather play."""
-    return ((ticket.rtt or ticket.region) and best_region([ticket], [math.inf])) or ""
+    return ((ticket.rtt or ticket.region) and best_region([ticket], [math.inf], "worst")) or ""
 
 
 def rationed(

@@ -1,7 +1,7 @@
 """The types of attribute that a rule can ask for."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from enum import Flag, auto
 from typing import Annotated, Any
 
@@ -37,6 +37,25 @@ def type_of(value: object) -> AttributeType | None:
     if isinstance(value, str):
         return TEXT
     return NUMBER if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
+def attributes_of(player: Mapping[str, Any], *fallbacks: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A player's own over their ticket's over the queue's defaults. Null is the same as leaving one out."""
+    for fallback in fallbacks:
+        if fallback:
+            player = {
+                **player,
+                **{name: value for name, value in fallback.items() if player.get(name) is None},
+            }
+    return player
+
+
+def all_of_type(values: Sequence[object], wanted: AttributeType) -> bool:
+    # One value speaks for all of its class, except for lists and tables.
+    samples = {type(value): value for value in values}
+    if list in samples or dict in samples:
+        return all(found and found in wanted for found in set(map(type_of, values)))
+    return all(found and found in wanted for found in map(type_of, samples.values()))
 
 
 def problem_with(attributes: Mapping[str, Any], name: str, wanted: AttributeType) -> str | None:

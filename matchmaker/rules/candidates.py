@@ -38,6 +38,10 @@ class Member:
     recent: Mapping[str, PastMatch] | None = None
 
     @property
+    def points(self) -> float:
+        return self.rating if self.exact_rating is None else self.exact_rating + self.bonus
+
+    @property
     def was_off_role(self) -> bool:
         return next(iter(self.recent.values())).off_role if self.recent else False
 
@@ -52,7 +56,8 @@ class Candidate:
     id: str
     seq: int
     created_ms: int
-    rating: int
+    # Whole, except under `rating_from`.
+    rating: float
     members: tuple[Member, ...]
     # The party's worst ping to each region that all of it measured; None if nobody measured any.
     rtt: Mapping[str, float] | None = None

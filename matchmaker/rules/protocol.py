@@ -64,6 +64,8 @@ class Rule(Input):
     # It looks at nothing but the attributes in `reads` and the parties' sizes. The search then tries only
     # one of several tickets that are alike in those.
     attributes_only: ClassVar[bool] = False
+    # In a backfill, it binds only the newcomers.
+    ignores_seated: ClassVar[bool] = False
 
     def reads(self) -> Mapping[str, AttributeType]:
         """The attributes that every player must have. They are checked at submit."""
@@ -84,6 +86,10 @@ class Rule(Input):
         """Completes "3 are …" in `explain`, of the tickets that the rule keeps from the one explained."""
         return f"kept apart from it by {name}"
 
+    def refusal(self, name: str, ticket: Candidate, clock: Clock) -> str:
+        """The sentence in `explain` for a ticket that breaks the rule by itself."""
+        return f"It does not meet {name}, whoever it plays with."
+
     def changes_at(self, ticket: Candidate, now_ms: int) -> int | None:
         """The next time at which the rule sees this ticket differently, apart from its schedules' steps."""
         return None
@@ -99,6 +105,9 @@ class Rule(Input):
     def teams_named(self) -> Sequence[str]:
         """The teams that its settings name, which the queue must have."""
         return [self.team] if self.team else []
+
+    def overrides(self, base: type, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(base, method)
 
     def schedules(self) -> dict[str, Schedule]:
         return {key: value for key, value in self if isinstance(value, Schedule)}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from matchmaker.rules.attributes import ANY, AttributeType, problem_with
+from matchmaker.rules.attributes import ANY, AttributeType, all_of_type, problem_with
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import Clock, Lineup, Rule, WidenBy
 from matchmaker.rules.shapes import Combination, LineupRule, SharedRule
@@ -55,14 +55,23 @@ class Applied:
         waited_ms = getattr(waits, self.widen_by)
         return Clock(waited_ms, waits.now_ms) if waited_ms < self.until_ms else None
 
+    def clock_at_last_step(self, clock: Clock) -> Clock:
+        """The same to the rule, and equal for all the waits from one of its steps to the next."""
+        return Clock(max([0, *[step for step in self.steps_ms if step <= clock.waited_ms]]), clock.now_ms)
+
+    def penalty(self, lineup: Lineup, waits: Waits) -> float:
+        return self.weight * self.measure(lineup, waits, graded=True)
+
     def measure(self, lineup: Lineup, waits: Waits, graded: bool = False) -> float:
         """0 if it holds. Otherwise its cost in weights if `graded`, or else how far it is from holding."""
         clock, rule = self.clock(waits), self.rule
         if clock is None:
             return 0
-        if isinstance(rule, Combination):
+        if self.parts and isinstance(rule, Combination):
             return sum([not self._combined(rule, scope, waits) for scope in self._scopes(lineup)])
         check = rule.cost if graded else rule.excess
+        if not self.per_team:
+            return check(lineup, clock)
         return sum([check(scope, clock) for scope in self._scopes(lineup)])
 
     def in_effect(self, lineup: Lineup, waits: Waits) -> list["Applied"]:
@@ -104,6 +113,9 @@ class RuleSet:
         binding = [self.all[name] for name in rules if name not in inner]
         self.hard = [each for each in binding if each.rule.weight is None]
         self.preferred = [each for each in binding if each.rule.weight is not None]
+        # Those that charge by the unit.
+        self.graded = [each for each in self.preferred if each.weight and each.rule.overrides(Rule, "cost")]
+        self.choose_region = any(isinstance(r, SharedRule) and r.chooses_region for r in rules.values())
         self._reads = [(name, *need) for name, rule in rules.items() for need in rule.reads().items()]
         self.reads: dict[str, AttributeType] = {}
         for name, attribute, wanted in self._reads:
@@ -121,11 +133,12 @@ class RuleSet:
                 return f"attributes.{attribute}: rule {name!r} {problem}"
         return None
 
-    def penalty(self, lineup: Lineup, waits: Waits) -> float:
-        """The weights of the preferences that it breaks; `inf` if it breaks a hard rule."""
-        if any(each.measure(lineup, waits) for each in self.hard):
-            return math.inf
-        return sum([each.weight * each.measure(lineup, waits, graded=True) for each in self.preferred])
+    def readable(self, tickets: Sequence[Candidate]) -> Sequence[Candidate]:
+        """Those whose players all have the attributes that the rules read."""
+        tables = [member.attributes or {} for ticket in tickets for member in ticket.members]
+        if all(all_of_type([table.get(name) for table in tables], want) for name, want in self.reads.items()):
+            return tickets
+        return [t for t in tickets if not any(self.problem_with(m.attributes or {}) for m in t.members)]
 
     def regions(self, lineup: Lineup, waits: Waits) -> frozenset[Any] | None:
         """Where the rules allow a valid lineup to play; None for anywhere."""

@@ -1,7 +1,7 @@
 """The shapes of rule that the search knows. The narrower a rule's shape, the more the search can skip."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import combinations
 from typing import ClassVar
 
@@ -48,6 +48,10 @@ class SharedRule(Rule):
 
     def needed(self, clock: Clock) -> float:
         return 1
+
+    def settled(self, region: str | None, attributes: Mapping[str, str]) -> Hashable:
+        """The value that a live match has settled on, if any, which newcomers must have."""
+        return region if self.chooses_region else None
 
     def shared(self, tickets: Sequence[Candidate], clock: Clock) -> frozenset[Hashable] | None:
         sets = [own for ticket in tickets if (own := self.values(ticket, clock)) is not None]
@@ -100,6 +104,8 @@ class PairRule(Rule):
         return True
 
     def holds(self, lineup: Lineup, clock: Clock) -> bool:
+        if not any(self.concerns(ticket, clock.now_ms) for ticket in lineup.tickets):
+            return True
         if not self.compares_teams:
             return all(self.allows(a, b, clock) for a, b in combinations(lineup.tickets, 2))
         sides = combinations(lineup.teams, 2)

@@ -13,7 +13,7 @@ from matchmaker.config import Config
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.queues import QueueConfig
 from matchmaker.errors import Invalid, shorten
-from matchmaker.matching.rules import Rules
+from matchmaker.matching.queue_rules import Rules
 from matchmaker.rating.models import model_of
 
 # A report has this many colours.

@@ -7,7 +7,7 @@ from matchmaker.config.boards import BoardConfig
 from matchmaker.config.queues import QueueConfig
 from matchmaker.matching.planner import plan
 from matchmaker.matching.pool.entries import Candidate, Member, Opening
-from matchmaker.matching.rules import Rules
+from matchmaker.matching.queue_rules import Rules
 
 NOW = 1_000_000_000
 OPENSKILL = BoardConfig(model="openskill")

@@ -7,7 +7,7 @@ import pytest
 
 from matchmaker.matching.planner import next_change_ms
 from matchmaker.matching.pool import intake
-from matchmaker.matching.rules import Rules
+from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.search import full as full_module
 from tests import oracle
 from tests.matching.builders import NOW, ids, left_over, plans, random_opening, random_pool, random_rules

@@ -6,7 +6,7 @@ import pytest
 
 from matchmaker.config import Config
 from matchmaker.matching.pool.entries import Opening
-from matchmaker.matching.rules import Rules
+from matchmaker.matching.queue_rules import Rules
 from tests import oracle
 from tests.matching.builders import NOW, ids, plans, teams, ticket
 

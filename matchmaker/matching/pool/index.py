@@ -1,6 +1,6 @@
 """The tickets of one pass, indexed so that a search looks only at those that could help it.
 
-In each lane, each kind of ticket has a *shelf*, ordered by rating.
+In each bucket, each kind of ticket has a *rated*, ordered by rating.
 """
 
 from bisect import bisect_left, bisect_right
@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from matchmaker.matching.meter import CHECKPOINT_STEPS, Meter, Steps, chunks, sort_in_steps
-from matchmaker.matching.pool.intake import Entry, Lane, Pass, by_seq
+from matchmaker.matching.pool.intake import Bucket, Entry, Pass, by_seq
 from matchmaker.matching.teams.seats import Kind
 
 
-class Shelf:
+class RatingList:
     __slots__ = ("at", "ratings")
 
     def __init__(self) -> None:
@@ -42,61 +42,61 @@ class Shelf:
 
 class Pool:
     def __init__(self) -> None:
-        self.shelves: dict[Lane, dict[Kind, Shelf]] = {}
-        # By `overlap` values, the lanes with a region, where a ticket that can play anywhere may go.
-        self._regional: dict[Lane, list[Lane]] = {}
+        self.lists: dict[Bucket, dict[Kind, RatingList]] = {}
+        # By `overlap` values, the buckets with a region, where a ticket that can play anywhere may go.
+        self._regional: dict[Bucket, list[Bucket]] = {}
 
     def fill(self, entries: Sequence[Entry], fewest: int, meter: Meter) -> Steps[None]:
-        """Index the entries, given oldest first, leaving out lanes that cannot gather `fewest` players."""
-        members = yield from by_lane(entries)
-        for lane, own in members.items():
+        """Index the entries, given oldest first, leaving out buckets that cannot gather `fewest` players."""
+        members = yield from by_bucket(entries)
+        for bucket, own in members.items():
             if meter.spend(1):
                 yield None
-            if lane[0] is not None and len(own) < fewest:
-                roaming = members.get((None, *lane[1:]), [])
+            if bucket[0] is not None and len(own) < fewest:
+                roaming = members.get((None, *bucket[1:]), [])
                 if sum([entry.kind.size for entry in own + roaming[:fewest]]) < fewest:
                     continue
-            shelves: dict[Kind, Shelf] = {}
+            lists: dict[Kind, RatingList] = {}
             for chunk in chunks(own[::-1]):
                 for entry in chunk:
-                    shelf = shelves.get(entry.kind) or shelves.setdefault(entry.kind, Shelf())
-                    shelf.at.setdefault(entry.rating, []).append(entry)
+                    rated = lists.get(entry.kind) or lists.setdefault(entry.kind, RatingList())
+                    rated.at.setdefault(entry.rating, []).append(entry)
                 if meter.spend(len(chunk)):
                     yield None
-            for shelf in shelves.values():
-                shelf.ratings = yield from sort_in_steps(list(shelf.at), int)
-            self.shelves[lane] = shelves
-            if lane[0] is not None:
-                self._regional.setdefault(lane[1:], []).append(lane)
+            for rated in lists.values():
+                rated.ratings = yield from sort_in_steps(list(rated.at), int)
+            self.lists[bucket] = lists
+            if bucket[0] is not None:
+                self._regional.setdefault(bucket[1:], []).append(bucket)
 
-    def lanes_for(self, entry: Entry) -> list[Lane]:
-        lanes = [lane for lane in entry.lanes if lane in self.shelves]
-        if self._regional and lanes and lanes[0][0] is None:
-            return [each for lane in lanes for each in self._regional.get(lane[1:]) or [lane]]
-        return lanes
+    def buckets_for(self, entry: Entry) -> list[Bucket]:
+        buckets = [bucket for bucket in entry.buckets if bucket in self.lists]
+        if self._regional and buckets and buckets[0][0] is None:
+            return [each for bucket in buckets for each in self._regional.get(bucket[1:]) or [bucket]]
+        return buckets
 
-    def shelves_in(self, lane: Lane) -> list[tuple[Kind, Shelf]]:
-        """Those of the lane, and of the tickets that can play anywhere."""
-        shelves = list(self.shelves.get(lane, {}).items())
-        if lane[0] is not None:
-            shelves += self.shelves.get((None, *lane[1:]), {}).items()
-        return shelves
+    def lists_in(self, bucket: Bucket) -> list[tuple[Kind, RatingList]]:
+        """Those of the bucket, and of the tickets that can play anywhere."""
+        lists = list(self.lists.get(bucket, {}).items())
+        if bucket[0] is not None:
+            lists += self.lists.get((None, *bucket[1:]), {}).items()
+        return lists
 
     def holds(self, entry: Entry) -> bool:
-        return not self.shelves.keys().isdisjoint(entry.lanes)
+        return not self.lists.keys().isdisjoint(entry.buckets)
 
     def remove(self, entry: Entry) -> None:
         entry.gone = True
-        for lane in entry.lanes:
-            if lane in self.shelves:
-                self.shelves[lane][entry.kind].trim(entry.rating)
+        for bucket in entry.buckets:
+            if bucket in self.lists:
+                self.lists[bucket][entry.kind].trim(entry.rating)
 
 
 def index(run: Pass, entries: Sequence[Entry], fewest: int) -> Steps[Pool]:
     if run.rules.by_closeness:
         # Their ties go by arrival, which a ticket that kept its wait through a change has had twice.
         entries = yield from sort_in_steps(entries, by_seq)
-    yield from run.mark_plain(entries)
+    yield from run.mark_interchangeable(entries)
     pool = Pool()
     yield from pool.fill(entries, fewest, run.meter)
     return pool
@@ -116,12 +116,12 @@ def let_go(entries: list[Entry]) -> Steps[list[Entry]]:
     return waiting(entries) + left[::-1]
 
 
-def by_lane(entries: Sequence[Entry]) -> Steps[dict[Lane, list[Entry]]]:
-    members: dict[Lane, list[Entry]] = defaultdict(list)
+def by_bucket(entries: Sequence[Entry]) -> Steps[dict[Bucket, list[Entry]]]:
+    members: dict[Bucket, list[Entry]] = defaultdict(list)
     steps = 0
     for entry in entries:
-        for lane in entry.lanes:
-            members[lane].append(entry)
+        for bucket in entry.buckets:
+            members[bucket].append(entry)
             steps += 1
         if steps > CHECKPOINT_STEPS:
             steps = 0

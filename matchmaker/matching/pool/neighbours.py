@@ -10,51 +10,51 @@ from heapq import nsmallest
 from itertools import islice
 
 from matchmaker.matching.meter import Meter, Steps, chunks
-from matchmaker.matching.pool.index import Shelf
+from matchmaker.matching.pool.index import RatingList
 from matchmaker.matching.pool.intake import Entry, by_age
 from matchmaker.matching.teams.seats import Kind
 
 # Tickets that are not interchangeable: this many more than a match could hold, of each kind on each side.
 SPARE = 24
-Shelves = Sequence[tuple[Kind, Shelf]]
+RatingLists = Sequence[tuple[Kind, RatingList]]
 Filter = Callable[[Entry], bool]
 
 
-def supply(shelves: Shelves, low: float, high: float) -> dict[Kind, int]:
+def supply(lists: RatingLists, low: float, high: float) -> dict[Kind, int]:
     """How many of each kind are in a range of ratings: never too few, and exact enough up to `cap`."""
     counts: dict[Kind, int] = {}
-    for kind, shelf in shelves:
-        ratings = shelf.ratings
+    for kind, rated in lists:
+        ratings = rated.ratings
         start, end = bisect_left(ratings, low), bisect_right(ratings, high)
         count = end - start
         if 0 < count < kind.cap:
-            count = sum([len(shelf.at[rating]) for rating in ratings[start:end]])
+            count = sum([len(rated.at[rating]) for rating in ratings[start:end]])
         if count:
             counts[kind] = counts.get(kind, 0) + count
     return counts
 
 
 def nearest(
-    shelves: Shelves, centre: int, low: float, high: float, admits: Filter, meter: Meter
+    lists: RatingLists, centre: float, low: float, high: float, admits: Filter, meter: Meter
 ) -> Steps[list[Entry]]:
     found: list[Entry] = []
-    for kind, shelf in shelves:
-        yield from _take(shelf.upward(centre, high), kind.cap, admits, found, meter)
-        yield from _take(shelf.downward(centre - 1, low), kind.cap, admits, found, meter)
+    for kind, rated in lists:
+        yield from _take(rated.upward(centre, high), kind.cap, admits, found, meter)
+        yield from _take(rated.downward(centre - 1, low), kind.cap, admits, found, meter)
     return found
 
 
-def oldest(shelves: Shelves, low: float, high: float, admits: Filter, meter: Meter) -> Steps[list[Entry]]:
+def oldest(lists: RatingLists, low: float, high: float, admits: Filter, meter: Meter) -> Steps[list[Entry]]:
     found: list[Entry] = []
-    for kind, shelf in shelves:
+    for kind, rated in lists:
         wanted = kind.cap + SPARE
-        ratings = shelf.ratings[bisect_left(shelf.ratings, low) : bisect_right(shelf.ratings, high)]
+        ratings = rated.ratings[bisect_left(rated.ratings, low) : bisect_right(rated.ratings, high)]
         firsts: list[Entry] = []
         for chunk in chunks(ratings):
-            firsts = nsmallest(wanted, firsts + [shelf.at[rating][-1] for rating in chunk], key=by_age)
+            firsts = nsmallest(wanted, firsts + [rated.at[rating][-1] for rating in chunk], key=by_age)
             if meter.spend(len(chunk) // 2):
                 yield None
-        entries = [entry for first in firsts for entry in shelf.at[first.rating][-wanted:] if not entry.gone]
+        entries = [entry for first in firsts for entry in rated.at[first.rating][-wanted:] if not entry.gone]
         found += islice(filter(admits, sorted(entries, key=by_age)), wanted)
         if meter.spend(2 + len(entries) // 2):
             yield None
@@ -71,7 +71,7 @@ def _take(
         if not entry.gone and admits(entry):
             found.append(entry)
             taken += 1
-            plain += entry.plain
+            plain += entry.interchangeable
             if plain == cap or taken == cap + SPARE:
                 return
         elif meter.left <= 0:

@@ -6,9 +6,8 @@ from dataclasses import replace
 from itertools import accumulate
 
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
-from matchmaker.matching.pairs import kept_apart
 from matchmaker.matching.pool.intake import Entry, Pass, by_age, by_rating, by_seq
-from matchmaker.matching.search.groups import Goal, Group, ceiling, judge, shares_values
+from matchmaker.matching.search.groups import Goal, Group, ceiling, judge
 from matchmaker.matching.search.lobby import Lobby
 from matchmaker.matching.search.squads import squad_by_squad
 from matchmaker.matching.teams.seats import Kind
@@ -87,7 +86,7 @@ def _first_fullest(run: Pass, goal: Goal, stretch: list[Entry]) -> Steps[Group |
         kind = entry.kind
         if plain.get(kind, 0) < kind.cap:
             options.append(entry)
-            plain[kind] = plain.get(kind, 0) + entry.plain
+            plain[kind] = plain.get(kind, 0) + entry.interchangeable
             counts[kind] = min(counts.get(kind, 0) + 1, kind.cap)
     most = min(goal.most, ceiling(lobbies, counts))
     if most < goal.fewest:
@@ -99,7 +98,7 @@ def _first_fullest(run: Pass, goal: Goal, stretch: list[Entry]) -> Steps[Group |
     yield from descent.extend(lobby, 0)
     if descent.best is None and descent.cut_short and goal.fewest == lobbies.free and not goal.backfill:
         squads = yield from squad_by_squad(run, anchor, options)
-        if squads is not None and shares_values(run, squads[0]):
+        if squads is not None:
             return (yield from judge(run, goal, *squads))
     if descent.best is None and not descent.refusals and run.meter.left > 0:
         run.hopeless.add(supply)
@@ -133,8 +132,7 @@ class _Descent:
         meter, seats = run.meter, lobbies.seats
         offers += chosen[-1].kind.offers
         refusals = self.refusals
-        wary = [entry.ticket for entry in chosen if entry.wary]
-        unsettled = run.laned < len(run.rules.queue.overlap)
+        picky = [entry.ticket for entry in chosen if entry.picky]
         unseated: set[Kind] = set()
         for position in range(start, len(self.options) if lobby.players < self.most else start):
             if self.fewest > self.most or lobby.players + self.players[position] < self.fewest:
@@ -153,11 +151,9 @@ class _Descent:
             if grown is None or grown.players > self.most or self.dead.get(grown.key, math.inf) <= position:
                 unseated.add(entry.kind)
                 continue
-            others = [each.ticket for each in chosen] if entry.wary else wary
+            others = [each.ticket for each in chosen] if entry.picky else picky
             meter.steps += 2 * len(others)
-            if (others and any(kept_apart(entry.ticket, other, run.now_ms) for other in others)) or (
-                unsettled and not shares_values(run, [*chosen, entry])
-            ):
+            if others and any(run.kept_apart(entry.ticket, other) for other in others):
                 self.refusals += 1
                 continue
             chosen.append(entry)

@@ -1,20 +1,19 @@
-"""The best match for one ticket, over every lane that it can play in."""
+"""The best match for one ticket, over every bucket that it can play in."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from matchmaker.matching.fairness import balanced
 from matchmaker.matching.meter import Steps
-from matchmaker.matching.pairs import kept_apart
 from matchmaker.matching.pool.index import Pool
 from matchmaker.matching.pool.intake import Entry, Pass
-from matchmaker.matching.pool.neighbours import Filter, Shelves, nearest, oldest, supply
-from matchmaker.matching.rules import Limits
+from matchmaker.matching.pool.neighbours import SPARE, Filter, RatingLists, nearest, oldest, supply
+from matchmaker.matching.queue_rules import Limits
 from matchmaker.matching.search.exhaustive import oldest_group, tightest_group
-from matchmaker.matching.search.groups import Goal, Group, ceiling, shares_values
+from matchmaker.matching.search.groups import Goal, Group, ceiling
+from matchmaker.matching.teams.splits import balanced
 
-# Once a group is found, the ticket's other lanes are searched for a better one this long.
+# Once a group is found, the ticket's other buckets are searched for a better one this long.
 _STEPS_TO_IMPROVE = 30_000
 # Many kinds mean many neighbours, and listing them must not use up the search.
 _STEPS_PER_NEIGHBOUR = 2
@@ -41,8 +40,8 @@ class Finder:
         possible = 0
         self.run.meter.begin_search()
         for limits, fewest, _ in self._regimes_of(anchor):
-            for lane in self.pool.lanes_for(anchor):
-                most = self._count(anchor, self.pool.shelves_in(lane), limits)
+            for bucket in self.pool.buckets_for(anchor):
+                most = self._count(anchor, self.pool.lists_in(bucket), limits)
                 possible = max(possible, most if most >= fewest else 0)
                 if self.run.meter.spend(1):
                     yield None
@@ -56,30 +55,33 @@ class Finder:
     def find(self, anchor: Entry, tight: bool) -> Steps[Group | None]:
         """The fullest group with `anchor` in it: the tightest such, or else the one that waited longest."""
         meter, lobbies, rating = self.run.meter, self.run.rules.lobbies, anchor.rating
-        lanes = self.pool.lanes_for(anchor)
+        buckets = self.pool.buckets_for(anchor)
         best: Group | None = None
         possible, stop = 0, math.inf
         meter.begin_search()
         for limits, fewest, level in self._regimes_of(anchor):
-            for lane in lanes:
+            for bucket in buckets:
                 if meter.left <= 0 or meter.steps > stop:
                     break
                 if meter.spend(3):
                     yield None
-                shelves = self.pool.shelves_in(lane)
+                lists = self.pool.lists_in(bucket)
                 fewest = max(fewest, best.lobby.players) if best else fewest
-                if (most := self._count(anchor, shelves, limits)) < fewest:
+                if (most := self._count(anchor, lists, limits)) < fewest:
                     continue
                 possible = max(possible, most)
                 goal = Goal(anchor, limits, lobbies, fewest, most, rating, rating, self.bots)
-                found = yield from self._in_lane(goal, shelves, self._filter(anchor, level), tight)
+                found = yield from self._in_bucket(goal, lists, self._filter(anchor, level), tight)
                 if found and (best is None or self._better(found, best, tight)):
                     best = found
                     if found.lobby.players == self.most:
                         stop = min(stop, meter.steps + _STEPS_TO_IMPROVE)
         self.gave_up = meter.left <= 0
+        self.run.unsure |= best is None and self.gave_up
         if not self.gave_up and (best is None or best.lobby.players < self.most):
-            self._ceilings[_twin(anchor)] = (best.lobby.players if best else 0) if anchor.plain else possible
+            self._ceilings[_twin(anchor)] = (
+                (best.lobby.players if best else 0) if anchor.interchangeable else possible
+            )
         # A search that ends in a match has earned its steps, and leaves the reserve to the hard ones.
         if best is None or self.bots or self.short:
             meter.end_search()
@@ -98,22 +100,19 @@ class Finder:
             self._regimes[anchor.level] = list(regimes.values())
         return self._regimes[anchor.level]
 
-    def _count(self, anchor: Entry, shelves: Shelves, limits: Limits) -> int:
-        self.run.meter.steps += 3 + 2 * len(shelves)
+    def _count(self, anchor: Entry, lists: RatingLists, limits: Limits) -> int:
+        self.run.meter.steps += 3 + 2 * len(lists)
         radius = _radius(anchor, limits)
-        counts = supply(shelves, anchor.rating - radius, anchor.rating + radius)
+        counts = supply(lists, anchor.rating - radius, anchor.rating + radius)
         return min(self.most, ceiling(self.run.rules.lobbies, counts))
 
     def _filter(self, anchor: Entry, level: int) -> Filter:
         run, ticket = self.run, anchor.ticket
-        unsettled = run.laned < len(run.rules.queue.overlap)
 
         def admits(entry: Entry) -> bool:
             if entry is anchor or entry.level < level:
                 return False
-            if (anchor.wary or entry.wary) and kept_apart(ticket, entry.ticket, run.now_ms):
-                return False
-            return not unsettled or shares_values(run, (anchor, entry))
+            return not ((anchor.picky or entry.picky) and run.kept_apart(ticket, entry.ticket))
 
         return admits
 
@@ -121,19 +120,20 @@ class Finder:
         tie_break = self.run.rules.queue.tie_break
         return a.closeness(tie_break) < b.closeness(tie_break) if tight else a.seniority() < b.seniority()
 
-    def _in_lane(self, goal: Goal, shelves: Shelves, admits: Filter, tight: bool) -> Steps[Group | None]:
+    def _in_bucket(self, goal: Goal, lists: RatingLists, admits: Filter, tight: bool) -> Steps[Group | None]:
         run, anchor, lobbies = self.run, goal.anchor, goal.lobbies
         radius = _radius(anchor, goal.limits)
         alone = lobbies.add(lobbies.empty, anchor.kind)
-        shelves = [(kind, shelf) for kind, shelf in shelves if alone and lobbies.add(alone, kind)]
+        lists = [(kind, rated) for kind, rated in lists if alone and lobbies.add(alone, kind)]
         if goal.fewest == run.rules.size == anchor.kind.size + 1 == 2:
-            return (yield from self._closest_partner(goal, shelves, radius, admits))
+            return (yield from self._closest_partner(goal, lists, radius, admits))
         low, high = anchor.rating - radius, anchor.rating + radius
-        near = yield from nearest(shelves, anchor.rating, low, high, admits, run.meter)
+        near = yield from nearest(lists, anchor.rating, low, high, admits, run.meter)
         run.meter.grant(_STEPS_PER_NEIGHBOUR * len(near))
         search = tightest_group if tight else oldest_group
         found = yield from (search if goal.fewest == goal.most else oldest_group)(run, goal, near)
         if found is None:
+            run.unsure |= sum([not entry.interchangeable for entry in near]) > SPARE
             return None
         sized = replace(goal, fewest=found.lobby.players, most=found.lobby.players)
         if tight and goal.fewest < goal.most:
@@ -144,19 +144,19 @@ class Finder:
             low, high = anchor.rating - found.span(), anchor.rating + found.span()
         # The nearest prove that there is a match. Tickets further off may have a better claim to its seats.
         known = set(near)
-        seniors = yield from oldest(shelves, low, high, lambda e: e not in known and admits(e), run.meter)
+        seniors = yield from oldest(lists, low, high, lambda e: e not in known and admits(e), run.meter)
         rival = (yield from search(run, sized, near + seniors)) if seniors else None
         return rival if rival and self._better(rival, found, tight) else found
 
     def _closest_partner(
-        self, goal: Goal, shelves: Shelves, radius: float, admits: Filter
+        self, goal: Goal, lists: RatingLists, radius: float, admits: Filter
     ) -> Steps[Group | None]:
         run, anchor, rating = self.run, goal.anchor, goal.anchor.rating
         by_lowest = run.rules.queue.tie_break == "lowest_rating"
         best: Entry | None = None
         best_rank = (math.inf, 0, 0)
-        for _, shelf in shelves:
-            for side in (shelf.downward(rating, rating - radius), shelf.upward(rating + 1, rating + radius)):
+        for _, rated in lists:
+            for side in (rated.downward(rating, rating - radius), rated.upward(rating + 1, rating + radius)):
                 for entry in side:
                     if run.meter.spend(2):
                         yield None
@@ -190,4 +190,4 @@ def _radius(anchor: Entry, limits: Limits) -> float:
 
 
 def _twin(entry: Entry) -> tuple[object, ...]:
-    return entry.kind, entry.rating, entry.level, entry.lanes, entry.ticket.max_gap
+    return entry.kind, entry.rating, entry.level, entry.buckets, entry.ticket.max_gap

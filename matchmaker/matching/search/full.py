@@ -45,7 +45,7 @@ def _oldest_first(run: Pass, entries: Sequence[Entry], by_seniority: int) -> Ite
     pool = yield from index(run, entries, size)
     finder = Finder(run, pool)
     passed_over = []
-    for anchor in entries if pool.shelves else ():
+    for anchor in entries if pool.lists else ():
         if run.meter.spend(2):
             yield None
         if anchor.gone or not pool.holds(anchor):

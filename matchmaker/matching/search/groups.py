@@ -1,17 +1,16 @@
 """What a search looks for, what it finds, and the checks that every search shares."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from matchmaker.matching.fairness import Split
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pool.intake import Entry, Pass, by_rating, by_seq
-from matchmaker.matching.rules import Limits
+from matchmaker.matching.queue_rules import Limits
 from matchmaker.matching.search.lobby import Lobbies, Lobby
 from matchmaker.matching.teams.balance import best_split
 from matchmaker.matching.teams.levelling import level_teams
 from matchmaker.matching.teams.seats import Kind
+from matchmaker.matching.teams.splits import Split
 
 
 @dataclass(slots=True)
@@ -23,8 +22,8 @@ class Goal:
     lobbies: Lobbies
     fewest: int
     most: int
-    low: int
-    high: int
+    low: float
+    high: float
     bots: bool = False
     backfill: bool = False
 
@@ -60,16 +59,6 @@ def ceiling(lobbies: Lobbies, counts: dict[Kind, int], matches: int = 1) -> int:
         offers += count * kind.offers
     seats = lobbies.seats
     return min(players, lobbies.free * matches, seats.total * matches - seats.shortage(offers, matches))
-
-
-def shares_values(run: Pass, entries: Sequence[Entry]) -> bool:
-    """`overlap`, for the attributes that sharing a lane does not settle."""
-    for number in range(run.laned, len(run.rules.queue.overlap)):
-        offers = [entry.ticket.overlap[number] for entry in entries]
-        run.meter.steps += 1 + sum(map(len, offers)) // 32
-        if not set(offers[0]).intersection(*offers[1:]):
-            return False
-    return True
 
 
 def judge(run: Pass, goal: Goal, entries: list[Entry], lobby: Lobby) -> Steps[Group | None]:

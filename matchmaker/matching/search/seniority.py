@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 
 from matchmaker.matching.meter import Steps
-from matchmaker.matching.pairs import kept_apart
 from matchmaker.matching.pool.intake import Entry, Pass, by_age, by_rating
 from matchmaker.matching.search.exhaustive import oldest_group
 from matchmaker.matching.search.groups import Goal, Group
@@ -42,7 +41,7 @@ def seat_the_oldest(run: Pass, groups: list[Group], left: Sequence[Entry]) -> St
         tried = 0
         for _, number in sorted(hosts):
             old = groups[number]
-            if not _share_a_lane(entry, old.entries):
+            if not _share_a_bucket(entry, old.entries):
                 continue
             if new := (yield from _admit(run, entry, old)):
                 groups[number], bounds[number] = new, _bounds(new)
@@ -62,19 +61,22 @@ def _bounds(group: Group) -> tuple[int, int, int]:
     return min(ratings), max(ratings), max(map(by_age, group.entries))
 
 
-def _share_a_lane(entry: Entry, others: Sequence[Entry]) -> bool:
+def _share_a_bucket(entry: Entry, others: Sequence[Entry]) -> bool:
     everyone = [entry, *others]
-    lanes = next(
-        (each.lanes for each in everyone if not each.lanes or each.lanes[0][0] is not None), entry.lanes
+    buckets = next(
+        (each.buckets for each in everyone if not each.buckets or each.buckets[0][0] is not None),
+        entry.buckets,
     )
-    return any(all(lane in e.lanes or (None, *lane[1:]) in e.lanes for e in everyone) for lane in lanes)
+    return any(
+        all(bucket in e.buckets or (None, *bucket[1:]) in e.buckets for e in everyone) for bucket in buckets
+    )
 
 
 def _admit(run: Pass, entry: Entry, group: Group) -> Steps[Group | None]:
     rules = run.rules
     level = min(each.level for each in [entry, *group.entries]) if rules.by_newest else entry.level
     goal = Goal(entry, rules.levels[level], rules.lobbies, rules.size, rules.size, entry.rating, entry.rating)
-    others = [each for each in group.entries if not kept_apart(entry.ticket, each.ticket, run.now_ms)]
+    others = [each for each in group.entries if not run.kept_apart(entry.ticket, each.ticket)]
     run.meter.begin_search()
     found = yield from oldest_group(run, goal, others)
     run.meter.end_search()

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from matchmaker.matching.meter import Steps
-from matchmaker.matching.pairs import kept_apart
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.search.lobby import Lobby
 from matchmaker.matching.teams.seats import Kind
@@ -26,9 +25,9 @@ def squad_by_squad(
     stop = meter.steps + _STEPS_PER_SEAT * seats.total
 
     def welcome(entry: Entry) -> bool:
-        others = [other for other in chosen if entry.wary or other.wary]
+        others = [other for other in chosen if entry.picky or other.picky]
         meter.steps += 1 + len(others)
-        return not any(kept_apart(entry.ticket, other.ticket, run.now_ms) for other in others)
+        return not any(run.kept_apart(entry.ticket, other.ticket) for other in others)
 
     def complete(team: int, free: int, first: int) -> Steps[bool]:
         guards = seats.guards[team]

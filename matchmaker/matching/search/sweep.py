@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from matchmaker.matching.meter import Steps, chunks, sort_in_steps
-from matchmaker.matching.pool.index import by_lane, waiting
-from matchmaker.matching.pool.intake import Entry, Lane, Pass, by_age, by_rating
+from matchmaker.matching.pool.index import by_bucket, waiting
+from matchmaker.matching.pool.intake import Bucket, Entry, Pass, by_age, by_rating
 from matchmaker.matching.search.groups import Goal, Group, ceiling, judge
 from matchmaker.matching.search.lobby import Lobby
 from matchmaker.matching.search.surplus import surplus
-from matchmaker.matching.search.sweep_step import Gatherer
+from matchmaker.matching.search.sweep_step import SweepStep
 from matchmaker.matching.teams.seats import Kind
 
 # With less than this share of the players seatable, the surplus would fall a whole window behind.
@@ -31,7 +31,7 @@ _FEWEST_NEWEST = 48
 _LOOKAHEAD = 40
 # After this many failures in a row, each further one skips a ticket more.
 _PATIENCE = 16
-# With a group in hand, the ticket's other lanes are tried for a tighter one this long.
+# With a group in hand, the ticket's other buckets are tried for a tighter one this long.
 _STEPS_PER_SEAT_TO_IMPROVE = 20
 _by_kind = attrgetter("kind")
 
@@ -84,7 +84,7 @@ def _count_kinds(run: Pass, entries: Sequence[Entry]) -> Steps[Counter[Kind]]:
 
 
 class _Line:
-    """The tickets of one lane by rating, and how far the sweep has come along them."""
+    """The tickets of one bucket by rating, and how far the sweep has come along them."""
 
     __slots__ = ("entries", "failures", "length", "position", "resume")
 
@@ -98,7 +98,7 @@ class _Sweeper:
         self.run = run
         self.groups: list[Group] = []
         self._largest = max(kind.size for kind in kinds)
-        self._fill = Gatherer(run, len(kinds)).fill
+        self._fill = SweepStep(run, len(kinds)).fill
         self._settled, self._kept_first, self._newest_from = self.groups, 0, 0
 
     def settle(self, settled: list[Group], kept_first: int, newest_from: int) -> None:
@@ -107,17 +107,17 @@ class _Sweeper:
     def inwards(self, ordered: list[Entry], widths: list[float]) -> Steps[None]:
         """From both ends, so that the sparse ratings choose first and the rest is left where it is dense."""
         size = self.run.rules.size
-        lanes = yield from by_lane(ordered)
-        lanes = {lane: own for lane, own in lanes.items() if len(own) * self._largest >= size}
-        if lanes:
+        buckets = yield from by_bucket(ordered)
+        buckets = {bucket: own for bucket, own in buckets.items() if len(own) * self._largest >= size}
+        if buckets:
             middle = len(ordered) // 2
             yield from self._along(
-                ordered[:middle], {lane: _Line(own) for lane, own in lanes.items()}, widths
+                ordered[:middle], {bucket: _Line(own) for bucket, own in buckets.items()}, widths
             )
-            downwards = {lane: _Line(own[::-1]) for lane, own in lanes.items()}
+            downwards = {bucket: _Line(own[::-1]) for bucket, own in buckets.items()}
             yield from self._along(ordered[middle:][::-1], downwards, widths)
 
-    def _along(self, firsts: list[Entry], lines: dict[Lane, _Line], widths: list[float]) -> Steps[None]:
+    def _along(self, firsts: list[Entry], lines: dict[Bucket, _Line], widths: list[float]) -> Steps[None]:
         run, meter, size = self.run, self.run.meter, self.run.rules.size
         ahead, cost = size * _LOOKAHEAD, size * (4 + len(run.rules.layout) // 8)
         for first in firsts:
@@ -125,12 +125,12 @@ class _Sweeper:
                 continue
             best: Group | None = None
             width, stop = widths[first.level], math.inf
-            for lane in first.lanes:
+            for bucket in first.buckets:
                 if meter.steps > stop or width < 0:
                     break
                 if meter.spend(1):
                     yield None
-                if (line := lines.get(lane)) is None:
+                if (line := lines.get(bucket)) is None:
                     continue
                 start = line.position = line.entries.index(first, line.position)
                 if start < line.resume:

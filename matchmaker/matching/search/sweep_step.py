@@ -1,12 +1,10 @@
-"""One step of a sweep: a ticket, and the next ones along its lane that fill a match with it."""
+"""One step of a sweep: a ticket, and the next ones along its bucket that fill a match with it."""
 
-from matchmaker.matching.pairs import kept_apart
 from matchmaker.matching.pool.intake import Entry, Pass
-from matchmaker.matching.search.groups import shares_values
 from matchmaker.matching.search.seatings import MAX_SEATINGS, Seatings
 
 
-class Gatherer:
+class SweepStep:
     """Exact where that is cheap and the kinds of ticket differ, and otherwise first come, first seated."""
 
     def __init__(self, run: Pass, kinds: int) -> None:
@@ -26,22 +24,21 @@ class Gatherer:
     def _get_on(self, chosen: list[Entry]) -> bool:
         run = self.run
         for entry in chosen:
-            if entry.wary:
+            if entry.picky:
                 run.meter.steps += 2 * len(chosen)
-                if any(kept_apart(entry.ticket, e.ticket, run.now_ms) for e in chosen if e is not entry):
+                if any(run.kept_apart(entry.ticket, e.ticket) for e in chosen if e is not entry):
                     return False
-        return shares_values(run, chosen)
+        return True
 
 
 def _first_fit(run: Pass, line: list[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:
     """Seats each ticket on the first team with room, until the match is full or the ratings pass `width`."""
-    seats, now_ms = run.rules.seats, run.now_ms
+    seats = run.rules.seats
     rooms, guards, free = list(seats.rooms), seats.guards, list(seats.sizes)
     open_teams = list(range(len(rooms)))
-    unsettled = run.laned < len(run.rules.queue.overlap)
     chosen: list[Entry] = []
     places: list[int] = []
-    wary: list[Entry] = []
+    picky: list[Entry] = []
     low, high = line[stretch.start].rating - width, line[stretch.start].rating + width
     for position in stretch:
         entry = line[position]
@@ -56,15 +53,13 @@ def _first_fit(run: Pass, line: list[Entry], stretch: range, width: float) -> tu
                 break
         else:
             continue
-        if wary or entry.wary:
-            others = chosen if entry.wary else wary
+        if picky or entry.picky:
+            others = chosen if entry.picky else picky
             run.meter.steps += 2 * len(others)
-            if any(kept_apart(entry.ticket, other.ticket, now_ms) for other in others):
+            if any(run.kept_apart(entry.ticket, other.ticket) for other in others):
                 continue
-        if unsettled and not shares_values(run, [*chosen, entry]):
-            continue
-        if entry.wary:
-            wary.append(entry)
+        if entry.picky:
+            picky.append(entry)
         chosen.append(entry)
         places.append(team)
         rooms[team] = room

@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from itertools import combinations, islice
 from operator import attrgetter
 
-from matchmaker.matching.fairness import (
+from matchmaker.matching.meter import EXACT_TICKETS, Steps
+from matchmaker.matching.pool.intake import Entry, Pass
+from matchmaker.matching.queue_rules import Limits
+from matchmaker.matching.search.lobby import Lobby
+from matchmaker.matching.teams.levelling import level_teams
+from matchmaker.matching.teams.splits import (
     TOLERANCE,
     Split,
     balanced,
@@ -14,11 +19,6 @@ from matchmaker.matching.fairness import (
     sizes_allowed,
     unevenness,
 )
-from matchmaker.matching.meter import EXACT_TICKETS, Steps
-from matchmaker.matching.pool.intake import Entry, Pass
-from matchmaker.matching.rules import Limits
-from matchmaker.matching.search.lobby import Lobby
-from matchmaker.matching.teams.levelling import level_teams
 
 # Only dozens of named teams have more states or sizes than this; they are levelled approximately.
 _MAX_STATES = 2_000
@@ -132,6 +132,7 @@ class _Search:
             (
                 size,
                 room,
+                limits.min_sizes[team],
                 advantage.get(self.seats.names[team], 0),
                 *[entry.kind.loads[team] for entry in group],
             )

@@ -5,7 +5,7 @@ from operator import sub
 from typing import NamedTuple
 
 from matchmaker.matching.pool.intake import Entry
-from matchmaker.matching.rules import Rules
+from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.roles import assign_roles
 
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
-from matchmaker.matching.fairness import TOLERANCE, Split, points
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.teams.costs import Costs, TeamView
+from matchmaker.matching.teams.splits import TOLERANCE, Split, points
 
 # What the queue's rules add to a split's cost; `inf` if they forbid it.
 Penalty = Callable[[Split], float]

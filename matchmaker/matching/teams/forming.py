@@ -4,25 +4,35 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from matchmaker.matching.fairness import Split, balanced
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.pool.entries import Plan
 from matchmaker.matching.pool.intake import Entry, Pass
-from matchmaker.matching.rules import Limits
+from matchmaker.matching.queue_rules import Limits
 from matchmaker.matching.search.lobby import Lobby
 from matchmaker.matching.teams.balance import best_split
-from matchmaker.matching.teams.fair import fairest_split, is_exact
+from matchmaker.matching.teams.fair import Penalty, fairest_split, is_exact
 from matchmaker.matching.teams.lineup import line_up
+from matchmaker.matching.teams.region import best_of
 from matchmaker.matching.teams.sides import choose_sides
+from matchmaker.matching.teams.splits import Split, balanced
+from matchmaker.rules.protocol import Lineup
+from matchmaker.rules.ruleset import Waits
 
 
 def form_match(
-    run: Pass, group: Sequence[Entry], lobby: Lobby, limits: Limits, split: Split | None, bots: bool
+    run: Pass,
+    group: Sequence[Entry],
+    lobby: Lobby,
+    limits: Limits,
+    split: Split | None,
+    bots: bool,
+    penalty: Penalty | None = None,
 ) -> Steps[Plan | None]:
-    """`split` is one that keeps the rules, if the search had to find one."""
+    """`split` is one that keeps the rules, if the search had to find one. `penalty` is the named rules'."""
     rules, roles = run.rules, None
     fair = rules.queue.team_split == "fair"
-    penalty = partial(_penalty, run, limits, bots) if limits.limit_balance else None
+    if penalty is None and limits.limit_balance:
+        penalty = partial(_penalty, run, limits, bots)
     if split is None and not (fair and lobby.players == rules.size and is_exact(run, group)):
         split = yield from best_split(run, group, lobby, limits, bots)
         if split is None:
@@ -36,7 +46,12 @@ def form_match(
         # Only named teams can have rules or advantages of their own.
         if not (rules.named and penalty) or penalty(moved) <= penalty(split):
             split = moved
-    return line_up(rules, split, bots, roles)
+    plan = line_up(rules, split, bots, roles)
+    if rules.named_rules.choose_region:
+        lineup = Lineup([[entry.ticket for entry in team] for team in split], rules.seats.names)
+        if regions := rules.named_rules.regions(lineup, Waits.of(plan.tickets, run.now_ms)):
+            plan.region = best_of(regions, plan.tickets, rules.queue.region_by)
+    return plan
 
 
 def _penalty(run: Pass, limits: Limits, bots: bool, split: Split) -> float:

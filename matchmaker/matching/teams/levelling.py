@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from matchmaker.matching.fairness import TOLERANCE, Split, balanced, head_starts, points, sizes_allowed
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.pool.intake import Entry, Pass
-from matchmaker.matching.rules import Limits
+from matchmaker.matching.queue_rules import Limits
 from matchmaker.matching.search.lobby import Lobby
+from matchmaker.matching.teams.splits import TOLERANCE, Split, balanced, head_starts, points, sizes_allowed
 
 # Trades go to this many teams at the other end of the table, and to this many tickets around the ideal one.
 _PARTNER_TEAMS = 4

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
-from matchmaker.matching.common import best_region, shared_values
-from matchmaker.matching.pool.entries import Bot, Candidate, Member, Plan, PlannedTeam
+from matchmaker.matching.pool.entries import Bot, Candidate, Member, Opening, Plan, PlannedTeam
 from matchmaker.matching.pool.intake import Entry
-from matchmaker.matching.rules import Rules
+from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.bots import bot_members, bot_profile
+from matchmaker.matching.teams.region import best_region
 from matchmaker.matching.teams.roles import assign_roles
 from matchmaker.rating.odds import PLACES
+from matchmaker.rules.keys.overlap import first_shared
 
 by_arrival = attrgetter("seq")
 _Seats = list[tuple[Candidate, Member, str | None]]
@@ -38,13 +39,25 @@ def line_up(
     if any(ticket.rtt or ticket.region for ticket in tickets):
         plan.region = _region(rules, [entry for team in split for entry in team])
     for number, name in enumerate(rules.queue.overlap):
-        plan.attributes[name] = shared_values(tickets, number)[0]
+        plan.attributes[name] = first_shared(tickets, number)
     return plan
 
 
+def backfill_plan(rules: Rules, opening: Opening, split: Sequence[Sequence[Entry]]) -> Plan:
+    teams = []
+    for config, entries in zip(rules.layout, split):
+        if entries:
+            taken = Counter(role for role in opening.taken.get(config.name, ()) if role)
+            tickets = sorted([entry.ticket for entry in entries], key=by_arrival)
+            teams.append(PlannedTeam(config.name, seat(tickets, Counter(config.roles) - taken), 0, 0))
+    tickets = sorted([entry.ticket for team in split for entry in team], key=by_arrival)
+    values = {name: opening.attributes[name] for name in rules.queue.overlap if name in opening.attributes}
+    return Plan(tickets, rate(rules, teams), opening.region, values, opening.match_id)
+
+
 def _region(rules: Rules, entries: Sequence[Entry]) -> str | None:
-    # Most often the lanes leave no choice.
-    shared = set(entries[0].lanes).intersection(*[entry.lanes for entry in entries])
+    # Most often the buckets leave no choice.
+    shared = set(entries[0].buckets).intersection(*[entry.buckets for entry in entries])
     if len(shared) == 1 and (region := shared.pop()[0]) is not None:
         return region
     limits = [rules.levels[entry.level].max_rtt for entry in entries]

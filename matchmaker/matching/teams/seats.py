@@ -91,7 +91,8 @@ class Seats:
         self.guards = [bench.guards for bench in self.benches]
         self.rooms = tuple(bench.room for bench in self.benches)
         self.has_roles = any(team.roles for team in layout)
-        self._demand = [seats * self._copies for bench in self._distinct for seats in bench.counts]
+        # The seats of each role of each distinct team, in a full match.
+        self.demand = [seats * self._copies for bench in self._distinct for seats in bench.counts]
         self._numbers = count()
         self._kinds: dict[tuple[object, ...], Kind | None] = {}
 
@@ -112,10 +113,14 @@ class Seats:
             kinds[key] = self._new_kind(masks, len(roles), quitter)
         return kinds[key]
 
+    def able(self, kind: Kind) -> list[int]:
+        """In the order of `demand`, how many of a ticket's players could take such a seat."""
+        return [kind.offers >> _COLUMN_BITS * number & _COLUMN_MASK for number in range(len(self.demand))]
+
     def shortage(self, offers: int, matches: int = 1) -> int:
         """At least this many seats stay empty, for want of players who could take them."""
         short = 0
-        for seats in self._demand:
+        for seats in self.demand:
             if offers & _COLUMN_MASK < seats * matches:
                 short += seats * matches - (offers & _COLUMN_MASK)
             offers >>= _COLUMN_BITS
@@ -129,7 +134,7 @@ class Seats:
         able = [offers >> _COLUMN_BITS * number & _COLUMN_MASK for number in range(len(columns))]
         return [
             (name, role or None, seats - players)
-            for (name, role), seats, players in zip(columns, self._demand, able)
+            for (name, role), seats, players in zip(columns, self.demand, able)
             if players < seats
         ]
 

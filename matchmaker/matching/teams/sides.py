@@ -3,8 +3,8 @@
 import random
 from collections.abc import Sequence
 
-from matchmaker.matching.fairness import Split
 from matchmaker.matching.pool.intake import Entry, Pass
+from matchmaker.matching.teams.splits import Split
 
 # Breaks a tie in favour of a change from the last match.
 _LAST_MATCH = 0.5

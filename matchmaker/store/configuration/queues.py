@@ -12,11 +12,13 @@ from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
 from matchmaker.lifecycle.backfill import structure_digest
 from matchmaker.lifecycle.deadlines import first_status
-from matchmaker.matching.rules import Rules
+from matchmaker.matching.queue_rules import Rules
+from matchmaker.matching.solver.progress import Progress
 from matchmaker.models.fields import MAX_POOLS
 from matchmaker.models.realm import QueueState
 from matchmaker.rating.models import model_of
 from matchmaker.rules.schedule import Schedule
+from matchmaker.store.configuration.arrival import lua_can_match, shortcut_can_match
 from matchmaker.store.format.records import board_keys, encode_skill
 
 
@@ -31,6 +33,8 @@ class Queue:
         self.board: BoardConfig | None = self.realm_config.ratings.get(self.config.rating or "")
         self.model = model_of(self.board)
         self.percentile = self.config.match_by == "percentile"
+        # By pool, what this process's last pass over it left for the next.
+        self.progress: dict[str, Progress] = {}
         self.status, self.status_ms = first_status(self.realm_config, self.config)
 
     @cached_property
@@ -58,7 +62,9 @@ class Queue:
     @cached_property
     def takes_bare_tickets(self) -> bool:
         """Whether an id and a rating are all that a solo ticket needs, and are stored as they come."""
-        return not (self.config.split_by or self.config.overlap or self.model.needs_sigma or self.percentile)
+        config = self.config
+        reads_attributes = config.split_by or config.overlap or config.rules or config.rating_from is not None
+        return not (reads_attributes or self.model.needs_sigma or self.percentile)
 
     @cached_property
     def for_lua(self) -> bytes:
@@ -103,9 +109,7 @@ class Queue:
     def for_shortcut(self) -> bytes:
         """The rules as `include/shortcut.lua` reads them; empty if it does not know them all."""
         config = self.config
-        if config.joins_per_minute or config.quit_penalty or config.accept_within or config.split_by:
-            return b""
-        if self.realm_config.penalties or config.while_playing == "refuse":
+        if self.realm_config.penalties or not shortcut_can_match(config):
             return b""
         if not (self.shape == "duel" and self._matches_on_arrival() and self.state == "open"):
             return b""
@@ -126,10 +130,7 @@ class Queue:
         return " ".join("" if field is None else str(field) for field in fields).encode()
 
     def _matches_on_arrival(self) -> bool:
-        config = self.config
-        searched = config.gather or config.backfill or config.max_imbalance or config.max_team_gap
-        plain = (config.sides, config.region_by, config.party_bonus) == ("strongest", "worst", {})
-        return self.shape is not None and self.state != "paused" and plain and not searched
+        return self.shape is not None and self.state != "paused" and lua_can_match(self.config)
 
     def _first_step_ms(self) -> int | None:
         """When the planner must first look at a ticket that join.lua has proven to have no full match."""

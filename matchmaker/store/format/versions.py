@@ -33,4 +33,8 @@ def format_for(config: Config) -> int:
         for kind, table in tables
     )
     old_models = all(board.model in _FIRST_MODELS for board in config.ratings.values())
-    return FIRST_FORMAT if old_keys and old_models else FORMAT
+    old_values = all(
+        queue.widen_by != "mean" and not any(team.min_size for team in queue.layout)
+        for queue in config.queues.values()
+    )
+    return FIRST_FORMAT if old_keys and old_values and old_models else FORMAT

@@ -1,6 +1,7 @@
 """Turns stored tickets and live matches into what the planner reads."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic_core import from_json
@@ -9,6 +10,8 @@ from matchmaker.config.queues import QueueConfig
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.matching.pool.entries import Candidate, Member, Opening
 from matchmaker.models.fields import POINTS_PER_MU
+from matchmaker.rating.skill import points
+from matchmaker.rules.attributes import attributes_of
 from matchmaker.store.format.records import ITEM, StoredTicket
 
 SEAT_EXTRAS = frozenset({"guest", "loadout", "attributes"})
@@ -44,6 +47,8 @@ def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Cand
         entry.penalty_until_ms = int(stored.penalty)
     if stored.not_before:
         entry.not_before_ms = int(stored.not_before)
+    if config.rules or config.rating_from:
+        _add_attributes(config, entry, content if body else {"players": [{}]})
     if not body:
         return entry
     if len(members) > 1:
@@ -58,10 +63,25 @@ def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Cand
         entry.sides = tuple(content.get("teams", ()))
         entry.max_gap = content.get("max_gap")
         entry.allow_bots = "allow_bots" in content
-        if config.overlap:
-            values = [content.get("attributes", {}).get(name, ()) for name in config.overlap]
-            entry.overlap = tuple((value,) if isinstance(value, str) else tuple(value) for value in values)
+    if config.overlap:
+        given = content.get("attributes", {})
+        values = [given.get(name, config.defaults.get(name, ())) for name in config.overlap]
+        entry.overlap = tuple((value,) if isinstance(value, str) else tuple(value) for value in values)
     return entry
+
+
+def _add_attributes(config: QueueConfig, ticket: Candidate, content: dict[str, Any]) -> None:
+    shared = content.get("attributes", {})
+    for member, player in zip(ticket.members, content["players"]):
+        member.attributes = attributes_of(player.get("attributes", {}), shared, config.defaults)
+        member.rtt = player.get("rtt")
+    if name := config.rating_from:
+        for member in ticket.members:
+            # A default may have changed since the ticket was stored, or have gone.
+            exact = (member.attributes or {}).get(name)
+            member.exact_rating = exact if exact is not None and points(exact) == member.rating else None
+        ratings = [member.points for member in ticket.members]
+        ticket.rating = max(ratings) if config.party_rating == "max" else sum(ratings) / len(ratings)
 
 
 def _add_bonus(config: QueueConfig, party: Candidate) -> None:
@@ -95,6 +115,7 @@ def opening(config: QueueConfig, record: MatchRecord) -> Opening:
     taken: dict[str, list[str | None]] = {team.name: [] for team in config.layout}
     staying: set[str | None] = set()
     everyone = set()
+    team_of: dict[str, str] = {}
     for teams in (match.teams, *ledger.reserved.values()):
         for team in teams:
             for seat in team.players:
@@ -102,9 +123,14 @@ def opening(config: QueueConfig, record: MatchRecord) -> Opening:
                 if seat.state != "left":
                     taken.setdefault(team.name, []).append(seat.role)
                     staying.add(seat.ticket_id)
+                    team_of[seat.id] = team.name
     present = [
         candidate(config, ticket_id, StoredTicket.parse(stored))
         for ticket_id, stored in ledger.tickets.items()
         if ticket_id in staying
     ]
-    return Opening(match.id, match.region, match.attributes, taken, present, frozenset(everyone))
+    seated: dict[str, list[Candidate]] = {}
+    for ticket in present:
+        if members := tuple(member for member in ticket.members if member.id in team_of):
+            seated.setdefault(team_of[members[0].id], []).append(replace(ticket, members=members))
+    return Opening(match.id, match.region, match.attributes, taken, present, frozenset(everyone), seated)

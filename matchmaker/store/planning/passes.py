@@ -9,6 +9,7 @@ from matchmaker.lifecycle.deadlines import next_deadline
 from matchmaker.lifecycle.scene import NotLoaded
 from matchmaker.matching.planner import next_change_ms, plan
 from matchmaker.matching.pool.entries import Candidate, Member, Opening, Plan
+from matchmaker.matching.solver.progress import Progress
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import Pressure, pressure_on
 from matchmaker.store.format.records import StoredTicket, queue_of
@@ -27,6 +28,7 @@ _TICKETS_PER_SCAN = 500
 _OPENINGS_PER_SCAN = 100
 _PLAYERS_PER_RECALL = 1_000
 _SCRIPTS_PER_STEP = 5
+_POOLS_WITH_PROGRESS = 16
 
 
 class Pass:
@@ -48,6 +50,7 @@ class Pass:
         self._unread: Iterator[tuple[str, str]] = iter(())
         self._batches: Batches | None = None
         self._pressure: Pressure | None = None
+        self._progress = Progress()
         self._again = False
 
     def step(self, now_ms: int) -> Op[bool]:
@@ -74,6 +77,7 @@ class Pass:
             if reading or (yield from self._plan(queue)):
                 return True
             due_ms = next_change_ms(queue.rules, list(self._candidates.values()), self._planned_ms)
+            due_ms = self._keep_progress(queue, due_ms)
             if self._pressure:
                 due_ms = yield from self._pressure.settle(self._realm, due_ms)
         except Stale:
@@ -82,6 +86,15 @@ class Pass:
         self._batches = None
         yield from self._release("end", self._now_ms if self._again else due_ms)
         return False
+
+    def _keep_progress(self, queue: Queue, due_ms: int | None) -> int | None:
+        """Returns when the pool is next due, which is soon if a search is unfinished."""
+        if self._progress:
+            queue.progress[self._pool] = self._progress
+            if len(queue.progress) > _POOLS_WITH_PROGRESS:
+                del queue.progress[next(iter(queue.progress))]
+        times = (due_ms, self._progress.resume_at(self._now_ms))
+        return min([time for time in times if time is not None], default=None)
 
     def _renew(self) -> Op[bool]:
         self._leased_ms = self._now_ms
@@ -151,7 +164,8 @@ class Pass:
     def _plan(self, queue: Queue) -> Op[bool]:
         if self._batches is None:
             self._planned_ms = self._now_ms
-            planner = partial(plan, queue.rules, now_ms=self._now_ms)
+            self._progress = queue.progress.pop(self._pool, self._progress)
+            planner = partial(plan, queue.rules, now_ms=self._now_ms, progress=self._progress)
             tickets, openings = list(self._candidates.values()), self._openings
             self._pressure = pressure = (yield from pressure_on(self._realm, queue)) if tickets else None
             plans = pressure.plan(planner, tickets, openings) if pressure else planner(tickets, openings)

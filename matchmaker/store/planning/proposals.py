@@ -8,6 +8,7 @@ from pydantic_core import to_json
 from matchmaker.lifecycle import backfill
 from matchmaker.matching.pool.entries import Member, Plan, PlannedTeam
 from matchmaker.models.matches import Match
+from matchmaker.rules.ruleset import Waits
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.matches.recent import to_remember
@@ -26,13 +27,12 @@ def proposal(
     ticket_ids = [ticket.id for ticket in plan.tickets]
     first = stored[ticket_ids[0]]
     document = _document(queue, plan, match_id, ticket_ids, first, now_ms)
-    arrivals = [ticket.created_ms for ticket in plan.tickets]
     entry: dict[str, Any] = {
         "id": match_id,
         "status": queue.status,
         "due": str(now_ms + queue.status_ms),
         "kind": "backfill" if plan.backfill_of else "bot" if "bots" in document else "human",
-        "pace_ms": max(now_ms - (min if queue.config.widen_by == "oldest" else max)(arrivals), 0),
+        "pace_ms": getattr(Waits.of(plan.tickets, now_ms), queue.config.widen_by),
         "tickets": ticket_ids,
         "seqs": [ticket.seq for ticket in plan.tickets],
         "ledger": "",
@@ -99,7 +99,7 @@ def _document(
         document["board"] = config.rating
         document["rated"] = len(plan.teams) > 1 and not (bots or guests or plan.backfill_of)
     if config.split_by or plan.attributes:
-        given = StoredTicket.parse(first).content().get("attributes", {})
+        given = config.defaults | StoredTicket.parse(first).content().get("attributes", {})
         document["attributes"] = {name: given[name] for name in config.split_by} | plan.attributes
     if plan.region is not None:
         document["region"] = plan.region

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from matchmaker.models.tickets import Player, Ticket
 from matchmaker.rating.skill import points
+from matchmaker.rules.attributes import attributes_of
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.records import ITEM, canonical_json
 from matchmaker.store.planning.candidates import worst_pings
@@ -24,10 +25,23 @@ class Filing(NamedTuple):
 def file_ticket(queue: Queue, ticket: Ticket) -> Filing:
     pool, split_values = queue.name, ""
     if split_by := queue.config.split_by:
-        split_values = canonical_json({name: ticket.attributes[name] for name in split_by})
+        attributes = queue.config.defaults | ticket.attributes
+        split_values = canonical_json({name: attributes[name] for name in split_by})
         pool += ":" + hashlib.sha256(split_values.encode()).hexdigest()[:20]
-    skills = [_skill(queue, player) for player in ticket.players]
+    players = ticket.players if queue.config.rating_from is None else _rated_by_attribute(queue, ticket)
+    skills = [_skill(queue, player) for player in players]
     return Filing(pool, split_values, skills, _rating(queue, skills), _kind(queue, ticket))
+
+
+def _rated_by_attribute(queue: Queue, ticket: Ticket) -> list[Player]:
+    """Stored ratings are whole. The planner reads the fraction from the attribute again."""
+    name, players = queue.config.rating_from, []
+    for player in ticket.players:
+        rating = (
+            attributes_of(player.attributes, ticket.attributes, queue.config.defaults)[name] if name else 0
+        )
+        players.append(Player(id=player.id, rating=points(rating)))
+    return players
 
 
 def _skill(queue: Queue, player: Player) -> str:

@@ -1,9 +1,14 @@
 """Refuses a ticket that its queue could never match."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from matchmaker.errors import Invalid, shorten
 from matchmaker.lifecycle.loadouts import check_loadouts
 from matchmaker.matching.pool.entries import Member
+from matchmaker.models.fields import MAX_RATING
 from matchmaker.models.tickets import Player, Ticket
+from matchmaker.rules.attributes import NUMBER, attributes_of, problem_with
 from matchmaker.store.configuration.queues import Queue
 
 
@@ -12,11 +17,12 @@ def check_ticket(queue: Queue, ticket: Ticket) -> None:
     if len({player.id for player in ticket.players}) < len(ticket.players):
         raise Invalid("players: one player is on the ticket twice")
     check_loadouts(config, ticket.players)
+    attributes = config.defaults | ticket.attributes
     for name in config.split_by:
-        if not isinstance(ticket.attributes.get(name), str):
+        if not isinstance(attributes.get(name), str):
             raise Invalid(f"attributes.{name}: queue {queue.name!r} is split by it; give one text value")
     for name in config.overlap:
-        if name not in ticket.attributes:
+        if not (isinstance(attributes.get(name), str | list) and attributes[name] != []):
             raise Invalid(
                 f"attributes.{name}: queue {queue.name!r} matches on it; give the acceptable values"
             )
@@ -25,7 +31,23 @@ def check_ticket(queue: Queue, ticket: Ticket) -> None:
         if problem := queue.rules.misfit(members, ticket.teams):
             raise Invalid(f"the ticket can never be matched in queue {queue.name!r}: {problem}")
     for player in ticket.players:
-        _check_rating(queue, player)
+        if config.rules or config.rating_from:
+            _check_attributes(
+                queue, player, attributes_of(player.attributes, ticket.attributes, config.defaults)
+            )
+        if config.rating_from is None:
+            _check_rating(queue, player)
+
+
+def _check_attributes(queue: Queue, player: Player, attributes: Mapping[str, Any]) -> None:
+    problem = queue.rules.named_rules.problem_with(attributes)
+    if not problem and (name := queue.config.rating_from):
+        if wrong := problem_with(attributes, name, NUMBER):
+            problem = f"attributes.{name}: rating_from {wrong}"
+        elif abs(attributes[name]) > MAX_RATING:
+            problem = f"attributes.{name}: is the rating, so it must be within ±{MAX_RATING:,}"
+    if problem:
+        raise Invalid(f"player {shorten(player.id)}: {problem}")
 
 
 def _check_rating(queue: Queue, player: Player) -> None:

@@ -1,21 +1,18 @@
 """Waiting tickets for the open seats of a live match."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-from matchmaker.matching.fairness import Split
 from matchmaker.matching.meter import Steps
-from matchmaker.matching.pairs import blocked, kept_apart, max_gap
-from matchmaker.matching.pool.entries import Opening, Plan, PlannedTeam
+from matchmaker.matching.pool.entries import Opening, Plan
 from matchmaker.matching.pool.index import Pool
 from matchmaker.matching.pool.intake import Entry, Pass, by_age
 from matchmaker.matching.pool.neighbours import nearest, oldest
-from matchmaker.matching.rules import Rules
 from matchmaker.matching.search.exhaustive import oldest_group
 from matchmaker.matching.search.groups import Goal, Group
 from matchmaker.matching.search.lobby import Lobbies
-from matchmaker.matching.teams.lineup import by_arrival, rate, seat
+from matchmaker.matching.teams.lineup import backfill_plan
+from matchmaker.matching.teams.splits import Split
 
 # Ways of seating the newcomers that are compared for even teams.
 _MAX_WAYS = 256
@@ -41,30 +38,33 @@ def backfill(run: Pass, pool: Pool, opening: Opening) -> Steps[Plan | None]:
     for entry in group.entries:
         pool.remove(entry)
     split = yield from _smaller_team_first(run, group, rooms, [len(roles) for roles in taken])
-    return _plan(run.rules, opening, split)
+    return backfill_plan(run.rules, opening, split)
 
 
 def _eligible(run: Pass, pool: Pool, opening: Opening, lobbies: Lobbies) -> Steps[list[Entry]]:
-    rules, now_ms = run.rules, run.now_ms
+    rules = run.rules
     values = [opening.attributes.get(name) for name in rules.queue.overlap]
-    own = (opening.region, *values[: run.laned])
+    own = (opening.region, *values)
     if opening.region is None or None in own:
-        lanes = [lane for lane in pool.shelves if all(a is None or b in (a, None) for a, b in zip(own, lane))]
-        everywhere = [item for lane in lanes for item in pool.shelves[lane].items()]
-        run.meter.steps += len(pool.shelves)
+        buckets = [
+            bucket for bucket in pool.lists if all(a is None or b in (a, None) for a, b in zip(own, bucket))
+        ]
+        everywhere = [item for bucket in buckets for item in pool.lists[bucket].items()]
+        run.meter.steps += len(pool.lists)
     else:
-        everywhere = pool.shelves_in(own)
-    shelves = [(kind, shelf) for kind, shelf in everywhere if lobbies.add(lobbies.empty, kind)]
+        everywhere = pool.lists_in(own)
+    lists = [(kind, rated) for kind, rated in everywhere if lobbies.add(lobbies.empty, kind)]
     ratings = [ticket.rating for ticket in opening.present]
     window = rules.levels[run.top_level].window if ratings else float("inf")
     low, high = max(ratings, default=0) - window, min(ratings, default=0) + window
-    if not shelves or max(ratings, default=0) > high:
+    if not lists or max(ratings, default=0) > high:
         return []
-    wary = [ticket for ticket in opening.present if ticket.blocked or ticket.max_gap is not None]
+    pairs = [rule for rule in rules.pair_keys if not rule.ignores_seated]
+    picky = [ticket for ticket in opening.present if any(rule.concerns(ticket, run.now_ms) for rule in pairs)]
 
     def admits(entry: Entry) -> bool:
         ticket = entry.ticket
-        others = opening.present if entry.wary else wary
+        others = opening.present if entry.picky else picky
         run.meter.steps += 1 + len(others)
         if rules.by_newest and ratings:
             span = max(*ratings, entry.rating) - min(*ratings, entry.rating)
@@ -73,11 +73,11 @@ def _eligible(run: Pass, pool: Pool, opening: Opening, lobbies: Lobbies) -> Step
         return (
             not any(member.id in opening.barred for member in ticket.members)
             and all(value is None or value in offered for value, offered in zip(values, ticket.overlap))
-            and not any(max_gap(ticket, other, now_ms) or blocked(ticket, other, now_ms) for other in others)
+            and all(rule.allows(ticket, other, run.clock) for other in others for rule in pairs)
         )
 
-    near = yield from nearest(shelves, min(ratings, default=0), low, high, admits, run.meter)
-    near += yield from oldest(shelves, low, high, admits, run.meter)
+    near = yield from nearest(lists, min(ratings, default=0), low, high, admits, run.meter)
+    near += yield from oldest(lists, low, high, admits, run.meter)
     return sorted(set(near), key=by_age)
 
 
@@ -101,7 +101,7 @@ def _fullest(run: Pass, opening: Opening, lobbies: Lobbies, near: Sequence[Entry
                 entry
                 for entry in islice(near, number + 1, None)
                 if (entry.level >= level or not rules.by_newest)
-                and not ((anchor.wary or entry.wary) and kept_apart(anchor.ticket, entry.ticket, run.now_ms))
+                and not ((anchor.picky or entry.picky) and run.kept_apart(anchor.ticket, entry.ticket))
             ]
             run.meter.steps += len(near)
             goal = Goal(anchor, limits, lobbies, fewest, lobbies.free, low, high, backfill=True)
@@ -136,15 +136,3 @@ def _smaller_team_first(run: Pass, group: Group, rooms: tuple[int, ...], sizes: 
     for entry, team in zip(entries, places):
         split[team].append(entry)
     return split
-
-
-def _plan(rules: Rules, opening: Opening, split: Split) -> Plan:
-    teams = []
-    for config, entries in zip(rules.layout, split):
-        if entries:
-            taken = Counter(role for role in opening.taken.get(config.name, ()) if role)
-            tickets = sorted([entry.ticket for entry in entries], key=by_arrival)
-            teams.append(PlannedTeam(config.name, seat(tickets, Counter(config.roles) - taken), 0, 0))
-    tickets = sorted([entry.ticket for team in split for entry in team], key=by_arrival)
-    values = {name: opening.attributes[name] for name in rules.queue.overlap if name in opening.attributes}
-    return Plan(tickets, rate(rules, teams), opening.region, values, opening.match_id)

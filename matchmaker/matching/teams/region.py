@@ -1,18 +1,9 @@
-"""What all the tickets of a match must have in common: a region (`max_rtt`) and values (`overlap`)."""
+"""Where a match is played."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from matchmaker.matching.pool.entries import Candidate
-
-
-def reach(ticket: Candidate, max_rtt: float) -> list[str] | None:
-    """The regions where a ticket can play under its own ping limit; None for anywhere."""
-    if max_rtt == math.inf:
-        return None
-    if ticket.rtt is not None:
-        return [region for region, ping in ticket.rtt.items() if ping <= max_rtt]
-    return None if ticket.region is None else [ticket.region]
+from matchmaker.rules.candidates import Candidate
+from matchmaker.rules.keys.max_rtt import reach
 
 
 def best_region(tickets: Sequence[Candidate], limits: Sequence[float], by: str) -> str | None:
@@ -27,7 +18,11 @@ def best_region(tickets: Sequence[Candidate], limits: Sequence[float], by: str) 
     if regions is None:
         regions = {ticket.region for ticket in tickets if ticket.region is not None}
         regions.update(*[ticket.rtt for ticket in tickets if ticket.rtt])
-    return min([_rank(region, tickets, by) for region in regions])[-1] if regions else None
+    return best_of(regions, tickets, by) if regions else None
+
+
+def best_of(regions: Iterable[str], tickets: Sequence[Candidate], by: str) -> str:
+    return min([_rank(region, tickets, by) for region in regions])[-1]
 
 
 def _rank(region: str, tickets: Sequence[Candidate], by: str) -> tuple[int, float, float, str]:
@@ -40,12 +35,3 @@ def _rank(region: str, tickets: Sequence[Candidate], by: str) -> tuple[int, floa
         elif ticket.region != region:
             strangers += 1
     return strangers, total / max(players, 1), worst, region
-
-
-def shared_values(tickets: Sequence[Candidate], attribute: int) -> list[str]:
-    """The values of one `overlap` attribute that all have, in the first ticket's order."""
-    values = list(tickets[0].overlap[attribute])
-    for ticket in tickets[1:]:
-        own = set(ticket.overlap[attribute])
-        values = [value for value in values if value in own]
-    return values

@@ -3,17 +3,21 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
+from matchmaker.config.key_rules import key_rules
 from matchmaker.config.queues import QueueConfig
 from matchmaker.errors import shorten
 from matchmaker.matching.pool.entries import Member
 from matchmaker.matching.search.lobby import Lobbies
 from matchmaker.matching.teams.seats import Seats
 from matchmaker.rating.odds import Odds
+from matchmaker.rules.protocol import Rule
+from matchmaker.rules.ruleset import Applied, RuleSet, Waits
 from matchmaker.rules.schedule import Schedule
+from matchmaker.rules.shapes import PairRule, TicketRule
 
 SCHEDULES = ("window", "max_rtt", "max_imbalance", "max_team_gap", "min_players", "max_size_gap")
 _DEFAULT_SIZE_GAP = 1
@@ -30,6 +34,9 @@ class Limits:
     min_players: int
     max_size_gap: float
     bots: bool
+    # By team.
+    min_sizes: tuple[int, ...]
+    waited_ms: int = field(compare=False)
 
     @property
     def limit_balance(self) -> bool:
@@ -46,15 +53,24 @@ class Rules:
         self.named = isinstance(queue.teams, list)
         self.packs = queue.fill == "pack"
         self.by_newest = queue.widen_by == "newest"
-        self.gather_ms = ms(queue.gather)
         # Duels and single groups take the closest tickets; team matches take the oldest.
         self.by_closeness = self.size == 2 or len(self.layout) == 1
         self._schedules: dict[str, Schedule] = {
             key: schedule for key in SCHEDULES if (schedule := getattr(queue, key)) is not None
         }
-        steps = {step for schedule in self._schedules.values() for step in schedule.steps_ms}
-        steps |= {self.gather_ms, ms(queue.bots_after or 0)}
-        self.steps_ms: tuple[int, ...] = tuple(sorted(steps - {0}))
+        self.key_rules = [
+            Applied(rule.kind, rule, queue.widen_by, {}) for rule in key_rules(queue, self.odds.imbalance)
+        ]
+        self.named_rules = RuleSet(queue.rules, queue.widen_by)
+        self._sort_rules()
+        self._min_sizes = [team.min_size for team in self.layout]
+        self.fractional = isinstance(queue.rating_from, str)
+        # Whether the queue has anything that only `solver/` understands.
+        self.needs_solver = bool(
+            self.named_rules or self.fractional or queue.widen_by == "mean" or any(self._min_sizes)
+        )
+        self.steps_by = self._steps()
+        self.steps_ms: tuple[int, ...] = tuple(sorted(set().union(*self.steps_by.values())))
         # A ticket's *level* is the number of steps that it has waited.
         self.levels = [self._limits(waited_ms) for waited_ms in (0, *self.steps_ms)]
         self.seats = Seats(self.layout, self.named)
@@ -63,10 +79,17 @@ class Rules:
     def level(self, waited_ms: int) -> int:
         return bisect_right(self.steps_ms, waited_ms)
 
-    def limits_at(self, waited_ms: int) -> dict[str, float | None]:
-        """The configured limits in force; None for one that is lifted."""
+    def limits_for(self, waits: Waits) -> Limits:
+        return self.levels[self.level(getattr(waits, self.queue.widen_by))]
+
+    def limits_at(self, waited_ms: int, waits: Waits | None = None) -> dict[str, float | None]:
+        """The configured limits in force; None for one that is lifted. `waits` is for the named rules."""
         values = {key: schedule.at(waited_ms) for key, schedule in self._schedules.items()}
-        return {key: None if value == math.inf else value for key, value in values.items()}
+        for team in self.layout:
+            if team.min_size:
+                values[f"{team.name}.min_size"] = team.min_size.at(waited_ms)
+        limits = {key: None if value == math.inf else value for key, value in values.items()}
+        return limits | self.named_rules.limits_at(waits or Waits(waited_ms, waited_ms, waited_ms, 0))
 
     def misfit(self, members: Sequence[Member], sides: Sequence[str]) -> str | None:
         """Why such a ticket can never be matched in this queue, or None."""
@@ -93,18 +116,54 @@ class Rules:
             return f"these roles cannot be seated together on one team ({offered}); accept more roles"
         return None
 
+    def _sort_rules(self) -> None:
+        keys, named = self.key_rules, self.named_rules.hard + self.named_rules.preferred
+        self.ticket_keys = [each.rule for each in keys if isinstance(each.rule, TicketRule)]
+        self.pair_keys = [each.rule for each in keys if isinstance(each.rule, PairRule)]
+        self.balance_keys = [each.rule for each in keys if each.depends_on_split]
+        # What a whole group is held to, and what each way of dividing it is held to besides `balance_keys`.
+        self.of_groups = [e for e in keys if not (e.depends_on_split or isinstance(e.rule, TicketRule))]
+        self.of_groups += [each for each in named if not each.depends_on_split]
+        self.of_splits = [each for each in named if each.depends_on_split]
+        self.judged_by_attributes = (
+            all(each.attributes_only and each.widen_by != "mean" for each in named)
+            and not self.balance_keys
+            and self.queue.widen_by != "mean"
+        )
+        every = [each.rule for each in (*keys, *self.named_rules.all.values())]
+        self.timers = [rule.changes_at for rule in every if rule.overrides(Rule, "changes_at")]
+
+    def _steps(self) -> dict[str, list[int]]:
+        """By `widen_by`, the waits at which something changes."""
+        schedules = [*self._schedules.values(), *filter(None, self._min_sizes)]
+        steps: dict[str, set[int]] = {"oldest": {ms(self.queue.gather)}, "newest": set(), "mean": set()}
+        steps[self.queue.widen_by].add(ms(self.queue.bots_after or 0))
+        steps[self.queue.widen_by].update(*[schedule.steps_ms for schedule in schedules])
+        for each in self.named_rules.all.values():
+            steps[each.widen_by].update(each.steps_ms)
+        return {clock: sorted(own - {0}) for clock, own in steps.items()}
+
     def _limits(self, waited_ms: int) -> Limits:
         def at(key: str, default: float = math.inf) -> float:
             return self._schedules[key].at(waited_ms) if key in self._schedules else default
 
-        even = not self.packs and len({team.size for team in self.layout}) == 1
+        own_minimums = any(self._min_sizes)
+        # Beside teams with a `min_size`, the others are full, unless `min_players` says how few will do.
+        others_full = own_minimums and self.queue.min_players is None
+        min_sizes = tuple(
+            int(team.min_size.at(waited_ms)) if team.min_size else team.size * others_full
+            for team in self.layout
+        )
+        even = not (self.packs or own_minimums) and len({team.size for team in self.layout}) == 1
         contest = len(self.layout) > 1
         return Limits(
             window=at("window"),
             max_rtt=at("max_rtt"),
             max_imbalance=at("max_imbalance") if contest else math.inf,
             max_team_gap=at("max_team_gap") if contest else math.inf,
-            min_players=int(at("min_players", self.size)),
+            min_players=max(int(at("min_players", 1 if own_minimums else self.size)), sum(min_sizes)),
             max_size_gap=at("max_size_gap", _DEFAULT_SIZE_GAP if even else math.inf),
             bots=self.queue.bots_after is not None and waited_ms >= ms(self.queue.bots_after),
+            min_sizes=min_sizes,
+            waited_ms=waited_ms,
         )

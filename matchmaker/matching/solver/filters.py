@@ -1,0 +1,245 @@
+"""What each shape of rule does to the candidates, as tickets join a match or a team.
+
+A filter reads one *fact* from each ticket, and keeps a *state* for those chosen so far. Its sets are exact:
+any ticket that it still allows can join without breaking the rule.
+"""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Any
+
+from matchmaker.matching.solver.bitsets import Cache, Ranking, Tally, bitset, by_key, grouped, where
+from matchmaker.matching.solver.index import Index
+from matchmaker.rules.candidates import Candidate
+from matchmaker.rules.protocol import TOLERANCE, Clock, Rule
+from matchmaker.rules.shapes import CountRule, DistinctRule, RangeRule, SharedRule, TicketRule
+
+
+class Filter(ABC):
+    start: Any = None
+    # The tickets that keep the rule by themselves.
+    admitted: int
+    # Whether `focus` is worth calling.
+    looks_ahead = False
+
+    def __init__(self, index: Index, rule: Any, clock: Clock) -> None:
+        self.index, self.rule, self.clock = index, rule, clock
+        self.facts = index.facts(rule, self.read)
+
+    @abstractmethod
+    def read(self, ticket: Candidate) -> Any: ...
+
+    @abstractmethod
+    def join(self, state: Any, fact: Any) -> tuple[Any, int]:
+        """The state with one more ticket, and the tickets that can join after it."""
+
+    def focus(self, state: Any, candidates: int, fewest: int, most: int) -> int:
+        """The candidates that could be among the `fewest` to `most` players to come; none if hopeless."""
+        return candidates
+
+    def complete(self, state: Any) -> bool:
+        """Whether the rule holds if nobody else joins."""
+        return True
+
+    def supplies(self, tickets: int, teams: int, players: int) -> bool:
+        """False if these tickets cannot make that many teams, each of which keeps the rule."""
+        return True
+
+    @property
+    def exact(self) -> bool:
+        """Whether the rule asks no more than its shape says."""
+        shape = next(shape for shape in _FILTERS if isinstance(self.rule, shape))
+        return not any(
+            self.rule.overrides(shape, name) for name in ("holds", "shared") if hasattr(shape, name)
+        )
+
+    def alike(self, number: int) -> int:
+        return self._by_fact[self.facts[number]]
+
+    @cached_property
+    def _by_fact(self) -> Cache[Any]:
+        return by_key(self.facts)
+
+
+class RangeFilter(Filter):
+    def __init__(self, index: Index, rule: RangeRule, clock: Clock) -> None:
+        self.index, self.rule = index, rule
+        self.width = rule.width(clock) + TOLERANCE
+        self.facts, self._lows, self._highs = index.once((id(rule), "ranks"), self._rank)
+        wide = {span for span in set(self.facts) if span[1] > span[0] + self.width}
+        self.admitted = where(span not in wide for span in self.facts) if wide else index.everyone
+        self._from: Cache[float] = Cache(lambda high: self._lows.at_least(high - self.width), len(self.facts))
+        self._up_to: Cache[float] = Cache(lambda low: self._highs.at_most(low + self.width), len(self.facts))
+
+    def read(self, ticket: Candidate) -> Any:
+        return self.rule.span(ticket)
+
+    def join(self, state: Any, fact: Any) -> tuple[Any, int]:
+        low, high = fact
+        if state is not None:
+            low, high = min(low, state[0]), max(high, state[1])
+        return (low, high), self._from[high] & self._up_to[low] if high <= low + self.width else 0
+
+    def _rank(self) -> tuple[list[Any], Ranking, Ranking]:
+        spans = self.index.facts(self.rule, self.read)
+        lows, highs = [low for low, _ in spans], [high for _, high in spans]
+        by_low = self.index.by_rating if lows == self.index.ratings else Ranking(lows)
+        return spans, by_low, by_low if lows == highs else Ranking(highs)
+
+    @property
+    def on_rating(self) -> bool:
+        return self._lows is self._highs is self.index.by_rating
+
+
+class SharedFilter(Filter):
+    def __init__(self, index: Index, rule: SharedRule, clock: Clock) -> None:
+        super().__init__(index, rule, clock)
+        self._needed = int(rule.needed(clock))
+        holders: dict[Hashable, list[int]] = defaultdict(list)
+        groups = grouped(self.facts)
+        for values, numbers in groups.items():
+            for value in values or ():
+                holders[value] += numbers
+        self._easy = bitset(groups.get(None, ()))
+        self.having: Cache[Hashable] = Cache(
+            lambda value: bitset(holders.get(value, ())) | self._easy, len(self.facts)
+        )
+        self._sharing = Cache(self._share_enough, len(self.facts))
+        short = [
+            n
+            for values, own in groups.items()
+            if values is not None and len(values) < self._needed
+            for n in own
+        ]
+        self.admitted = index.everyone ^ bitset(short)
+
+    def read(self, ticket: Candidate) -> Any:
+        return self.rule.values(ticket, self.clock)
+
+    def join(self, state: Any, fact: Any) -> tuple[Any, int]:
+        if fact is not None and fact is not state:
+            state = fact if state is None else state & fact
+        return state, self._sharing[state]
+
+    def _share_enough(self, values: frozenset[Hashable] | None) -> int:
+        if values is None:
+            return self.index.everyone
+        if len(values) < self._needed:
+            return 0
+        # `having[n]` has the tickets with at least n of the values so far.
+        having = [self.index.everyone] + [0] * self._needed
+        for value in values:
+            for count in range(self._needed, 0, -1):
+                having[count] |= having[count - 1] & self.having[value]
+        self.index.run.meter.steps += len(values) * self._needed // 2
+        return having[-1]
+
+
+class DistinctFilter(Filter):
+    start: frozenset[Hashable] = frozenset()
+
+    def __init__(self, index: Index, rule: DistinctRule, clock: Clock) -> None:
+        super().__init__(index, rule, clock)
+        self._holders: dict[Hashable, list[int]] = defaultdict(list)
+        repeats: list[int] = []
+        for claims, numbers in grouped(self.facts).items():
+            repeats += numbers if len(set(claims)) < len(claims) else ()
+            for claim in set(claims):
+                self._holders[claim] += numbers
+        self._claiming: Cache[Hashable] = Cache(
+            lambda claim: bitset(self._holders.get(claim, ())), len(self.facts)
+        )
+        self.admitted = index.everyone ^ bitset(repeats)
+        self.looks_ahead = all(len(claims) >= size for claims, size in zip(self.facts, index.sizes))
+
+    def read(self, ticket: Candidate) -> Any:
+        return tuple(self.rule.claims(ticket))
+
+    def join(self, state: Any, fact: Any) -> tuple[Any, int]:
+        claimed, allowed = state.union(fact), self.index.everyone
+        for claim in fact:
+            allowed &= ~self._claiming[claim]
+        return claimed, allowed if len(claimed) == len(state) + len(fact) else 0
+
+    def focus(self, state: Any, candidates: int, fewest: int, most: int) -> int:
+        """Every player needs a value of their own, so there must be enough different ones left."""
+        left = candidates
+        offered: set[Hashable] = set()
+        while len(offered) < fewest:
+            if not left:
+                return 0
+            claims = self.facts[left.bit_length() - 1]
+            offered.update(claims)
+            left &= ~self.alike(left.bit_length() - 1)
+            self.index.run.meter.steps += 1
+        return candidates
+
+
+class CountFilter(Filter):
+    start = 0
+
+    def __init__(self, index: Index, rule: CountRule, clock: Clock) -> None:
+        super().__init__(index, rule, clock)
+        self._fewest, self._most = rule.bounds(clock)
+        self._counted = Tally(self.facts)
+        self._others = Tally([size - count for size, count in zip(index.sizes, self.facts)])
+        self._within: Cache[float] = Cache(
+            lambda room: index.everyone ^ self._counted.more_than(room), len(self.facts)
+        )
+        self.admitted = self._within[self._most]
+        self.looks_ahead = True
+
+    def read(self, ticket: Candidate) -> Any:
+        return self.rule.count(ticket, self.clock)
+
+    def join(self, state: Any, fact: Any) -> tuple[Any, int]:
+        state += fact
+        return state, self._within[self._most - state] if state <= self._most else 0
+
+    def focus(self, state: Any, candidates: int, fewest: int, most: int) -> int:
+        missing, room = self._fewest - state, self._most - state
+        if missing > 0:
+            if missing > min(most, room) or self._counted.total(candidates) < missing:
+                return 0
+            candidates &= ~self._others.more_than(most - missing)
+        return 0 if room < fewest and self._others.total(candidates) < fewest - room else candidates
+
+    def supplies(self, tickets: int, teams: int, players: int) -> bool:
+        counted, others = self._counted.total(tickets), self._others.total(tickets)
+        return counted >= self._fewest * teams and others >= players - self._most * teams
+
+    def complete(self, state: Any) -> bool:
+        return bool(state >= self._fewest)
+
+
+_FILTERS: dict[type, Any] = {
+    RangeRule: RangeFilter,
+    SharedRule: SharedFilter,
+    DistinctRule: DistinctFilter,
+    CountRule: CountFilter,
+}
+
+
+def filter_for(index: Index, rule: Rule, clock: Clock) -> Filter | None:
+    """None for a shape that has no filter."""
+    for shape, build in _FILTERS.items():
+        if isinstance(rule, shape):
+            found: Filter = index.once((id(rule), clock), lambda: build(index, rule, clock))  # noqa: B023
+            return found
+    return None
+
+
+def join_all(filters: list[Filter], states: list[Any], ticket: int, tickets: int) -> tuple[int, list[Any]]:
+    """Those of `tickets` that can join after `ticket`, and the states with it."""
+    joined = []
+    for each, state in zip(filters, states):
+        state, allowed = each.join(state, each.facts[ticket])
+        tickets &= allowed
+        joined.append(state)
+    return tickets, joined
+
+
+def admitted_by(index: Index, rule: TicketRule, clock: Clock) -> int:
+    return index.once((id(rule), clock), lambda: where(index.facts(rule, lambda t: rule.admits(t, clock))))

@@ -1,0 +1,158 @@
+"""One pass over one pool: backfill, then full matches, then bots, then short-handed matches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import or_
+
+from matchmaker.matching.meter import Steps
+from matchmaker.matching.pool.entries import Opening, Plan
+from matchmaker.matching.pool.intake import Entry, Pass
+from matchmaker.matching.solver.bitsets import bitset, numbers_in
+from matchmaker.matching.solver.budget import Budget
+from matchmaker.matching.solver.cases import Cases
+from matchmaker.matching.solver.crowd import sweep
+from matchmaker.matching.solver.dividing import Divider
+from matchmaker.matching.solver.goals import Found, Goal
+from matchmaker.matching.solver.index import Index
+from matchmaker.matching.solver.progress import Progress
+from matchmaker.matching.solver.search import Search
+from matchmaker.matching.teams.lineup import backfill_plan
+from matchmaker.rules.ruleset import Waits
+
+# A pool that gives this many team matches at once is a crowd, where closeness comes before strict seniority.
+CROWD_MATCHES = 8
+
+
+def solve(
+    run: Pass, entries: Sequence[Entry], openings: Sequence[Opening], progress: Progress
+) -> Iterator[Plan | None]:
+    solver = _Solver(Index(run, entries), progress)
+    rules, loosest = run.rules, run.rules.levels[run.top_level]
+    yield None
+    for opening in openings:
+        yield from solver.backfill(opening)
+    yield from solver.full_matches()
+    if loosest.bots:
+        yield from solver.fullest_first(Goal.new_match(rules, rules.size - 1, bots=True), 1)
+    if loosest.min_players < rules.size:
+        yield from solver.fullest_first(Goal.new_match(rules, rules.size - 1), loosest.min_players)
+    solver.budget.end_pass()
+
+
+class _Solver:
+    def __init__(self, index: Index, progress: Progress) -> None:
+        self.index, self.run, self.rules = index, index.run, index.run.rules
+        self.cases = Cases(index)
+        self.budget = Budget(index, progress)
+        self._oldest_first = sorted(range(len(index.entries)), key=lambda number: index.entries[number].age)
+
+    def backfill(self, opening: Opening) -> Iterator[Plan | None]:
+        seated = [member for team in opening.seated.values() for ticket in team for member in ticket.members]
+        # Players who joined before a rule was added may lack what it reads.
+        if not any(self.rules.named_rules.problem_with(member.attributes or {}) for member in seated):
+            yield from self.fullest_first(Goal.backfill(self.rules, opening), 1)
+
+    def full_matches(self) -> Iterator[Plan | None]:
+        index, rules = self.index, self.rules
+        goal = Goal.new_match(rules, rules.size)
+        tight = rules.by_closeness or bool(rules.named_rules.preferred)
+        first: list[Found] = []
+        for found in self._oldest_choose(goal, self.cases, index.waiting, tight):
+            if found is None or rules.size == 2:
+                yield from self._announce(found, goal) if found else [None]
+                continue
+            first.append(found)
+            if len(first) == CROWD_MATCHES:
+                break
+        crowd = len(first) == CROWD_MATCHES
+        if not tight and len(first) > 1:
+            first = yield from self._tighten(goal, first, crowd)
+        for found in first:
+            yield from self._announce(found, goal)
+        if crowd:
+            for search in (
+                sweep(self.cases, goal),
+                self._oldest_choose(goal, self.cases, index.waiting, True),
+            ):
+                for found in search:
+                    yield from self._announce(found, goal) if found else [None]
+
+    def fullest_first(self, goal: Goal, fewest: int) -> Iterator[Plan | None]:
+        """Matches of up to `goal.players`. An opening takes only one."""
+        index = self.index
+        cases = Cases(index, goal.opening) if goal.opening else self.cases
+        eligible = index.waiting & ~cases.barred & (index.allowing_bots() if goal.bots else index.everyone)
+        if goal.opening:
+            eligible &= reduce(or_, [case.admitted for case in cases.legal(self.run.top_level)])
+            eligible &= reduce(
+                or_, [index.fitting[team, *seat] for team, seat in enumerate(zip(goal.rooms, goal.free))]
+            )
+        # The pool only shrinks, so a ticket that had too few candidates once need not be asked again.
+        most: dict[int, int] = {}
+        for players in range(min(goal.players, index.players.total(eligible)), fewest - 1, -1):
+            sized = replace(goal, players=players)
+            tight = self.rules.by_closeness and not goal.opening
+            for found in self._oldest_choose(sized, cases, eligible, tight, most):
+                yield from self._announce(found, sized) if found else [None]
+                if found and goal.opening:
+                    return
+
+    def _oldest_choose(
+        self, goal: Goal, cases: Cases, among: int, tight: bool, most: dict[int, int] | None = None
+    ) -> Iterator[Found | None]:
+        """Gives each ticket in turn its best match with newer ones, and takes them out of the index."""
+        index, most = self.index, {} if most is None else most
+        eligible = set(numbers_in(among & index.waiting))
+        for anchor in self._oldest_first:
+            if anchor not in eligible or index.entries[anchor].gone:
+                continue
+            if self.run.meter.spend(2):
+                yield None
+            among ^= 1 << anchor
+            if not index.sizes[anchor] <= goal.players <= most.get(anchor, goal.players):
+                continue
+            search = Search(cases, goal, anchor, among & index.waiting, tight)
+            yield from self.budget.find_any(search)
+            if search.best:
+                yield from search.improve()
+                index.take(search.best.numbers)
+                yield search.best
+            elif search.most_players is not None:
+                most[anchor] = search.most_players
+
+    def _tighten(self, goal: Goal, matches: list[Found], crowd: bool) -> Steps[list[Found]]:
+        """Remakes by closeness what was made by seniority: of the same tickets, or in a crowd of any."""
+        index = self.index
+        seated = [number for found in matches for number in found.numbers]
+        index.put_back(seated)
+        again: list[Found] = []
+        for found in self._oldest_choose(goal, self.cases, index.waiting if crowd else bitset(seated), True):
+            if found is None:
+                yield None
+            elif len(again := [*again, found]) == len(matches):
+                break
+        if len(again) == len(matches) and sum(map(self._spread, again)) < sum(map(self._spread, matches)):
+            return again
+        index.put_back([number for found in again for number in found.numbers])
+        index.take(seated)
+        return matches
+
+    def _spread(self, found: Found) -> float:
+        ratings = [self.index.ratings[number] for number in found.numbers]
+        return max(ratings) - min(ratings)
+
+    def _announce(self, found: Found, goal: Goal) -> Iterator[Plan | None]:
+        index, teams = self.index, found.teams
+        if goal.opening:
+            yield backfill_plan(
+                self.rules, goal.opening, [[index.entries[n] for n in team] for team in teams]
+            )
+            return
+        waits = Waits.of([index.tickets[number] for number in found.numbers], self.run.now_ms)
+        divider = Divider(index, found.numbers, waits, goal.bots)
+        if not found.divided and (best := (yield from divider.best(teams))):
+            teams = best[0]
+        yield (yield from divider.form(teams))
+        if self.run.meter.spend(3 * self.rules.size):
+            yield None

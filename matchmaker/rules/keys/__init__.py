@@ -1,0 +1,1 @@
+"""The rules that a queue sets by a key of its own, such as `window`, or that a ticket brings with it."""

@@ -1,0 +1,20 @@
+"""A ticket takes no part until it has waited a while, so that closer matches have time to arrive."""
+
+from matchmaker.rules.candidates import Candidate
+from matchmaker.rules.protocol import Clock
+from matchmaker.rules.shapes import TicketRule
+
+
+class Gather(TicketRule):
+    kind: str = "gather"
+    ms: int
+
+    def admits(self, ticket: Candidate, clock: Clock) -> bool:
+        return clock.now_ms - ticket.created_ms >= self.ms
+
+    def reason(self, name: str) -> str:
+        return "not yet past the gathering time"
+
+    def refusal(self, name: str, ticket: Candidate, clock: Clock) -> str:
+        left_ms = self.ms - max(clock.now_ms - ticket.created_ms, 0)
+        return f"Gathering players for another {left_ms / 1000:g} s."

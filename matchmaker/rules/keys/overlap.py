@@ -1,0 +1,31 @@
+"""All tickets share a value of one of their attributes, and the match names it."""
+
+from collections.abc import Hashable, Mapping, Sequence
+
+from matchmaker.rules.candidates import Candidate
+from matchmaker.rules.protocol import Clock
+from matchmaker.rules.shapes import SharedRule
+
+
+class Overlap(SharedRule):
+    kind: str = "overlap"
+    attribute: str
+    # The attribute's place in `Candidate.overlap`.
+    number: int
+
+    ignores_seated = True
+
+    def values(self, ticket: Candidate, clock: Clock) -> frozenset[Hashable]:
+        return frozenset(ticket.overlap[self.number] if self.number < len(ticket.overlap) else ())
+
+    def settled(self, region: str | None, attributes: Mapping[str, str]) -> Hashable:
+        return attributes.get(self.attribute)
+
+    def reason(self, name: str) -> str:
+        return "without a value in common for an overlap attribute"
+
+
+def first_shared(tickets: Sequence[Candidate], number: int) -> str:
+    """Of the values that all have, the one that the first ticket lists first."""
+    first, *others = [ticket.overlap[number] for ticket in tickets]
+    return next(value for value in first if all(value in own for own in others))
