@@ -4,12 +4,14 @@ import math
 from collections import Counter
 from fractions import Fraction
 from itertools import combinations, permutations, product
+from operator import lt
 from statistics import NormalDist, median, median_low
 
 from openskill.models import PlackettLuce
 
 from matchmaker.config.queues import team_names
 from matchmaker.rating.odds import Odds
+from tests.rules import oracle as named_rules
 
 
 def is_match(queue, board, candidates, now_ms):
@@ -48,7 +50,8 @@ def most_backfilled(queue, opening, candidates, now_ms):
     most = 0
     for tickets in _sets(queue, list(candidates), now_ms):
         allowed = _players(tickets) > most and not _backfill_faults(queue, opening, tickets, now_ms)
-        if allowed and any(_splits(queue, tickets, opening.taken)):
+        splits = _splits(queue, tickets, opening.taken)
+        if allowed and any(not _backfill_rule_faults(queue, opening, split, now_ms) for split in splits):
             most = _players(tickets)
     return most
 
@@ -70,16 +73,26 @@ def violations(queue, board, plan, now_ms, openings=()):
     if parent:
         if plan.region != parent.region or any(team.bots for team in plan.teams):
             faults.append("backfill")
+        faults += _backfill_rule_faults(queue, parent, split_of(queue, plan), now_ms)
         return faults + _backfill_faults(queue, parent, tickets, now_ms)
-    seated = {team.name: list(dict.fromkeys(seat[0] for seat in team.seats)) for team in plan.teams}
     bots = any(team.bots for team in plan.teams)
     faults += _set_faults(queue, tickets, now_ms) + _headcount_faults(queue, tickets, now_ms, bots)
-    faults += _split_faults(queue, board, [seated.get(name, []) for name in layout], now_ms, bots)
+    faults += _split_faults(queue, board, split_of(queue, plan), now_ms, bots)
     if plan.region != region_of(queue, tickets, now_ms):
         faults.append("region")
     if bots and sum(len(team.seats) + len(team.bots) for team in plan.teams) != queue.match_size:
         faults.append("bots_after")
     return faults + _report_faults(queue, board, plan)
+
+
+def split_of(queue, plan):
+    seated = {team.name: list(dict.fromkeys(seat[0] for seat in team.seats)) for team in plan.teams}
+    return [seated.get(team.name, []) for team in queue.layout]
+
+
+def least_cost(queue, board, tickets, now_ms):
+    splits = _valid_splits(queue, board, tickets, now_ms, bots=False)
+    return min(named_rules.cost(queue, split, now_ms) for split in splits)
 
 
 def region_of(queue, tickets, now_ms):
@@ -100,8 +113,26 @@ def _members(split):
 
 
 def _wait(queue, tickets, now_ms):
-    waits = [max(now_ms - ticket.created_ms, 0) for ticket in tickets]
-    return min(waits) if queue.widen_by == "newest" else max(waits)
+    return named_rules.wait_by(queue.widen_by, tickets, now_ms)
+
+
+def _min_sizes(queue, tickets, now_ms):
+    wait, own = _wait(queue, tickets, now_ms), any(team.min_size for team in queue.layout)
+    full = own and not queue.min_players
+    return [named_rules.bound(team.min_size, wait, team.size if full else 0) for team in queue.layout]
+
+
+def _min_players(queue, tickets, now_ms):
+    default = 1 if any(team.min_size for team in queue.layout) else queue.match_size
+    return max(
+        _limit(queue, "min_players", tickets, now_ms, default), sum(_min_sizes(queue, tickets, now_ms))
+    )
+
+
+def _backfill_rule_faults(queue, opening, split, now_ms):
+    newcomers = [ticket for team in split for ticket in team]
+    seated = [[*opening.seated.get(team.name, ()), *own] for team, own in zip(queue.layout, split)]
+    return named_rules.faults(queue, seated, now_ms, newcomers)
 
 
 def _limit(queue, key, tickets, now_ms, default=math.inf):
@@ -160,7 +191,7 @@ def _set_faults(queue, tickets, now_ms):
 
 def _headcount_faults(queue, tickets, now_ms, bots):
     if not bots:
-        enough = _players(tickets) >= _limit(queue, "min_players", tickets, now_ms, queue.match_size)
+        enough = _players(tickets) >= _min_players(queue, tickets, now_ms)
         return [] if enough else ["min_players"]
     due = queue.bots_after is not None and _wait(queue, tickets, now_ms) >= round(queue.bots_after * 1000)
     allowed = due and _players(tickets) < queue.match_size and all(t.allow_bots for t in tickets)
@@ -296,13 +327,16 @@ def _split_faults(queue, board, split, now_ms, bots):
         if isinstance(queue.teams, list)
         else [queue.team_size] * len(split)
     )
-    faults = []
-    lone = _limit(queue, "min_players", tickets, now_ms, queue.match_size) == 1
+    faults = named_rules.faults(queue, split, now_ms) if queue.rules else []
+    own_minimums = isinstance(queue.teams, list) and any(team.min_size for team in queue.teams)
+    if own_minimums and not bots and any(map(lt, map(_players, split), _min_sizes(queue, tickets, now_ms))):
+        faults.append("min_size")
+    lone = _min_players(queue, tickets, now_ms) == 1
     if not bots and len(split) > 1 and not (lone and len(tickets) == 1):
         if sum(map(bool, split)) < 2 and not lone:
             faults.append("min_players")
         empty = [size - _players(own) for size, own in zip(sizes, split) if own or queue.fill == "even"]
-        default = 1 if queue.fill == "even" and len(set(sizes)) == 1 else math.inf
+        default = 1 if queue.fill == "even" and len(set(sizes)) == 1 and not own_minimums else math.inf
         if max(empty) - min(empty) > _limit(queue, "max_size_gap", tickets, now_ms, default):
             faults.append("max_size_gap")
     teams = [team for size, team in zip(sizes, _members(split)) if team and (len(team) == size or not bots)]

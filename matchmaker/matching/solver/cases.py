@@ -14,6 +14,7 @@ from matchmaker.matching.solver.bitsets import where
 from matchmaker.matching.solver.filters import Filter, SharedFilter, admitted_by, filter_for
 from matchmaker.matching.solver.index import Index
 from matchmaker.rules.candidates import Candidate
+from matchmaker.rules.partial import rules_out
 from matchmaker.rules.protocol import Clock
 from matchmaker.rules.ruleset import Applied, Waits
 from matchmaker.rules.shapes import Combination, LineupRule, PairRule, SharedRule, TicketRule
@@ -75,6 +76,8 @@ class Case:
                     self._admit(teams, found.having[value])
                 return
             for team in teams:
+                if self.seated[team] and rules_out(applied, self.seated[team], self.waits, self.names[team]):
+                    self.admitted = 0
                 self.team_filters[team].append(found)
                 self.team_states[team].append(self._after(found, self.seated[team], [team]))
             if not teams:

@@ -58,14 +58,14 @@ class _Solver:
         goal = Goal.new_match(rules, rules.size)
         tight = rules.by_closeness or bool(rules.named_rules.preferred)
         first: list[Found] = []
+        crowd = False
         for found in self._oldest_choose(goal, self.cases, index.waiting, tight):
-            if found is None or rules.size == 2:
+            if found is None or rules.by_closeness:
                 yield from self._announce(found, goal) if found else [None]
                 continue
             first.append(found)
-            if len(first) == CROWD_MATCHES:
+            if crowd := len(first) == CROWD_MATCHES:
                 break
-        crowd = len(first) == CROWD_MATCHES
         if not tight and len(first) > 1:
             first = yield from self._tighten(goal, first, crowd)
         for found in first:
