@@ -17,7 +17,7 @@ from matchmaker import AsyncClient, Client
 CALLERS = 64
 # Between their submit and their result at any one time.
 IN_FLIGHT = 500
-_RETENTION = {"retention": 0.3, "event_retention": 0.3}
+_RETENTION = {"retention": 1, "event_retention": 1}
 _ROUND_SECONDS = 120
 _numbers = itertools.count()
 

@@ -31,7 +31,9 @@ class AsyncClient(Asynchronous, Operations):
         self.realm = realm
         redis, replicas, self._owns_connection = connection_for(redis, replicas, asynchronous=True)
         self._driver = (
-            AsyncReplicatedDriver(redis, self._subject, replicas) if replicas else AsyncDriver(redis)
+            AsyncReplicatedDriver(redis, self._subject, replicas)
+            if replicas
+            else AsyncDriver(redis, self._owns_connection)
         )
         self.internal = AsyncInternal(self._driver, self._subject)
 

@@ -11,6 +11,7 @@ from matchmaker.store.redis.async_wakeups import AsyncWakeUps
 from matchmaker.store.redis.connection import REDIS_FAILURES
 from matchmaker.store.redis.replicas import replicated
 from matchmaker.store.redis.requests import AwaitFuture, AwaitWakeUp, Call, Eval, Listen, Op, Share, Sleep
+from matchmaker.store.redis.script_connection import AsyncScriptConnection
 from matchmaker.store.redis.slot_moves import Patience, given_up
 from matchmaker.store.sharing.tasks import SharedByTasks
 
@@ -18,8 +19,10 @@ _T = TypeVar("_T")
 
 
 class AsyncDriver:
-    def __init__(self, redis: Any) -> None:
+    def __init__(self, redis: Any, owned: bool = False) -> None:
         self.redis = redis
+        # A caller who lent the connection may never close the client, and nothing else would close this.
+        self._scripts = AsyncScriptConnection(redis if owned else None)
         self._wakeups: AsyncWakeUps | None = None
         self._shared = SharedByTasks()
 
@@ -33,7 +36,7 @@ class AsyncDriver:
                 try:
                     match request:
                         case Eval():
-                            reply = await self._eval(request)
+                            reply = await self._scripts.eval(request) or await self._eval(request)
                         case Share():
                             reply = await self._shared.outcome(request, self.run)
                         case Call():
@@ -73,6 +76,7 @@ class AsyncDriver:
 
     async def close(self) -> None:
         await self._shared.drain()
+        await self._scripts.close()
         if self._wakeups:
             await self._wakeups.close()
 

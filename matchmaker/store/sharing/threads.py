@@ -11,6 +11,7 @@ from typing import Any
 from matchmaker.errors import Unavailable
 from matchmaker.store.redis.requests import Op, Share
 from matchmaker.store.sharing.batches import in_turn
+from matchmaker.store.sharing.crowds import LINGER_SECONDS, Crowd
 
 _UNANSWERED = object()
 
@@ -23,62 +24,91 @@ class _Call:
 
 
 class _Line:
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.moved = threading.Condition(self.lock)
+    def __init__(self, lock: threading.Lock) -> None:
+        self.moved = threading.Condition(lock)
         self.gathered: list[_Call] = []
-        # The thread whose batch is in flight.
+        # The thread that sends the next batch, or whose batch is in flight.
         self.sender: int | None = None
 
 
 class SharedByThreads:
     def __init__(self) -> None:
-        self._lines: dict[object, _Line] = {}
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
         self._process = os.getpid()
+        self._lines: dict[object, _Line] = {}
+        self._crowd = Crowd()
+        self._lock = threading.Lock()
+        self._departure = threading.Condition(self._lock)
+        self._lingering = False
 
     def outcome(self, share: Share, run: Callable[[Op[list[Any]]], list[Any]]) -> Any:
         if self._process != os.getpid():
             # A fork has none of the threads that were sending.
-            self._lines, self._process = {}, os.getpid()
-        line = self._lines.get(share.batch) or self._lines.setdefault(share.batch, _Line())
-        if line.sender == threading.get_ident():
+            self._start_afresh()
+        line = self._lines.get(share.batch) or self._lines.setdefault(share.batch, _Line(self._lock))
+        me = threading.get_ident()
+        if line.sender == me:
             # A signal's handler, say, which cannot wait for the call that it interrupted.
             return run(share.batch(share.realm, [share.item]))[0]
         call = _Call(share.item)
-        if calls := _await_turn(line, call):
-            outcomes: list[Any] | None = None
-            try:
+        calls: list[_Call] = []
+        outcomes: list[Any] | None = None
+        try:
+            with self._lock:
+                calls = self._await_turn(line, call, me)
+            if len(calls) == 1:
+                outcomes = run(share.batch(share.realm, [share.item]))
+            elif calls:
                 outcomes = run(in_turn(share.realm, share.batch, [one.item for one in calls]))
-            except Exception as error:
-                outcomes = [error] * len(calls)
-            finally:
-                _answer(line, calls, outcomes)
+        except Exception as error:
+            if not calls:
+                raise
+            outcomes = [error] * len(calls)
+        finally:
+            if call.outcome is _UNANSWERED:
+                with self._lock:
+                    self._leave(line, call, me, calls, outcomes)
         return call.outcome
 
-
-def _await_turn(line: _Line, call: _Call) -> list[_Call]:
-    """The batch that this thread must send; empty once another has sent its call."""
-    with line.lock:
+    def _await_turn(self, line: _Line, call: _Call, me: int) -> list[_Call]:
+        """The batch that this thread must send; empty once another has sent its call."""
+        crowd = self._crowd
         line.gathered.append(call)
-        try:
-            while line.sender is not None and call.outcome is _UNANSWERED:
-                line.moved.wait()
-        except BaseException:
-            # A caller who was interrupted must not be queued behind their back.
-            line.gathered = [other for other in line.gathered if other is not call]
-            raise
+        crowd.arrive()
+        if self._lingering and not crowd.worth_waiting_for():
+            self._depart()
+        while line.sender is not None and call.outcome is _UNANSWERED:
+            line.moved.wait()
         if call.outcome is not _UNANSWERED:
             return []
-        calls, line.gathered, line.sender = line.gathered, [], threading.get_ident()
+        line.sender = me
+        if crowd.worth_waiting_for():
+            self._lingering = True
+            if not self._departure.wait(LINGER_SECONDS):
+                crowd.waited_in_vain()
+                self._depart()
+        calls, line.gathered = line.gathered, []
+        crowd.send(len(calls))
         return calls
 
+    def _depart(self) -> None:
+        self._lingering = False
+        self._departure.notify_all()
 
-def _answer(line: _Line, calls: list[_Call], outcomes: list[Any] | None) -> None:
-    if outcomes is None:
-        outcomes = [Unavailable("the thread that sent this call was interrupted; repeat it")] * len(calls)
-    with line.lock:
-        for call, outcome in zip(calls, outcomes):
+    def _leave(self, line: _Line, own: _Call, me: int, sent: list[_Call], outcomes: list[Any] | None) -> None:
+        if own in line.gathered:
+            # A caller who was interrupted must not be queued behind their back.
+            line.gathered.remove(own)
+            self._crowd.gathered -= 1
+        if line.sender != me:
+            return
+        if outcomes is None:
+            outcomes = [Unavailable("the thread that sent this call was interrupted; repeat it")] * len(sent)
+        for call, outcome in zip(sent, outcomes):
             call.outcome = outcome
+        self._crowd.in_flight -= len(sent)
         line.sender = None
-        if line.gathered or len(calls) > 1:
+        if line.gathered or len(sent) > 1:
             line.moved.notify_all()

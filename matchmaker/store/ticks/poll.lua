@@ -9,9 +9,18 @@
 --! keys deadlines finals ended_matches note_deadlines match_deadlines ladder_deadlines
 
 local TICK_RECORDED_EVERY_MS = 1000
+local LONGEST_TIDY_STEP_MS = 250
 
 local o, token = cjson.decode(ARGV[3]), ARGV[4]
-local lease_end, cutoff = int(now_ms + o.lease_ms), int(now_ms - o.retention_ms)
+
+-- In a busy realm something is always past its retention, and a worker would spin on it. So on Redis's
+-- clock, retention advances in steps of at most a twentieth.
+local function stepped(retention_ms)
+  if ARGV[2] ~= '' then return retention_ms end
+  return retention_ms + now_ms % min(floor(retention_ms / 20) + 1, LONGEST_TIDY_STEP_MS)
+end
+
+local lease_end, cutoff = int(now_ms + o.lease_ms), int(now_ms - stepped(o.retention_ms))
 
 local function due(target, until_text, most)
   return call('ZRANGE', target, '-inf', until_text, 'BYSCORE', 'LIMIT', '0', most or '1')
@@ -24,13 +33,13 @@ local history = get(K.meta, 'history')
 if history ~= 'on' and (history or o.history and version ~= '') then
   -- Until the backlog is complete, a purge could take a match that is missing from it.
   chores[#chores + 1] = 'attach'
-elseif first_final_ms <= tonumber(cutoff) or due(K.ended_matches, cutoff)[1] or due(K.note_deadlines, now_text)[1]
-  or history and call('ZCARD', K.overdue) > o.max_unarchived then
+elseif first_final_ms <= tonumber(cutoff) or due(K.ended_matches, cutoff)[1]
+  or due(K.note_deadlines, int(cutoff + o.retention_ms))[1] or history and call('ZCARD', K.overdue) > o.max_unarchived then
   chores[#chores + 1] = 'purge'
 end
 if rewind(first_final_ms) then chores[#chores + 1] = 'rewound' end
 if due(K.ladder_deadlines, now_text)[1] then chores[#chores + 1] = 'ladders' end
-if trim_events(o.event_retention_ms, o.max_events) > 0 then chores[#chores + 1] = 'trimmed' end
+if trim_events(stepped(o.event_retention_ms), o.max_events) > 0 then chores[#chores + 1] = 'trimmed' end
 
 local pool = token ~= '' and due(K.due, now_text)[1]
 if pool then

@@ -12,14 +12,21 @@ local function oldest(target, until_text, most)
   return call('ZRANGE', target, '-inf', until_text, 'BYSCORE', 'LIMIT', '0', int(most))
 end
 
+local kept = {}
+
+local function is_kept(match_id)
+  if kept[match_id] == nil then kept[match_id] = call('HEXISTS', K.matches, match_id) == 1 end
+  return kept[match_id]
+end
+
 local function purge_ticket(t)
   for _, id in ipairs(players_of(t)) do
     local p = player(id)
     if p and p.latest == t.id then
       -- His match may outlive the ticket.
-      if t.status == 'matched' and get(K.matches, t.match) then remember_match(p, t.match) end
+      if t.status == 'matched' and is_kept(t.match) then remember_match(p, t.match) end
       p.latest, p.earlier = '', ''
-      if p.match ~= '' and not get(K.matches, p.match) then p.match = '' end
+      if p.match ~= '' and not is_kept(p.match) then p.match = '' end
       save_player(id, p)
     end
     rows = rows - 1
@@ -36,6 +43,7 @@ local function purge_match(id, record)
     end
   end
   rows = rows - #record / 200
+  kept[id] = false
   put(K.matches, id, false)
   score(K.placements, id, false)
   score(K.overdue, id, false)
@@ -52,10 +60,11 @@ for _, id in ipairs(excess > 0 and oldest(K.overdue, '+inf', excess) or {}) do
   score(K.unarchived, id, false)
   count('/history_dropped', 1)
 end
+local archiving = call('EXISTS', K.unarchived) == 1
 for _, id in ipairs(oldest(K.ended_matches, cutoff, rows / 4)) do
   if rows <= kept_for_tickets then break end
   local record = get(K.matches, id)
-  if record and call('ZSCORE', K.unarchived, id) then
+  if record and archiving and call('ZSCORE', K.unarchived, id) then
     score(K.overdue, id, call('ZSCORE', K.ended_matches, id))
   elseif record then
     purge_match(id, record)

@@ -1,6 +1,6 @@
 -- Trims the event stream by age, but never past its slowest consumer group, except at the hard cap.
 
-local EVENTS_PER_TRIM = 200
+local EVENTS_PER_TRIM, UNREAD_PER_TRIM = 200, 2000
 local EVENTS_AHEAD_MS = 60000
 
 local function field(flat, name)
@@ -53,6 +53,20 @@ local function skip_dropped()
   end
 end
 
+-- An id is Redis's time of writing. Unless writers have clocks of their own, it tells an event's age, and
+-- old events can go without being read.
+local function trim_by_id(until_ms, consumed, old)
+  local bound = int(max(until_ms, 0))
+  if consumed ~= '+' and precedes(consumed, int(bound + 1) .. '-0') then bound = consumed end
+  local last = call('XREVRANGE', K.events, bound, '-', 'COUNT', '1')[1]
+  if not (last and old(last)) then return 0 end
+  local at, number = match(last[1], '(%d+)-(%d+)')
+  local kept = at .. '-' .. int(number + 1)
+  -- Only the rough form of XTRIM takes a limit. It leaves part of one block.
+  local trimmed = call('XTRIM', K.events, 'MINID', '~', kept, 'LIMIT', int(UNREAD_PER_TRIM))
+  return trimmed < UNREAD_PER_TRIM / 2 and trimmed + call('XTRIM', K.events, 'MINID', kept) or trimmed
+end
+
 local function trim_events(retention_ms, cap)
   local length = call('XLEN', K.events)
   if length == 0 then return 0 end
@@ -63,9 +77,11 @@ local function trim_events(retention_ms, cap)
     return (at_ms > now_ms + EVENTS_AHEAD_MS and since_ms or at_ms) + retention_ms <= now_ms + 0.5
   end
   if length <= cap and not old(first) then return 0 end
-  local consumed, aged = call('XRANGE', K.events, '-', consumed_until(), 'COUNT', int(EVENTS_PER_TRIM)), 0
+  local bound, over = consumed_until(), min(length - cap, EVENTS_PER_TRIM)
+  local by_id = old(first) and trim_by_id(now_ms - retention_ms, bound, old) or 0
+  if by_id > 0 then return by_id end
+  local consumed, aged = call('XRANGE', K.events, '-', bound, 'COUNT', int(old(first) and EVENTS_PER_TRIM or over)), 0
   while consumed[aged + 1] and old(consumed[aged + 1]) do aged = aged + 1 end
-  local over = min(length - cap, EVENTS_PER_TRIM)
   -- Only an event that a group has yet to read is lost; the others just go early.
   count('/events_dropped', max(0, over - #consumed))
   local trimmed = max(aged, over)
