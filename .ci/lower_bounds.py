@@ -9,8 +9,8 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-# The run needs none of these, and they would ask for newer versions of what it tests.
-LEFT_OUT = {"import-linter", "mypy", "playwright", "ruff", "schemathesis"}
+# The run needs none of these, and some would ask for newer versions of what it tests.
+LEFT_OUT = {"import-linter", "mypy", "ruff", "schemathesis"}
 
 project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 extras = project["optional-dependencies"]

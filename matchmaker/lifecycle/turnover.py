@@ -26,11 +26,12 @@ def forget_early_leavers(scene: Scene, parent: MatchRecord) -> None:
 
 
 def _needed(match: Match) -> set[str]:
-    """Those whom the result rates, a player of each team, and a guest, who keeps the match unrated."""
+    """Those who are rated or flagged, a player of each team, and a guest, who keeps the match unrated."""
     seats = [seat for team in as_played(match) for seat in team]
     seats += [team.players[0] for team in match.teams]
     seats += [seat for seat in match.seats if seat.guest][:1]
-    return {seat.id for seat in seats}
+    flagged = {entry.player_id for entry in match.timeline if entry.type == "flagged" and entry.player_id}
+    return {seat.id for seat in seats} | flagged
 
 
 def _forget(parent: MatchRecord, backfill: Match) -> None:
@@ -42,8 +43,7 @@ def _forget(parent: MatchRecord, backfill: Match) -> None:
     match.timeline = [
         entry
         for entry in match.timeline
-        if entry.type == "flagged"
-        or not (entry.player_id in players or entry.detail.get("backfill") == backfill.id)
+        if entry.player_id not in players and entry.detail.get("backfill") != backfill.id
     ]
     ledger.backfills.remove(backfill.id)
     for player_id in players:

@@ -47,12 +47,13 @@ def test_constant_turnover_leaves_a_match_bounded_filled_and_rated(realm, redis,
         elif number == 1:
             client.flag(match_id, leaver, "speed")
         sizes.append(redis.hstrlen("mm:{default}:matches", match_id))
-    assert max(sizes) < sizes[LEAVERS_KEPT + 2] * 1.02
+    assert max(sizes) < sizes[LEAVERS_KEPT + 3] * 1.02
     assert statuses(client, leaver) == ["matched"]
-    assert (match_of(client, "p001").status, match_of(client, "p001").reason) == ("finished", "players_left")
-    assert client.status().live_matches <= LEAVERS_KEPT + 3
+    assert (match_of(client, "p002").status, match_of(client, "p002").reason) == ("finished", "players_left")
+    assert client.status().live_matches <= LEAVERS_KEPT + 4
     match = client.get_match(match_id)
     assert [entry.player_id for entry in match.timeline if entry.type == "flagged"] == ["p001"]
+    assert ("p001" in match.player_ids, "p002" in match.player_ids) == (True, False)
     ranks = [2 if "a" in [seat.id for seat in team.players] else 1 for team in match.teams]
     losses = {
         one.player_id for one in client.report(match_id, ranks).result.changes if one.after < one.before
