@@ -16,7 +16,7 @@ from matchmaker.errors import (
 from matchmaker.integrity import Flag, InputGuard
 from matchmaker.models.ladders import Arena, LadderPlace, LadderState
 from matchmaker.models.matches import Match, PlayerState, Seat, Team
-from matchmaker.models.ratings import Rating
+from matchmaker.models.ratings import Rating, Season
 from matchmaker.models.realm import Event
 from matchmaker.models.servers import PENDING, FleetBusy, GameServer
 from matchmaker.models.tickets import Explanation, Player, Ticket, TicketState
@@ -51,6 +51,7 @@ __all__ = [
     "QueueClosed",
     "RateLimited",
     "Rating",
+    "Season",
     "Seat",
     "Team",
     "Ticket",

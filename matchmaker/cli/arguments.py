@@ -1,7 +1,8 @@
 """Reads what is typed: numbers, pairs, and a name that may be left out."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, TypeVar
 
 import click
 
@@ -12,6 +13,7 @@ from matchmaker.store.realm import unknown
 LIMIT = click.IntRange(1, MAX_PAGE)
 OFFSET = click.IntRange(0, MAX_OFFSET)
 
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 _WHOLE = re.compile(r"[+-]?[0-9]{1,30}")
 _NEGATIVE = re.compile(r"-(?:[0-9.]|inf|nan)", re.IGNORECASE)
 # No argument of a process can hold it.
@@ -51,6 +53,24 @@ def pairs(option: str, texts: Iterable[str]) -> list[tuple[str, str]]:
         if "=" not in text:
             raise Invalid(f"{option}: {shorten(text)} has no '='; write it as NAME=VALUE")
     return [(name, value) for name, _, value in (text.partition("=") for text in texts)]
+
+
+def column_option(command: _Function) -> _Function:
+    return click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="FIELD=HEADING",
+        callback=lambda ctx, option, texts: dict(pairs("--column", texts)),
+        help="Read a field from a column of another name, as in player=profile_id. May be repeated.",
+    )(command)
+
+
+def audit_options(*, required: bool) -> Callable[[_Function], _Function]:
+    kind: dict[str, Any] = {"required": True} if required else {"default": ""}
+    by = click.option("--by", metavar="WHO", help="For the audit trail.", **kind)
+    reason = click.option("--reason", metavar="WHY", help="For the audit trail.", **kind)
+    return lambda command: by(reason(command))
 
 
 def the_one(kind: str, given: str | None, known: Collection[str]) -> str:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from matchmaker.cli.output import json_line, plain
 from matchmaker.client import Client
 from matchmaker.store.redis.connection import URL_VARIABLE, default_url
 
@@ -32,6 +33,13 @@ class Context:
         """Narration, which JSON output leaves out."""
         if not self.json:
             click.echo(text)
+
+    def tell(self, sentence: str, **fields: object) -> None:
+        """What a command has done: the sentence, or else the fields as JSON."""
+        if self.json:
+            json_line(fields)
+        else:
+            click.echo(plain(sentence))
 
 
 pass_context = click.make_pass_decorator(Context, ensure=True)

@@ -11,7 +11,7 @@ from matchmaker.store.matches import reporting as results
 from matchmaker.store.monitoring import checking
 from matchmaker.store.monitoring import status as reporting
 from matchmaker.store.players import erasing, exporting, moderating, state
-from matchmaker.store.ratings import boards
+from matchmaker.store.ratings import boards, editing, seasons
 from matchmaker.store.tickets import explaining, player_tokens, submitting, waiting
 from matchmaker.store.ticks import ticking
 
@@ -62,8 +62,10 @@ class Operations:
     audit_trail = operation(trail.audit_trail)
     get_rating = operation(boards.get_rating)
     leaderboard = operation(boards.leaderboard)
-    import_ratings = operation(boards.import_ratings)
-    erase_rating = operation(boards.erase_rating)
+    import_ratings = operation(editing.import_ratings)
+    adjust_rating = operation(editing.adjust_rating)
+    erase_rating = operation(editing.erase_rating)
+    start_season = operation(seasons.start_season)
 
     match_history = operation(looking_up.match_history)
     rating_history = operation(looking_up.rating_history)

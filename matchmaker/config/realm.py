@@ -64,11 +64,15 @@ class Config(Input):
         except ValueError as error:
             raise Invalid(f"{path}: {error}") from None
 
-    @model_validator(mode="after")
-    def _boards_exist(self) -> Self:
+    def boards_in_use(self) -> list[tuple[str, str]]:
+        """The path of each rated queue and ladder, and its board."""
         used = [(f"queues.{name}", queue.rating) for name, queue in self.queues.items()]
         used += [(f"ladders.{name}", ladder.rating) for name, ladder in self.ladders.items()]
-        for where, board in used:
-            if board is not None and board not in self.ratings:
+        return [(where, board) for where, board in used if board is not None]
+
+    @model_validator(mode="after")
+    def _boards_exist(self) -> Self:
+        for where, board in self.boards_in_use():
+            if board not in self.ratings:
                 raise ValueError(f"{where}.rating: there is no board {board!r}; add [ratings.{board}]")
         return self

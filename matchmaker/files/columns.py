@@ -4,14 +4,14 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from matchmaker.errors import shorten
+from matchmaker.errors import Invalid, shorten
 from matchmaker.files.cells import Reader
 
 PLAYER = "player"
-RATING_FIELDS = frozenset({"rating", "mu", "sigma"})
+RATING_FIELDS = ("rating", "mu", "sigma")
 
 # How alike two headings must be for one to count as a misspelling: `ratnig` is, `name` for `games` is not.
 _MISSPELLING = 0.8
@@ -45,18 +45,41 @@ class Layout:
     aliases: Mapping[str, str]
     prefixes: Mapping[str, tuple[str, Reader]] = field(default_factory=dict)
     others: str | None = None
+    # The columns of which a row needs one, the usual one first, and a header that has it.
+    values: Sequence[str] = RATING_FIELDS
+    example: str = "player,rating"
+    # Added to a refusal, by readers whose command can name a column.
+    hint: str = ""
+    # The headings that the user has named, which the file must have.
+    named: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "aliases", {**{plain(name): name for name in self.fields}, **self.aliases})
 
+    def naming(self, headings: Mapping[str, str]) -> "Layout":
+        """This layout, with each of these fields in the column of the given heading, and in no other."""
+        named = {}
+        for name, heading in headings.items():
+            if plain(name) not in self.aliases:
+                raise Invalid(f"--column: there is no {shorten(name)}; choose from {', '.join(self.fields)}")
+            named[plain(heading)] = self.aliases[plain(name)]
+        others = {alias: name for alias, name in self.aliases.items() if name not in named.values()}
+        layout = replace(self, named=tuple(named))
+        object.__setattr__(layout, "aliases", others | named)
+        return layout
+
     def likeness(self, headings: Sequence[str]) -> int:
         """How many known columns a row names, if the player is among them."""
         known = {self.aliases.get(plain(heading)) for heading in headings} - {None}
-        return len(known) if known & {PLAYER, "id"} else 0
+        return len(known) if known & {PLAYER, "id"} or self.named else 0
 
     def columns(self, headings: Sequence[str]) -> list[Column | None]:
         """A column for each heading, or None for one to skip. A doubtful heading raises `ValueError`."""
         headings = ["" if heading.lstrip().startswith("#") else heading.strip() for heading in headings]
+        if absent := set(self.named).difference(map(plain, headings)):
+            raise ValueError(
+                f"--column names {shorten(min(absent))}, but no heading is that; check its spelling"
+            )
         columns = [self._known(heading) for heading in headings]
         if not any(column and column.field == PLAYER for column in columns):
             columns = [self._id_as_player(column) for column in columns]
@@ -65,7 +88,7 @@ class Layout:
             if heading and columns[index] is None:
                 columns[index] = self._unknown(heading, present)
         if PLAYER not in present:
-            raise ValueError(f"nothing is named {PLAYER!r}; every row needs a player")
+            raise ValueError(f"nothing is named {PLAYER!r}; every row needs a player{self.hint}")
         seen: dict[tuple[str, str | None], Column] = {}
         for column in filter(None, columns):
             if (first := seen.setdefault((column.field, column.key), column)) is not column:
@@ -91,12 +114,12 @@ class Layout:
     def _unknown(self, heading: str, present: set[str]) -> Column | None:
         absent = [alias for alias, name in self.aliases.items() if name not in present]
         close = difflib.get_close_matches(plain(heading), absent, n=1, cutoff=_MISSPELLING)
-        if close or not present & RATING_FIELDS:
-            meant = self.aliases[close[0]] if close else "rating"
+        if close or present.isdisjoint(self.values):
+            meant = self.aliases[close[0]] if close else self.values[0]
             keep = f", put '{self.others}.' before it to keep it" if self.others else ""
             raise ValueError(
                 f"the column {shorten(heading)} is unknown; name it {meant!r} if it is that{keep}, "
-                "or put '#' before it to skip it"
+                f"or put '#' before it to skip it{self.hint}"
             )
         if self.others is None:
             return None

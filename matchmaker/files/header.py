@@ -36,9 +36,9 @@ def find_header(source: Source, opening: Sequence[str], layout: Layout) -> Heade
         raise source.error(
             first,
             f"found {shorten(opening[first - 1].strip())} and no header with a 'player' column; "
-            "start the file with a line such as player,rating",
+            f"start the file with a line such as {layout.example}{layout.hint}",
         )
-    if header.line > 1 and _is_data(_split(opening[header.line - 2], header.separator), header):
+    if header.line > 1 and _is_data(_split(opening[header.line - 2], header.separator), header, layout):
         raise source.error(
             header.line - 1,
             f"{shorten(opening[header.line - 2].strip())} looks like a row, but is above the header; "
@@ -54,9 +54,9 @@ def _split(line: str, separator: str) -> list[str]:
         return []
 
 
-def _is_data(cells: list[str], header: Header) -> bool:
+def _is_data(cells: list[str], header: Header, layout: Layout) -> bool:
     """Sorting a whole sheet moves its header down among the rows, which must not pass for a title."""
     return len(cells) == len(header.headings) and any(
-        plain(heading) in ("rating", "mu") and _NUMBER.fullmatch(cell.strip())
+        layout.aliases.get(plain(heading)) in layout.values and _NUMBER.fullmatch(cell.strip())
         for heading, cell in zip(header.headings, cells)
     )

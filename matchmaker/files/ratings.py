@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO
 
 from matchmaker.errors import Invalid, shorten
@@ -24,10 +24,16 @@ _LAYOUT = Layout(
         "sigma": cells.measure,
         "games": cells.whole,
         "xp": cells.whole,
+        "deviation": cells.measure,
+        "volatility": cells.measure,
+        "last_played": cells.measure,
     },
-    aliases={"playerid": PLAYER, "gamesplayed": "games"},
+    aliases={"playerid": PLAYER, "gamesplayed": "games", "rd": "deviation"},
+    hint=", or say which column is which, as in --column player=profile_id",
 )
 _NUMBERS = ("rating", "mu", "sigma", "games", "xp", "rank", "percentile")
+# Written only for a board that has them.
+OPTIONAL_COLUMNS = ("deviation", "volatility", "last_played", "tier")
 
 
 class RatingFile:
@@ -36,8 +42,8 @@ class RatingFile:
     Every pass streams the same rows.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._records = Records(path, _LAYOUT)
+    def __init__(self, path: str | os.PathLike[str], columns: Mapping[str, str] | None = None) -> None:
+        self._records = Records(path, _LAYOUT.naming(columns or {}))
         self.name = self._records.source.name
 
     def __iter__(self) -> Iterator[tuple[int, RatingRow]]:
@@ -49,23 +55,26 @@ class RatingFile:
             yield line, self._records.validate(line, RatingRow, record)
 
 
-def write_ratings(rows: Iterable[Rating], stream: IO[str], format: str) -> int:
+def write_ratings(rows: Iterable[Rating], stream: IO[str], format: str, optional: Sequence[str] = ()) -> int:
     """Write `csv` or `jsonl` that `RatingFile` reads back exactly, and return the number of rows."""
     if format not in FORMATS:
         raise Invalid(f"format: {shorten(format)} is unknown; use {' or '.join(FORMATS)}")
     if format == "csv":
-        stream.write(",".join(["player_id", *_NUMBERS]) + "\n")
+        stream.write(",".join(["player_id", *_NUMBERS, *optional]) + "\n")
     count = 0
     for row in rows:
-        stream.write((_csv_line(row) if format == "csv" else json.dumps(row.model_dump())) + "\n")
+        stream.write((_csv_line(row, optional) if format == "csv" else json.dumps(row.model_dump())) + "\n")
         count += 1
     return count
 
 
-def _csv_line(row: Rating) -> str:
-    name = protect(row.player_id)
+def _csv_line(row: Rating, optional: Sequence[str]) -> str:
+    return ",".join([_cell(getattr(row, field)) for field in ("player_id", *_NUMBERS, *optional)])
+
+
+def _cell(value: str | float | None) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else write_number(value)
+    text = protect(value)
     # The csv module leaves a semicolon bare, where some spreadsheets start a cell, and so a formula.
-    if any(char in name for char in ',;"'):
-        name = '"' + name.replace('"', '""') + '"'
-    numbers = (getattr(row, field) for field in _NUMBERS)
-    return ",".join([name, *("" if number is None else write_number(number) for number in numbers)])
+    return '"' + text.replace('"', '""') + '"' if any(char in text for char in ',;"') else text

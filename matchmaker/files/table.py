@@ -8,7 +8,7 @@ from itertools import islice
 
 from matchmaker.errors import shorten
 from matchmaker.files import cells
-from matchmaker.files.columns import PLAYER, RATING_FIELDS, Column, Layout
+from matchmaker.files.columns import PLAYER, Column, Layout
 from matchmaker.files.header import Header
 from matchmaker.files.numbers import AMBIGUOUS
 from matchmaker.files.source import Source
@@ -23,6 +23,7 @@ class Table:
     def __init__(self, source: Source, header: Header, layout: Layout) -> None:
         self._source = source
         self._header = header
+        self._values = layout.values
         try:
             self._found = layout.columns(header.headings)
         except ValueError as error:
@@ -33,7 +34,7 @@ class Table:
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row's first line and trimmed cells, which line up with `columns`."""
         places = {column.field: index for index, column in enumerate(self.columns) if column}
-        needed = max(index for field, index in places.items() if field == PLAYER or field in RATING_FIELDS)
+        needed = max(index for field, index in places.items() if field == PLAYER or field in self._values)
         named = [index for index, heading in enumerate(self._header.headings) if heading.strip()]
         # Columns before the first heading are row numbers; later ones may hold the rest of a split value.
         gaps = [index for index in range(named[0], named[-1]) if index not in named]

@@ -2,16 +2,34 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body
-from pydantic import BaseModel
+from fastapi import APIRouter, Body, Query
+from pydantic import BaseModel, Field
 
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, require
-from matchmaker.models.ratings import Rating, RatingRow
+from matchmaker.models.fields import Input, Name, Text
+from matchmaker.models.ratings import Rating, RatingRow, Season
 from matchmaker.models.realm import AuditEntry
 
 router = APIRouter(prefix="/v1", tags=["ratings"])
 _READER = [require(Role.READ_ONLY)]
 _MODERATOR = [require(Role.MODERATOR)]
+_By = Annotated[str, Query(description="Who does it, for the audit trail.")]
+_Reason = Annotated[str, Query(description="Why, for the audit trail.")]
+
+
+class Adjustment(Input):
+    delta: float = Field(strict=True, description="The points to add; negative to take some away.")
+    by: Text = Field(description="Who does it, for the audit trail.")
+    reason: Text = Field(description="Why, for the audit trail.")
+
+
+class NewSeason(Input):
+    new: Name = Field(description="The next season's board, which must be configured.")
+    keep: float = Field(
+        0.5, strict=True, description="The share of their distance from the mean that players keep."
+    )
+    by: Text = Field("", description="Who does it, for the audit trail.")
+    reason: Text = Field("", description="Why, for the audit trail.")
 
 
 class Imported(BaseModel):
@@ -24,10 +42,15 @@ class Erased(BaseModel):
 
 @router.get("/boards/{board}/leaderboard", dependencies=_READER)
 async def leaderboard(
-    client: AppClient, board: PathId, limit: Limit = 100, offset: Offset = 0
+    client: AppClient,
+    board: PathId,
+    limit: Limit = 100,
+    offset: Offset = 0,
+    around: Annotated[str | None, Query(description="The player to put in the middle of the page.")] = None,
+    players: Annotated[list[str] | None, Query(description="Only these players; repeat it for each.")] = None,
 ) -> list[Rating]:
-    """A page of the board, best first. Equal ratings share a rank."""
-    return await client.leaderboard(board, limit, offset)
+    """A page of the ranked players, best first. Equal ratings share a rank."""
+    return await client.leaderboard(board, limit, offset, around=around, players=players)
 
 
 @router.get("/boards/{board}/ratings/{player_id}", dependencies=_READER)
@@ -38,19 +61,37 @@ async def get_rating(client: AppClient, board: PathId, player_id: PathId) -> Rat
 
 @router.post("/boards/{board}/ratings", dependencies=_MODERATOR)
 async def import_ratings(
-    client: AppClient, board: PathId, rows: Annotated[list[RatingRow], Body(max_length=MAX_BATCH)]
+    client: AppClient,
+    board: PathId,
+    rows: Annotated[list[RatingRow], Body(max_length=MAX_BATCH)],
+    by: _By = "",
+    reason: _Reason = "",
 ) -> Imported:
-    """Set these players' ratings. A bad row changes nothing."""
-    return Imported(imported=await client.import_ratings(board, rows))
+    """Set these players' ratings, games and XP. A bad row changes nothing."""
+    return Imported(imported=await client.import_ratings(board, rows, by=by, reason=reason))
+
+
+@router.post("/boards/{board}/ratings/{player_id}/adjust", dependencies=_MODERATOR)
+async def adjust_rating(client: AppClient, board: PathId, player_id: PathId, body: Adjustment) -> Rating:
+    """Add points to a player's rating, and keep their games and XP. Each call adds them again."""
+    return await client.adjust_rating(board, player_id, body.delta, by=body.by, reason=body.reason)
+
+
+@router.post("/boards/{board}/start_season", dependencies=[require(Role.ADMIN)])
+async def start_season(client: AppClient, board: PathId, body: NewSeason) -> Season:
+    """Carry the board over into a new one, and point its queues there. A repeat changes nothing."""
+    return await client.start_season(board, body.new, body.keep, by=body.by, reason=body.reason)
 
 
 @router.delete("/boards/{board}/ratings/{player_id}", dependencies=_MODERATOR)
-async def erase_rating(client: AppClient, board: PathId, player_id: PathId) -> Erased:
+async def erase_rating(
+    client: AppClient, board: PathId, player_id: PathId, by: _By = "", reason: _Reason = ""
+) -> Erased:
     """Remove a player from the board."""
-    return Erased(erased=await client.erase_rating(board, player_id))
+    return Erased(erased=await client.erase_rating(board, player_id, by=by, reason=reason))
 
 
 @router.get("/audit_trail", dependencies=_MODERATOR)
 async def audit_trail(client: AppClient, after: str = "0", limit: Limit = 100) -> list[AuditEntry]:
-    """Invalidations after the entry with this id, oldest first."""
+    """The audit entries after the one with this id, oldest first."""
     return await client.audit_trail(after, limit=limit)

@@ -8,6 +8,7 @@ from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.matches import Result
 from matchmaker.models.realm import AuditEntry
 from matchmaker.rating.results import after_result, audited, change, reverse
+from matchmaker.rating.standings import Standings
 
 
 def report(scene: Scene, record: MatchRecord, ranks: list[int], key: str | None) -> None:
@@ -38,12 +39,15 @@ def finish(
     board = scene.config.ratings.get(match.board or "")
     if match.rated and match.board and board:
         stored = {**scene.load_skills(match.board, match.player_ids), **record.ledger.erased}
-        odds = scene.odds(match)
-        before = {name: skill or odds.model.initial() for name, skill in stored.items()}
+        odds, standings = scene.odds(match), Standings(board)
+        before = {
+            name: standings.rested(skill or odds.model.initial(), scene.now_ms)
+            for name, skill in stored.items()
+        }
         for name, skill in after_result(board, odds, match, ranks, before).items():
             if name not in record.ledger.erased:
-                scene.skills[match.board, name] = skill
-            result.changes.append(change(name, before[name], skill))
+                scene.skills[match.board, name] = skill._replace(played_ms=scene.now_ms, entered_ms=None)
+            result.changes.append(change(standings, name, before[name], skill))
     else:
         match.rated = False
     match.result = result

@@ -67,6 +67,8 @@ class RatingChange(BaseModel):
     sigma: float | None = None
     deviation: float | None = None
     volatility: float | None = None
+    tier_before: str | None = None
+    tier_after: str | None = Field(default=None, description="Not `tier_before` if the player changed tier.")
 
 
 class Result(BaseModel):

@@ -16,7 +16,7 @@ _Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 
 
 class RatingRow(Input):
-    """A rating to import: `rating`, or `mu` and `sigma`, or all three. Glicko-2 also takes the last two."""
+    """A rating to import: `rating`, or `mu` and `sigma`, or all three. `last_played` is in Unix seconds."""
 
     player_id: Id
     rating: _Rating | None = None
@@ -26,6 +26,11 @@ class RatingRow(Input):
     xp: _Count = 0
     deviation: Deviation | None = None
     volatility: Volatility | None = None
+    last_played: Annotated[float, Field(strict=True, ge=0, lt=10**10)] | None = None
+    # Taken so that a `Rating` can be passed back, but the board works them out for itself.
+    tier: Id | None = None
+    provisional: bool = False
+    inactive: bool = False
 
     @model_validator(mode="after")
     def _has_a_rating(self) -> Self:
@@ -52,3 +57,19 @@ class Rating(BaseModel):
     percentile: float | None = None
     deviation: float | None = None
     volatility: float | None = None
+    last_played: float | None = Field(default=None, description="Of the last rated result; Unix seconds.")
+    tier: str | None = Field(default=None, description="None while the rating is provisional.")
+    provisional: bool = Field(default=False, description="Short of `placement_games`, and so not ranked.")
+    inactive: bool = Field(default=False, description="Away for `inactive_after`, and so not ranked.")
+
+
+class Season(BaseModel):
+    """A board that was carried over into another."""
+
+    old: str
+    new: str
+    keep: float = Field(description="The share of their distance from the mean that each player kept.")
+    mean: float = Field(description="The old board's mean rating.")
+    players: int = Field(description="How many were on the old board.")
+    queues: list[str] = Field(description="Those that were pointed at the new board.")
+    ladders: list[str] = Field(description="Those that were pointed at the new board.")

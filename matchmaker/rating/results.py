@@ -11,6 +11,7 @@ from matchmaker.models.matches import Match, RatingChange, Seat
 from matchmaker.rating.lineups import Lineups, as_made, as_played
 from matchmaker.rating.odds import Odds
 from matchmaker.rating.skill import Skill
+from matchmaker.rating.standings import Standings
 
 
 def after_result(
@@ -65,10 +66,12 @@ def _xp(xp: XpConfig, seat: Seat, rank: int, ranks: Sequence[int]) -> int:
     return xp.draw if ranks.count(rank) > 1 else xp.win
 
 
-def change(player_id: str, before: Skill, after: Skill) -> RatingChange:
+def change(standings: Standings, player_id: str, before: Skill, after: Skill) -> RatingChange:
     made = RatingChange(
         player_id=player_id, before=before.rating, after=after.rating, xp=after.xp - before.xp
     )
+    if standings.board.tiers:
+        made.tier_before, made.tier_after = standings.tier(before), standings.tier(after)
     if before.sigma and after.sigma:
         if before.mu is not None and after.mu is not None:
             made.mu, made.sigma = after.mu - before.mu, after.sigma - before.sigma

@@ -17,6 +17,7 @@ from matchmaker.errors import Invalid, Unavailable, shorten
 from matchmaker.history.archive import archive_at
 from matchmaker.lifecycle.placing import Outlook
 from matchmaker.models.fields import NAME, checked, new_id
+from matchmaker.models.ratings import Season
 from matchmaker.models.realm import QueueState
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.versions import FIRST_FORMAT, FORMAT
@@ -50,6 +51,10 @@ class Settings:
     # Queues and boards that have been removed, under which their live matches still end.
     retired: Config = field(default_factory=Config)
     format: int = FIRST_FORMAT
+    # By the board whose season it ended.
+    seasons: dict[str, Season] = field(default_factory=dict)
+    # When a tick last found that no board needs upkeep under these settings.
+    boards_idle_ms: int = 0
 
     def __post_init__(self) -> None:
         known = {key: getattr(self.retired, key) | getattr(self.config, key) for key in ("queues", "ratings")}
@@ -182,6 +187,7 @@ class Realm:
                 meta.get("secret", ""),
                 retired,
                 stored_format,
+                seasons={one["old"]: Season(**one) for one in json.loads(meta.get("seasons", "[]"))},
             )
         return self.settings
 

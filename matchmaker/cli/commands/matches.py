@@ -69,22 +69,24 @@ def invalidate(context: Context, match_id: str, by: str, reason: str) -> None:
 @click.argument("match_id", metavar="[ID]", required=False)
 @pass_context
 def audit(context: Context, match_id: str | None) -> None:
-    """Show the audit trail: who invalidated what, when and why."""
+    """Show the audit trail: who did what, when and why. ID keeps one match, player or board."""
     entries: list[AuditEntry] = []
     while page := context.client.audit_trail(entries[-1].id if entries else "0"):
         entries += page
-    entries = [entry for entry in entries if match_id in (None, entry.match_id)]
+    entries = [entry for entry in entries if match_id in (None, entry.subject)]
     if context.json:
         for entry in entries:
             json_line(entry)
     elif entries:
-        rows = [(moment(e.at), e.match_id, e.by, e.reason, _reversals(e)) for e in entries]
-        console().print(table(["When", "Match", "By", "Reason", "Ratings, before and after"], rows))
+        rows = [(moment(e.at), e.action, e.subject, e.by, e.reason, _changes(e)) for e in entries]
+        console().print(
+            table(["When", "Action", "Subject", "By", "Reason", "Ratings, before and after"], rows)
+        )
     else:
-        click.echo("No invalidations.")
+        click.echo("No audit entries.")
 
 
-def _reversals(entry: AuditEntry) -> str:
+def _changes(entry: AuditEntry) -> str:
     return ", ".join(
         f"{one['player_id']} {one['before']['rating']:.1f} -> {one['after']['rating']:.1f}"
         for one in entry.changes

@@ -1,35 +1,23 @@
 """`matchmaker ratings`."""
 
-import io
-import os
-import sys
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from pathlib import Path
+from collections.abc import Sequence
 
 import click
 
-from matchmaker.cli.arguments import LIMIT, OFFSET
-from matchmaker.cli.batches import nothing_done
+from matchmaker.cli.arguments import LIMIT, OFFSET, TakesNegatives, audit_options, number
+from matchmaker.cli.commands.rating_files import export, import_
 from matchmaker.cli.context import Context, pass_context
-from matchmaker.cli.output import Interrupted, console, json_line, plain, progress, table
-from matchmaker.cli.wording import counted
-from matchmaker.client import Client
-from matchmaker.config.boards import BoardConfig
-from matchmaker.errors import Invalid, NotFound, Unavailable, shorten
-from matchmaker.files.ratings import FORMATS, RatingFile, write_ratings
+from matchmaker.cli.output import console, json_line, table
+from matchmaker.cli.wording import counted, moment
+from matchmaker.errors import NotFound, shorten
 from matchmaker.models.ratings import Rating
-from matchmaker.rating.skill import Skill
-from matchmaker.store.ratings.boards import imported, standing
-from matchmaker.store.realm import unknown
 
-_ROWS_PER_CALL = 5_000
+_ALWAYS_SHOWN = ("Rank", "Player", "Rating", "Games", "XP", "Percentile")
 
 
-@click.group()
+@click.group(commands=[import_, export])
 def ratings() -> None:
-    """Read, import, export and erase a board's ratings."""
+    """Read and change a board's ratings, and start a season."""
 
 
 @ratings.command()
@@ -40,134 +28,74 @@ def show(context: Context, board: str, player: str) -> None:
     """Show one player's rating, rank and percentile."""
     rating = context.client.get_rating(board, player)
     _show(context, [rating])
-    if rating.rank is None and not context.json:
-        click.echo("This player is not on the board yet, and would start with this rating.")
+    if rating.provisional:
+        context.say("This player has no rank until they have played their placement games.")
+    elif rating.inactive:
+        context.say("This player is inactive, and has no rank until they play again.")
+    elif rating.rank is None:
+        context.say("This player is not on the board yet, and would start with this rating.")
 
 
 @ratings.command()
 @click.argument("board")
 @click.option("--limit", type=LIMIT, default=20, show_default=True, help="The most to show.")
 @click.option("--offset", type=OFFSET, default=0, metavar="N", help="Skip the best N.")
+@click.option("--around", metavar="PLAYER", help="Show the page that has this player in its middle.")
+@click.option("--player", "players", multiple=True, metavar="ID", help="Show only these. May be repeated.")
 @pass_context
-def top(context: Context, board: str, limit: int, offset: int) -> None:
+def top(
+    context: Context, board: str, limit: int, offset: int, around: str | None, players: Sequence[str]
+) -> None:
     """Show a page of the leaderboard."""
-    _show(context, context.client.leaderboard(board, limit, offset))
+    _show(context, context.client.leaderboard(board, limit, offset, around=around, players=players or None))
 
 
-@ratings.command("import")
+@ratings.command(cls=TakesNegatives)
 @click.argument("board")
-@click.argument("file")
+@click.argument("player")
+@click.argument("delta")
+@audit_options(required=True)
 @pass_context
-def import_(context: Context, board: str, file: str) -> None:
-    """Set ratings from a CSV or JSON Lines file.
-
-    A bad file changes nothing. Players who are not in it keep their ratings, and importing it again is
-    safe. FILE may be - for standard input.
-    """
-    boards, rows = context.client.get_config().ratings, RatingFile(file)
-    if board not in boards:
-        raise NotFound(unknown("board", board, boards))
-    with nothing_done("imported"):
-        total = _count_valid(rows, board, boards[board])
-    done, remaining = 0, (row for _, row in rows)
-    try:
-        with progress("Importing", total) as advance:
-            while batch := list(islice(remaining, _ROWS_PER_CALL)):
-                done += context.client.import_ratings(board, batch)
-                advance(len(batch))
-    except (Unavailable, KeyboardInterrupt) as error:
-        so_far = f"the first {done:,} of {total:,} were imported, and perhaps more; import the file again"
-        raise (Unavailable(f"{error} ({so_far})") if str(error) else Interrupted(so_far)) from None
-    _say(context, f"Imported {counted(done, 'rating')} into {board}.", board=board, imported=done)
-
-
-def _count_valid(rows: RatingFile, name: str, board: BoardConfig) -> int:
-    lines: dict[str, int] = {}
-    for line, row in rows:
-        try:
-            imported(name, board, row)
-            if (first := lines.setdefault(row.player_id, line)) != line:
-                raise Invalid(f"player {shorten(row.player_id)} is on line {first} too; keep one row")
-        except Invalid as error:
-            raise Invalid(f"{rows.name}, line {line}: {error}") from None
-    return len(lines)
-
-
-@ratings.command()
-@click.argument("board")
-@click.argument("file", default="-")
-@click.option("--format", "form", type=click.Choice(FORMATS), help="By default from FILE's name, else csv.")
-@pass_context
-def export(context: Context, board: str, file: str, form: str | None) -> None:
-    """Write a whole board, best first, to FILE or standard output.
-
-    Every player is in it once, even while results come in. `ratings import` reads it back exactly.
-    """
-    lines = context.json if file == "-" else file.lower().endswith((".jsonl", ".ndjson", ".json"))
-    form = form or ("jsonl" if lines else "csv")
-    rows = _ranked(_whole_board(context.client, board))
-    if file == "-":
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
-        write_ratings(rows, sys.stdout, form)
-        sys.stdout.flush()
-        return
-    count = _write_file(Path(file), rows, form)
-    _say(context, f"Exported {counted(count, 'rating')} to {file}.", board=board, exported=count)
-
-
-def _write_file(path: Path, rows: Iterator[Rating], form: str) -> int:
-    """An export that fails leaves the last one as it was."""
-    target = path.resolve()
-    direct = path.exists() and not path.is_file()
-    draft = path if direct else target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as stream:
-            count = write_ratings(rows, stream, form)
-        if not direct:
-            draft.replace(target)
-    except OSError as error:
-        raise Invalid(f"{path}: cannot be written: {error.strerror}") from None
-    finally:
-        if not direct and draft.exists():
-            draft.unlink()
-    return count
-
-
-def _whole_board(client: Client, board: str) -> dict[str, Skill]:
-    """By a scan, since results move players between the leaderboard's pages."""
-    skills: dict[str, Skill] = {}
-    cursor: str | None = "0"
-    while cursor is not None:
-        cursor, some = client.internal.scan_ratings(board, cursor)
-        skills |= some
-    return skills
-
-
-def _ranked(skills: dict[str, Skill]) -> Iterator[Rating]:
-    rising, total = sorted(skill.rating for skill in skills.values()), len(skills)
-    for name in sorted(skills, key=lambda name: (skills[name].rating, name), reverse=True):
-        skill = skills[name]
-        below, not_above = bisect_left(rising, skill.rating), bisect_right(rising, skill.rating)
-        yield standing(name, skill, total - not_above, below, total)
+def adjust(context: Context, board: str, player: str, delta: str, by: str, reason: str) -> None:
+    """Add DELTA points to a player's rating, and keep their games and XP."""
+    _show(
+        context, [context.client.adjust_rating(board, player, number("delta", delta), by=by, reason=reason)]
+    )
 
 
 @ratings.command()
 @click.argument("board")
 @click.argument("player")
+@audit_options(required=False)
 @pass_context
-def erase(context: Context, board: str, player: str) -> None:
+def erase(context: Context, board: str, player: str, by: str, reason: str) -> None:
     """Remove a player's rating from a board, for good."""
-    if not context.client.erase_rating(board, player):
+    if not context.client.erase_rating(board, player, by=by, reason=reason):
         raise NotFound(f"player {shorten(player)} is not on board {board!r}; nothing was erased")
-    _say(context, f"Erased {player} from {board}.", board=board, erased=player)
+    context.tell(f"Erased {player} from {board}.", board=board, erased=player)
 
 
-def _say(context: Context, sentence: str, **fields: object) -> None:
-    if context.json:
-        json_line(fields)
-    else:
-        click.echo(plain(sentence))
+@ratings.command("start-season")
+@click.argument("old")
+@click.argument("new")
+@click.option(
+    "--keep",
+    default=0.5,
+    show_default=True,
+    help="The share of their distance from the mean that players keep.",
+)
+@audit_options(required=False)
+@pass_context
+def start_season(context: Context, old: str, new: str, keep: float, by: str, reason: str) -> None:
+    """Carry board OLD over into NEW, and point its queues and ladders there.
+
+    Play goes on meanwhile. If it is cut short, run it again.
+    """
+    season = context.client.start_season(old, new, keep, by=by, reason=reason)
+    sentence = f"Carried {counted(season.players, 'player')} from {old} into {new}."
+    if moved := ", ".join(season.queues + season.ladders):
+        sentence += f' In your configuration file, set rating = "{new}" for {moved}.'
+    context.tell(sentence, **season.model_dump())
 
 
 def _show(context: Context, found: Sequence[Rating]) -> None:
@@ -177,16 +105,20 @@ def _show(context: Context, found: Sequence[Rating]) -> None:
         return
     if not found:
         return click.echo("No ratings.")
-    skill = ["Mu", "Sigma"] if found[0].mu is not None else []
-    rows = [
-        (
-            r.rank,
-            r.player_id,
-            *[f"{n:.2f}" for n in (r.rating, r.mu, r.sigma) if n is not None],
-            r.games,
-            r.xp,
-            r.percentile,
-        )
-        for r in found
-    ]
-    console().print(table(["Rank", "Player", "Rating", *skill, "Games", "XP", "Percentile"], rows))
+    rows = [_cells(rating) for rating in found]
+    columns = [name for name in rows[0] if name in _ALWAYS_SHOWN or any(row[name] for row in rows)]
+    console().print(table(columns, [[row[name] for name in columns] for row in rows]))
+
+
+def _cells(r: Rating) -> dict[str, object]:
+    numbers = {"Rating": r.rating, "Mu": r.mu, "Sigma": r.sigma, "Deviation": r.deviation}
+    return {
+        "Rank": r.rank,
+        "Player": r.player_id,
+        **{name: None if value is None else f"{value:.2f}" for name, value in numbers.items()},
+        "Games": r.games,
+        "XP": r.xp,
+        "Percentile": r.percentile,
+        "Tier": r.tier,
+        "Last played": r.last_played and moment(r.last_played),
+    }

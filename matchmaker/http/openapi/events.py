@@ -136,7 +136,7 @@ DATA: dict[str, type] = {
     **dict.fromkeys(["ticket.cancelled", "ticket.expired"], TicketEnded),
     "config.applied": ConfigApplied,
     **dict.fromkeys(["queue.paused", "queue.draining", "queue.open"], QueueNamed),
-    **dict.fromkeys(["ratings.imported", "ratings.erased"], BoardChanged),
+    **dict.fromkeys(["ratings.imported", "ratings.adjusted", "ratings.erased"], BoardChanged),
     "ladder.round": RoundStarted,
     "ladder.joined": LadderJoined,
     "ladder.left": LadderLeft,

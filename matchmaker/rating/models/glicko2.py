@@ -32,6 +32,8 @@ _MOST_VOLATILITY = 1.0
 
 
 class Glicko2(RatingModel):
+    counts_absence = True
+
     def __init__(self, board: BoardConfig) -> None:
         self._board = board
         self._tau = board.tau or _DEFAULT_TAU

@@ -23,6 +23,8 @@ class RatingModel(Protocol):
 
     # Whether a seat needs more than the `rating` that a ticket gives.
     needs_sigma: bool = False
+    # Whether `rested` ever changes a rating.
+    counts_absence: bool = False
 
     @abstractmethod
     def initial(self) -> Skill:

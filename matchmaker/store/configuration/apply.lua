@@ -1,10 +1,10 @@
 -- Replaces the configuration and the queues' states, and marks the pools that they affect.
 --
 -- ARGV[3]  JSON: fields (for the meta hash), revision, secret, touched and restructured (queue names),
---          ladders (store/ladders/upkeep.py), event, dry_run
+--          ladders (store/ladders/upkeep.py), event, audit (may be empty), dry_run
 -- Answer   `done`, `busy queue count`, or `occupied ladder count`
 -- Events   the one given: config.applied or queue.<state>
---! include marks
+--! include marks audit
 --! keys pools configs ladder_deadlines
 
 local CONFIGS_KEPT = 20
@@ -46,4 +46,5 @@ if not get(K.meta, 'secret') then put(K.meta, 'secret', o.secret) end
 put(K.configs, int(o.revision), o.fields.config)
 put(K.configs, int(o.revision - CONFIGS_KEPT), false)
 emit(o.event[1], o.event[2])
+if o.audit ~= '' then audit(o.audit) end
 return finish('done')

@@ -10,17 +10,21 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from matchmaker.config import Config
+from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
 from matchmaker.config.queues import QueueConfig
 from matchmaker.config.realm import MAX_QUEUES
 from matchmaker.errors import Conflict
 from matchmaker.models.fields import MAX_RATING, checked
+from matchmaker.models.ratings import Season
 from matchmaker.models.realm import QueueState
 from matchmaker.rating.models import model_of
+from matchmaker.rating.standings import Standings
 from matchmaker.store.configuration.losses import end_tickets, stranded_tickets, warnings
 from matchmaker.store.format.records import parse_skill
 from matchmaker.store.format.versions import format_for
 from matchmaker.store.ladders.upkeep import ladder_changes
+from matchmaker.store.ratings.upkeep import catch_up
 from matchmaker.store.realm import Realm, Settings, configured, version_of
 from matchmaker.store.redis.requests import Confirm, Op
 
@@ -50,6 +54,7 @@ def apply(realm: Realm, config: Config | Mapping[str, Any], *, dry_run: bool = F
     if settings.version and not changes:
         yield Confirm()
         return []
+    _keep_seasons_ended(settings, new)
     yield from _keep_boards_readable(realm, settings, new)
     restructured = [
         name
@@ -82,6 +87,23 @@ def apply_if_empty(realm: Realm, config: Config) -> Op[bool]:
     if not settings.version:
         yield from _write(realm, settings, config, {}, ("config.applied", {"changes": []}), [], [], False)
     return realm.settings.config == config
+
+
+def switch_season(
+    realm: Realm, settings: Settings, config: Config, season: Season, audit: str, dry_run: bool
+) -> Op[None]:
+    """Write `config`, which points the season's queues at its new board."""
+    old = settings.config
+    event = (
+        "config.applied",
+        {"changes": _differences(old.model_dump(mode="json"), config.model_dump(mode="json"))},
+    )
+    # A waiting ticket's rating serves on any board of its own model.
+    unfit = [] if _model(old, season.old) == _model(old, season.new) else season.queues
+    fields = {"seasons": to_json([*settings.seasons.values(), season]).decode()}
+    yield from _write(
+        realm, settings, config, settings.states, event, season.queues, unfit, dry_run, fields, audit
+    )
 
 
 def pause(realm: Realm, queue: str) -> Op[None]:
@@ -120,9 +142,12 @@ def _write(
     touched: list[str],
     restructured: list[str],
     dry_run: bool,
+    fields: Mapping[str, str] | None = None,
+    audit: str = "",
 ) -> Op[None]:
     revision = settings.revision + 1
     ladders = ladder_changes(settings.config, config)
+    reindexed = _to_reindex(settings, config)
     options = {
         "fields": {
             "format": str(max(settings.format, format_for(config))),
@@ -133,7 +158,10 @@ def _write(
             "retention_ms": str(ms(config.retention)),
             "fills": _fills(config),
             "states": to_json(states).decode(),
+            **{f"reindex:{name}": "0" for name in reindexed},
+            **(fields or {}),
         },
+        "audit": audit,
         "revision": revision,
         "secret": secrets.token_urlsafe(32),
         "touched": touched,
@@ -156,6 +184,8 @@ def _write(
             " drain it first, or use a new name"
         )
     yield from realm.refresh()
+    for name in reindexed if not dry_run else ():
+        yield from catch_up(realm, name)
 
 
 def _fills(config: Config) -> str:
@@ -181,6 +211,26 @@ def _retired(known: Config, new: Config) -> Config:
 
 def _model(config: Config, board: str | None) -> str | None:
     return config.ratings[board].model if board in config.ratings else None
+
+
+def _to_reindex(settings: Settings, new: Config) -> list[str]:
+    """The boards whose ranked players or reviews the new settings change (store/ratings/upkeep.py)."""
+    known = settings.for_matches.ratings
+    return [
+        name
+        for name, board in new.ratings.items()
+        if Standings(board).indexed_by != Standings(known.get(name) or BoardConfig()).indexed_by
+    ]
+
+
+def _keep_seasons_ended(settings: Settings, new: Config) -> None:
+    """A file from before a season began must not undo it."""
+    for where, board in new.boards_in_use():
+        if season := settings.seasons.get(board):
+            raise Conflict(
+                f"{where}.rating: the season on board {board!r} has ended, and season {season.new!r}"
+                " followed it; name the board of the present season"
+            )
 
 
 def _keep_boards_readable(realm: Realm, settings: Settings, new: Config) -> Op[None]:

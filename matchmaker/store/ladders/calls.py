@@ -10,7 +10,7 @@ from matchmaker.config.durations import ms
 from matchmaker.config.ladders import LadderConfig
 from matchmaker.errors import Invalid
 from matchmaker.models.ladders import Arena
-from matchmaker.store.format.records import board_keys
+from matchmaker.store.ratings.rows import rating_keys
 from matchmaker.store.realm import Realm, Settings, configured, unknown
 from matchmaker.store.redis.requests import Op
 
@@ -31,7 +31,7 @@ class Calls:
         """The time and the answer, which is `again` if the script dropped silent players instead."""
         board, ttl = self.rules.rating, self.rules.heartbeat_ttl
         options |= {"name": self.name, "board": board, "heartbeat_ms": ttl and ms(ttl)}
-        keys = [*[f"{key}:{self.name}" for key in _KEYS], *board_keys(board)]
+        keys = [*[f"{key}:{self.name}" for key in _KEYS], *rating_keys(board)]
         # Null is truthy in Lua.
         packed = to_json({name: value for name, value in options.items() if value is not None})
         return (yield from self.realm.run(script, packed, *args, keys=keys, version=self.settings.version))

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from matchmaker.config import Config
+from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
 from matchmaker.lifecycle.backfill import has_open_seats
 from matchmaker.lifecycle.deadlines import next_deadline
@@ -15,9 +16,11 @@ from matchmaker.lifecycle.scene import NotLoaded, Scene
 from matchmaker.models.fields import new_id
 from matchmaker.models.matches import Match
 from matchmaker.rating.skill import Skill
+from matchmaker.rating.standings import Standings
 from matchmaker.store.format.packing import pack, unpack
-from matchmaker.store.format.records import board_keys, encode_skill, parse_skill
+from matchmaker.store.format.records import parse_skill
 from matchmaker.store.matches.recent import seats_of, to_remember
+from matchmaker.store.ratings.rows import encode_row, rating_keys
 
 # An abort's time in `placements` is moved below zero, so that aborts and starts can be leased apart.
 ABORT_OFFSET_MS = 10**13
@@ -67,6 +70,7 @@ class Amendment:
         self._snapshot = snapshot
         self._records: dict[str, MatchRecord | None] = {}
         self._ratings: list[tuple[str, str]] = []
+        self._boards: dict[str, Standings] = {}
         self.scene = Scene(config, now_ms, self._load_matches, self._load_skills)
 
     def _load_matches(self, ids: Sequence[str]) -> list[MatchRecord | None]:
@@ -91,7 +95,7 @@ class Amendment:
 
     def keys(self) -> set[str]:
         """Those that the change is known to need."""
-        return {key for board, _ in self._ratings for key in board_keys(board)}
+        return {key for board, _ in self._ratings for key in rating_keys(board)}
 
     def change(self) -> dict[str, Any] | None:
         scene = self.scene
@@ -154,8 +158,13 @@ class Amendment:
         match_id = match.backfill_of or match.id
         return to_remember(match.queue, scene.queue(record), match_id, seats_of(match), scene.now_ms)
 
+    def _standings(self, board: str) -> Standings:
+        if board not in self._boards:
+            self._boards[board] = Standings(self.scene.config.ratings.get(board) or BoardConfig())
+        return self._boards[board]
+
     def _rating(self, row: tuple[str, str]) -> dict[str, str]:
         entry = {"board": row[0], "player": row[1], "was": self._snapshot.ratings[row]}
         if row in self.scene.skills:
-            entry["record"] = encode_skill(self.scene.skills[row])
+            entry["row"] = encode_row(self._standings(row[0]), self.scene.skills[row], self.scene.now_ms)
         return entry

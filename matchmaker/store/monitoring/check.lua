@@ -4,6 +4,8 @@
 -- ARGV[3]  the key's name
 -- ARGV[4]  the cursor
 -- ARGV[5]  about how many rows to look at
+-- ARGV[6]  for a board, its placement_games
+-- ARGV[7]  for a board, its inactive_after in ms, or empty
 -- Answer   {next cursor, rows, violations}
 --! include players outlines
 --! keys unarchived overdue matches match_deadlines ended_matches placements
@@ -87,10 +89,21 @@ function audits.pool(entry)
 end
 audits.arrivals = audits.pool
 
+-- The board's settings, and whether its sorted sets have yet to follow them.
+local placement_games, inactive_ms = tonumber(ARGV[6]), tonumber(ARGV[7])
+local board = match(name, '^board:(.*)')
+local reindexing = board and get(K.meta, 'reindex:' .. board)
+
 function audits.board(id, record)
-  local ranks = key('ranks:' .. match(name, ':(.*)'))
-  local ranked = not missing and tonumber(call('ZSCORE', ranks, id) or '')
-  expect(ranked == tonumber(match(record, '^[^\t]*')), '%s ranks player %s by another rating', name, id)
+  local ranks, reviews = key('ranks:' .. board), key('reviews:' .. board)
+  if missing or reindexing then return end
+  local rating, games, played, entered = match(record, '^([^\t]*)\t[^\t]*\t[^\t]*\t(%d+)\t%d+\t?[^\t]*\t?(%d*)\t?(%d*)')
+  local ranked, placing = tonumber(call('ZSCORE', ranks, id) or ''), tonumber(games) < placement_games
+  local away = inactive_ms and now_ms - (tonumber(played) or tonumber(entered) or now_ms) >= inactive_ms
+  if not ranked then return expect(placing or away, '%s does not rank player %s', name, id) end
+  expect(ranked == tonumber(rating), '%s ranks player %s by another rating', name, id)
+  expect(not placing, '%s ranks player %s, who is short of placement_games', name, id)
+  expect(not inactive_ms or listed(reviews, id), '%s will never find player %s inactive', name, id)
 end
 
 function audits.gates(id, record)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from matchmaker.config.durations import ms
 from matchmaker.errors import Unavailable
 from matchmaker.models.realm import Audit
 from matchmaker.store.ladders.upkeep import audit_ladders
@@ -25,9 +26,11 @@ def check(realm: Realm) -> Op[Audit]:
     names += [f"arrivals:{name}" for name in config.queues]
     for name in names:
         cursor, rows = "", 0
+        board = config.ratings.get(name.removeprefix("board:"))
+        listing = (str(board.placement_games), str(ms(board.inactive_after or 0) or "")) if board else ()
         while cursor != "0" and len(audit.violations) < _MOST_VIOLATIONS:
             _, (cursor, count, problems) = yield from realm.run(
-                "check", name, cursor or "0", str(_ROWS_PER_SCRIPT), keys=[name]
+                "check", name, cursor or "0", str(_ROWS_PER_SCRIPT), *listing, keys=[name]
             )
             rows += count
             audit.violations += problems

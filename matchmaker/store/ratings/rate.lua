@@ -1,18 +1,33 @@
--- Sets or removes stored ratings: an import, or an erasure.
+-- Changes stored ratings other than by a result: an import, an erasure, an adjustment, or upkeep.
 --
--- ARGV[3]  the board
--- ARGV[4]  one line a player: his id, then his record, or nothing to remove him
--- ARGV[5]  the event's type
--- Answer   how many of them had a rating before
--- Events   ratings.imported, ratings.erased
+-- ARGV[3]  JSON: board, and optionally event, audit, token, adds, cursor (store/ratings/writing.py)
+-- ARGV[4]  three lines a player: their id, the record that the change was worked out from or *, their row
+-- Answer   `done`, or `stale` if an audited change was worked out from a record that has changed. Without
+--          an audit entry such a player is skipped.
+-- Events   the one given
+--! include ratings audit once
 
-local board, ranks, existed, rows = key('board:' .. ARGV[3]), key('ranks:' .. ARGV[3]), 0, 0
--- An import adds data, so it opens with a write that Redis refuses at maxmemory.
-if ARGV[5] == 'ratings.imported' then call('HINCRBY', K.meta, 'seq', '0') end
-for id, record in ARGV[4]:gmatch('([^\t]*)\t([^\n]*)\n') do
-  existed, rows = existed + call('HEXISTS', board, id), rows + 1
-  put(board, id, record ~= '' and record)
-  score(ranks, id, record ~= '' and match(record, '^[^\t]*'))
+local o = cjson.decode(ARGV[3])
+local board = board_keys(o.board)
+if missing or o.audit and is_repeat(o.token) then return finish('done') end
+
+local rows = {}
+for id, was, row in ARGV[4]:gmatch('([^\n]*)\n([^\n]*)\n([^\n]*)\n') do
+  if was == '*' or was == (get(board.records, id) or '') then
+    rows[id] = row
+  elseif o.audit then
+    return finish('stale')
+  end
 end
-emit(ARGV[5], format('{"board":"%s","players":%d}', ARGV[3], rows))
-return finish(existed)
+-- An import adds data, so it opens with a write that Redis refuses at maxmemory.
+if o.adds then call('HINCRBY', K.meta, 'seq', '0') end
+for id, row in pairs(rows) do store_rating(board, id, row) end
+if o.cursor and get(K.meta, 'reindex:' .. o.board) == o.cursor[1] then
+  put(K.meta, 'reindex:' .. o.board, o.cursor[2] ~= '0' and o.cursor[2])
+end
+if o.event then emit(o.event[1], o.event[2]) end
+if o.audit then
+  remember_call(o.token)
+  audit(o.audit)
+end
+return finish('done')

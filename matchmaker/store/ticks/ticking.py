@@ -13,6 +13,7 @@ from matchmaker.store.history.archiving import Archiver
 from matchmaker.store.ladders.rounds import drive
 from matchmaker.store.matches.amending import on_match, perform_all
 from matchmaker.store.planning.passes import LEASE_MS, Pass
+from matchmaker.store.ratings.upkeep import tend_boards
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Op
 
@@ -57,6 +58,7 @@ def tick(realm: Realm) -> Op[bool]:
         yield from perform_all(realm, [on_match(match_id, Scene.touch) for match_id in match_ids], match_ids)
     if "ladders" in chores:
         yield from drive(realm, settings, now_ms)
+    tended = yield from tend_boards(realm, now_ms)
     if "purge" in chores:
         yield from realm.run(
             "purge", str(options["retention_ms"]), str(_PURGED_ROWS_PER_TICK), str(config.max_unarchived)

@@ -1,5 +1,5 @@
 -- Applies one change that Python worked out from a snapshot (store/matches/amending.py), whole or not at all.
---! include outcomes matches players notes offences audit recent
+--! include outcomes matches players notes offences audit ratings recent
 --! keys ended_matches unarchived openings
 
 local NONE = {}
@@ -81,10 +81,7 @@ local function apply_change(change)
   for _, event in ipairs(change.events or NONE) do emit(event[1], event[2]) end
   for _, move in ipairs(change.tickets or NONE) do move_tickets(move) end
   for _, row in ipairs(change.ratings or NONE) do
-    if row.record then
-      put(key('board:' .. row.board), row.player, row.record)
-      score(key('ranks:' .. row.board), row.player, match(row.record, '^[^\t]*'))
-    end
+    if row.row then store_rating(board_keys(row.board), row.player, row.row) end
   end
   for _, id in ipairs(change.seat and change.seat.players or NONE) do
     local p = move_on(id)

@@ -1,0 +1,112 @@
+"""Starting a season: a board is carried over into another, and its queues follow."""
+
+from typing import Annotated, TypeVar
+
+from pydantic import Field, TypeAdapter
+
+from matchmaker.config import Config
+from matchmaker.config.ladders import LadderConfig
+from matchmaker.config.queues import QueueConfig
+from matchmaker.errors import Conflict, Invalid
+from matchmaker.models.fields import NAME, TEXT, checked
+from matchmaker.models.ratings import Season
+from matchmaker.store.audit.trail import audit_entry
+from matchmaker.store.configuration.applying import switch_season
+from matchmaker.store.ratings.boards import open_board
+from matchmaker.store.ratings.editing import configured_board
+from matchmaker.store.ratings.rows import encode_row, played_key, rating_keys, scan_records, stored
+from matchmaker.store.realm import Realm, configured
+from matchmaker.store.redis.requests import Confirm, Op
+
+_KEEP = TypeAdapter(Annotated[float, Field(strict=True, ge=0, le=1)])
+_Rated = TypeVar("_Rated", QueueConfig, LadderConfig)
+
+
+def start_season(
+    realm: Realm, old: str, new: str, keep: float = 0.5, *, by: str = "", reason: str = ""
+) -> Op[Season]:
+    """Carry board `old` over into `new`, and point its queues and ladders there.
+
+    Each player keeps the share `keep` of their distance from the mean. Play goes on meanwhile. If the call is
+    cut short, make it again; once the season has started, a repeat changes nothing.
+    """
+    keep, by, reason = checked(_KEEP, keep, "keep"), checked(TEXT, by, "by"), checked(TEXT, reason, "reason")
+    if checked(NAME, old, "old") == checked(NAME, new, "new"):
+        raise Invalid("new: a season needs a board of its own; add one to the configuration")
+    standings = yield from open_board(realm, old)
+    season = Season(old=old, new=new, keep=keep, mean=0, players=0, queues=[], ladders=[])
+    # A dry run, so that whatever would stop the switch is found before anything is copied.
+    if (yield from _switch(realm, season, by, reason, True)):
+        season.players, total = yield from _sum(realm, old)
+        season.mean = total / season.players if season.players else standings.model.initial().rating
+        carried: set[int] = set()
+        yield from _carry(realm, season, carried)
+        yield from _switch(realm, season, by, reason, False)
+        # For the results that came in during the first pass.
+        yield from _carry(realm, season, carried)
+    yield Confirm()
+    return realm.settings.seasons[old]
+
+
+@configured
+def _switch(realm: Realm, season: Season, by: str, reason: str, dry_run: bool) -> Op[bool]:
+    """False if the season has started already."""
+    settings, old, new = (yield from realm.refresh()), season.old, season.new
+    if old in settings.seasons and settings.seasons[old].new == new:
+        return False
+    for name in (old, new):
+        if name in settings.seasons:
+            raise Conflict(
+                f"the season on board {name!r} has ended; {settings.seasons[name].new!r} followed it"
+            )
+    configured_board(realm, new)
+    queues, ladders = _repointed(settings.config.queues, season), _repointed(settings.config.ladders, season)
+    season.queues, season.ladders = list(queues), list(ladders)
+    config: Config = settings.config.model_copy(
+        update={"queues": settings.config.queues | queues, "ladders": settings.config.ladders | ladders}
+    )
+    audit = audit_entry("start_season", new, by, reason, season.model_dump(), board=new)
+    yield from switch_season(realm, settings, config, season, audit, dry_run)
+    return True
+
+
+def _repointed(tables: dict[str, _Rated], season: Season) -> dict[str, _Rated]:
+    return {
+        name: table.model_copy(update={"rating": season.new})
+        for name, table in tables.items()
+        if table.rating == season.old
+    }
+
+
+def _sum(realm: Realm, board: str) -> Op[tuple[int, float]]:
+    """How many players the board has, and their ratings' total."""
+    cursor, total, seen = "", 0.0, set[int]()
+    while cursor != "0":
+        cursor, records = yield from scan_records(realm, board, cursor or "0")
+        total += sum(
+            [float(row.partition("\t")[0]) for name, row in records.items() if hash(name) not in seen]
+        )
+        seen.update(map(hash, records))
+    return len(seen), total
+
+
+def _carry(realm: Realm, season: Season, carried: set[int]) -> Op[None]:
+    """Carry over each record whose hash is not yet in `carried`, which is far smaller than the records."""
+    cursor = ""
+    while cursor != "0":
+        cursor, records = yield from scan_records(realm, season.old, cursor or "0")
+        if changed := dict([row for row in records.items() if hash(row) not in carried]):
+            yield from _carry_page(realm, season, changed)
+            carried.update(map(hash, changed.items()))
+
+
+@configured
+def _carry_page(realm: Realm, season: Season, records: dict[str, str]) -> Op[None]:
+    version, standings = realm.settings.version, configured_board(realm, season.new)
+    now_ms, (played,) = yield from realm.read(("HMGET", played_key(season.old), *records))
+    lines = []
+    for (name, record), at in zip(records.items(), played):
+        skill = standings.carried(stored(record, at).skill, season.mean, season.keep)
+        lines.append(f"{name}\n{encode_row(standings, skill, now_ms)}\n")
+    keys = (f"board:{season.old}", *rating_keys(season.new))
+    yield from realm.run("carry", season.old, season.new, "".join(lines), keys=keys, version=version)
