@@ -23,7 +23,7 @@ from matchmaker.store.ladders import players as ladders
 from matchmaker.store.ladders.calls import LadderRef
 from matchmaker.store.players.finding import archived_matches, audit_of, boards_of, is_their_note, mentions
 from matchmaker.store.players.state import get_player
-from matchmaker.store.ratings.boards import erase_rating
+from matchmaker.store.ratings.editing import erase_rating
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs
 from matchmaker.store.tickets.waiting import cancel_for
@@ -57,7 +57,7 @@ def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = ""
     match_ids = yield from _in_matches(realm, alias)
     boards = yield from boards_of(realm, player_id)
     for board in boards:
-        yield from erase_rating(realm, board, player_id)
+        yield from erase_rating(realm, board, player_id, by=by, reason=reason)
     entries = yield from rewrite_audit(realm, lambda: audit_of(realm, player_id, match_ids), alias.in_audit)
     if history:
         yield from archive_audit_now(realm)

@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter
 
 from matchmaker.config.durations import ms
 from matchmaker.errors import Invalid, NotFound, shorten
-from matchmaker.models.fields import ID, MAX_RATING, NAME, checked
+from matchmaker.models.fields import ID, MAX_RATING, NAME, checked, required_text
 from matchmaker.models.ratings import Rating, RatingRow
 from matchmaker.rating.results import audited
 from matchmaker.rating.skill import Skill
@@ -93,6 +93,7 @@ def adjust_rating(
 ) -> Op[Rating]:
     """Add `delta` points to a player's rating, keep their games and XP, and return the new rating."""
     checked(ID, player_id, "player_id")
+    by, reason = required_text(by, "by"), required_text(reason, "reason")
     standings = yield from open_board(realm, board)
     yield from _adjust(realm, board, player_id, checked(_DELTA, delta, "delta"), by, reason)
     yield Confirm()

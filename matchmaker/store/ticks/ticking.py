@@ -71,7 +71,7 @@ def tick(realm: Realm) -> Op[bool]:
     for one in passes:
         if (yield from one.step(now_ms)):
             realm.passes.append(one)
-    busy = bool(chores or match_ids or passes)
+    busy = bool(chores or tended or match_ids or passes)
     if realm.history:
         realm.archiver = realm.archiver or Archiver(realm, realm.history)
         busy |= yield from realm.archiver.step(bool(owed), now_ms, idle=not busy)
