@@ -16,6 +16,7 @@ BENCHMARKS = [
     "lone",
     "joins",
     "teams",
+    "fairness",
     "hidden",
     "scale",
     "memory",

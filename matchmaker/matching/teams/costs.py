@@ -33,9 +33,9 @@ class Costs:
         members = [member for entry in group for member in entry.ticket.members]
         bits = [1 << place for place, entry in enumerate(group) for _ in entry.ticket.members]
         self.handicaps = rules.odds.handicaps(sizes, members)
-        # No split costs less than this for each point between the teams' strengths.
+        # Between equal teams, the mean gap of like against like is at least the gap between their means.
         level = len(set(sizes)) == 1 and not any(self.handicaps)
-        self.least_per_point = weights.odds + level * weights.like
+        self._least_per_point = weights.odds + level * weights.like
         has_roles, doubt = rules.seats.has_roles, rules.odds.doubt
         # In a fixed order, so that teams with the same wishes are given their roles alike.
         self._players = sorted(
@@ -53,6 +53,20 @@ class Costs:
             reverse=True,
         )
         self._ranked = not has_roles and not any(member.was_off_role for member in members)
+        # By role, the places of those who want it most. Needless if nobody can be given another.
+        flexible = has_roles and any(len(member.roles) > 1 for member in members)
+        self._wanting: dict[str, list[int]] = {}
+        for member, bit in zip(members, bits) if flexible else ():
+            if member.roles:
+                self._wanting.setdefault(member.roles[0], []).append(bit)
+
+    def at_least(self, gap: float, first: int) -> float:
+        """Quickly, a cost that two teams cannot be under, from the gap in strength and the first team."""
+        off_role, ours, theirs = 0, self._layout[0].roles, self._layout[1].roles
+        for role, bits in self._wanting.items() if ours and theirs else ():
+            here = len([bit for bit in bits if bit & first])
+            off_role += max(here - ours.get(role, 0), 0) + max(len(bits) - here - theirs.get(role, 0), 0)
+        return gap * self._least_per_point + off_role * self._weights.roles
 
     def view(self, team: int, places: int) -> TeamView:
         wishes, reluctance, ratings, ids, doubts, _ = zip(*[p for p in self._players if p[-1] & places])

@@ -66,10 +66,10 @@ class _Search:
         return cheaper
 
     def try_every_split(self) -> Steps[None]:
-        """From the most even odds outwards, until the odds alone cost more than the best split."""
+        """The most promising first, until none that is left can beat the best."""
         costs, everyone = self.costs, (1 << len(self.group)) - 1
-        for gap, first in sorted(self._ways()):
-            if gap * costs.least_per_point >= self.cost:
+        for least, first in sorted([(costs.at_least(gap, first), first) for gap, first in self._ways()]):
+            if least >= self.cost - TOLERANCE:
                 return
             second = everyone - first
             self.offer([first, second], {0: costs.view(0, first), 1: costs.view(1, second)})
