@@ -51,6 +51,9 @@ def finish(
     else:
         match.rated = False
     match.result = result
+    # A rule's time runs from the end of a game, which may itself be longer than that time.
+    if any(rule.remembers_ms() for rule in scene.queue(record).rules.values()):
+        scene.remember(record)
     close(scene, record, "finished", reason, at_ms, **result.model_dump(exclude_defaults=True))
 
 
