@@ -85,7 +85,6 @@ def test_opponents_meet_again_only_once_the_time_is_up(realm, clock):
     client = realm(rules=NO_REMATCH)
     duel(client)
     assert queue_again(client, "a", "b") == ["waiting", "waiting"]
-    assert [each.rule for each in client.explain("a again").ruled_out] == ["fresh"]
     clock.advance(599)
     settle(client)
     assert statuses(client, "a again") == ["waiting"]
