@@ -20,6 +20,7 @@ _COMMANDS: dict[str, str] = {
     "up": "up:up",
     "apply": "configuration:apply",
     "config": "configuration:config",
+    "import": "importing:import_",
     "top": "top:top",
     "queue": "queues:queue",
     "enqueue": "enqueue:enqueue",

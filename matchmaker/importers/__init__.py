@@ -1,0 +1,1 @@
+"""Translates other matchmakers' rule sets into configuration."""
