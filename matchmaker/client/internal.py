@@ -6,7 +6,7 @@ from matchmaker.client.binding import Asynchronous, Blocking, operation
 from matchmaker.store.configuration import applying
 from matchmaker.store.events import reading
 from matchmaker.store.matches import placement
-from matchmaker.store.monitoring import checking, distributions, status, trends, vitals
+from matchmaker.store.monitoring import checking, distributions, rule_counts, status, trends, vitals
 from matchmaker.store.ratings import boards
 from matchmaker.store.realm import Realm, Settings
 from matchmaker.store.redis.async_driver import AsyncDriver
@@ -23,6 +23,7 @@ class _Operations:
     check_server = operation(checking.check_server)
     probe = operation(vitals.probe)
     count_refusals = operation(status.count_refusals)
+    rule_counts = operation(rule_counts.rule_counts)
     sample = operation(trends.sample)
     trends = operation(trends.trends)
     distributions = operation(distributions.distributions)

@@ -3,11 +3,13 @@
 import json
 import os
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from matchmaker.errors import shorten
+from matchmaker.config.queues import QueueConfig
+from matchmaker.errors import Invalid, shorten
 from matchmaker.files import cells
+from matchmaker.files.attributes import with_typed_attributes
 from matchmaker.files.columns import PLAYER, Column, Layout
 from matchmaker.files.records import Record, Records
 from matchmaker.models.fields import MAX_MATCH_SIZE, MAX_SECONDS, new_id
@@ -67,12 +69,18 @@ class TicketFile:
     """The tickets of a CSV or JSON Lines file; `-` is standard input. A bad row raises `Invalid`.
 
     Every pass streams the same tickets, generated ids included. `queue` is for rows that name none.
+    With `queues`, an attribute that their rules read as a number or a list becomes one.
     """
 
-    def __init__(self, path: str | os.PathLike[str], queue: str | None = None) -> None:
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        queue: str | None = None,
+        queues: Mapping[str, QueueConfig] | None = None,
+    ) -> None:
         self._records = Records(path, _LAYOUT, verbatim="players")
         self._error = self._records.source.error
-        self._queue = queue
+        self._queue, self._queues = queue, queues or {}
         self._seed = new_id()
         self.name = self._records.source.name
 
@@ -85,7 +93,12 @@ class TicketFile:
                 fields["id"] = ids.randbytes(_ID_BYTES).hex()
             if fields.setdefault("queue", self._queue) is None:
                 raise self._error(line, "names no queue; add a 'queue' column, or give one with --queue")
-            yield TicketRow(line, self._records.validate(line, Ticket, fields), at, patience)
+            ticket = self._records.validate(line, Ticket, fields)
+            try:
+                ticket = with_typed_attributes(ticket, self._queues.get(ticket.queue))
+            except Invalid as error:
+                raise self._error(line, str(error)) from None
+            yield TicketRow(line, ticket, at, patience)
 
     def _tickets(self) -> Iterator[tuple[int, Record]]:
         """Each ticket's fields, with the rows of a party joined."""

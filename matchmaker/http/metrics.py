@@ -40,6 +40,7 @@ _OF_QUEUES: list[tuple[_Family, str, str, Callable[[QueueStatus], float]]] = [
     (_COUNTER, "tickets_expired", "Tickets that expired.", lambda q: q.expired),
     (_COUNTER, "tickets_requeued", "Tickets sent back to wait again.", lambda q: q.requeued),
     (_COUNTER, "placement_failures", "Matches that got no game server.", lambda q: q.placement_failures),
+    (_COUNTER, "searches_unfinished", "Searches left for the next pass.", lambda q: q.unfinished_searches),
 ]
 _OF_REALM: list[tuple[_Family, str, str, Callable[[Status], float | None]]] = [
     (_GAUGE, "workers", "Workers that checked in lately.", lambda s: len(s.workers)),
@@ -125,6 +126,13 @@ class _Scrape:
     def _queues(self, queues: Sequence[QueueStatus]) -> Iterator[Metric]:
         for kind, name, meaning, read in _OF_QUEUES:
             yield self._family(kind, name, meaning, ["queue"], {(q.name,): read(q) for q in queues})
+        yield self._family(
+            _COUNTER,
+            "rule_exceptions",
+            "Matches for which a named rule had relaxed, or a preference was broken.",
+            ["queue", "rule", "how"],
+            {(q.name, name, how): n for q in queues for name, rule in q.rules.items() for how, n in rule},
+        )
         yield self._family(
             _GAUGE,
             "queue_state",

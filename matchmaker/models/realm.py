@@ -27,6 +27,13 @@ class Histogram(BaseModel):
     sum: float = 0.0
 
 
+class RuleStatus(BaseModel):
+    """Matches made that would not have kept a named rule at once, and that broke it as a preference."""
+
+    relaxed: int
+    broken: int
+
+
 class QueueStatus(BaseModel):
     """A queue now, and its totals since it was created. `held` tickets are proposed or placing.
 
@@ -50,6 +57,8 @@ class QueueStatus(BaseModel):
     bot_waits: Histogram
     spreads: Histogram
     quality: dict[str, Histogram] = Field(default_factory=dict)
+    rules: dict[str, RuleStatus] = Field(default_factory=dict)
+    unfinished_searches: int = 0
 
 
 class ConsumerStatus(BaseModel):

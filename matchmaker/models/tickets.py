@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StrictBool, field_validator
 
+from matchmaker.models.attributes import Attribute
 from matchmaker.models.fields import (
     MAX_ATTRIBUTES,
     MAX_BLOCKED,
@@ -17,7 +18,6 @@ from matchmaker.models.fields import (
     Mu,
     Points,
     Sigma,
-    Text,
     new_id,
 )
 
@@ -25,7 +25,6 @@ TicketStatus = Literal["waiting", "proposed", "placing", "matched", "cancelled",
 FINAL_TICKET_STATUSES = frozenset({"matched", "cancelled", "expired"})
 
 _Milliseconds = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=1_000_000)]
-_Texts = Annotated[list[Text], Field(max_length=MAX_LIST_LENGTH)]
 
 
 class Player(Input):
@@ -49,7 +48,7 @@ class Ticket(Input):
     queue: Id
     players: list[Player] = Field(min_length=1, max_length=MAX_MATCH_SIZE)
     id: Id = Field(default_factory=new_id)
-    attributes: dict[Id, Text | _Texts] = Field(default_factory=dict, max_length=MAX_ATTRIBUTES)
+    attributes: dict[Id, Attribute] = Field(default_factory=dict, max_length=MAX_ATTRIBUTES)
     region: Id | None = None
     teams: list[Id] = Field(default_factory=list, max_length=MAX_MATCH_SIZE)
     max_gap: Annotated[int, Field(strict=True, ge=0, le=2 * MAX_RATING)] | None = None
@@ -58,7 +57,7 @@ class Ticket(Input):
 
     @field_validator("attributes")
     @classmethod
-    def _no_empty_lists(cls, attributes: dict[str, str | list[str]]) -> dict[str, str | list[str]]:
+    def _no_empty_lists(cls, attributes: dict[str, Attribute]) -> dict[str, Attribute]:
         for name, value in attributes.items():
             if value == []:
                 raise ValueError(f"{name!r} is an empty list, which can match nobody; give it a value")

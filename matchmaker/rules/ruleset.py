@@ -48,6 +48,9 @@ class Applied:
         self.attributes_only: bool = (
             all(part.attributes_only for part in parts.values()) if parts else rule.attributes_only
         )
+        self.first_step_ms: float = min(
+            [*self.steps_ms, math.inf, *[p.first_step_ms for p in parts.values()]]
+        )
         self.size: int = 1 + sum(part.size for part in parts.values())
 
     def clock(self, waits: Waits) -> Clock | None:
@@ -139,6 +142,16 @@ class RuleSet:
         if all(all_of_type([table.get(name) for table in tables], want) for name, want in self.reads.items()):
             return tickets
         return [t for t in tickets if not any(self.problem_with(m.attributes or {}) for m in t.members)]
+
+    def gave_way(self, lineup: Lineup, waits: Waits) -> dict[str, str]:
+        """Of a valid lineup: the preferences that are `broken`, and the rules that hold only as `relaxed`."""
+        found, at_once = {}, Waits(0, 0, 0, waits.now_ms)
+        for each in self.hard + self.preferred:
+            if each.rule.weight is not None and each.measure(lineup, waits):
+                found[each.name] = "broken"
+            elif each.first_step_ms <= waits.oldest and each.measure(lineup, at_once):
+                found[each.name] = "relaxed"
+        return found
 
     def regions(self, lineup: Lineup, waits: Waits) -> frozenset[Any] | None:
         """Where the rules allow a valid lineup to play; None for anywhere."""

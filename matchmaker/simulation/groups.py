@@ -14,6 +14,8 @@ from matchmaker.store.planning.candidates import worst_pings
 # Narrow at the ends, where partners are scarce.
 _BAND_SHARES = (0.02, 0.1, 0.3, 0.7, 0.9, 0.98)
 _ROUND_STEPS = 10
+# An attribute that rules read gets a table only if it has this few values.
+_MOST_VALUES = 12
 
 # By dimension and then by group, the places of its tickets in the traffic.
 Groups = dict[str, dict[str, list[int]]]
@@ -32,6 +34,9 @@ def divide(traffic: Traffic, variants: Sequence[Variant]) -> Groups:
     groups["party"] = dict(sorted(groups["party"].items(), key=lambda group: int(group[0])))
     for name in dict.fromkeys(name for v in variants for name in (*v.queue.split_by, *v.queue.overlap)):
         groups[f"attributes.{name}"] = _by_attribute(tickets, name)
+    for name in dict.fromkeys(name for v in variants for name in v.rules.named_rules.reads):
+        if len(found := _by_attribute(tickets, name)) <= _MOST_VALUES:
+            groups[f"attributes.{name}"] = found
     return {dimension: found for dimension, found in groups.items() if len(found) > 1}
 
 
@@ -45,8 +50,8 @@ def _by(tickets: Sequence[Ticket], names: Callable[[Ticket], Iterable[str]]) -> 
 
 def _by_attribute(tickets: Sequence[Ticket], name: str) -> dict[str, list[int]]:
     def values(ticket: Ticket) -> set[str]:
-        value = ticket.attributes.get(name, "none")
-        return {value} if isinstance(value, str) else set(value)
+        own = [player.attributes.get(name, ticket.attributes.get(name, "none")) for player in ticket.players]
+        return {str(item) for value in own for item in (value if isinstance(value, list | dict) else [value])}
 
     return _by(tickets, values)
 

@@ -14,6 +14,7 @@ from typing import Any, Literal
 from matchmaker.client import Client
 from matchmaker.config.durations import ms
 from matchmaker.errors import MatchmakerError
+from matchmaker.models.realm import RuleStatus
 from matchmaker.simulation.lineups import Lineups, Treatment
 from matchmaker.simulation.memory import MemoryStore
 from matchmaker.simulation.traffic import Arrival, Demand, Traffic, comeback, rating_of
@@ -57,8 +58,12 @@ def play(
     tick: float | None = None,
     progress: Callable[[float], object] = lambda seconds: None,
     redis: Any = None,
+    rules: dict[str, RuleStatus] | None = None,
 ) -> list[Fate]:
-    """Tickets arrive and leave at their own millisecond, and a worker does all that is due every `tick`."""
+    """Tickets arrive and leave at their own millisecond, and a worker does all that is due every `tick`.
+
+    `rules` is filled with how often each named rule gave way.
+    """
     run = _Run(variant, traffic, MemoryStore() if redis is None else redis)
     at_ms, end_ms = 0, ms(traffic.duration)
     while at_ms < end_ms:
@@ -69,6 +74,8 @@ def play(
     for fate in run.fates.values():
         if fate.outcome == "waiting":
             fate.waited = (end_ms - ms(fate.arrival.at)) / 1000
+    if rules is not None and variant.queue.rules:
+        rules |= run.rule_statuses(variant.queue_name)
     return list(run.fates.values())
 
 
@@ -96,6 +103,9 @@ class _Run:
     def _schedule(self, at_ms: int, action: Callable[..., object], *arguments: object) -> None:
         bound: Callable[[], object] = partial(action, *arguments)
         heapq.heappush(self._agenda, (at_ms, next(self._order), bound))
+
+    def rule_statuses(self, queue: str) -> dict[str, RuleStatus]:
+        return self._client.internal.rule_counts(queue)
 
     def automatic_tick(self) -> float:
         return min(max(median(self._recent_waits) / _TICKS_PER_WAIT, _SHORTEST_TICK), _LONGEST_TICK)

@@ -14,6 +14,7 @@ from matchmaker.files.ratings import RatingFile
 from matchmaker.matching.pool.entries import Member
 from matchmaker.models.fields import POINTS_PER_MU
 from matchmaker.models.tickets import Ticket
+from matchmaker.simulation.attributes import draw_party, made_up_attributes, needs_pings
 from matchmaker.simulation.geography import Geography
 from matchmaker.simulation.traffic import (
     DEFAULT_DURATION,
@@ -76,11 +77,15 @@ class _Population:
         for team in queues[0].layout:
             seats.update(team.roles)
         self._roles, self._all_roles = demand.roles or seats, list(seats)
-        pinged = demand.regions or demand.pings or any(queue.max_rtt for queue in queues)
+        pinged = demand.regions or demand.pings or any(q.max_rtt or needs_pings(q) for q in queues)
         self._geography = Geography(demand) if pinged else None
         needed = [name for queue in queues for name in (*queue.split_by, *queue.overlap)]
-        self._attributes = dict.fromkeys(needed, _ONE_VALUE) | dict(demand.attributes)
-        self._check(needed)
+        self._attributes = {name: demand.attributes.get(name, _ONE_VALUE) for name in needed}
+        made_up = made_up_attributes(queues, demand.attributes)
+        self._of_players = {name: each for name, each in made_up.items() if name not in needed}
+        self._attribute_rng = demand.random("attributes")
+        self._rating_from = [queue.rating_from for queue in queues if queue.rating_from]
+        self._check([*needed, *made_up])
 
     def _check(self, needed: Sequence[str]) -> None:
         demand, rules = self._demand, [variant.rules for variant in self._variants]
@@ -100,7 +105,9 @@ class _Population:
                 raise Invalid(f"--sides: {problem}")
         for name in demand.attributes:
             if name not in needed:
-                raise Invalid(f"--attribute: {shorten(name)} is not in the queue's split_by or overlap")
+                raise Invalid(
+                    f"--attribute: {shorten(name)} is not in the queue's split_by or overlap, or its rules"
+                )
 
     def _misfit(self, roles: Sequence[tuple[str, ...]], sides: Sequence[str] = ()) -> str | None:
         members = [Member("", 0, roles=own) for own in roles]
@@ -114,6 +121,11 @@ class _Population:
             {"id": f"{ticket_id}p{number}", "roles": self._accepted(own), **skill}
             for number, (own, skill) in enumerate(zip(roles, self._party_skills(size)), 1)
         ]
+        if self._of_players or self._rating_from:
+            for player, own in zip(players, draw_party(self._of_players, size, self._attribute_rng)):
+                player["attributes"] = dict.fromkeys(self._rating_from, player["rating"]) | own
+                if self._rating_from:
+                    player["rating"] = round(player["attributes"][self._rating_from[0]])
         fields: dict[str, Any] = {
             "allow_bots": rngs["rest"].random() < self._demand.allow_bots,
             "attributes": {name: _draw(values, rngs["rest"]) for name, values in self._attributes.items()},
@@ -198,7 +210,8 @@ class _Population:
             notes.append(f"Regions: {_shares(self._geography.homes)}; pings {self._geography.source}.")
         if any(variant.queue.bots_after is not None for variant in self._variants):
             notes.append(f"Bots: {demand.allow_bots:.0%} of tickets allow them.")
-        return notes + [f"Attribute {name}: {_shares(values)}." for name, values in self._attributes.items()]
+        attributes = self._attributes | {name: each.shares for name, each in self._of_players.items()}
+        return notes + [f"Attribute {name}: {_shares(values)}." for name, values in attributes.items()]
 
 
 def _draw(weights: Weights, rng: random.Random) -> str:

@@ -10,6 +10,7 @@ from matchmaker.files.tickets import TicketFile, TicketRow
 from matchmaker.models.tickets import Player, Ticket
 from matchmaker.rating.models import model_of
 from matchmaker.rating.skill import points
+from matchmaker.rules.attributes import attributes_of
 from matchmaker.simulation.population import read_ratings
 from matchmaker.simulation.traffic import (
     DEFAULT_PATIENCE,
@@ -29,7 +30,7 @@ from matchmaker.simulation.variants import Variant
 def replay(path: str, demand: Demand, variants: Sequence[Variant]) -> Traffic:
     """A file without arrival times gets generated ones, and then generated patience too."""
     queue = variants[0].queue_name
-    file = TicketFile(path, queue)
+    file = TicketFile(path, queue, {queue: variants[0].queue})
     rows = list(islice((row for row in file if row.ticket.queue == queue), MAX_TICKETS + 1))
     if not rows:
         raise Invalid(f"{file.name}: has no ticket for queue {queue!r}; choose its queue with --queue")
@@ -85,7 +86,14 @@ def _rated(tickets: list[Ticket], demand: Demand, variant: Variant, notes: list[
     stored = dict(read_ratings(demand.ratings)) if demand.ratings else {}
     unknown: set[str] = set()
 
-    def rated(player: Player) -> Player:
+    def rated(ticket: Ticket, player: Player) -> Player:
+        if (name := variant.queue.rating_from) is not None:
+            value = attributes_of(player.attributes, ticket.attributes, variant.queue.defaults).get(
+                name or ""
+            )
+            return player.model_copy(
+                update={"rating": points(value) if isinstance(value, int | float) else 0}
+            )
         if player.rating is not None or player.mu is not None:
             return player
         if player.id in stored:
@@ -95,7 +103,10 @@ def _rated(tickets: list[Ticket], demand: Demand, variant: Variant, notes: list[
         unknown.add(player.id)
         return player.model_copy(update={"rating": points(model_of(variant.board).initial().rating)})
 
-    tickets = [ticket.model_copy(update={"players": list(map(rated, ticket.players))}) for ticket in tickets]
+    tickets = [
+        ticket.model_copy(update={"players": [rated(ticket, p) for p in ticket.players]})
+        for ticket in tickets
+    ]
     if unknown:
         notes.append(f"Ratings: {len(unknown):,} players have none and count as newcomers; see --ratings.")
     return tickets

@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from matchmaker.models.realm import RuleStatus
 from matchmaker.simulation.groups import Groups
 from matchmaker.simulation.playback import Fate
 from matchmaker.simulation.traffic import Traffic
@@ -62,9 +63,17 @@ class Summary:
     overall: Figures
     groups: dict[str, dict[str, Figures]]
     notes: list[str]
+    # By named rule, the shares of the matches in which it was `relaxed` or `broken`.
+    rules: dict[str, dict[str, float]]
 
 
-def summarize(variant: Variant, traffic: Traffic, fates: Sequence[Fate], groups: Groups) -> Summary:
+def summarize(
+    variant: Variant,
+    traffic: Traffic,
+    fates: Sequence[Fate],
+    groups: Groups,
+    rules: Mapping[str, RuleStatus] | None = None,
+) -> Summary:
     def of_group(places: list[int]) -> Figures:
         inside = set(places)
         own = [fate for fate in fates if fate.origin in inside]
@@ -76,17 +85,28 @@ def summarize(variant: Variant, traffic: Traffic, fates: Sequence[Fate], groups:
     if refused := [fate for fate in fates if fate.refusal]:
         first = f"{refused[0].arrival.ticket.id}: {refused[0].refusal}"
         notes.append(f"Refused under {variant.label}: {len(refused):,}, starting with {first}.")
+    matches = len({fate.match_id for fate in fates if fate.match_id})
+    gave_way = {
+        name: {how: round(count / max(matches, 1), _PLACES) for how, count in status}
+        for name, status in (rules or {}).items()
+    }
+    for name, shares in gave_way.items():
+        how = " and ".join(f"{how} in {share:.1%}" for how, share in shares.items() if share)
+        notes.append(
+            f"Rule {name} under {variant.label}: {how + ' of matches' if how else 'never gave way'}."
+        )
     return Summary(
         label=variant.label,
         queue=variant.queue_name,
         duration=traffic.duration,
-        matches=len({fate.match_id for fate in fates if fate.match_id}),
+        matches=matches,
         overall=_figures(fates, starved=False),
         groups={
             dimension: {name: of_group(places) for name, places in named.items()}
             for dimension, named in groups.items()
         },
         notes=notes,
+        rules=gave_way,
     )
 
 

@@ -19,6 +19,7 @@ from matchmaker.lifecycle.placing import Outlook
 from matchmaker.models.fields import NAME, checked, new_id
 from matchmaker.models.ratings import Season
 from matchmaker.models.realm import QueueState
+from matchmaker.rules.registry import STORED
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.versions import FIRST_FORMAT, FORMAT
 from matchmaker.store.redis.requests import Eval, Op, pairs, text
@@ -174,7 +175,7 @@ class Realm:
         version = meta.get("version", "").encode()
         if version != self.settings.version:
             try:
-                config = Config.model_validate_json(meta.get("config", "{}"))
+                config = Config.model_validate_json(meta.get("config", "{}"), context=STORED)
                 retired = Config.model_validate_json(meta.get("retired", "{}"))
             except ValidationError as error:
                 problem = Invalid.from_validation(error)

@@ -15,6 +15,7 @@ from matchmaker.cli.devstack.traffic import made_up_ticket
 from matchmaker.cli.output import json_line
 from matchmaker.cli.wording import show_ticket
 from matchmaker.config import Config
+from matchmaker.files.attributes import with_typed_attributes
 from matchmaker.files.tickets import TicketFile
 from matchmaker.models.fields import checked
 from matchmaker.models.tickets import Player, Ticket
@@ -87,7 +88,9 @@ def enqueue(
     if file is not None:
         # Rows may name their own queues.
         needed = queue is not None or len(config.queues) <= 1
-        tickets = TicketFile(file, arguments.the_one("queue", queue, config.queues) if needed else None)
+        tickets = TicketFile(
+            file, arguments.the_one("queue", queue, config.queues) if needed else None, config.queues
+        )
         total = count_valid(tickets, config)
         submit_all(context, ((row.line, row.ticket) for row in tickets), total, tickets.name)
     elif count:
@@ -112,7 +115,10 @@ def _real_effects(config: Config, queue: str) -> Iterator[str]:
 def _one(context: Context, queue: str | None, fields: dict[str, Any]) -> None:
     if queue is None:
         queue = arguments.the_one("queue", None, context.client.get_config().queues)
-    state = context.client.submit({"queue": queue, **fields})
+    ticket = checked(_TICKET, {"queue": queue, **fields}, "ticket")
+    if ticket.attributes:
+        ticket = with_typed_attributes(ticket, context.client.get_config().queues.get(queue))
+    state = context.client.submit(ticket)
     (json_line if context.json else show_ticket)(state)
 
 
@@ -165,4 +171,6 @@ def _made_up(
         fields |= of_ticket
         if attributes:
             fields["attributes"] = attributes | fields["attributes"]
-        yield number, checked(_TICKET, fields, "ticket")
+        for name in of_ticket.get("attributes", ()):
+            player.get("attributes", {}).pop(name, None)
+        yield number, with_typed_attributes(checked(_TICKET, fields, "ticket"), rules)

@@ -14,6 +14,7 @@ from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.gc_tuning import spare_the_collector
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.errors import Invalid
+from matchmaker.models.realm import RuleStatus
 from matchmaker.simulation import options, tables
 from matchmaker.simulation.curves import Curves, curves
 from matchmaker.simulation.groups import divide
@@ -97,7 +98,7 @@ def _time(low: float, high: float) -> Callable[[str], float]:
     "--attribute",
     "NAME:SHARES",
     options.attribute,
-    "Values to split or overlap by: map:a=3,b=1.",
+    "Values of an attribute: map:a=3,b=1 or level:1..50.",
     multiple=True,
 )
 @_option("--allow-bots", "SHARE", _number(0, 1), "The share of tickets that accept bots.")
@@ -182,10 +183,11 @@ def _play_all(
         task = bar.add_task("", total=traffic.duration * len(variants))
         for variant in variants:
             bar.update(task, description=plain(variant.label))
-            fates = play(variant, traffic, tick, partial(bar.advance, task))
+            rules: dict[str, RuleStatus] = {}
+            fates = play(variant, traffic, tick, partial(bar.advance, task), rules=rules)
             if all(fate.refusal for fate in fates):
                 raise Invalid(f"{variant.label} refuses every ticket: {fates[0].refusal}")
-            summaries.append(summarize(variant, traffic, fates, groups))
+            summaries.append(summarize(variant, traffic, fates, groups, rules))
             plotted.append(curves(fates, traffic.duration))
     return summaries, plotted
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from matchmaker.config.queues import QueueConfig
 from matchmaker.models.fields import new_id
+from matchmaker.simulation.attributes import draw_party, made_up_attributes, needs_pings
 
 _MEAN_RATING = 1500
 _RATING_DEVIATION = 350
@@ -28,8 +29,12 @@ def made_up_ticket(name: str, queue: QueueConfig, rng: random.Random, label: str
         player["roles"] = rng.choices([*roles], [*roles.values()])
     if queue.loadouts:
         player["loadout"] = rng.choice(queue.loadouts)
-    if queue.max_rtt:
-        limit = min(queue.max_rtt.at(0), _USUAL_RTT_LIMIT)
+    if queue.rules or queue.rating_from:
+        (player["attributes"],) = draw_party(made_up_attributes([queue], {}), 1, rng)
+        if queue.rating_from:
+            player["attributes"][queue.rating_from] = rating
+    if queue.max_rtt or needs_pings(queue):
+        limit = min(queue.max_rtt.at(0), _USUAL_RTT_LIMIT) if queue.max_rtt else _USUAL_RTT_LIMIT
         home = rng.choice(_REGIONS)
         player["rtt"] = {r: int(limit * rng.uniform(*(_NEAR if r == home else _FAR))) for r in _REGIONS}
     if queue.split_by or queue.overlap:

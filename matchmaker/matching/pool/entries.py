@@ -53,3 +53,5 @@ class Plan:
     region: str | None = None
     attributes: dict[str, str] = field(default_factory=dict)
     backfill_of: str | None = None
+    # Named rules that it keeps only because they `relaxed`, and the preferences that it has `broken`.
+    gave_way: Mapping[str, str] | None = None

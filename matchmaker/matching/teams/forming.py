@@ -47,9 +47,11 @@ def form_match(
         if not (rules.named and penalty) or penalty(moved) <= penalty(split):
             split = moved
     plan = line_up(rules, split, bots, roles)
-    if rules.named_rules.choose_region:
+    if rules.named_rules:
         lineup = Lineup([[entry.ticket for entry in team] for team in split], rules.seats.names)
-        if regions := rules.named_rules.regions(lineup, Waits.of(plan.tickets, run.now_ms)):
+        waits = Waits.of(plan.tickets, run.now_ms)
+        plan.gave_way = rules.named_rules.gave_way(lineup, waits)
+        if rules.named_rules.choose_region and (regions := rules.named_rules.regions(lineup, waits)):
             plan.region = best_of(regions, plan.tickets, rules.queue.region_by)
     return plan
 

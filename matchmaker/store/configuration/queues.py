@@ -1,5 +1,6 @@
 """A queue's configuration, compiled for the planner and for `join.lua`."""
 
+import logging
 import math
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,7 @@ from matchmaker.matching.solver.progress import Progress
 from matchmaker.models.fields import MAX_POOLS
 from matchmaker.models.realm import QueueState
 from matchmaker.rating.models import model_of
+from matchmaker.rules.registry import MissingKind
 from matchmaker.rules.schedule import Schedule
 from matchmaker.store.configuration.arrival import lua_can_match, shortcut_can_match
 from matchmaker.store.format.records import board_keys, encode_skill
@@ -35,7 +37,20 @@ class Queue:
         self.percentile = self.config.match_by == "percentile"
         # By pool, what this process's last pass over it left for the next.
         self.progress: dict[str, Progress] = {}
+        # Why this process can do nothing with the queue, if it lacks a plug-in.
+        self.lacks = "; ".join(
+            f"queue {self.name!r} needs the kind {rule.kind!r} for its rule {name!r}, which this process"
+            " lacks; install the plug-in here too"
+            for name, rule in self.config.rules.items()
+            if isinstance(rule, MissingKind)
+        )
+        self._warned = False
         self.status, self.status_ms = first_status(self.realm_config, self.config)
+
+    def warn_of_lack(self) -> None:
+        if not self._warned:
+            self._warned = True
+            logging.getLogger("matchmaker.worker").error(self.lacks)
 
     @cached_property
     def rules(self) -> Rules:

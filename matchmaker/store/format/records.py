@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
-from matchmaker.models.tickets import Ticket, TicketState
+from matchmaker.models.tickets import Player, Ticket, TicketState
 from matchmaker.rating.skill import Skill
 
 # Separates the items of a list within a field.
@@ -62,9 +62,16 @@ class StoredTicket(NamedTuple):
         return from_json(self.body) if self.body else {"players": [{"rating": int(self.rating)}]}
 
     def submitted(self, ticket_id: str) -> Ticket:
-        content = self.content()
-        players = [{"id": name, **player} for name, player in zip(self.player_ids, content["players"])]
+        """Without any fields that a newer release has stored."""
+        content = _known(self.content(), Ticket)
+        players = [
+            {"id": name, **_known(own, Player)} for name, own in zip(self.player_ids, content["players"])
+        ]
         return Ticket.model_validate({**content, "id": ticket_id, "queue": self.queue, "players": players})
+
+
+def _known(fields: dict[str, Any], model: type[Ticket | Player]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name in model.model_fields}
 
 
 def queue_of(pool: str) -> str:

@@ -12,6 +12,7 @@ from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import shortages
 from matchmaker.store.history.access import backlog
 from matchmaker.store.monitoring import quality
+from matchmaker.store.monitoring.rule_counts import rule_statuses
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Op, pairs
 
@@ -107,6 +108,8 @@ def _queue(queue: Queue, counts: Mapping[str, int], waiting: int, oldest_wait: f
         bot_waits=histogram("bot_wait", WAIT_BOUNDS, 1000),
         spreads=spreads,
         quality=quality.histograms(count),
+        rules=rule_statuses(queue.config, count),
+        unfinished_searches=count("unfinished_searches"),
     )
 
 

@@ -28,6 +28,7 @@ _TICKETS_PER_SCAN = 500
 _OPENINGS_PER_SCAN = 100
 _PLAYERS_PER_RECALL = 1_000
 _SCRIPTS_PER_STEP = 5
+_OFFER_AGAIN_MS = 250
 _POOLS_WITH_PROGRESS = 16
 
 
@@ -62,6 +63,11 @@ class Pass:
                 raise Stale
             if queue is None or queue.state == "paused":
                 yield from self._release("end", None)
+                return False
+            if queue.lacks:
+                queue.warn_of_lack()
+                # Another worker may have the kind.
+                yield from self._release("end", now_ms + _OFFER_AGAIN_MS)
                 return False
             if abs(now_ms - self._leased_ms) > LEASE_MS // 3 and not (yield from self._renew()):
                 return False
@@ -102,7 +108,8 @@ class Pass:
 
     def _release(self, action: str, due_ms: int | None) -> Op[bool]:
         due = "" if due_ms is None else str(due_ms)
-        _, held = yield from self._realm.run("release", self._pool, self._token, action, due)
+        unfinished = str(self._progress.unfinished)
+        _, held = yield from self._realm.run("release", self._pool, self._token, action, due, unfinished)
         return bool(held)
 
     def _scan_tickets(self, queue: Queue) -> Op[None]:

@@ -14,6 +14,7 @@ from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.matches.recent import to_remember
 from matchmaker.store.matches.snapshots import Amendment, Snapshot
 from matchmaker.store.monitoring.quality import tally
+from matchmaker.store.monitoring.rule_counts import tally_rules
 
 
 def proposal(
@@ -41,6 +42,8 @@ def proposal(
     }
     if entry["kind"] == "human" and queue.config.match_size > 2 and len(plan.teams) > 1:
         entry["counts"] = tally(queue.name, plan)
+    if plan.gave_way:
+        entry["counts"] = entry.get("counts", {}) | tally_rules(queue.name, plan.gave_way)
     if queue.status == "ready" and queue.config.remembers_ms:
         seats = [
             (seat["id"], team["name"], "off_role" in seat)

@@ -3,6 +3,7 @@
 from matchmaker.config import Config
 from matchmaker.matching import explain as reasons
 from matchmaker.models.tickets import Explanation
+from matchmaker.rules.registry import STORED
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import shortage_for
 from matchmaker.store.format.records import StoredTicket, id_in
@@ -38,12 +39,14 @@ def explain(realm: Realm, ticket_id: str) -> Op[Explanation]:
         **state.model_dump(exclude={"id", "assignment"}),
     )
     queue = settings.queues.get(state.queue)
-    if queue and state.status == "waiting":
+    if queue and queue.lacks and state.status == "waiting":
+        told.summary = f"It cannot be explained here: {queue.lacks}."
+    elif queue and state.status == "waiting":
         yield from _diagnose(realm, queue, stored, told)
     elif stored.terms:
         revision, _, pace_ms = stored.terms.partition(":")
         _, (applied,) = yield from realm.read(("HGET", "configs", revision))
-        if applied and state.queue in (config := Config.model_validate_json(applied)).queues:
+        if applied and state.queue in (config := Config.model_validate_json(applied, context=STORED)).queues:
             rules = Queue(state.queue, config, "open").rules
             own = rules.limits_at(round(state.waited * 1000))
             told.limits = rules.limits_at(int(pace_ms)) | {key: own[key] for key in own if key == "max_rtt"}

@@ -38,6 +38,8 @@ def _submit_together(realm: Realm, tickets: list[TicketLike]) -> Op[list[Outcome
     if len(tickets) == 1 and type(ticket) is Ticket and (queue := settings.queues.get(ticket.queue)):
         try:
             pool, row, plain = pack(queue, ticket)
+            if ticket.attributes:
+                yield from _make_room_for(realm, ticket)
             _, line = yield from realm.run(
                 "join",
                 b"{%b}" % queue.for_lua,
@@ -90,6 +92,12 @@ def pack(queue: Queue, ticket: Ticket, replaces: str = "") -> tuple[str, str, bo
     return filing.pool, row, plain
 
 
+def _make_room_for(realm: Realm, ticket: Ticket) -> Op[None]:
+    """In the first format, a ticket's attributes are text or lists."""
+    if not all(isinstance(value, str | list) for value in ticket.attributes.values()):
+        yield from realm.upgrade_format()
+
+
 def _or_raise(outcome: Outcome) -> TicketState:
     if isinstance(outcome, MatchmakerError):
         raise outcome
@@ -124,6 +132,8 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
             except Invalid as error:
                 ticket = error
             else:
+                if ticket.attributes:
+                    yield from _make_room_for(realm, ticket)
                 rows.append(row)
                 pools[pool] = queue
                 all_plain = all_plain and plain

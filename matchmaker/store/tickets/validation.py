@@ -14,6 +14,8 @@ from matchmaker.store.configuration.queues import Queue
 
 def check_ticket(queue: Queue, ticket: Ticket) -> None:
     config = queue.config
+    if queue.lacks:
+        raise Invalid(queue.lacks)
     if len({player.id for player in ticket.players}) < len(ticket.players):
         raise Invalid("players: one player is on the ticket twice")
     check_loadouts(config, ticket.players)
