@@ -1,19 +1,16 @@
 """The whole configuration of a realm."""
 
 import os
-import tomllib
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StrictBool, ValidationError, model_validator
+from pydantic import Field, StrictBool, model_validator
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import Delay, Lifetime, Span
 from matchmaker.config.ladders import LadderConfig
 from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.config.queues import QueueConfig
-from matchmaker.encoding import decode
-from matchmaker.errors import Invalid
+from matchmaker.config.toml_files import load_toml
 from matchmaker.models.fields import Input, Name
 
 MAX_QUEUES = 1_000
@@ -43,26 +40,7 @@ class Config(Input):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a TOML file. Whatever is wrong with it raises `Invalid`."""
-        try:
-            text = decode(Path(path).read_bytes(), str(path))
-            if not text.strip():  # A failed save must not pass for a realm with no queues.
-                raise Invalid(f"{path}: the file is empty; add a queue, such as [queues.duel]")
-            return cls.model_validate(tomllib.loads(text))
-        except ValidationError as error:
-            raise Invalid.from_validation(error, str(path)) from None
-        except Invalid:
-            raise
-        except tomllib.TOMLDecodeError as error:
-            # Text pasted from a page or a word processor looks right, so name what cannot be seen.
-            pasted = any(char in text for char in "\N{NO-BREAK SPACE}\u201c\u201d")
-            hint = "; the file has no-break spaces or curly quotes, so retype those" if pasted else ""
-            raise Invalid(f"{path}: {error}{hint}") from None
-        except RecursionError:
-            raise Invalid(f"{path}: a value is nested too deeply") from None
-        except OSError as error:
-            raise Invalid(f"{path}: cannot be read: {error.strerror or error}") from None
-        except ValueError as error:
-            raise Invalid(f"{path}: {error}") from None
+        return load_toml(cls, path, "add a queue, such as [queues.duel]")
 
     def boards_in_use(self) -> list[tuple[str, str]]:
         """The path of each rated queue and ladder, and its board."""

@@ -1,7 +1,7 @@
 """`matchmaker worker`."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,6 +27,7 @@ def _setting(flag: str, **details: Any) -> Callable[[_Command], _Command]:
 
 @click.command()
 @_setting("--game-server", metavar="MODULE:OBJECT|URL", help="Where matches are placed, with [delivery].")
+@_setting("--agones", type=click.Path(path_type=Path), metavar="FILE", help="Place matches on Agones fleets.")
 @_setting(
     "--concurrency",
     type=click.IntRange(1, _MOST_CONCURRENCY),
@@ -54,6 +55,7 @@ def _setting(flag: str, **details: Any) -> Callable[[_Command], _Command]:
 def worker(
     context: Context,
     game_server: str | None,
+    agones: Path | None,
     concurrency: int,
     rq_redis: str | None,
     alive_file: Path | None,
@@ -70,9 +72,13 @@ def worker(
       matchmaker worker
       matchmaker worker --game-server mygame.fleet:server
       matchmaker worker --game-server https://fleet.example/matches
+      matchmaker worker --agones agones.toml
     """
-    server, name = _game_server(game_server) if game_server else None, worker_name()
+    if game_server and agones:
+        raise click.UsageError("give --game-server or --agones, not both")
+    name = worker_name()
     log_to_stderr(log_level, worker=name, realm=context.realm)
+    server = _game_server(game_server) if game_server else _agones(agones) if agones else None
     options: dict[str, Any] = {"rq_url": rq_redis, "concurrency": concurrency, "alive_file": alive_file}
     spare_the_collector()
     working = Worker(context.url, context.realm, server, name=name, **options)
@@ -83,20 +89,28 @@ def worker(
 def _metrics(host: str, port: int | None, realm: str, working: Worker) -> AbstractContextManager[None]:
     if port is None:
         return nullcontext()
-    try:
+    with _http_extra("--metrics-port"):
         from matchmaker.http.own_metrics import serving_metrics
-    except ModuleNotFoundError:
-        raise Invalid("--metrics-port needs the http extra: pip install 'redis-matchmaker[http]'") from None
     return serving_metrics(host, port, realm, working.vitals)
 
 
 def _game_server(name: str) -> object:
     if not name.lower().startswith(("http://", "https://")):
         return game_servers.load(name)
-    try:
+    with _http_extra("a game server's URL"):
         from matchmaker.http.webhooks import WebhookGameServer
-    except ModuleNotFoundError:
-        raise Invalid(
-            "a game server's URL needs the http extra: pip install 'redis-matchmaker[http]'"
-        ) from None
     return WebhookGameServer(name)
+
+
+def _agones(path: Path) -> object:
+    with _http_extra("--agones"):
+        from matchmaker.fleets.agones import AgonesGameServer
+    return AgonesGameServer(path)
+
+
+@contextmanager
+def _http_extra(user: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError:
+        raise Invalid(f"{user} needs the http extra: pip install 'redis-matchmaker[http]'") from None
