@@ -4,11 +4,12 @@ import hashlib
 import itertools
 import random
 import re
+from contextlib import suppress
 
 import pytest
 import redis as redis_py
 
-from matchmaker import Client
+from matchmaker import Client, Conflict
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.realm import Realm
 from tests.builders import Clock, settle, solo
@@ -77,6 +78,10 @@ def play(connection, queue, delivery, seed):
     for number in range(150):
         batch = [ticket() for _ in range(rng.choice([1, 1, 1, 3, 25]))]
         answers += [getattr(answer, "code", answer) for answer in client.submit_many(batch)]
+        # The fleet is away for a while, so that a gate closes and opens again.
+        for match in [] if 60 < number < 100 else client.list_matches(status="placing", limit=100):
+            with suppress(Conflict):
+                client.assign(match.id, {})
         clock.advance(rng.choice([0, 0, 0.137, 1]))
         if rng.random() < 0.1:
             client.cancel(f"t{rng.randrange(6 * number + 1)}")

@@ -11,11 +11,13 @@ from matchmaker.matching.pool.entries import Candidate, Opening, Plan
 from matchmaker.matching.rationing import Planner, Ration, home, rationed
 from matchmaker.models.servers import Shortage
 from matchmaker.store.configuration.queues import Queue
+from matchmaker.store.format.records import StoredTicket, id_in
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs
 
 _FIRST_PROBE_PAUSE_MS = 1_000
 _PROBES_BEFORE_ROTATING = 2
+_FEWEST_OLDEST, _MOST_OLDEST = 400, 2_000
 
 
 def read_gates(realm: Realm) -> Op[tuple[int, dict[str, Gate]]]:
@@ -55,6 +57,30 @@ class Pressure:
     workers: Gate | None
     regions: dict[str, Gate]
     ration: Ration
+    # Whether the pass has only the oldest of the pool's tickets.
+    oldest_only: bool = False
+
+    @property
+    def fell_short(self) -> bool:
+        """The oldest tickets did not use the room up, so the rest of the pool must be read after all."""
+        return self.oldest_only and self.ration.made.total() < self.ration.total
+
+    def oldest(self, realm: Realm, pool: str) -> Op[list[tuple[str, str]]]:
+        """Ids and records of twice the tickets that there is room for; none if the whole pool is needed."""
+        if self.workers is None:
+            return []
+        per_match = 2 * self.queue.config.match_size
+        count = min(max(per_match * self.workers.room, _FEWEST_OLDEST), _MOST_OLDEST)
+        _, (members,) = yield from realm.read(("ZRANGE", f"arrivals:{self.queue.name}", 0, count))
+        if len(members) <= count:
+            return []
+        ids = [id_in(member) for member in members[:count]]
+        _, (records,) = yield from realm.read(("HMGET", "tickets", *ids))
+        stored = [(name, record, StoredTicket.parse(record)) for name, record in zip(ids, records) if record]
+        found = [(name, record) for name, record, t in stored if t.pool == pool and t.status == "waiting"]
+        if found:
+            self.oldest_only, self.ration.total = True, min(self.workers.room, max(count // per_match, 1))
+        return found
 
     def plan(
         self, planner: Planner, tickets: Sequence[Candidate], openings: Sequence[Opening]
@@ -67,6 +93,7 @@ class Pressure:
     def settle(self, realm: Realm, due_ms: int | None) -> Op[int | None]:
         """Charge the matches made, and bring the pool's next pass forward if any were held back."""
         ration, made = self.ration, self.ration.made.total()
+        ration.total_held |= self.oldest_only
         uses = [
             {
                 "gate": gate_name(self.queue.name, region),
@@ -87,6 +114,8 @@ class Pressure:
         now_ms, _ = yield from realm.run("spend", to_json(uses))
         # With jitter, the pools behind one gate take turns at coming first.
         times = [now_ms + pause_ms(gate.again_ms, min(gate.probes, 2), str(now_ms)) for gate in holding]
+        if self.oldest_only and self.workers and 0 < made < self.workers.room:
+            times.append(now_ms)
         return min(times if due_ms is None else [*times, due_ms], default=None)
 
 

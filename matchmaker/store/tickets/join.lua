@@ -95,10 +95,11 @@ local function join(t, position)
   local pool_key = keyed(t.pool).key
   -- The second result is the group's region or, with no group, whether the search proved that there is none.
   local group, found_out
-  if q.arrival and t.size == '1' and not old then
+  -- Behind a closed gate only the planner makes matches, for those who have waited longest.
+  local gated = q.delivered and (t.facts == '' and held_back(q.name, '') or closed(gate(WORKERS_GATE)))
+  if q.arrival and t.size == '1' and not old and not gated then
     group, found_out = (q.arrival == 'duel' and closest_partner or tightest_group)(q, pool_key, t)
   end
-  -- Behind a closed gate only the planner makes matches, for those who have waited longest.
   if group and q.delivered and held_back(q.name, found_out) then group, found_out = nil, false end
   if group then
     local id = ARGV[5]:sub(16 * position - 15, 16 * position)

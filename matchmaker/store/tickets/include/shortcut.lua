@@ -46,6 +46,8 @@ if ARGV[6] ~= '' then
     local g = gates[j] and cjson.decode(gates[j])
     held_back = held_back or g and g.lapses > now_ms and (g.closed_at or INF) <= now_ms
   end
+  -- No partner is looked for, and the planner is due at once.
+  if held_back then whole, near, levels, first_step_ms = false, {}, {}, '0' end
 
   for i = 1, n do
     local id, player_id, hold = ids[i], names[i], ids[i]
@@ -67,7 +69,7 @@ if ARGV[6] ~= '' then
     end
 
     local rating = scores[i]
-    if not whole then
+    if not (whole or held_back) then
       near, levels = call('ZRANGEBYSCORE', pool_key, widest and format('%d', rating - widest) or '-inf',
         widest and format('%d', rating + widest) or '+inf', 'LIMIT', '0', format('%d', WHOLE_WINDOW_ROWS)), {}
       for j = 1, #near do levels[j] = tonumber(match(near[j], '^%x+ 1 (%S+)')) end
@@ -112,7 +114,6 @@ if ARGV[6] ~= '' then
       too_new[best] = INF
     end
     if unsure then break end
-    if partner and held_back then partner, first_step_ms = nil, '0' end
     local band = max(LOWEST_BAND, min(HIGHEST_BAND, floor((partner and levels[best] or rating) / BAND_POINTS)))
     local w = waits[band]
     if not w then
