@@ -142,3 +142,11 @@ def test_no_split_of_two_teams_is_cheaper(seed):
     match = fair(pool, team_size=4, roles=roles, fair_weights=given)
     chosen, weights = [{seat[0] for seat in team.seats} for team in match.teams], FairWeights(**given)
     assert cost(chosen, roles, weights) == pytest.approx(min(cost(split, roles, weights) for split in splits))
+
+
+def test_fractional_ratings_are_not_rounded_away():
+    pool = [ticket(name, 1) for name in "abcd"]
+    for each, exact in zip(pool, (1.4, 1.3, 0.6, 0.7)):
+        each.rating = each.members[0].exact_rating = exact
+        each.members[0].attributes = {"skill": exact}
+    assert teams(fair(pool, team_size=2, rating_from="skill")) == [["a", "c"], ["b", "d"]]

@@ -13,14 +13,14 @@ class TeamView(NamedTuple):
     """All that the cost needs to know of one team."""
 
     strength: float
-    best: int
+    best: float
     # Players who came in a party, not counting the first of each.
     partners: int
     doubt: float
     role_cost: float
     # Its players' roles and ratings, by role and then best first.
     roles: Sequence[str]
-    ratings: Sequence[int]
+    ratings: Sequence[float]
     ids: Sequence[str]
 
 
@@ -36,45 +36,52 @@ class Costs:
         # Between equal teams, the mean gap of like against like is at least the gap between their means.
         level = len(set(sizes)) == 1 and not any(self.handicaps)
         self._least_per_point = weights.odds + level * weights.like
-        has_roles, doubt = rules.seats.has_roles, rules.odds.doubt
+        self._sizes, self._tickets = sizes, len(group)
+        wishes = [member.roles if rules.seats.has_roles else ("",) for member in members]
+        # Whether every player's role is known, whichever team they are on.
+        self._settled = set(map(len, wishes)) == {1}
+        spare, doubt = 0 if self._settled else weights.spare, rules.odds.doubt
         # In a fixed order, so that teams with the same wishes are given their roles alike.
         self._players = sorted(
             [
                 (
-                    member.roles if has_roles else (),
-                    weights.roles + weights.spare * member.was_off_role,
-                    member.rating,
+                    own,
+                    weights.roles + (spare and spare * member.was_off_role),
+                    member.points,
                     member.id,
                     doubt(member) if member.sigma else 0,
                     bit,
                 )
-                for member, bit in zip(members, bits)
+                for own, member, bit in zip(wishes, members, bits)
             ],
             reverse=True,
         )
-        self._ranked = not has_roles and not any(member.was_off_role for member in members)
-        # By role, the places of those who want it most. Needless if nobody can be given another.
-        flexible = has_roles and any(len(member.roles) > 1 for member in members)
+        # By role, the places of those who want it most.
         self._wanting: dict[str, list[int]] = {}
-        for member, bit in zip(members, bits) if flexible else ():
-            if member.roles:
-                self._wanting.setdefault(member.roles[0], []).append(bit)
+        for own, bit in () if self._settled else zip(wishes, bits):
+            if own:
+                self._wanting.setdefault(own[0], []).append(bit)
 
     def at_least(self, gap: float, first: int) -> float:
         """Quickly, a cost that two teams cannot be under, from the gap in strength and the first team."""
-        off_role, ours, theirs = 0, self._layout[0].roles, self._layout[1].roles
-        for role, bits in self._wanting.items() if ours and theirs else ():
-            here = len([bit for bit in bits if bit & first])
-            off_role += max(here - ours.get(role, 0), 0) + max(len(bits) - here - theirs.get(role, 0), 0)
-        return gap * self._least_per_point + off_role * self._weights.roles
+        weights, (size, other_size) = self._weights, self._sizes
+        partners = abs(size - other_size + self._tickets - 2 * first.bit_count())
+        least = gap * self._least_per_point + partners * weights.parties
+        if self._wanting and (ours := self._layout[0].roles) and (theirs := self._layout[1].roles):
+            for role, bits in self._wanting.items():
+                here = len([bit for bit in bits if bit & first])
+                too_many = max(here - ours.get(role, 0), 0) + max(len(bits) - here - theirs.get(role, 0), 0)
+                least += too_many * weights.roles
+        return least
 
     def view(self, team: int, places: int) -> TeamView:
         wishes, reluctance, ratings, ids, doubts, _ = zip(*[p for p in self._players if p[-1] & places])
+        seats, role_cost = self._layout[team].roles, 0.0
         roles: Sequence[str] = ("",) * len(ids)
-        role_cost = 0.0
-        if seats := self._layout[team].roles:
+        if seats and self._settled:
+            (roles,) = zip(*wishes)
+        elif seats:
             roles, role_cost = assign_roles(wishes, seats, reluctance)
-        if not self._ranked:
             roles, ratings, ids = zip(*sorted(zip(roles, ratings, ids), reverse=True))
         strength = sum(ratings) / len(ids) + self.handicaps[team]
         partners = len(ids) - places.bit_count()

@@ -7,12 +7,12 @@ from itertools import combinations
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.teams.costs import Costs, TeamView
-from matchmaker.matching.teams.splits import TOLERANCE, Split, points
+from matchmaker.matching.teams.splits import TOLERANCE, Split
 
 # What the queue's rules add to a split's cost; `inf` if they forbid it.
 Penalty = Callable[[Split], float]
 
-_SWAPS_TRIED_PER_TICKET = 40
+_MOST_SWAPS_TRIED = 1_000
 
 
 def is_exact(run: Pass, group: Sequence[Entry]) -> bool:
@@ -82,10 +82,11 @@ class _Search:
         guards, other_guards = seats.guards
         mirrored = not seats.named and size == other_size
         # The rooms of both teams, then the first's places, free seats and points.
-        ways = [(seats.rooms[0], seats.rooms[1], 0, size, 0)]
-        left, total = size + other_size, 0
+        ways = [(seats.rooms[0], seats.rooms[1], 0, size, 0.0)]
+        left, total = size + other_size, 0.0
         for place, entry in enumerate(self.group):
-            (load, other_load), party, own, bit = entry.kind.loads, entry.kind.size, points(entry), 1 << place
+            (load, other_load), party, bit = entry.kind.loads, entry.kind.size, 1 << place
+            own = sum([member.points for member in entry.ticket.members])
             left, total, grown = left - party, total + own, []
             for room, other_room, places, free, sum_ in ways:
                 if load and party <= free and (room - load) & guards == guards:
@@ -106,12 +107,14 @@ class _Search:
         teams = [sum([bits[entry] for entry in team]) for team in split]
         self.offer(teams, {side: view(side, team) for side, team in enumerate(teams) if team})
         side_of = {entry: side for side, team in enumerate(split) for entry in team}
-        pairs = [(a, b) for a, b in combinations(group, 2) if a.kind.size == b.kind.size]
+        # Two tickets that are whole unnamed teams gain nothing by changing places.
+        movable = [entry for team in split for entry in team if len(team) > 1 or self.run.rules.named]
+        pairs = [(a, b) for a, b in combinations(movable, 2) if a.kind.size == b.kind.size]
         pairs.sort(key=lambda pair: abs(pair[0].rating - pair[1].rating))
-        tries, improved = _SWAPS_TRIED_PER_TICKET * len(group), bool(self.views)
+        tries, improved = _MOST_SWAPS_TRIED, bool(self.views)
         while improved:
             improved = False
-            for a, b in pairs:
+            for a, b in pairs if tries else ():
                 ours, theirs = side_of[a], side_of[b]
                 if ours == theirs or not tries:
                     continue

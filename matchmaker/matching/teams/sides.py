@@ -1,9 +1,10 @@
 """Which team plays on which side, under `sides = "random"` and `"alternate"`."""
 
-import random
 from collections.abc import Sequence
+from hashlib import blake2s
 
 from matchmaker.matching.pool.intake import Entry, Pass
+from matchmaker.matching.teams.seats import Bench
 from matchmaker.matching.teams.splits import Split
 
 # Breaks a tie in favour of a change from the last match.
@@ -14,16 +15,16 @@ def choose_sides(run: Pass, split: Split, bots: bool) -> Split:
     """The same teams, moved among sides of the same size and roles that all their tickets accept."""
     rules = run.rules
     playing = [side for side, team in enumerate(split) if team or bots]
-    # Seeded by the match, since a pass must give the same plans when it is repeated.
-    rng = random.Random(f"{run.now_ms} {next(filter(None, split))[0].ticket.seq}")
+    match, benches, names = next(filter(None, split))[0].ticket.seq, rules.seats.benches, rules.seats.names
     offers = []
-    for side in rng.sample(playing, len(playing)):
-        team, benches = split[side], rules.seats.benches
+    # Shuffled by a hash, since a pass must give the same plans when it is repeated.
+    for side in sorted(playing, key=lambda side: blake2s(b"%d %d %d" % (run.now_ms, match, side)).digest()):
+        team = split[side]
+        turns = _recent_turns(team) if rules.queue.sides == "alternate" else {}
         costs = {
-            other: _recent_turns(team, rules.seats.names[other]) if rules.queue.sides == "alternate" else 0
+            other: turns.get(names[other], 0)
             for other in playing
-            if (benches[other].size, benches[other].roles) == (benches[side].size, benches[side].roles)
-            and all(entry.kind.loads[other] for entry in team)
+            if not rules.named or _may_move(team, benches[side], benches[other], other)
         }
         offers.append((team, costs))
     # Those with the fewest choices go first, and then those who mind most.
@@ -39,14 +40,15 @@ def choose_sides(run: Pass, split: Split, bots: bool) -> Split:
     return chosen
 
 
-def _recent_turns(team: Sequence[Entry], side: str) -> float:
-    """How often the team's players have lately had this side."""
-    return sum(
-        [
-            1 + _LAST_MATCH * (age == 0)
-            for entry in team
-            for member in entry.ticket.members
-            for age, past in enumerate(member.recent.values() if member.recent else ())
-            if past.team == side
-        ]
-    )
+def _may_move(team: Sequence[Entry], bench: Bench, other: Bench, side: int) -> bool:
+    alike = (bench.size, bench.roles) == (other.size, other.roles)
+    return alike and all(entry.kind.loads[side] for entry in team)
+
+
+def _recent_turns(team: Sequence[Entry]) -> dict[str, float]:
+    """By side, how often the team's players have lately had it."""
+    turns: dict[str, float] = {}
+    for recent in [member.recent for entry in team for member in entry.ticket.members if member.recent]:
+        for age, past in enumerate(recent.values()):
+            turns[past.team] = turns.get(past.team, 0) + 1 + _LAST_MATCH * (age == 0)
+    return turns
