@@ -1,4 +1,4 @@
-# Redis, workers and the API on one machine. docs/deployment.md has more.
+# Redis, PostgreSQL, workers and the API on one machine. docs/deployment.md has more.
 #
 #   echo "MATCHMAKER_API_KEY=$(openssl rand -hex 32)" >> .env
 #   echo "MATCHMAKER_READ_ONLY_KEY=$(openssl rand -hex 32)" >> .env
@@ -20,6 +20,8 @@ x-matchmaker: &matchmaker
 x-realm: &realm
   MATCHMAKER_REDIS_URL: &redis-url ${MATCHMAKER_REDIS_URL:-redis://redis:6379/0}
   MATCHMAKER_REALM: ${MATCHMAKER_REALM:-default}
+  # Set it to nothing for no history.
+  MATCHMAKER_HISTORY_URL: ${MATCHMAKER_HISTORY_URL-postgresql://postgres@postgres/matchmaker}
 
 services:
   redis:
@@ -34,6 +36,19 @@ services:
       test: redis-cli ping | grep -q PONG
       interval: 2s
       start_period: 2m
+    restart: unless-stopped
+
+  # The history. Nothing waits for it, since matching goes on while it is away.
+  postgres:
+    image: postgres:17-alpine
+    # It has no password, and no port on this machine: only this project's containers reach it.
+    environment:
+      POSTGRES_DB: matchmaker
+      POSTGRES_HOST_AUTH_METHOD: trust
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    healthcheck:
+      test: pg_isready -h 127.0.0.1 -U postgres
+      interval: 10s
     restart: unless-stopped
 
   # Applies the configuration and exits. After editing the file: docker compose run --rm apply
@@ -124,4 +139,5 @@ secrets:
 
 volumes:
   redis:
+  postgres:
   prometheus:

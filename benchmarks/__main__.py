@@ -27,6 +27,7 @@ BENCHMARKS = [
     "overload",
     "latency",
     "ladder",
+    "history",
 ]
 
 

@@ -6,7 +6,7 @@ RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin 
 FROM base AS build
 COPY . /src
 RUN python -m venv /opt/matchmaker \
- && /opt/matchmaker/bin/pip install --constraint /src/constraints.txt "/src[http]"
+ && /opt/matchmaker/bin/pip install --constraint /src/constraints.txt "/src[http,history]"
 
 # For the monitoring profile. It imports six without requiring it.
 FROM build AS rq-dashboard

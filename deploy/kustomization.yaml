@@ -1,4 +1,4 @@
-# kubectl apply -k deploy, once the two Secrets of docs/deployment.md exist.
+# kubectl apply -k deploy, once the Secrets of docs/deployment.md exist.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: matchmaker
@@ -7,6 +7,7 @@ labels:
     includeSelectors: true
 resources:
   - kubernetes/redis.yaml
+  - kubernetes/postgres.yaml
   - kubernetes/apply.yaml
   - kubernetes/worker.yaml
   - kubernetes/api.yaml

@@ -58,11 +58,13 @@ class MatchMaker:
         }
         config = checked(_CONFIG, wanted, "MatchMaker")
 
+        # A realm in memory has no business in the environment's history.
+        history = "" if redis is None else None
         if redis is None:
             import fakeredis
 
             redis = fakeredis.FakeRedis(server=fakeredis.FakeServer())
-        self._client = Client(redis, realm)
+        self._client = Client(redis, realm, history=history)
         if not self._client.internal.apply_if_empty(config):
             raise Conflict(
                 f"realm {realm!r} is configured otherwise; give this MatchMaker a realm= of its own"

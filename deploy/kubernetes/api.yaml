@@ -28,6 +28,9 @@ spec:
             - name: MATCHMAKER_REDIS_URL
               valueFrom:
                 secretKeyRef: { name: matchmaker-redis, key: url }
+            - name: MATCHMAKER_HISTORY_URL
+              valueFrom:
+                secretKeyRef: { name: matchmaker-history, key: url, optional: true }
           envFrom:
             - secretRef: { name: matchmaker-keys }
           ports:

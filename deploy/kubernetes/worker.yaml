@@ -31,6 +31,9 @@ spec:
             - name: MATCHMAKER_REDIS_URL
               valueFrom:
                 secretKeyRef: { name: matchmaker-redis, key: url }
+            - name: MATCHMAKER_HISTORY_URL
+              valueFrom:
+                secretKeyRef: { name: matchmaker-history, key: url, optional: true }
           # With [delivery]: MATCHMAKER_GAME_SERVER and MATCHMAKER_WEBHOOK_SECRET.
           envFrom:
             - secretRef: { name: matchmaker-delivery, optional: true }

@@ -131,6 +131,21 @@ groups:
           summary: Events were dropped before every consumer group had them.
           runbook: docs/monitoring.md#matchmakereventsdropped
 
+      - alert: MatchmakerHistoryBehind
+        expr: max by (realm) (matchmaker_history_unarchived) > 5000 or max by (realm) (matchmaker_history_overdue) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Ended matches pile up in Redis, because the history does not take them.
+          runbook: docs/monitoring.md#matchmakerhistorybehind
+
+      - alert: MatchmakerHistoryDropped
+        expr: max by (realm) (increase(matchmaker_history_dropped_total[10m])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: Matches were purged before the history had them.
+          runbook: docs/monitoring.md#matchmakerhistorydropped
+
   # These need redis_exporter.
   - name: matchmaker-redis
     rules:

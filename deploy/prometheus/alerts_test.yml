@@ -131,6 +131,22 @@ tests:
           - { labels: '{alertname="MatchmakerConsumerBehind", group="silent"}', value: 1 }
           - { labels: '{alertname="MatchmakerEventsDropped", realm="now"}', value: 1 }
 
+  - name: a history that falls behind
+    interval: 1m
+    input_series:
+      - *scraped
+      - { series: 'matchmaker_history_unarchived{realm="slow"}', values: 6000x6 }
+      - { series: 'matchmaker_history_unarchived{realm="well"}', values: 400x6 }
+      - { series: 'matchmaker_history_overdue{realm="away"}', values: 1x6 }
+      - { series: 'matchmaker_history_dropped_total{realm="full"}', values: 0x5 3 }
+    promql_expr_test:
+      - eval_time: 6m
+        expr: *firing
+        exp_samples:
+          - { labels: '{alertname="MatchmakerHistoryBehind", realm="slow"}', value: 1 }
+          - { labels: '{alertname="MatchmakerHistoryBehind", realm="away"}', value: 1 }
+          - { labels: '{alertname="MatchmakerHistoryDropped", realm="full"}', value: 1 }
+
   - name: Redis's memory and disk
     interval: 1m
     input_series:

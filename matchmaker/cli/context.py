@@ -7,6 +7,7 @@ import click
 
 from matchmaker.cli.output import json_line, plain
 from matchmaker.client import Client
+from matchmaker.history.archive import HISTORY_VARIABLE
 from matchmaker.store.redis.connection import URL_VARIABLE, default_url
 
 REALM_VARIABLE = "MATCHMAKER_REALM"
@@ -15,9 +16,10 @@ _Command = TypeVar("_Command", bound=click.Command)
 
 
 class Context:
-    """`redis` is None unless it was given, by option or by environment."""
+    """`redis` and `history` are None unless they were given, by option or by environment."""
 
     redis: str | None = None
+    history: str | None = None
     realm: str = "default"
     json: bool = False
 
@@ -27,7 +29,7 @@ class Context:
 
     @cached_property
     def client(self) -> Client:
-        return Client(self.url, self.realm)
+        return Client(self.url, self.realm, history=self.history)
 
     def say(self, text: str) -> None:
         """Narration, which JSON output leaves out."""
@@ -59,6 +61,9 @@ def shared_options(command: _Command) -> _Command:
     command.params += [
         click.Option(["--redis"], metavar="URL", envvar=URL_VARIABLE, help="The Redis to use.", **shared),
         click.Option(["--realm"], metavar="NAME", envvar=REALM_VARIABLE, help="The realm to use.", **shared),
+        click.Option(
+            ["--history"], metavar="URL", envvar=HISTORY_VARIABLE, help="The SQL history.", **shared
+        ),
         click.Option(["--json"], is_flag=True, help="Print JSON lines.", **shared),
     ]
     for subcommand in getattr(command, "commands", {}).values():

@@ -34,6 +34,8 @@ _COMMANDS: dict[str, str] = {
     "status": "status:status",
     "check": "status:check",
     "match": "matches:match",
+    "player": "players:player",
+    "history": "players:history",
     "ratings": "ratings:ratings",
     "worker": "worker:worker",
     "serve": "serve:serve",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Select, literal, null, select, tuple_
+from sqlalchemy import Executable, Select, literal, null, select, tuple_
 
 from matchmaker.errors import NotFound, shorten
 from matchmaker.history.database import Database
@@ -76,7 +76,7 @@ class Reader:
             .order_by(*[column.desc() for column in _PLACE])
         )
 
-    def _rows(self, query: Select[Any]) -> list[Any]:
+    def _rows(self, query: Executable) -> list[Any]:
         with self._database.reading() as connection:
             return list(connection.execute(query))
 

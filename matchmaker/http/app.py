@@ -30,6 +30,7 @@ _ROUTERS = [
     "matches",
     "batches",
     "ratings",
+    "moderation",
     "events",
     "realm",
     "health",

@@ -46,7 +46,7 @@ def test_compose_publishes_on_loopback_only_holds_no_secret_and_mounts_files_tha
 
 
 def test_every_pod_is_unprivileged_and_limited_and_every_lasting_one_is_probed():
-    assert len(PODS) == 4
+    assert len(PODS) == 5
     for pod in PODS:
         assert pod["securityContext"]["runAsNonRoot"]
         for box in pod["containers"]:

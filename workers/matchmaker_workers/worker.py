@@ -51,6 +51,7 @@ class Worker:
         rq_url: str | None = None,
         concurrency: int = DEFAULT_CONCURRENCY,
         alive_file: Path | None = None,
+        history: str | None = None,
     ) -> None:
         if rq_url and parse(rq_url).topology == "cluster":
             raise Invalid("--rq-redis: RQ cannot run on Redis Cluster; give it a single server or Sentinel")
@@ -58,7 +59,7 @@ class Worker:
             connect(rq_url).close()
         self.name = name or worker_name()
         self._url, self._alive_file = url, alive_file
-        self._client = Client(url, realm)
+        self._client = Client(url, realm, history=history)
         self._config: Config | None = None
         self._server_checked_at: float | None = None
         self._server_problems: set[str] = set()

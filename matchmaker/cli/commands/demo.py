@@ -53,7 +53,11 @@ def demo(context: Context, ladder: bool) -> None:
             if context.json:
                 json_line(match)
             context.say(f"  {match.queue:<5} {line_up(match)}")
-        problems = [*_miscounts(matches), *stack.client.check().violations]
+        problems = [
+            *_miscounts(matches),
+            *_archive(context, stack, matches),
+            *stack.client.check().violations,
+        ]
     if context.json:
         json_line(
             {"redis": stack.description, "players": _TOTAL, "matches": len(matches), "problems": problems}
@@ -85,6 +89,20 @@ def _play(stack: Stack) -> Iterator[Match]:
                 match = Match.model_validate(event.data)
                 seated += len(match.player_ids)
                 yield match
+
+
+def _archive(context: Context, stack: Stack, matches: list[Match]) -> Iterator[str]:
+    """Report results, and yield a problem for each that does not come back from the history."""
+    if not stack.history:
+        return
+    client = stack.client
+    for match in matches:
+        client.report(match.id, random.sample([1, 2], 2))
+    stack.wait_until(lambda: (backlog := client.status().history) is not None and not backlog.unarchived)
+    context.say("\nThe matches got made-up results, and the workers archived them in SQLite.")
+    for match in matches:
+        if match.id not in [past.id for past in client.match_history(match.player_ids[0])]:
+            yield f"match {match.id} is not in its player's history"
 
 
 def _miscounts(matches: list[Match]) -> Iterator[str]:

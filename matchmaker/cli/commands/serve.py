@@ -36,7 +36,7 @@ def serve(context: Context, host: str, port: int, access_log: bool) -> None:
         from matchmaker.http.server import Server, listen
 
         keys = Keys.from_environment()
-        app = create_app(AsyncClient(context.url, context.realm), keys)
+        app = create_app(AsyncClient(context.url, context.realm, history=context.history), keys)
     except ModuleNotFoundError as error:
         raise Invalid(f"serve needs {error.name}; run: pip install 'redis-matchmaker[http]'") from None
     with listen(host, port, keys) as listener:

@@ -6,6 +6,7 @@ from matchmaker.cli.commands.queues import show_queues
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import json_line, plain
 from matchmaker.cli.wording import counted, duration, held_back, show_facts
+from matchmaker.models.realm import HistoryStatus
 from matchmaker.store.redis.urls import redact
 
 
@@ -32,10 +33,16 @@ def status(context: Context) -> None:
             ("Matches", f"{now.live_matches:,} live, {now.placing:,} with a game server's call to come"),
             *[("Held back", plain(held_back(one, now.at))) for one in now.waiting_for_game_servers],
             ("Events", f"{now.events:,} kept{dropped}"),
+            ("History", now.history and _backlog(now.history)),
             *groups,
             ("Refusals", ", ".join(f"{code} {count:,}" for code, count in sorted(now.refusals.items()))),
         ]
     )
+
+
+def _backlog(history: HistoryStatus) -> str:
+    dropped = f", {history.dropped:,} dropped at max_unarchived" if history.dropped else ""
+    return f"{history.unarchived:,} matches to archive, {history.overdue:,} of them past retention{dropped}"
 
 
 @click.command()

@@ -16,8 +16,10 @@ from matchmaker.cli.output import json_line
 from matchmaker.cli.wording import show_facts
 from matchmaker.config import Config
 from matchmaker.errors import Conflict
+from matchmaker.history.archive import HISTORY_VARIABLE
 from matchmaker.store.redis.connection import URL_VARIABLE
 from matchmaker.store.redis.urls import redact
+from matchmaker_workers.logs import without_secrets
 
 _WORKERS = 2
 _REDIS_PORT = 6379
@@ -64,7 +66,8 @@ def up(
     """
     wanted = _DEFAULT if file is None else Config.load(file)
     redis_port = _REDIS_PORT if context.redis else _port("--redis-port", redis_port, _REDIS_PORT)
-    with suppress(KeyboardInterrupt), local_stack(context.realm, url=context.redis, port=redis_port) as stack:
+    starting = local_stack(context.realm, url=context.redis, port=redis_port, history=context.history)
+    with suppress(KeyboardInterrupt), starting as stack:
         serving = all(find_spec(name) for name in _HTTP_EXTRA)
         port = _port("--port", port, _HTTP_PORT) if serving else None
         ours = _configure(stack, wanted, file)
@@ -107,8 +110,11 @@ def _listens(port: int) -> bool:
 
 def _announce(context: Context, stack: Stack, http: object, game_server: str | None, traffic: int) -> None:
     url, queues = redact(stack.url), [*stack.client.get_config().queues]
+    history = without_secrets(stack.history) or None
     if context.json:
-        return json_line({"redis": url, "realm": context.realm, "http": http, "queues": queues})
+        return json_line(
+            {"history": history, "redis": url, "realm": context.realm, "http": http, "queues": queues}
+        )
     servers = {
         STAND_IN: "a stand-in, which starts no game",
         None: "none; give --game-server to place matches",
@@ -116,6 +122,7 @@ def _announce(context: Context, stack: Stack, http: object, game_server: str | N
     show_facts(
         [
             ("Redis", f"{url}, {stack.description}"),
+            ("History", history or "none; it needs the history extra and, with --redis, --history"),
             ("Queues", ", ".join(queues)),
             ("Workers", _WORKERS),
             ("Game server", servers.get(game_server) or redact(game_server or "")),
@@ -128,6 +135,7 @@ def _announce(context: Context, stack: Stack, http: object, game_server: str | N
     steps = [
         *([] if url == f"redis://{LOOPBACK}:{_REDIS_PORT}/0" else [f"export {URL_VARIABLE}='{url}'"]),
         *([] if context.realm == "default" else [f"export {REALM_VARIABLE}={context.realm}"]),
+        *([f"export {HISTORY_VARIABLE}='{history}'"] if history else []),
         f"matchmaker enqueue ann 1500{choice}",
         f"matchmaker enqueue bob 1520{choice}",
         "matchmaker events --follow",

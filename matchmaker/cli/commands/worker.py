@@ -63,7 +63,7 @@ def worker(
     metrics_host: str,
     log_level: str,
 ) -> None:
-    """Do all background work: match, expire, purge and deliver.
+    """Do all background work: match, expire, archive, purge and deliver.
 
     Run any number; none is special. It logs JSON lines to standard error, follows `apply`, and waits
     for Redis when that is away. SIGTERM or Ctrl-C lets calls under way finish; a second one does not.
@@ -81,7 +81,7 @@ def worker(
     server = _game_server(game_server) if game_server else _agones(agones) if agones else None
     options: dict[str, Any] = {"rq_url": rq_redis, "concurrency": concurrency, "alive_file": alive_file}
     spare_the_collector()
-    working = Worker(context.url, context.realm, server, name=name, **options)
+    working = Worker(context.url, context.realm, server, name=name, history=context.history, **options)
     with stoppable(), _metrics(metrics_host, metrics_port, context.realm, working), working:
         wait_for_stop()
 

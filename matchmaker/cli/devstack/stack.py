@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +19,7 @@ import redis
 from matchmaker.cli.signals import stoppable
 from matchmaker.client import Client
 from matchmaker.errors import Unavailable
+from matchmaker.history.archive import HISTORY_VARIABLE
 from matchmaker.models.matches import Match
 
 LOOPBACK = "127.0.0.1"
@@ -26,6 +28,7 @@ STAND_IN = f"{__name__}:StandInGameServer"
 _START_SECONDS = 60
 _POLL_SECONDS = 0.05
 _LAST_WORDS_BYTES = 2_000
+_HISTORY_EXTRA = ("alembic", "psycopg", "sqlalchemy")
 _HERE = Path(__file__).parent
 
 
@@ -60,11 +63,15 @@ class _Child:
 
 
 class Stack:
-    """`url` and `client` reach the Redis; `description` says which program it is."""
+    """`url` and `client` reach the Redis; `description` says which program it is.
+
+    `history` is the URL of the history, or empty.
+    """
 
     url: str
     client: Client
     description: str
+    history: str = ""
 
     def __init__(self, realm: str, cleanup: ExitStack) -> None:
         self._realm, self._cleanup = realm, cleanup
@@ -80,6 +87,7 @@ class Stack:
     def start_command(self, *arguments: str, quiet: bool = True) -> None:
         """Run `matchmaker ARGUMENTS` on this Redis. Unless `quiet`, it writes to our standard error."""
         environment = dict(os.environ, MATCHMAKER_REDIS_URL=self.url, MATCHMAKER_REALM=self._realm)
+        environment[HISTORY_VARIABLE] = self.history
         # Settings of the user's real workers must not lead these to his servers.
         for name in ("GAME_SERVER", "RQ_URL", "ALIVE_FILE"):
             environment.pop(f"MATCHMAKER_{name}", None)
@@ -102,13 +110,16 @@ class Stack:
     def _start_redis(self, port: int) -> None:
         port = free_port(port)
         self.url = f"redis://{LOOPBACK}:{port}/0"
+        scratch = tempfile.mkdtemp(prefix="matchmaker-")
+        if all(find_spec(name) for name in _HISTORY_EXTRA):
+            self.history = f"sqlite:///{scratch}/history.db"
         if program := shutil.which("redis-server") or shutil.which("valkey-server"):
-            self.description, scratch = Path(program).name, tempfile.mkdtemp(prefix="matchmaker-")
+            self.description = Path(program).name
             settings = ["--bind", LOOPBACK, "--port", str(port), "--dir", scratch, "--save", ""]
             self._start(self.description, [program, *settings, "--appendonly", "yes"], scratch)
         else:
             self.description = "fakeredis (no redis-server or valkey-server is on PATH)"
-            self._start("fakeredis", [sys.executable, "-P", str(_HERE / "fake_redis.py"), str(port)])
+            self._start("fakeredis", [sys.executable, "-P", str(_HERE / "fake_redis.py"), str(port)], scratch)
         self.wait_until(lambda: _answers(port))
         self._cleanup.callback(self._stop, 1)
 
@@ -145,8 +156,13 @@ class Stack:
 
 
 @contextmanager
-def local_stack(realm: str = "default", *, url: str | None = None, port: int = 0) -> Iterator[Stack]:
-    """A new Redis, on `port` if that is free, or the one at `url`. SIGTERM raises `KeyboardInterrupt`."""
+def local_stack(
+    realm: str = "default", *, url: str | None = None, port: int = 0, history: str | None = None
+) -> Iterator[Stack]:
+    """A new Redis, on `port` if that is free, or the one at `url`. SIGTERM raises `KeyboardInterrupt`.
+
+    Without `history`, a new Redis comes with one in SQLite, and the user's gets none.
+    """
     with stoppable(), ExitStack() as cleanup:
         stack = Stack(realm, cleanup)
         cleanup.callback(stack._stop, 0)
@@ -154,7 +170,8 @@ def local_stack(realm: str = "default", *, url: str | None = None, port: int = 0
             stack.url, stack.description = url, "your Redis"
         else:
             stack._start_redis(port)
-        stack.client = cleanup.enter_context(Client(stack.url, realm))
+        stack.history = stack.history if history is None else history
+        stack.client = cleanup.enter_context(Client(stack.url, realm, history=stack.history))
         yield stack
 
 

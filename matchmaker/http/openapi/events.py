@@ -73,6 +73,17 @@ class TicketEnded(TicketNamed):
     reason: str
 
 
+class PlayerPardoned(TypedDict):
+    player_id: str
+
+
+class PlayerPenalized(PlayerPardoned):
+    match_id: str
+    offence: Literal["decline", "leave"]
+    count: int
+    locked_until: float | None
+
+
 class ConfigApplied(TypedDict):
     changes: list[str]
 
@@ -134,6 +145,8 @@ DATA: dict[str, type] = {
     "match.invalidated": MatchInvalidated,
     "ticket.waiting": TicketNamed,
     **dict.fromkeys(["ticket.cancelled", "ticket.expired"], TicketEnded),
+    "player.penalized": PlayerPenalized,
+    "player.pardoned": PlayerPardoned,
     "config.applied": ConfigApplied,
     **dict.fromkeys(["queue.paused", "queue.draining", "queue.open"], QueueNamed),
     **dict.fromkeys(["ratings.imported", "ratings.adjusted", "ratings.erased"], BoardChanged),

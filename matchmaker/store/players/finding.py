@@ -20,7 +20,8 @@ _IMPERSONAL_NOTES = ("wait", "ladder", "call")
 
 def mentions(realm: Realm, key: str, player_id: str) -> Op[dict[str, str]]:
     """The rows that have the id in their text, which may be by chance."""
-    cursor, found = "", {}
+    cursor = ""
+    found: dict[str, str] = {}
     while cursor != "0":
         _, (cursor, flat) = yield from realm.run(
             "mentions", key, cursor or "0", player_id, to_json(player_id), keys=[key]

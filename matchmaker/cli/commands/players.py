@@ -1,0 +1,194 @@
+"""`matchmaker player` and `matchmaker history`."""
+
+from typing import Any, get_args
+
+import click
+
+from matchmaker.cli.arguments import LIMIT
+from matchmaker.cli.asking import confirm, on_terminal, yes_option
+from matchmaker.cli.context import Context, pass_context
+from matchmaker.cli.output import console, json_line, plain, table
+from matchmaker.cli.wording import counted, moment, show_facts, with_reason
+from matchmaker.models.matches import Match, MatchStatus
+
+_player = click.argument("player_id", metavar="PLAYER")
+_by = click.option("--by", required=True, metavar="WHO", help="For the audit trail.")
+_reason = click.option("--reason", required=True, metavar="WHY", help="For the audit trail.")
+_DATE = "such as 2026-03-01 or 2026-03-01T18:00, in UTC"
+
+
+@click.group()
+def player() -> None:
+    """See a player's state and past, and moderate or erase them."""
+
+
+@player.command()
+@_player
+@pass_context
+def show(context: Context, player_id: str) -> None:
+    """Show a player's ticket, live match, offences and lock-out."""
+    state = context.client.get_player(player_id)
+    if context.json:
+        return json_line(state)
+    ticket = state.ticket
+    show_facts(
+        [
+            ("Player", state.id),
+            ("Ticket", f"{ticket.id}, {ticket.status} in {ticket.queue}" if ticket else "none"),
+            ("Ladder", state.ladder),
+            ("Match", f"{state.match.id} in {state.match.queue}" if state.match else "none"),
+            ("Offences", ", ".join(f"{kind} {count}" for kind, count in state.offences.items()) or "none"),
+            ("Locked out", state.locked_until and f"until {moment(state.locked_until)}"),
+        ]
+    )
+
+
+@player.command("history")
+@_player
+@click.option("--limit", type=LIMIT, default=20, show_default=True, help="The most to show.")
+@click.option("--before", metavar="MATCH", help="Only those that ended before this one.")
+@click.option("--status", type=click.Choice(get_args(MatchStatus)), help="Only with this status.")
+@pass_context
+def match_history(context: Context, /, player_id: str, **filters: Any) -> None:
+    """List a player's ended matches, newest first."""
+    found = context.client.match_history(player_id, **filters)
+    if context.json:
+        for match in found:
+            json_line(match)
+    elif found:
+        rows = [(m.id, m.queue, moment(m.ended_at), *_outcome(m, player_id)) for m in found]
+        console().print(table(["Match", "Queue", "Ended", "Outcome", "Rating"], rows))
+    else:
+        click.echo("No matches.")
+
+
+def _outcome(match: Match, player_id: str) -> tuple[str, str | None]:
+    if match.result is None:
+        return with_reason(match.status, match.reason), None
+    ranks = match.result.ranks
+    (rank,) = [r for r, team in zip(ranks, match.teams) if any(seat.id == player_id for seat in team.players)]
+    word = "lost" if rank > min(ranks) else "drew" if ranks.count(rank) > 1 else "won"
+    if len(ranks) != 2:
+        word = f"place {1 + sum(other < rank for other in ranks)} of {len(ranks)}"
+    changes = (_move(c.before, c.after) for c in match.result.changes if c.player_id == player_id)
+    return with_reason(word, "invalidated" if match.result.invalidated else match.reason), next(changes, None)
+
+
+def _move(before: float | None, after: float | None) -> str | None:
+    if after is None:
+        return None
+    return f"{after:.1f}" if before is None else f"{after:.1f} ({after - before:+.1f})"
+
+
+@player.command()
+@_player
+@click.argument("board")
+@click.option("--limit", type=LIMIT, default=100, show_default=True, help="The most to show.")
+@click.option("--before", metavar="DATE", help=f"Only earlier changes; {_DATE}.")
+@pass_context
+def ratings(context: Context, player_id: str, board: str, limit: int, before: str | None) -> None:
+    """List the changes to a player's rating, newest first."""
+    points = context.client.rating_history(board, player_id, limit, before)
+    if context.json:
+        for point in points:
+            json_line(point)
+    elif points:
+        causes = [with_reason(p.cause, "invalidated" if p.invalidated else None) for p in points]
+        rows = [(moment(p.at), _move(p.before, p.rating), why, p.match_id) for p, why in zip(points, causes)]
+        console().print(table(["When", "Rating", "Cause", "Match"], rows))
+    else:
+        # An unknown board is an error.
+        context.client.get_rating(board, player_id)
+        click.echo("No changes.")
+
+
+@player.command()
+@_player
+@_by
+@_reason
+@pass_context
+def pardon(context: Context, player_id: str, by: str, reason: str) -> None:
+    """Forget a player's offences, and lift their lock-out."""
+    pardoned = context.client.pardon(player_id, by, reason)
+    if context.json:
+        json_line({"pardoned": pardoned})
+    context.say(f"{plain(player_id)} {'is pardoned' if pardoned else 'has no offence or penalty'}.")
+
+
+@player.command()
+@_player
+@_by
+@_reason
+@click.option("--since", metavar="DATE", help=f"Only results from then on; {_DATE}.")
+@click.option("--dry-run", is_flag=True, help="Only show what would be taken back.")
+@yes_option
+@pass_context
+def invalidate(context: Context, /, player_id: str, yes: bool, dry_run: bool, **how: Any) -> None:
+    """Take back a player's results, and refund their opponents.
+
+    Each result is taken back once. If it is interrupted, run it again.
+    """
+    if on_terminal() and not (yes or dry_run):
+        planned = context.client.invalidate_player(player_id, **how, dry_run=True).match_ids
+        confirm(f"Take back {counted(len(planned), 'result')}?")
+    done = context.client.invalidate_player(player_id, **how, dry_run=dry_run)
+    if context.json:
+        return json_line(done)
+    if rows := [(one.board, one.player_id, f"{one.rating:+.1f}", one.xp) for one in done.refunds]:
+        console().print(table(["Board", "Player", "Rating", "XP"], rows))
+    click.echo(f"{'Would take' if dry_run else 'Took'} back {counted(len(done.match_ids), 'result')}.")
+
+
+@player.command()
+@_player
+@pass_context
+def export(context: Context, player_id: str) -> None:
+    """Print all that is held on a player, as JSON."""
+    click.echo(context.client.export_player(player_id).model_dump_json(indent=None if context.json else 2))
+
+
+@player.command()
+@_player
+@click.option("--by", default="", metavar="WHO", help="For the audit trail.")
+@click.option("--reason", default="", metavar="WHY", help="For the audit trail.")
+@yes_option
+@pass_context
+def erase(context: Context, player_id: str, by: str, reason: str, yes: bool) -> None:
+    """Remove a player from Redis and the history, for good.
+
+    Others' records keep a placeholder. If it is interrupted, run it again.
+    """
+    if on_terminal() and not yes:
+        confirm(f"Erase {plain(player_id)} for good?")
+    done = context.client.erase_player(player_id, by=by, reason=reason)
+    if context.json:
+        return json_line(done)
+    counts = (
+        counted(len(done.boards), "rating"),
+        counted(done.matches, "match", "matches"),
+        counted(done.tickets, "ticket"),
+        counted(done.audit_entries, "audit entry", "audit entries"),
+    )
+    click.echo(f"Erased from {', '.join(counts)}. Events that name them go with event_retention.")
+
+
+@click.group()
+def history() -> None:
+    """Manage the SQL history. For a player's matches, see `matchmaker player history`."""
+
+
+@history.command()
+@yes_option
+@pass_context
+def detach(context: Context, yes: bool) -> None:
+    """Stop holding matches for a history that is gone for good.
+
+    First take its URL from every worker, or one attaches it again.
+    """
+    backlog = context.client.status().history
+    if backlog and backlog.unarchived and on_terminal() and not yes:
+        confirm(f"Give up archiving {counted(backlog.unarchived, 'match', 'matches')}?")
+    context.client.detach_history()
+    if context.json:
+        json_line({"detached": backlog is not None})
+    context.say("The history is detached." if backlog else "The realm has no history.")

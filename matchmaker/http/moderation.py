@@ -1,0 +1,91 @@
+"""Routes for a player's past, and for what moderators do about a player."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field, StrictBool, StrictFloat
+
+from matchmaker.http.routing import AppClient, Limit, PathId, Role, require
+from matchmaker.models.fields import Input, Text
+from matchmaker.models.matches import Match, MatchStatus
+from matchmaker.models.players import Erasure, PlayerExport, PlayerInvalidation, RatingPoint
+
+router = APIRouter(prefix="/v1", tags=["players"])
+_READER = [require(Role.READ_ONLY)]
+_MODERATOR = [require(Role.MODERATOR)]
+_A_MOMENT = "Seconds since the Unix epoch, or an ISO 8601 date or time, which is UTC unless it has a zone."
+
+
+class Justification(Input):
+    by: Text = Field(description="Who does it, for the audit trail.")
+    reason: Text = Field(description="Why, for the audit trail.")
+
+
+class ResultsToTakeBack(Justification):
+    since: StrictFloat | Text | None = Field(default=None, description=f"Null for all results. {_A_MOMENT}")
+    dry_run: StrictBool = Field(default=False, description="Only say what would be taken back.")
+
+
+class Pardoned(BaseModel):
+    pardoned: bool = Field(description="False if the player had no offence and no penalty.")
+
+
+@router.get("/players/{player_id}/matches", dependencies=_READER)
+async def match_history(
+    client: AppClient,
+    player_id: PathId,
+    limit: Limit = 20,
+    before: Annotated[str | None, Query(description="The id of the last match of the page before.")] = None,
+    status: Annotated[MatchStatus | None, Query(description="Only matches that ended so.")] = None,
+) -> list[Match]:
+    """A player's ended matches, newest first. It needs the history."""
+    return await client.match_history(player_id, limit, before, status=status)
+
+
+@router.get("/boards/{board}/ratings/{player_id}/history", dependencies=_READER)
+async def rating_history(
+    client: AppClient,
+    board: PathId,
+    player_id: PathId,
+    limit: Limit = 100,
+    before: Annotated[str | None, Query(description=f"Only earlier changes. {_A_MOMENT}")] = None,
+) -> list[RatingPoint]:
+    """The changes to a player's rating, newest first. It needs the history."""
+    return await client.rating_history(board, player_id, limit, before)
+
+
+@router.post("/players/{player_id}/invalidate", dependencies=_MODERATOR)
+async def invalidate_player(
+    client: AppClient, player_id: PathId, body: ResultsToTakeBack
+) -> PlayerInvalidation:
+    """Take back a player's results, for all who were in them. After a failure, repeat the call."""
+    return await client.invalidate_player(player_id, **dict(body))
+
+
+@router.post("/players/{player_id}/pardon", dependencies=_MODERATOR)
+async def pardon(client: AppClient, player_id: PathId, body: Justification) -> Pardoned:
+    """Forget a player's offences, and lift their lock-out and quit penalty."""
+    return Pardoned(pardoned=await client.pardon(player_id, body.by, body.reason))
+
+
+@router.get("/players/{player_id}/export", dependencies=_MODERATOR)
+async def export_player(client: AppClient, player_id: PathId) -> PlayerExport:
+    """All that is held on a player, except events. It scans the realm, so it is slow."""
+    return await client.export_player(player_id)
+
+
+@router.delete("/players/{player_id}", dependencies=_MODERATOR)
+async def erase_player(
+    client: AppClient,
+    player_id: PathId,
+    by: Annotated[str, Query(description="Who does it, for the audit trail.")] = "",
+    reason: Annotated[str, Query(description="Why, for the audit trail.")] = "",
+) -> Erasure:
+    """Remove a player from Redis and the history, for good. Events stay until `event_retention`."""
+    return await client.erase_player(player_id, by=by, reason=reason)
+
+
+@router.post("/history/detach", dependencies=[require(Role.ADMIN)], status_code=204, tags=["realm"])
+async def detach_history(client: AppClient) -> None:
+    """Stop holding matches for a history that is gone for good. A worker with its URL attaches it again."""
+    await client.detach_history()
