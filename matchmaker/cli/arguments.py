@@ -1,5 +1,6 @@
 """Reads what is typed: numbers, pairs, and a name that may be left out."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
@@ -68,7 +69,8 @@ def column_option(command: _Function) -> _Function:
 
 def audit_options(*, required: bool) -> Callable[[_Function], _Function]:
     kind: dict[str, Any] = {"required": True} if required else {"default": ""}
-    by = click.option("--by", metavar="WHO", help="For the audit trail.", **kind)
+    who = kind if required else {"default": lambda: os.environ.get("USER") or "command line"}
+    by = click.option("--by", metavar="WHO", help="For the audit trail.", **who)
     reason = click.option("--reason", metavar="WHY", help="For the audit trail.", **kind)
     return lambda command: by(reason(command))
 

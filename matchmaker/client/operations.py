@@ -2,7 +2,7 @@
 
 from matchmaker.client.binding import operation
 from matchmaker.store.audit import trail
-from matchmaker.store.configuration import applying
+from matchmaker.store.configuration import applying, history, states
 from matchmaker.store.events import reading
 from matchmaker.store.history import access, looking_up
 from matchmaker.store.matches import accepting, moderation
@@ -12,29 +12,32 @@ from matchmaker.store.monitoring import checking
 from matchmaker.store.monitoring import status as reporting
 from matchmaker.store.players import erasing, exporting, moderating, state
 from matchmaker.store.ratings import boards, editing, seasons
-from matchmaker.store.tickets import explaining, player_tokens, submitting, waiting
+from matchmaker.store.tickets import cancelling, explaining, player_tokens, submitting, waiting
 from matchmaker.store.ticks import ticking
 
 
 class Operations:
     apply = operation(applying.apply)
     get_config = operation(applying.get_config)
-    pause = operation(applying.pause)
-    drain = operation(applying.drain)
-    resume = operation(applying.resume)
+    config_history = operation(history.config_history)
+    rollback = operation(applying.rollback)
+    pause = operation(states.pause)
+    drain = operation(states.drain)
+    resume = operation(states.resume)
+    clear_queue = operation(cancelling.clear_queue)
     tick = operation(ticking.tick)
 
     submit = operation(submitting.submit)
     submit_many = operation(submitting.submit_many)
     replace = operation(submitting.replace)
     get_ticket = operation(waiting.get_ticket)
-    cancel = operation(waiting.cancel)
+    cancel = operation(cancelling.cancel)
     heartbeat = operation(waiting.heartbeat)
     heartbeat_many = operation(waiting.heartbeat_many)
     wait = operation(waiting.wait)
     issue_token = operation(player_tokens.issue_token)
     explain = operation(explaining.explain)
-    drop_connection = operation(waiting.drop_connection)
+    drop_connection = operation(cancelling.drop_connection)
     get_player = operation(state.get_player)
     list_tickets = operation(waiting.list_tickets)
     scan_tickets = operation(waiting.scan_tickets)

@@ -5,6 +5,7 @@ from typing import Literal
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, StrictBool, StrictInt, field_validator
 
+from matchmaker.http.acting import By, key_name
 from matchmaker.http.problems import Forbidden
 from matchmaker.http.routing import AppClient, Limit, Offset, PathId, Role, require
 from matchmaker.http.tickets import OfPlayer
@@ -178,9 +179,11 @@ async def report(client: AppClient, match_id: PathId, body: Report) -> Match:
 
 
 @router.post("/matches/{match_id}/void", dependencies=[require(Role.GAME_SERVER, Role.MODERATOR)])
-async def void(client: AppClient, match_id: PathId, body: Reason | None = None) -> Match:
-    """End the match without a result. No rating changes."""
-    return await client.void(match_id, **_given(body))
+async def void(
+    request: Request, client: AppClient, match_id: PathId, body: Reason | None = None, by: By = ""
+) -> Match:
+    """End the match without a result. No rating changes. An operator's void is audited."""
+    return await client.void(match_id, **_given(body), by=by or key_name(request))
 
 
 @router.post("/matches/{match_id}/invalidate", dependencies=[require(Role.MODERATOR)])

@@ -4,8 +4,10 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from matchmaker.config import Config
+from matchmaker.http.acting import Acting
 from matchmaker.http.routing import AppClient, PathId, Role, require
 from matchmaker.models.realm import Audit, Status
+from matchmaker.models.versions import ConfigVersion
 
 router = APIRouter(prefix="/v1", tags=["realm"])
 _READER = [require(Role.READ_ONLY)]
@@ -14,6 +16,10 @@ _ADMIN = [require(Role.ADMIN)]
 
 class Changes(BaseModel):
     changes: list[str]
+
+
+class Cleared(BaseModel):
+    cancelled: int
 
 
 class Ticked(BaseModel):
@@ -33,27 +39,47 @@ async def get_config(client: AppClient) -> Config:
 
 
 @router.put("/config", dependencies=_ADMIN)
-async def apply(client: AppClient, config: Config, dry_run: bool = False) -> Changes:
+async def apply(client: AppClient, actor: Acting, config: Config, dry_run: bool = False) -> Changes:
     """Replace the whole configuration, at once. The reply has a line for each change."""
-    return Changes(changes=await client.apply(config, dry_run=dry_run))
+    return Changes(changes=await client.apply(config, dry_run=dry_run, **actor._asdict()))
+
+
+@router.get("/config/history", dependencies=_READER)
+async def config_history(client: AppClient) -> list[ConfigVersion]:
+    """The last 50 configurations, newest first. The first is the one in force."""
+    return await client.config_history()
+
+
+@router.post("/config/rollback", dependencies=_ADMIN)
+async def rollback(
+    client: AppClient, actor: Acting, version: int | None = None, dry_run: bool = False
+) -> Changes:
+    """Apply an earlier configuration again: by default the one before. With a `version`, a repeat is safe."""
+    return Changes(changes=await client.rollback(version, dry_run=dry_run, **actor._asdict()))
 
 
 @router.post("/queues/{queue}/pause", dependencies=_ADMIN, status_code=204)
-async def pause(client: AppClient, queue: PathId) -> None:
+async def pause(client: AppClient, actor: Acting, queue: PathId) -> None:
     """Take tickets but make no matches."""
-    await client.pause(queue)
+    await client.pause(queue, **actor._asdict())
 
 
 @router.post("/queues/{queue}/drain", dependencies=_ADMIN, status_code=204)
-async def drain(client: AppClient, queue: PathId) -> None:
+async def drain(client: AppClient, actor: Acting, queue: PathId) -> None:
     """Refuse new tickets, and go on matching those that wait."""
-    await client.drain(queue)
+    await client.drain(queue, **actor._asdict())
 
 
 @router.post("/queues/{queue}/resume", dependencies=_ADMIN, status_code=204)
-async def resume(client: AppClient, queue: PathId) -> None:
+async def resume(client: AppClient, actor: Acting, queue: PathId) -> None:
     """Undo `pause` or `drain`."""
-    await client.resume(queue)
+    await client.resume(queue, **actor._asdict())
+
+
+@router.post("/queues/{queue}/clear", dependencies=_ADMIN)
+async def clear_queue(client: AppClient, actor: Acting, queue: PathId) -> Cleared:
+    """Cancel every ticket that waits in the queue. Those that are held for a match keep it."""
+    return Cleared(cancelled=await client.clear_queue(queue, **actor._asdict()))
 
 
 @router.post("/tick", dependencies=_ADMIN)

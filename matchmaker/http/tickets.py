@@ -8,6 +8,7 @@ from fastapi import APIRouter, Body, Query, Request
 from pydantic import BaseModel
 
 from matchmaker.errors import MatchmakerError
+from matchmaker.http.acting import By, Why
 from matchmaker.http.bodies.batches import BatchRoute, submit_batch
 from matchmaker.http.bodies.screening import UNCHECKED
 from matchmaker.http.cancelling import cancel_all
@@ -81,9 +82,14 @@ async def get_ticket(client: AppClient, ticket_id: PathId) -> TicketState:
 
 @router.delete("/tickets/{ticket_id}", dependencies=_PLATFORM, operation_id="delete_ticket")
 @router.post("/tickets/{ticket_id}/cancel", dependencies=_PLATFORM)
-async def cancel(client: AppClient, ticket_id: PathId) -> TicketState:
-    """Cancel, and get the state that this leaves or finds: `matched`, if the match came first."""
-    return await client.cancel(ticket_id)
+async def cancel(
+    client: AppClient, caller: CallingPlayer, ticket_id: PathId, by: By = "", reason: Why = ""
+) -> TicketState:
+    """Cancel, and get the state that this leaves or finds: `matched`, if the match came first.
+
+    With `by` it is an operator's doing: it is audited, and costs the players no penalty.
+    """
+    return await client.cancel(ticket_id, by="" if caller else by, reason=reason)
 
 
 @router.post("/tickets/{ticket_id}/replace", dependencies=_PLATFORM)

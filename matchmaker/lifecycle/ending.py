@@ -57,7 +57,7 @@ def finish(
     close(scene, record, "finished", reason, at_ms, **result.model_dump(exclude_defaults=True))
 
 
-def void(scene: Scene, record: MatchRecord, reason: str) -> None:
+def void(scene: Scene, record: MatchRecord, reason: str, by: str = "") -> None:
     if record.match.backfill_of and record.match.status == "ready":
         # Its players have joined the parent, and are on its server.
         record = scene.record(record.match.backfill_of)
@@ -65,6 +65,11 @@ def void(scene: Scene, record: MatchRecord, reason: str) -> None:
         record.require("void it", "proposed", "placing", "ready")
         offences.excuse(scene, record)
         close(scene, record, "void", reason)
+        if by:
+            match_id, at = record.match.id, scene.now_ms / 1000
+            scene.audit = AuditEntry(
+                at=at, action="void", by=by, reason=reason, subject=match_id, match_id=match_id
+            )
 
 
 def invalidate(scene: Scene, record: MatchRecord, by: str, reason: str) -> None:

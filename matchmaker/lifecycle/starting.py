@@ -46,10 +46,9 @@ def decline(scene: Scene, record: MatchRecord, ticket_id: str, player_id: str) -
         withdraw(scene, record, ticket_id, "declined")
 
 
-def withdraw(scene: Scene, record: MatchRecord, ticket_id: str, reason: str) -> None:
+def withdraw(scene: Scene, record: MatchRecord, ticket_id: str, reason: str, blame: bool = False) -> None:
     if record.match.status == "proposed":
-        # A dropped connection, unlike a cancel, may be the platform's fault.
-        if reason == "requested":
+        if blame:
             offences.cancelled(scene, record, ticket_id)
         scene.moves.append((record.match.id, [ticket_id], "cancelled", reason))
         close(scene, record, "cancelled", "declined")

@@ -67,7 +67,8 @@ export class Matchmaker {
     const beating = heartbeatEvery ? setInterval(beat, heartbeatEvery * 1000) : undefined;
     const connect = async (after: string | undefined, signal: AbortSignal) => {
       const params = { path: { ticket_id: ticketId }, query: { after } };
-      const reply = this.api.GET("/v1/tickets/{ticket_id}/events", { params, parseAs: "stream", signal });
+      const headers = { accept: "text/event-stream" };
+      const reply = this.api.GET("/v1/tickets/{ticket_id}/events", { params, headers, parseAs: "stream", signal });
       return (await data(reply)) as ReadableStream<BufferSource>;
     };
     try {

@@ -1,11 +1,15 @@
 """`matchmaker apply` and `matchmaker config`."""
 
+from typing import Any
+
 import click
 import tomli_w
 
+from matchmaker.cli.arguments import audit_options
 from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.context import Context, pass_context
-from matchmaker.cli.output import json_line, plain
+from matchmaker.cli.output import console, json_line, plain, table
+from matchmaker.cli.wording import moment
 from matchmaker.config import Config
 from matchmaker.store.configuration.losses import WARNING
 
@@ -13,9 +17,10 @@ from matchmaker.store.configuration.losses import WARNING
 @click.command()
 @click.argument("file")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@audit_options(required=False)
 @yes_option
 @pass_context
-def apply(context: Context, file: str, dry_run: bool, yes: bool) -> None:
+def apply(context: Context, file: str, dry_run: bool, by: str, reason: str, yes: bool) -> None:
     """Make a TOML file the realm's configuration.
 
     It replaces the whole configuration at once, and running workers follow. A queue with active tickets
@@ -27,7 +32,10 @@ def apply(context: Context, file: str, dry_run: bool, yes: bool) -> None:
         planned = context.client.apply(new, dry_run=True)
         if any(change.startswith(WARNING) for change in planned):
             confirm(f"Apply this to realm {context.realm}?", *planned)
-    changes = context.client.apply(new, dry_run=dry_run)
+    _show_changes(context, context.client.apply(new, dry_run=dry_run, by=by, reason=reason), dry_run)
+
+
+def _show_changes(context: Context, changes: list[str], dry_run: bool) -> None:
     if context.json:
         return json_line({"changes": changes, "dry_run": dry_run})
     for change in changes:
@@ -40,7 +48,7 @@ def apply(context: Context, file: str, dry_run: bool, yes: bool) -> None:
 
 @click.group()
 def config() -> None:
-    """Read the applied configuration."""
+    """Read the applied configuration and its history, and roll it back."""
 
 
 @config.command()
@@ -58,10 +66,49 @@ def show(context: Context, defaults: bool) -> None:
         click.echo(f"Realm {context.realm} has no configuration; run `matchmaker apply FILE`.", err=True)
 
 
-def _without_nulls(values: dict[str, object]) -> dict[str, object]:
+@config.command()
+@pass_context
+def history(context: Context) -> None:
+    """List the last configurations, newest first: who applied each, when, and what it changed."""
+    versions = context.client.config_history()
+    if context.json:
+        for version in versions:
+            json_line(version)
+        return
+    rows = [
+        row
+        for one in versions
+        for row in [
+            (one.version, moment(one.at), one.by, one.reason, next(iter(one.changes), None)),
+            *[("", "", "", "", change) for change in one.changes[1:]],
+        ]
+    ]
+    console().print(
+        table(["Version", "When", "By", "Reason", "Changes"], rows) if rows else "No configuration."
+    )
+
+
+@config.command()
+@click.argument("version", type=int, required=False)
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@audit_options(required=False)
+@yes_option
+@pass_context
+def rollback(context: Context, version: int | None, dry_run: bool, by: str, reason: str, yes: bool) -> None:
+    """Apply an earlier configuration again: by default, the one before the present.
+
+    That makes a new version, so a second rollback undoes the first.
+    """
+    if on_terminal() and not (dry_run or yes) and (planned := context.client.rollback(version, dry_run=True)):
+        confirm(f"Roll realm {context.realm} back?", *planned)
+    _show_changes(context, context.client.rollback(version, dry_run=dry_run, by=by, reason=reason), dry_run)
+
+
+def _without_nulls(value: Any) -> Any:
     """TOML has no null. Leaving a key out means the same, except where its default is a limit."""
-    return {
-        key: _without_nulls(value) if isinstance(value, dict) else float("inf") if value is None else value
-        for key, value in values.items()
-        if value is not None or key == "ticket_ttl"
-    }
+    if isinstance(value, dict):
+        kept = {key: item for key, item in value.items() if item is not None or key == "ticket_ttl"}
+        return {key: _without_nulls(item) for key, item in kept.items()}
+    if isinstance(value, list):
+        return [_without_nulls(item) for item in value]
+    return float("inf") if value is None else value

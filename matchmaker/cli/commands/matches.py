@@ -4,7 +4,8 @@ from typing import Any, get_args
 
 import click
 
-from matchmaker.cli.arguments import LIMIT, OFFSET, the_one
+from matchmaker.cli.arguments import LIMIT, OFFSET, audit_options, the_one
+from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, table
 from matchmaker.cli.wording import compact, line_up, moment, seat_name, show_facts, with_reason
@@ -16,7 +17,7 @@ _LINE_UP_LENGTH = 100
 
 @click.group()
 def match() -> None:
-    """Find, inspect and invalidate matches."""
+    """Find, inspect, void and invalidate matches."""
 
 
 @match.command("list")
@@ -54,8 +55,20 @@ def show(context: Context, match_id: str) -> None:
 
 @match.command()
 @click.argument("match_id", metavar="ID")
-@click.option("--by", required=True, metavar="WHO", help="For the audit trail.")
-@click.option("--reason", required=True, metavar="WHY", help="For the audit trail.")
+@audit_options(required=False)
+@yes_option
+@pass_context
+def void(context: Context, match_id: str, by: str, reason: str, yes: bool) -> None:
+    """End a live match without a result. No rating changes."""
+    if on_terminal() and not yes:
+        confirm("End this match without a result?", _brief(context.client.get_match(match_id)))
+    voided = context.client.void(match_id, reason or "operator", by=by)
+    (json_line if context.json else _show)(voided)
+
+
+@match.command()
+@click.argument("match_id", metavar="ID")
+@audit_options(required=True)
 @pass_context
 def invalidate(context: Context, match_id: str, by: str, reason: str) -> None:
     """Reverse a result's rating and XP changes.

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import click
 
+from matchmaker.cli.arguments import audit_options
+from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, table
-from matchmaker.cli.wording import duration
+from matchmaker.cli.wording import counted, duration
 from matchmaker.models.realm import QueueState, QueueStatus
 
 
@@ -30,7 +32,7 @@ def show_queues(queues: Sequence[QueueStatus]) -> None:
 
 @click.group()
 def queue() -> None:
-    """List, pause, drain and resume queues.
+    """List, pause, drain, resume and clear queues.
 
     A queue's state is kept beside the configuration, so `apply` never reopens it.
     """
@@ -47,12 +49,30 @@ def list_queues(context: Context) -> None:
         json_line(one)
 
 
+@queue.command()
+@click.argument("name")
+@audit_options(required=False)
+@yes_option
+@pass_context
+def clear(context: Context, name: str, by: str, reason: str, yes: bool) -> None:
+    """Cancel every ticket that waits in the queue. Those that are held for a match keep it."""
+    if on_terminal() and not yes:
+        for one in context.client.status().queues:
+            if one.name == name:
+                confirm(f"Cancel the {counted(one.waiting, 'waiting ticket')} of queue {name}?")
+    cancelled = context.client.clear_queue(name, by=by, reason=reason)
+    if context.json:
+        return json_line({"name": name, "cancelled": cancelled})
+    click.echo(f"Cancelled {counted(cancelled, 'ticket')} in queue {name}.")
+
+
 def _add_switch(verb: str, state: QueueState, meaning: str) -> None:
     @queue.command(verb, help=f"The queue {meaning}.")
     @click.argument("name")
+    @audit_options(required=False)
     @pass_context
-    def switch(context: Context, name: str) -> None:
-        getattr(context.client, verb)(name)
+    def switch(context: Context, name: str, by: str, reason: str) -> None:
+        getattr(context.client, verb)(name, by=by, reason=reason)
         if context.json:
             json_line({"name": name, "state": state})
         else:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import click
 
-from matchmaker.cli.arguments import LIMIT, OFFSET
+from matchmaker.cli.arguments import LIMIT, OFFSET, audit_options
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.wording import counted, duration, estimate, show_facts, show_ticket, with_reason
@@ -69,14 +69,15 @@ def tickets(context: Context, queue: str | None, limit: int, offset: int) -> Non
 
 @click.command()
 @click.argument("ticket_id", metavar="ID")
+@audit_options(required=False)
 @pass_context
-def cancel(context: Context, ticket_id: str) -> None:
+def cancel(context: Context, ticket_id: str, by: str, reason: str) -> None:
     """Cancel a ticket.
 
     Exits with 1 if its match came first. An id that has not arrived is blocked, so that a slow submit
     cannot revive it.
     """
-    state = context.client.cancel(ticket_id)
+    state = context.client.cancel(ticket_id, by=by, reason=reason)
     (json_line if context.json else show_ticket)(state)
     if state.status == "matched":
         raise Conflict(f"ticket {shorten(ticket_id)} was matched first, so it was not cancelled")

@@ -118,4 +118,4 @@ def _take_token_from_query(scope: Scope) -> str:
         return ""
     rest = [(name, value) for name, value in parameters if name != "token"]
     scope["query_string"] = urlencode(rest, encoding="latin-1").encode()
-    return tokens[-1]
+    return str(tokens[-1])

@@ -1,7 +1,7 @@
 -- Replaces the configuration and the queues' states, and marks the pools that they affect.
 --
 -- ARGV[3]  JSON: fields (for the meta hash), revision, secret, touched and restructured (queue names),
---          ladders (store/ladders/upkeep.py), event, audit (may be empty), dry_run
+--          ladders (store/ladders/upkeep.py), event, audit (may be empty), history (history.py), dry_run
 -- Answer   `done`, `busy queue count`, or `occupied ladder count`
 -- Events   the one given: config.applied or queue.<state>
 --! include marks audit
@@ -45,6 +45,7 @@ if not get(K.meta, 'secret') then put(K.meta, 'secret', o.secret) end
 -- `explain` shows a finished ticket the limits of its own time.
 put(K.configs, int(o.revision), o.fields.config)
 put(K.configs, int(o.revision - CONFIGS_KEPT), false)
+for name, value in pairs(o.history) do put(K.configs, name, value) end
 emit(o.event[1], o.event[2])
 if o.audit ~= '' then audit(o.audit) end
 return finish('done')

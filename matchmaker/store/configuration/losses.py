@@ -7,8 +7,8 @@ from matchmaker.config import Config
 from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs
+from matchmaker.store.tickets.cancelling import cancel_for
 from matchmaker.store.tickets.states import STATES_PER_SCRIPT
-from matchmaker.store.tickets.waiting import cancel_for
 
 # Starts each line of `apply`'s answer that tells of a loss.
 WARNING = "warning: "

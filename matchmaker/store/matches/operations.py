@@ -17,6 +17,7 @@ from matchmaker.models.fields import (
     JSON_OBJECT,
     MAX_ASSIGNMENT_BYTES,
     MAX_MATCH_SIZE,
+    TEXT,
     Id,
     Text,
     checked,
@@ -207,6 +208,7 @@ def flag(
     )
 
 
-def void(realm: Realm, match_id: str, reason: str = "server_failure") -> Op[Match]:
-    """End the match without a result, for the server's own failure. No rating changes."""
-    return (yield from _step(realm, match_id, "itself", ending.void, required_text(reason, "reason")))
+def void(realm: Realm, match_id: str, reason: str = "server_failure", *, by: str = "") -> Op[Match]:
+    """End the match without a result, and with no rating changes. With `by`, an operator, it is audited."""
+    reason, by = required_text(reason, "reason"), checked(TEXT, by, "by")
+    return (yield from _step(realm, match_id, "itself", ending.void, reason, by))

@@ -26,7 +26,7 @@ from matchmaker.store.players.state import get_player
 from matchmaker.store.ratings.editing import erase_rating
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs
-from matchmaker.store.tickets.waiting import cancel_for
+from matchmaker.store.tickets.cancelling import cancel_for
 
 _ROWS_PER_SCRIPT = 50
 

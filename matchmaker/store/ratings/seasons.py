@@ -10,7 +10,6 @@ from matchmaker.config.queues import QueueConfig
 from matchmaker.errors import Conflict, Invalid
 from matchmaker.models.fields import NAME, TEXT, checked
 from matchmaker.models.ratings import Season
-from matchmaker.store.audit.trail import audit_entry
 from matchmaker.store.configuration.applying import switch_season
 from matchmaker.store.ratings.boards import open_board
 from matchmaker.store.ratings.editing import configured_board
@@ -65,8 +64,7 @@ def _switch(realm: Realm, season: Season, by: str, reason: str, dry_run: bool) -
     config: Config = settings.config.model_copy(
         update={"queues": settings.config.queues | queues, "ladders": settings.config.ladders | ladders}
     )
-    audit = audit_entry("start_season", new, by, reason, season.model_dump(), board=new)
-    yield from switch_season(realm, settings, config, season, audit, dry_run)
+    yield from switch_season(realm, settings, config, season, by, reason, dry_run)
     return True
 
 

@@ -6,11 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from matchmaker.errors import Invalid, MatchmakerError, NotFound, shorten
-from matchmaker.lifecycle import starting
 from matchmaker.models.fields import ID, checked, checked_seconds
 from matchmaker.models.tickets import TicketRecord, TicketState
 from matchmaker.store.format.records import StoredTicket, id_in, parse_state
-from matchmaker.store.matches.amending import amend
 from matchmaker.store.matches.operations import get_match
 from matchmaker.store.paging import page
 from matchmaker.store.realm import Realm
@@ -72,41 +70,6 @@ def wait(realm: Realm, ticket_id: str, timeout: float | None = None) -> Op[Ticke
             if any(seat.ticket_id == ticket_id and seat.id not in match.accepted for seat in match.seats):
                 return state
         yield AwaitWakeUp(min(left, _LOOK_AGAIN_SECONDS, expires_in if expires_in > 0 else math.inf))
-
-
-def cancel(realm: Realm, ticket_id: str) -> Op[TicketState]:
-    """Cancel, and return the state that this leaves or finds: it is `matched` if the match came first."""
-    return (yield from cancel_for(realm, [checked(ID, ticket_id, "ticket_id")], "requested"))[0]
-
-
-def drop_connection(realm: Realm, connection_id: str) -> Op[list[TicketState]]:
-    """Cancel every active ticket that was submitted with this `connection_id`."""
-    checked(ID, connection_id, "connection_id")
-    dropped: list[TicketState] = []
-    after = f"[{connection_id}\t"
-    while True:
-        _, (members,) = yield from realm.read(
-            ("ZRANGEBYLEX", "connections", after, f"({connection_id}\n", "LIMIT", 0, STATES_PER_SCRIPT)
-        )
-        if members:
-            dropped += yield from cancel_for(
-                realm, [m.partition("\t")[2] for m in members], "connection_dropped"
-            )
-        if len(members) < STATES_PER_SCRIPT:
-            return dropped
-        after = f"({members[-1]}"
-
-
-def cancel_for(realm: Realm, ids: Sequence[str], reason: str) -> Op[list[TicketState]]:
-    _, answer = yield from realm.run("cancel", reason, "\t".join(ids))
-    found = []
-    for ticket_id, line in zip(ids, answer.split("\n")):
-        state = parse_state(ticket_id, line)
-        if state.status == "proposed" and state.match_id:
-            yield from amend(realm, state.match_id, starting.withdraw, ticket_id, reason)
-            state = yield from get_ticket(realm, ticket_id)
-        found.append(state)
-    return found
 
 
 def list_tickets(realm: Realm, queue: str, *, limit: int = 100, offset: int = 0) -> Op[list[TicketRecord]]:
