@@ -49,6 +49,9 @@ def costly_requests():
     yield "POST /v1/tickets/batch", [{"queue": "q", "players": [{}] * 200}] * 1_000, 200
     yield "POST /v1/tickets/batch", [ticket(**keys(MANY))], 200
     yield "POST /v1/tickets/batch", [ticket(f"p{n}", attributes={"a": [{}] * 300}) for n in range(1_000)], 200
+    for rating in (1500, "high"):
+        bulky = [ticket(f"r{n}", rating=rating, attributes={"a": [{}] * 240}) for n in range(1_000)]
+        yield "POST /v1/tickets/batch", bulky, 200
     yield "POST /v1/accepts", [keys(MANY)], 422
     yield "POST /v1/reports", [{"match_id": "m", "ranks": [""] * MANY}], 422
     yield "POST /v1/reports", [keys(250)] * 100, 200
@@ -56,6 +59,8 @@ def costly_requests():
     yield "POST /v1/matches/m/report", {"ranks": [""] * MANY}, 422
     yield "POST /v1/matches/m/assign", {"assignment": keys(MANY)}, 422
     yield "PUT /v1/config", {"ratings": keys(MANY // 2, {})}, 422
+    for count in (MANY, 8_000):
+        yield "PUT /v1/config", {"queues": {"q": {"rules": {"r": {"kind": "share", **keys(count)}}}}}, 422
     yield "PUT /v1/config", {"queues": keys(1_000, keys(60))}, 422
 
 
@@ -112,6 +117,7 @@ def test_large_bodies_that_are_right_pass_the_screen(api, backend):
     assert api.post("/v1/boards/ranked/ratings", json=rows).json() == {"imported": 1_000}
     config = api.get("/v1/config").json()
     config["queues"] |= {f"q{n}": config["queues"]["q"] for n in range(997)}
+    config["queues"]["q0"] = {"rules": {"levels": {"kind": "spread", "attribute": "level", "max": {"0": 5}}}}
     assert len(api.put("/v1/config", content=packed(config), headers=JSON).json()["changes"]) == 997
     for path in Path(__file__).parents[2].glob("examples/*.toml"):
         example = Config.load(path).model_dump(mode="json")

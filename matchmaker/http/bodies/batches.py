@@ -90,7 +90,12 @@ async def submit_batch(client: AsyncClient, given: Sequence[Any]) -> list[Ticket
             if not outcomes:
                 raise
             return outcomes + [error] * (len(given) - len(outcomes))
-        outcomes += [one if isinstance(one, Invalid) else next(answers) for one in portion]
+        for one in portion:
+            outcome = one if isinstance(one, Invalid) else next(answers)
+            if isinstance(outcome, MatchmakerError):
+                # These would keep the parsed ticket until the batch ends.
+                outcome.__traceback__ = outcome.__context__ = None
+            outcomes.append(outcome)
         # A portion of nothing but refusals has not waited for Redis.
         await asyncio.sleep(0)
     return outcomes
@@ -105,8 +110,7 @@ def _portions(given: Sequence[Any]) -> Iterator[list[Any]]:
             try:
                 screen(_TICKET, ticket, "ticket")
             except Invalid as error:
-                # Without its traceback, which would keep the parsed ticket until the batch ends.
-                ticket = Invalid(str(error))
+                ticket = error
         portion.append(ticket)
         values += count
         if values >= _VALUES_AT_ONCE:

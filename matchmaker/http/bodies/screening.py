@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import Request
-from pydantic import TypeAdapter, ValidationError, WrapValidator
+from pydantic import BaseModel, TypeAdapter, ValidationError, WrapValidator
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticKnownError, SchemaValidator, core_schema
 
@@ -22,6 +22,7 @@ from matchmaker.http.routing import MAX_BATCH
 FEW_VALUES = 256
 
 _UNKNOWN_KEYS_SHOWN = 3
+_MOST_BUILT_VALUES = 8_192
 
 
 def _as_given(given: Any, validate: object) -> Any:
@@ -94,6 +95,9 @@ def _frugal(node: Any) -> Any:
             copy = copy["schema"]
             if node.get("config", {}).get("extra_fields_behavior") == "forbid":
                 copy = _forbidding(copy)
+            copy = core_schema.no_info_wrap_validator_function(_unless_built, copy)
+        case "function-before" if _is_model(node["schema"]):
+            copy = core_schema.no_info_before_validator_function(_small_enough, copy)
         case "function-after":
             copy = copy["schema"]
         case "function-wrap" if node["function"]["function"] is _as_given:
@@ -105,6 +109,17 @@ def _frugal(node: Any) -> Any:
 
 def _is_model(node: dict[str, Any]) -> bool:
     return node.get("type") in ("model", "definition-ref") or ("schema" in node and _is_model(node["schema"]))
+
+
+def _small_enough(given: Any) -> Any:
+    """A validator that builds its own model, as a rule's does, lists all of that model's faults."""
+    if values_in(given, _MOST_BUILT_VALUES) > _MOST_BUILT_VALUES:
+        raise ValueError(f"has over {_MOST_BUILT_VALUES:,} values")
+    return given
+
+
+def _unless_built(given: Any, validate: Callable[[Any], Any]) -> Any:
+    return given if isinstance(given, BaseModel) else validate(given)
 
 
 def _if_large(given: Any, validate: Callable[[Any], Any]) -> Any:
