@@ -21,6 +21,7 @@ BENCHMARKS = [
     "scale",
     "memory",
     "results",
+    "season",
     "http",
     "simulation",
     "delivery",

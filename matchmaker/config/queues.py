@@ -17,9 +17,10 @@ from matchmaker.rules.schedule import CountAtLeast, Schedule, only_falls, only_r
 
 # Seating keeps a count for every set of a team's roles.
 MAX_ROLES = 12
+MAX_EDGE = 10_000
 
 _Size = Annotated[int, Field(strict=True, ge=1, le=MAX_MATCH_SIZE)]
-_Edge = Annotated[float, Field(strict=True, ge=-10_000, le=10_000)]
+_Edge = Annotated[float, Field(strict=True, ge=-MAX_EDGE, le=MAX_EDGE)]
 _Roles = Annotated[dict[Id, _Size], Field(max_length=MAX_ROLES)]
 
 # Waiting tickets were checked and filed under these keys, so they cannot change under them.

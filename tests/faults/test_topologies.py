@@ -86,7 +86,7 @@ def test_a_match_is_played_from_submit_to_retention(url, open_client, groups, cl
     assert client.explain("p4").status == "waiting"
     assert [state.id for state in client.drop_connection("c")] == ["p4"]
     assert len(client.leaderboard("r")) == 3
-    assert len(client.audit_trail()) == 1
+    assert [entry.action for entry in client.audit_trail()] == ["import_ratings", "invalidate"]
     assert client.list_matches()
     assert client.erase_rating("r", "cy")
     assert client.drop_group("g")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import click
 
 from matchmaker.cli.arguments import LIMIT, OFFSET, TakesNegatives, audit_options, number
+from matchmaker.cli.commands.backtest import backtest
 from matchmaker.cli.commands.rating_files import export, import_
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, table
@@ -15,9 +16,9 @@ from matchmaker.models.ratings import Rating
 _ALWAYS_SHOWN = ("Rank", "Player", "Rating", "Games", "XP", "Percentile")
 
 
-@click.group(commands=[import_, export])
+@click.group(commands=[import_, export, backtest])
 def ratings() -> None:
-    """Read and change a board's ratings, and start a season."""
+    """Read and change a board's ratings, start a season, or compare rating models."""
 
 
 @ratings.command()

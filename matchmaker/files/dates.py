@@ -1,0 +1,46 @@
+"""Dates as people write them: `2024-03-01`, `1 Mar 2024`, `13/03/2024 18:05`, or Unix seconds."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from dateutil import parser
+
+_DAY_AND_MONTH = re.compile(r"(?<![\d:])(\d{1,2})([./-])(\d{1,2})\2\d{2,4}\b")
+_NUMBER = re.compile(r"\d+(?:\.\d*)?")
+# Smaller numbers are more likely a spreadsheet's days, and larger ones milliseconds.
+_UNIX_SECONDS = range(10**8, 10**10)
+# A date that reads differently under these two has left out its day, month or year.
+_FILLERS = datetime(2000, 1, 1), datetime(2004, 3, 3)
+
+
+class Dates:
+    """Reads one column. Whether the day or the month comes first is settled by the column as a whole."""
+
+    def __init__(self, column: Iterable[str]) -> None:
+        found = [match for match in map(_DAY_AND_MONTH.search, column) if match]
+        day_first, month_first = (any(int(match[place]) > 12 for match in found) for place in (1, 3))
+        self._day_first = day_first if day_first != month_first else None
+
+    def ms(self, text: str) -> int:
+        """UTC unless it says otherwise. Raises a `ValueError` that goes after the value in a message."""
+        if _NUMBER.fullmatch(text) and int(float(text[:20])) in _UNIX_SECONDS:
+            return round(float(text) * 1000)
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            moment = self._spelled_out(text)
+        return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+
+    def _spelled_out(self, text: str) -> datetime:
+        numeric = _DAY_AND_MONTH.search(text)
+        if numeric and self._day_first is None:
+            raise ValueError(
+                "is ambiguous, since the day or the month may come first; write it as 2024-03-01"
+            )
+        day_first = bool(numeric and self._day_first)
+        try:
+            (moment,) = {parser.parse(text, default=filler, dayfirst=day_first) for filler in _FILLERS}
+        except (ValueError, OverflowError):
+            raise ValueError("is not a whole date; write it as 2024-03-01, or in Unix seconds") from None
+        return moment

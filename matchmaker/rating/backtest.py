@@ -1,0 +1,121 @@
+"""How well a board's settings would have foretold past results."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from statistics import fmean
+from typing import NamedTuple
+
+from matchmaker.config.boards import BoardConfig
+from matchmaker.config.queues import QueueConfig, TeamConfig
+from matchmaker.errors import Invalid
+from matchmaker.rating.models.protocol import score
+from matchmaker.rating.odds import PLACES, Odds
+from matchmaker.rating.skill import Skill
+from matchmaker.rating.standings import Standings
+
+# Published odds say nothing finer, and one certain mistake would make the log loss infinite.
+_LEAST_CHANCE = 10**-PLACES
+
+
+class Game(NamedTuple):
+    at_ms: int
+    teams: Sequence[Sequence[str]]
+    ranks: Sequence[int]
+    # Whether the first of its two teams played at home.
+    at_home: bool = False
+
+
+class Call(NamedTuple):
+    """The chance that a favourite was given against one other team, and its score: 1, 0.5 or 0."""
+
+    chance: float
+    scored: float
+    drawn: bool
+
+
+@dataclass
+class Band:
+    """The favourites whose chance was from `least` to a tenth more."""
+
+    least: float
+    calls: int
+    predicted: float
+    scored: float
+
+
+@dataclass
+class Backtest:
+    """`accuracy` leaves out draws. `calibration_error` is the bands' mean gap, by their numbers of calls."""
+
+    games: int
+    accuracy: float | None
+    log_loss: float
+    calibration_error: float
+    calibration: list[Band]
+
+
+def backtest(
+    games: Iterable[Game], board: BoardConfig, player_worth: float, home_advantage: float = 0, skip: int = 0
+) -> Backtest:
+    """Call each game from the ratings before it, then rate it. The first `skip` are only rated."""
+    sides = [TeamConfig(name=name, size=1) for name in ("home", "away")]
+    fixture = Odds(QueueConfig(teams=sides, advantage={"home": home_advantage}), board)
+    neutral, standings = Odds(QueueConfig(player_worth=player_worth), board), Standings(board)
+    skills: dict[str, Skill] = {}
+    calls: list[Call] = []
+    newcomer, count = standings.model.initial(), 0
+    for count, game in enumerate([game for game in games if len(game.teams) > 1], 1):
+        odds, now_ms = fixture if game.at_home else neutral, game.at_ms
+        teams = [
+            [standings.rested(standings.decayed(skills.get(name, newcomer), now_ms), now_ms) for name in team]
+            for team in game.teams
+        ]
+        if count > skip:
+            calls += _calls(odds, teams, game.ranks)
+        try:
+            rated = odds.rate(teams, game.ranks)
+        except ArithmeticError:
+            raise Invalid(
+                f"the ratings grew too far apart to rate game {count:,}; try other settings"
+            ) from None
+        for names, team in zip(game.teams, rated):
+            skills |= {name: skill._replace(played_ms=now_ms) for name, skill in zip(names, team)}
+    if not calls:
+        raise Invalid(f"there is nothing to score: {count:,} games have two teams, and {skip:,} are skipped")
+    return _figures(count - skip, calls)
+
+
+def _calls(odds: Odds, teams: Sequence[Sequence[Skill]], ranks: Sequence[int]) -> Iterable[Call]:
+    for a, b in combinations(range(len(teams)), 2):
+        chance, scored = round(odds.chances([teams[a], teams[b]])[0], PLACES), score(ranks[a], ranks[b])
+        drawn = ranks[a] == ranks[b]
+        # Even odds have no favourite, and must not be judged by which team the file lists first.
+        if chance == 0.5:
+            yield Call(0.5, 0.5, drawn)
+        else:
+            yield Call(chance, scored, drawn) if chance > 0.5 else Call(1 - chance, 1 - scored, drawn)
+
+
+def _figures(games: int, calls: Sequence[Call]) -> Backtest:
+    decided = [call.scored for call in calls if not call.drawn]
+    bands = []
+    for tenth in range(5, 10):
+        if own := [call for call in calls if min(int(round(call.chance * 10, PLACES)), 9) == tenth]:
+            bands.append(
+                Band(tenth / 10, len(own), fmean(c.chance for c in own), fmean(c.scored for c in own))
+            )
+    return Backtest(
+        games=games,
+        accuracy=fmean(decided) if decided else None,
+        log_loss=fmean(map(_log_loss, calls)),
+        calibration_error=sum([band.calls * abs(band.predicted - band.scored) for band in bands])
+        / len(calls),
+        calibration=bands,
+    )
+
+
+def _log_loss(call: Call) -> float:
+    upset = max(1 - call.chance, _LEAST_CHANCE)
+    return -call.scored * math.log(call.chance) - (1 - call.scored) * math.log(upset)
