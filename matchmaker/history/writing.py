@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 import psycopg
-from sqlalchemy import Connection, Table, delete, select, tuple_, update
+from sqlalchemy import Connection, Executable, Table, delete, select, tuple_, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from matchmaker.history.database import Database
@@ -22,6 +22,7 @@ class Writer:
         self._database, self._realm = database, realm
         insert = sqlite.insert if database.sqlite else postgresql.insert
         new = insert(matches)
+        self._insert = new.on_conflict_do_nothing().returning(matches.c.id, matches.c.number)
         self._upsert = new.on_conflict_do_update(
             index_elements=_IDENTITY,
             set_={c.name: new.excluded[c.name] for c in matches.c if c.name not in ("number", *_IDENTITY)},
@@ -36,13 +37,16 @@ class Writer:
         rows = [match_row(self._realm, match) for match in by_id.values()]
         adjusted = [row for entry in audited for row in adjustment_rows(self._realm, entry)]
         with self._database.writing() as connection:
-            if rows:
-                taken = {number: by_id[name] for name, number in connection.execute(self._upsert, rows)}
-                _delete_parts(connection, [*taken])
+            numbers = _written(connection, self._insert, rows)
+            if replaced := _written(
+                connection, self._upsert, [row for row in rows if row["id"] not in numbers]
+            ):
+                _delete_parts(connection, [*replaced.values()])
+            if taken := [(number, by_id[name]) for name, number in (numbers | replaced).items()]:
                 self._append(
-                    connection, seats, (r for n in taken for r in seat_rows(self._realm, n, taken[n]))
+                    connection, seats, (row for one in taken for row in seat_rows(self._realm, *one))
                 )
-                self._append(connection, timeline, (r for n in taken for r in timeline_rows(n, taken[n])))
+                self._append(connection, timeline, (row for one in taken for row in timeline_rows(*one)))
             if adjusted:
                 connection.execute(self._adjust, adjusted)
 
@@ -84,6 +88,11 @@ class Writer:
         ):
             for row in rows:
                 copy.write_row(row)
+
+
+def _written(connection: Connection, statement: Executable, rows: list[dict[str, Any]]) -> dict[str, int]:
+    """By id, the numbers of the matches that the statement took."""
+    return {row.id: row.number for row in connection.execute(statement, rows)} if rows else {}
 
 
 def _delete_parts(connection: Connection, numbers: Sequence[int]) -> None:
