@@ -26,3 +26,7 @@ class FairWeights(Input):
     best: _Weight = 0.25
     parties: _Weight = 40
     newcomers: _Weight = 100
+
+
+# The cost that `team_split = "closest"` goes by.
+ODDS_ONLY = FairWeights(roles=0, spare=0, like=0, best=0, parties=0, newcomers=0)

@@ -10,6 +10,7 @@ from matchmaker.config.durations import ms
 from matchmaker.config.key_rules import key_rules
 from matchmaker.config.queues import QueueConfig
 from matchmaker.errors import shorten
+from matchmaker.matching.meter import EXACT_TICKETS
 from matchmaker.matching.pool.entries import Member
 from matchmaker.matching.search.lobby import Lobbies
 from matchmaker.matching.teams.seats import Seats
@@ -68,6 +69,14 @@ class Rules:
         # Whether the queue has anything that only `solver/` understands.
         self.needs_solver = bool(
             self.named_rules or self.fractional or queue.widen_by == "mean" or any(self._min_sizes)
+        )
+        # Whether `search/` can still propose its matches, since few that it finds would break a rule.
+        self.sweepable = (
+            len(self.layout) == 2
+            and 2 < self.size <= EXACT_TICKETS
+            and all(each.rule.compares_teams for each in self.named_rules.all.values())
+            and not (self.named_rules.preferred or self.named_rules.reads)
+            and not (self.fractional or queue.overlap or any(self._min_sizes))
         )
         self.steps_by = self._steps()
         self.steps_ms: tuple[int, ...] = tuple(sorted(set().union(*self.steps_by.values())))

@@ -140,8 +140,9 @@ class Keyspace:
         return len(self._sorted[key].between(low, high))
 
     def zrange(self, key: bytes, first: bytes, last: bytes, *options: bytes) -> list[bytes]:
-        if not options and 0 <= int(first) <= int(last):
-            return [row[1] for row in self._sorted[key].rows[int(first) : int(last) + 1]]
+        if options in ((), (b"WITHSCORES",)) and 0 <= int(first) <= int(last):
+            rows = self._sorted[key].rows[int(first) : int(last) + 1]
+            return [part for score, member in rows for part in (member, b"%.17g" % score)[: 1 + len(options)]]
         if {word for word in options if word.isalpha()} - {b"REV", b"LIMIT"} != {b"BYSCORE"}:
             raise NotImplementedError(f"the simulator's store has no ZRANGE with {options}")
         members = self._sorted[key]

@@ -21,6 +21,7 @@ from matchmaker.rules.protocol import Clock
 Bucket = tuple[str | None, ...]
 # A ticket that would be in more buckets than this in each region sends its pool to `solver/`.
 _MAX_VALUE_CHOICES = 64
+_BULK_TICKETS = 500
 _ANYWHERE: tuple[Bucket, ...] = ((None,),)
 
 
@@ -61,6 +62,8 @@ class Pass:
         self.clock = Clock(0, now_ms)
         # Whether `solver/` plans this pool, which needs no buckets.
         self.solved = rules.needs_solver
+        # Whether a sweep takes the bulk of it first, which does need them.
+        self.sweeps_bulk = self.solved and rules.sweepable and tickets >= _BULK_TICKETS
         # Whether `search/` may have missed a match, having run out of steps or looked at too few tickets.
         self.unsure = False
         # The level of the ticket that has waited longest.
@@ -94,7 +97,7 @@ class Pass:
         rules, now_ms, kinds, all_buckets = self.rules, self.now_ms, self._kinds, self._buckets
         steps_ms, has_roles, named, clock = rules.steps_ms, rules.seats.has_roles, rules.named, self.clock
         bucketed = bool(rules.queue.overlap) and not self.solved
-        pings = rules.queue.max_rtt is not None and not self.solved
+        pings = rules.queue.max_rtt is not None and (self.sweeps_bulk or not self.solved)
         refused = {
             t for admits in [r.admits for r in rules.ticket_keys] for t in tickets if not admits(t, clock)
         }

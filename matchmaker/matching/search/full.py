@@ -24,7 +24,7 @@ def full_groups(run: Pass, entries: Sequence[Entry]) -> Iterator[Group | None]:
     groups: list[Group] = []
     if len(entries) >= CROWD_MATCHES * len(run.rules.layout):
         settled: list[Group] = []
-        groups = yield from _releasing(sweep(run, entries, CROWD_MATCHES, settled), settled)
+        groups = yield from releasing(sweep(run, entries, CROWD_MATCHES, settled), settled)
     if groups:
         groups += yield from _collect(_oldest_first(run, waiting(entries), by_seniority=0))
         if (yield from seat_the_oldest(run, groups, waiting(entries))):
@@ -65,7 +65,7 @@ def _oldest_first(run: Pass, entries: Sequence[Entry], by_seniority: int) -> Ite
         entry.gone = False
 
 
-def _releasing(steps: Steps[list[Group]], settled: list[Group]) -> Generator[Group | None, None, list[Group]]:
+def releasing(steps: Steps[list[Group]], settled: list[Group]) -> Generator[Group | None, None, list[Group]]:
     """Hands out the settled groups at each checkpoint, so that they are committed while the sweep goes on."""
     while True:
         try:

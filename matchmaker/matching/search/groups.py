@@ -11,6 +11,8 @@ from matchmaker.matching.teams.balance import best_split
 from matchmaker.matching.teams.levelling import level_teams
 from matchmaker.matching.teams.seats import Kind
 from matchmaker.matching.teams.splits import Split
+from matchmaker.rules.protocol import Lineup
+from matchmaker.rules.ruleset import Waits
 
 
 @dataclass(slots=True)
@@ -77,3 +79,8 @@ def judge(run: Pass, goal: Goal, entries: list[Entry], lobby: Lobby) -> Steps[Gr
         return group
     group.split = yield from best_split(run, entries, lobby, limits, goal.bots)
     return None if group.split is None else group
+
+
+def keeps_named_rules(run: Pass, split: Split, waits: Waits) -> bool:
+    lineup = Lineup([[entry.ticket for entry in team] for team in split], run.rules.seats.names)
+    return not any(each.measure(lineup, waits) for each in run.rules.named_rules.hard)

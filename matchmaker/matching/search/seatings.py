@@ -1,7 +1,8 @@
 """The shortest run of tickets that fills a small match, found by keeping every possible seating at once.
 
 A *seating* says how many seats of each role are taken on each team, and has one bit of an integer. Seating a
-ticket shifts the bits of those seatings that have room for it.
+ticket shifts the bits of those seatings that have room for it. Where rules compare parties, a seating also says
+how large each team's largest party is.
 """
 
 import math
@@ -18,16 +19,27 @@ _Move = tuple[int, int, int]
 
 
 class Seatings:
-    def __init__(self, seats: Seats) -> None:
+    def __init__(self, seats: Seats, largest: Sequence[Sequence[int]] = ()) -> None:
+        """`largest` lists the sizes that the teams' largest parties may have, if not all will do."""
         self._seats = seats
         self.count = math.prod(count + 1 for bench in seats.benches for count in bench.counts)
+        full = self.count - 1
+        # By team, the shift that makes its largest party one larger.
+        self._party_shifts: list[int] = []
+        for size in seats.sizes if largest else ():
+            self._party_shifts.append(self.count)
+            self.count *= size
+        places = [
+            sum([(size - 1) * shift for size, shift in zip(own, self._party_shifts)]) for own in largest
+        ]
+        self._full = sum([1 << full + place for place in places or [0]])
         self._moves: dict[Kind, list[_Move]] = {}
 
     def fill(self, line: Sequence[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:
         """The stretch's first ticket and the earliest others within `width`, with their teams; or none."""
-        first, known, full = line[stretch.start], self._moves, self.count - 1
+        first, known, full = line[stretch.start], self._moves, self._full
         low, high = first.rating - width, first.rating + width
-        opening = known.get(first.kind) or self._learn(first.kind)
+        opening = [move for move in known.get(first.kind) or self._learn(first.kind) if move[0] & 1]
         reached = 0
         for _, shift, team in opening:
             if self._seats.named or not team:
@@ -35,7 +47,7 @@ class Seatings:
         trail: list[tuple[Entry, int]] = []
         # Once a kind adds no seating, no later ticket of that kind can.
         spent: set[Kind] = set()
-        for position in stretch[1:] if not reached >> full else ():
+        for position in stretch[1:] if not reached & full else ():
             entry = line[position]
             if entry.gone or (kind := entry.kind) in spent:
                 continue
@@ -48,11 +60,11 @@ class Seatings:
                 spent.add(kind)
                 continue
             trail.append((entry, before))
-            if reached >> full:
+            if reached & full:
                 break
-        if not reached >> full:
+        if not reached & full:
             return [], []
-        chosen, places, seating = [], [], full
+        chosen, places, seating = [], [], (reached & full).bit_length() - 1
         for entry, before in reversed(trail):
             if not before >> seating & 1:
                 for room, shift, team in known[entry.kind]:
@@ -73,11 +85,24 @@ class Seatings:
         for bench in self._seats.benches:
             teams.append([])
             for count in bench.counts:
-                period = shift * (count + 1)
-                repeat = ((1 << self.count) - 1) // ((1 << period) - 1)
-                teams[-1].append((shift, ((1 << shift * count) - 1) * repeat))
-                shift = period
+                teams[-1].append((shift, self._below(count, shift, count + 1)))
+                shift *= count + 1
         return teams
+
+    def _below(self, limit: int, shift: int, values: int) -> int:
+        """The seatings in which a count is below `limit`. It has so many `values`, and `shift` raises it."""
+        repeat = ((1 << self.count) - 1) // ((1 << shift * values) - 1)
+        return ((1 << shift * limit) - 1) * repeat
+
+    def _party_moves(self, team: int, party: int) -> list[tuple[int, int]]:
+        """The seatings in which such a party raises the team's largest by each amount, and the shift."""
+        if not self._party_shifts:
+            return [(-1, 0)]
+        shift, size = self._party_shifts[team], self._seats.sizes[team]
+        # `under[n]` has those whose largest party is n or less.
+        under = [self._below(largest, shift, size) for largest in range(min(party, size))]
+        raised = [(under[n] ^ under[n - 1], (party - n) * shift) for n in range(1, len(under))]
+        return [(~under[-1], 0), *raised]
 
     def _learn(self, kind: Kind) -> list[_Move]:
         moves = self._moves[kind] = []
@@ -90,5 +115,6 @@ class Seatings:
                     for role, (step, free) in enumerate(columns)
                     if mask >> role & 1 and (left := room & free >> shift)
                 }
-            moves += [(room, shift, team) for shift, room in rooms.items()]
+            for where, raise_ in self._party_moves(team, kind.size):
+                moves += [(room & where, shift + raise_, team) for shift, room in rooms.items()]
         return moves

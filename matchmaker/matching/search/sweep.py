@@ -12,11 +12,12 @@ from operator import attrgetter
 from matchmaker.matching.meter import Steps, chunks, sort_in_steps
 from matchmaker.matching.pool.index import by_bucket, waiting
 from matchmaker.matching.pool.intake import Bucket, Entry, Pass, by_age, by_rating
-from matchmaker.matching.search.groups import Goal, Group, ceiling, judge
+from matchmaker.matching.search.groups import Goal, Group, ceiling, judge, keeps_named_rules
 from matchmaker.matching.search.lobby import Lobby
 from matchmaker.matching.search.surplus import surplus
 from matchmaker.matching.search.sweep_step import SweepStep
 from matchmaker.matching.teams.seats import Kind
+from matchmaker.rules.ruleset import Waits
 
 # With less than this share of the players seatable, the surplus would fall a whole window behind.
 _AMPLE = 0.97
@@ -58,6 +59,8 @@ def sweep(
         held = yield from surplus(run, ordered)
         if settled is not None:
             sweeper.settle(settled, fewest, entries[-max(len(entries) // _NEWEST_ONE_IN, _FEWEST_NEWEST)].age)
+    elif run.solved:
+        return []
     for entry in held:
         entry.gone = True
     for share in (1.0,) if ample else _NARROW_FIRST:
@@ -160,15 +163,19 @@ class _Sweeper:
 
 def _as_group(run: Pass, chosen: list[Entry], places: list[int]) -> Steps[Group | None]:
     rules = run.rules
+    waits = Waits.of([entry.ticket for entry in chosen], run.now_ms) if run.solved else None
     levels = [entry.level for entry in chosen]
-    limits = rules.levels[min(levels) if rules.by_newest else max(levels)]
+    limits = (
+        rules.limits_for(waits) if waits else rules.levels[min(levels) if rules.by_newest else max(levels)]
+    )
     if abs(chosen[-1].rating - chosen[0].rating) > limits.window:
         return None
     lobby = Lobby(tuple(map(_by_kind, chosen)), tuple(places), tuple(rules.seats.guards))
-    if not limits.limit_balance:
-        return Group(chosen, lobby, limits)
-    return (
-        yield from judge(
-            run, Goal(chosen[0], limits, rules.lobbies, rules.size, rules.size, 0, 0), chosen, lobby
-        )
-    )
+    group: Group | None = Group(chosen, lobby, limits)
+    if limits.limit_balance:
+        goal = Goal(chosen[0], limits, rules.lobbies, rules.size, rules.size, 0, 0)
+        group = yield from judge(run, goal, chosen, lobby)
+    if group and waits:
+        group.split = group.split or [[e for e, at in zip(chosen, places) if at == team] for team in (0, 1)]
+        return group if keeps_named_rules(run, group.split, waits) else None
+    return group

@@ -1,7 +1,12 @@
 """One step of a sweep: a ticket, and the next ones along its bucket that fill a match with it."""
 
+from itertools import product
+
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.search.seatings import MAX_SEATINGS, Seatings
+from matchmaker.rules.candidates import Candidate, Member
+from matchmaker.rules.protocol import Lineup
+from matchmaker.rules.ruleset import Waits
 
 
 class SweepStep:
@@ -11,6 +16,8 @@ class SweepStep:
         self.run = run
         seatings = Seatings(run.rules.seats)
         self._seatings = seatings if kinds > 1 and seatings.count <= MAX_SEATINGS else None
+        if self._seatings and run.solved and (largest := _largest_parties_allowed(run)):
+            self._seatings = Seatings(run.rules.seats, largest)
 
     def fill(self, line: list[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:
         """The tickets and their teams. There are no teams if the match is not full."""
@@ -29,6 +36,24 @@ class SweepStep:
                 if any(run.kept_apart(entry.ticket, e.ticket) for e in chosen if e is not entry):
                     return False
         return True
+
+
+def _largest_parties_allowed(run: Pass) -> list[tuple[int, ...]]:
+    """The sizes of each team's largest party that the rules about sizes allow at first; none if all do."""
+    rules, waits = run.rules, Waits(0, 0, 0, run.now_ms)
+    of_sizes = [each for each in rules.of_splits if each.attributes_only]
+
+    def team(largest: int, size: int) -> list[Candidate]:
+        return [
+            Candidate("", 0, 0, 0, (Member("", 0),) * party) for party in [largest, *[1] * (size - largest)]
+        ]
+
+    every = list(product(*[range(1, size + 1) for size in rules.seats.sizes]))
+    lineups = [Lineup(list(map(team, largest, rules.seats.sizes)), rules.seats.names) for largest in every]
+    allowed = [
+        own for own, lineup in zip(every, lineups) if not any(e.measure(lineup, waits) for e in of_sizes)
+    ]
+    return allowed if len(allowed) < len(every) else []
 
 
 def _first_fit(run: Pass, line: list[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:

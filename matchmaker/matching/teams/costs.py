@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from operator import sub
 from typing import NamedTuple
 
+from matchmaker.config.fairness import FairWeights
 from matchmaker.matching.pool.intake import Entry
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.roles import assign_roles
@@ -27,8 +28,10 @@ class TeamView(NamedTuple):
 class Costs:
     """For one group of tickets in teams of given sizes. A team is a set of places in the group, as bits."""
 
-    def __init__(self, rules: Rules, group: Sequence[Entry], sizes: Sequence[int]) -> None:
-        weights = self._weights = rules.queue.fair_weights
+    def __init__(
+        self, rules: Rules, group: Sequence[Entry], sizes: Sequence[int], weights: FairWeights
+    ) -> None:
+        self._weights = weights
         self._layout = rules.layout
         members = [member for entry in group for member in entry.ticket.members]
         bits = [1 << place for place, entry in enumerate(group) for _ in entry.ticket.members]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
+from matchmaker.config.fairness import FairWeights
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.teams.costs import Costs, TeamView
@@ -20,7 +21,7 @@ def is_exact(run: Pass, group: Sequence[Entry]) -> bool:
 
 
 def fairest_split(
-    run: Pass, group: Sequence[Entry], allowed: Split | None, penalty: Penalty | None
+    run: Pass, group: Sequence[Entry], allowed: Split | None, penalty: Penalty | None, weights: FairWeights
 ) -> Steps[tuple[Split, dict[str, str]] | None]:
     """The split, and each player's role.
 
@@ -29,7 +30,7 @@ def fairest_split(
     sizes = (
         [sum([entry.kind.size for entry in team]) for team in allowed] if allowed else run.rules.seats.sizes
     )
-    search = _Search(run, group, sizes, penalty)
+    search = _Search(run, group, sizes, penalty, weights)
     if is_exact(run, group) and all(sizes):
         yield from search.try_every_split()
     elif allowed:
@@ -43,11 +44,18 @@ def fairest_split(
 class _Search:
     """A team is a set of places in the group, as bits."""
 
-    def __init__(self, run: Pass, group: Sequence[Entry], sizes: Sequence[int], penalty: Penalty | None):
+    def __init__(
+        self,
+        run: Pass,
+        group: Sequence[Entry],
+        sizes: Sequence[int],
+        penalty: Penalty | None,
+        weights: FairWeights,
+    ):
         self.run, self.sizes, self.penalty = run, sizes, penalty
         # Large parties first, since they rule out most.
         self.group = sorted(group, key=lambda entry: -entry.kind.size)
-        self.costs = Costs(run.rules, self.group, sizes)
+        self.costs = Costs(run.rules, self.group, sizes, weights)
         self.cost = math.inf
         self.teams: list[int] = []
         self.views: dict[int, TeamView] = {}

@@ -38,7 +38,8 @@ def form_match(
         if split is None:
             return None
     if fair:
-        split, roles = (yield from fairest_split(run, group, split, penalty)) or (split, None)
+        fairest = yield from fairest_split(run, group, split, penalty, rules.queue.fair_weights)
+        split, roles = fairest or (split, None)
     if split is None:
         return None
     if rules.queue.sides != "strongest":

@@ -4,7 +4,7 @@ from pydantic import field_validator
 
 from matchmaker.models.fields import MAX_SECONDS
 from matchmaker.rules.candidates import Candidate
-from matchmaker.rules.protocol import Clock
+from matchmaker.rules.protocol import Clock, Lineup
 from matchmaker.rules.schedule import AtLeast, Schedule
 from matchmaker.rules.shapes import PairRule
 
@@ -19,6 +19,16 @@ class Rematch(PairRule):
 
     def concerns(self, ticket: Candidate, now_ms: int) -> bool:
         return any(member.recent for member in ticket.members)
+
+    def excess(self, lineup: Lineup, clock: Clock) -> float:
+        """Quickly, as most teams have no recent match in common."""
+        seen: set[str] = set()
+        for team in lineup.teams:
+            own = {key for ticket in team for member in ticket.members for key in member.recent or ()}
+            if not seen.isdisjoint(own):
+                return super().excess(lineup, clock)
+            seen |= own
+        return 0
 
     def allows(self, a: Candidate, b: Candidate, clock: Clock) -> bool:
         for one in a.members:
