@@ -1,4 +1,4 @@
-"""The bulk of a large crowd, swept for a queue whose named rules mostly hold anyway. `solver/` does the rest."""
+"""The bulk of a large crowd, swept under named rules that mostly hold. `solver/` does the rest."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ from matchmaker.rules.ruleset import Waits
 
 
 def sweep_bulk(run: Pass, entries: Sequence[Entry]) -> Iterator[Plan | None]:
-    """Leaves waiting the groups that the sweep keeps back, so that the oldest tickets can have their seats."""
+    """Leaves waiting the groups that the sweep keeps back, so that older tickets can have their seats."""
     settled: list[Group] = []
     groups = releasing(sweep(run, entries, CROWD_MATCHES, settled), settled)
     while True:

@@ -1,8 +1,8 @@
 """The shortest run of tickets that fills a small match, found by keeping every possible seating at once.
 
 A *seating* says how many seats of each role are taken on each team, and has one bit of an integer. Seating a
-ticket shifts the bits of those seatings that have room for it. Where rules compare parties, a seating also says
-how large each team's largest party is.
+ticket shifts the bits of those seatings that have room for it. Where rules compare parties, a seating also
+says how large each team's largest party is.
 """
 
 import math

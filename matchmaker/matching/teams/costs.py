@@ -36,9 +36,6 @@ class Costs:
         members = [member for entry in group for member in entry.ticket.members]
         bits = [1 << place for place, entry in enumerate(group) for _ in entry.ticket.members]
         self.handicaps = rules.odds.handicaps(sizes, members)
-        # Between equal teams, the mean gap of like against like is at least the gap between their means.
-        level = len(set(sizes)) == 1 and not any(self.handicaps)
-        self._least_per_point = weights.odds + level * weights.like
         self._sizes, self._tickets = sizes, len(group)
         wishes = [member.roles if rules.seats.has_roles else ("",) for member in members]
         # Whether every player's role is known, whichever team they are on.
@@ -59,6 +56,9 @@ class Costs:
             ],
             reverse=True,
         )
+        # If each team's players will be in this order and have counterparts, their ratings and places.
+        alike = self._settled and len(set(sizes)) == 1 and not rules.named
+        self._in_order = [(player[2], player[-1]) for player in self._players] if alike else []
         # By role, the places of those who want it most.
         self._wanting: dict[str, list[int]] = {}
         for own, bit in () if self._settled else zip(wishes, bits):
@@ -69,7 +69,12 @@ class Costs:
         """Quickly, a cost that two teams cannot be under, from the gap in strength and the first team."""
         weights, (size, other_size) = self._weights, self._sizes
         partners = abs(size - other_size + self._tickets - 2 * first.bit_count())
-        least = gap * self._least_per_point + partners * weights.parties
+        least = gap * weights.odds + partners * weights.parties
+        if self._in_order:
+            these = [rating for rating, bit in self._in_order if bit & first]
+            those = [rating for rating, bit in self._in_order if not bit & first]
+            least += weights.like * sum(map(abs, map(sub, these, those))) / size
+            least += weights.best * abs(max(these) - max(those))
         if self._wanting and (ours := self._layout[0].roles) and (theirs := self._layout[1].roles):
             for role, bits in self._wanting.items():
                 here = len([bit for bit in bits if bit & first])
