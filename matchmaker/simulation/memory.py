@@ -55,6 +55,10 @@ class MemoryStore:
         keys, table = int(key_count), self._lua.table_from
         return _reply(self._scripts[script](table(parts[:keys]), table(parts[keys:])))
 
+    def hscan(self, name: str, cursor: int, count: int) -> tuple[int, dict[bytes, bytes]]:
+        flat = self._keyspace.hgetall(name.encode())
+        return 0, dict(zip(flat[::2], flat[1::2]))
+
     def xread(self, streams: Mapping[str, str], count: int, block: int | None) -> list[Any]:
         """Hands each entry out once."""
         (name,) = streams

@@ -54,7 +54,10 @@ class Variant:
     @property
     def playable(self) -> Config:
         queue = self.queue.model_copy(update=dict.fromkeys(_LEFT_OUT))
-        return Config(queues={self.queue_name: queue}, ratings=self.given.ratings)
+        # The players stand for a whole board, on which all of them are ranked.
+        ranked = {"placement_games": 0, "inactive_after": None, "decay": None}
+        boards = {name: board.model_copy(update=ranked) for name, board in self.given.ratings.items()}
+        return Config(queues={self.queue_name: queue}, ratings=boards)
 
     @property
     def assumptions(self) -> list[str]:

@@ -27,8 +27,8 @@ def test_a_named_column_wins_over_one_that_has_the_usual_name(client, run):
 def test_a_glicko2_board_survives_an_export_and_an_import(client, run, file):
     keys = {"model": "glicko2", "tiers": {"=gold": 1500}, "placement_games": 2}
     client.apply({"ratings": {"old": keys, "new": keys}, "queues": {"q": {"rating": "old"}}})
-    for loser in "bbc":
-        beat(client, "a", loser)
+    matches = [beat(client, "a", loser) for loser in "bbc"]
+    assert "now =gold" in run(f"match show {matches[1].id}").stdout
     run(f"ratings export old {file}")
     run(f"ratings import new {file}")
     assert [client.get_rating("new", name) for name in "abc"] == [client.get_rating("old", n) for n in "abc"]

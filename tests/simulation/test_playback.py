@@ -21,6 +21,7 @@ SHAPES = {
     "tied duels": ({"window": 2, "tie_break": "lowest_rating"}, {"rating_sd": 8}),
     "groups": ({"teams": 1, "team_size": 4, "window": WIDENING}, {"parties": {"1": 9, "2": 1}}),
     "roles": ({"team_size": 2, "roles": {"tank": 1, "damage": 1}, "window": 200, "rating": "skill"}, {}),
+    "glicko2": ({"rating": "seasonal", "match_by": "percentile", "window": 2}, {}),
     "percentiles": ({"rating": "elo", "match_by": "percentile", "window": 2}, {}),
     "pools": (
         {"split_by": ["build"], "overlap": ["map"], "window": 100, "ticket_ttl": 10},
@@ -36,6 +37,7 @@ SHAPES = {
 
 def variant(top=None, **queue):
     boards = {"elo": {}, "skill": {"model": "openskill"}}
+    boards["seasonal"] = {"model": "glicko2", "placement_games": 5, "inactive_after": 1}
     return Variant(
         "v", "q", Config.model_validate({"queues": {"q": queue}, "ratings": boards, **(top or {})})
     )

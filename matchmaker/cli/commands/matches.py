@@ -9,7 +9,7 @@ from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, table
 from matchmaker.cli.wording import compact, line_up, moment, seat_name, show_facts, with_reason
-from matchmaker.models.matches import Match, MatchStatus
+from matchmaker.models.matches import Match, MatchStatus, RatingChange
 from matchmaker.models.realm import AuditEntry
 
 _LINE_UP_LENGTH = 100
@@ -106,6 +106,11 @@ def _changes(entry: AuditEntry) -> str:
     )
 
 
+def _change(made: RatingChange) -> str:
+    tier = "" if made.tier_before == made.tier_after else f", now {made.tier_after or 'in no tier'}"
+    return f"{made.after - made.before:+.1f}{tier}"
+
+
 def _kind(found: Match) -> str:
     marks = {
         "bot" if found.bots else "human": True,
@@ -140,7 +145,7 @@ def _show(found: Match) -> None:
     )
     result = found.result
     undone = " (reversed)" if result and result.invalidated else ""
-    changes = {c.player_id: f"{c.after - c.before:+.1f}{undone}" for c in result.changes} if result else {}
+    changes = {c.player_id: _change(c) + undone for c in result.changes} if result else {}
     seats = [
         (
             team.name,

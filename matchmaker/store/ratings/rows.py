@@ -7,7 +7,7 @@ from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
 from matchmaker.store.format.records import board_keys, encode_skill, parse_skill
 from matchmaker.store.realm import Realm
-from matchmaker.store.redis.requests import Op
+from matchmaker.store.redis.requests import Call, Op, text
 
 ROWS_PER_SCRIPT = 500
 ERASED = "\t\t\t"
@@ -52,10 +52,10 @@ def read_ratings(realm: Realm, board: str, player_ids: Sequence[str]) -> Op[tupl
 
 def scan_records(realm: Realm, board: str, cursor: str) -> Op[tuple[str, dict[str, str]]]:
     """Some of a board, and the cursor for more, which is `0` at the end. A player may come twice."""
-    _, ((cursor, flat),) = yield from realm.read(
-        ("HSCAN", f"board:{board}", cursor, "COUNT", ROWS_PER_SCRIPT)
-    )
-    return cursor, dict(zip(flat[::2], flat[1::2]))
+    # Not through a script, which would cost Redis several times as much for a page this long.
+    key = f"{realm.prefix}board:{board}"
+    following, records = yield Call(lambda redis: redis.hscan(key, int(cursor), count=ROWS_PER_SCRIPT))
+    return str(following), text(records)
 
 
 def stored(record: str, played: str | None) -> Stored:

@@ -41,7 +41,7 @@ def _tend(realm: Realm, boards: Iterable[str]) -> Op[bool]:
         return False
     now_ms, (cursors, *earliest) = yield from realm.read(
         ("HMGET", "meta", *[f"reindex:{name}" for name in names]),
-        *[("ZRANGE", f"reviews:{name}", 0, 0, "WITHSCORES") for name in names],
+        *[("ZRANGE", f"reviews:{name}", 0, 0) for name in names],
         version=settings.version,
     )
     for name, cursor, first in zip(names, cursors, earliest):
@@ -50,11 +50,12 @@ def _tend(realm: Realm, boards: Iterable[str]) -> Op[bool]:
             yield from _review(realm, settings, name, list(records), (cursor, following))
             return True
         # A season's final standings stay as they were.
-        if first and float(first[1]) <= now_ms and name not in settings.seasons:
+        if first and name not in settings.seasons:
             due = ("ZRANGEBYSCORE", f"reviews:{name}", "-inf", now_ms, "LIMIT", 0, ROWS_PER_SCRIPT)
             _, (player_ids,) = yield from realm.read(due)
-            yield from _review(realm, settings, name, player_ids, None)
-            return True
+            if player_ids:
+                yield from _review(realm, settings, name, player_ids, None)
+                return True
     return False
 
 
