@@ -23,16 +23,13 @@ class Seatings:
         """`largest` lists the sizes that the teams' largest parties may have, if not all will do."""
         self._seats = seats
         self.count = math.prod(count + 1 for bench in seats.benches for count in bench.counts)
-        full = self.count - 1
+        self._all_seated = self.count - 1
         # By team, the shift that makes its largest party one larger.
         self._party_shifts: list[int] = []
         for size in seats.sizes if largest else ():
             self._party_shifts.append(self.count)
             self.count *= size
-        places = [
-            sum([(size - 1) * shift for size, shift in zip(own, self._party_shifts)]) for own in largest
-        ]
-        self._full = sum([1 << full + place for place in places or [0]])
+        self._largest = largest
         self._moves: dict[Kind, list[_Move]] = {}
 
     def fill(self, line: Sequence[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:
@@ -76,6 +73,14 @@ class Seatings:
         chosen.append(first)
         places.append(next(team for _, shift, team in opening if shift == seating))
         return chosen[::-1], places[::-1]
+
+    @cached_property
+    def _full(self) -> int:
+        """The seatings that are a match. Not worked out before it is needed, since `count` may be vast."""
+        places = [
+            sum([(n - 1) * shift for n, shift in zip(own, self._party_shifts)]) for own in self._largest
+        ]
+        return sum([1 << self._all_seated + place for place in places or [0]])
 
     @cached_property
     def _columns(self) -> list[list[tuple[int, int]]]:
