@@ -87,14 +87,14 @@ def megabytes(pid, field):
 
 def test_the_costliest_bodies_are_answered_under_a_memory_cap(process):
     pid, http = process
-    before = megabytes(pid, "VmRSS")
     cap = round(megabytes(pid, "VmData") + 64) * 2**20
     resource.prlimit(pid, resource.RLIMIT_DATA, (cap, cap))
     for route, value, status in costly_requests():
+        before = megabytes(pid, "VmHWM")
         response = http.request(*route.split(), content=packed(value), headers=JSON)
         assert response.status_code == status, response.text[:200]
         assert status == 200 or len(response.text) < 600
-        assert megabytes(pid, "VmHWM") - before < 20, (route, response.text[:200])
+        assert megabytes(pid, "VmHWM") - before < 15, (route, response.text[:200])
 
 
 def test_every_route_with_a_body_lists_only_a_few_faults(api):
