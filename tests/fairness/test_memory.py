@@ -97,3 +97,13 @@ def test_the_memory_is_bounded_and_lapses(realm, redis, clock):
     clock.advance(6 * 3600 + 1)
     settle(client)
     assert notes(redis) == {}
+
+
+def test_the_memory_is_exported_and_erased_with_its_player(realm, redis, clock):
+    client = realm({"retention": 60}, sides="alternate")
+    match = play(client, {"a": 1600, "b": 1400})
+    clock.advance(120)
+    settle(client)
+    assert match.id in client.export_player("a").model_dump_json()
+    client.erase_player("a")
+    assert list(notes(redis)) == [b"recent\tb"]

@@ -85,6 +85,7 @@ def test_opponents_meet_again_only_once_the_time_is_up(realm, clock):
     client = realm(rules=NO_REMATCH)
     duel(client)
     assert queue_again(client, "a", "b") == ["waiting", "waiting"]
+    assert [each.rule for each in client.explain("a again").ruled_out] == ["fresh"]
     clock.advance(599)
     settle(client)
     assert statuses(client, "a again") == ["waiting"]
@@ -118,6 +119,15 @@ def test_former_opponents_may_be_teammates(realm):
     client.submit_many([solo("strong", 1600), solo("weak", 1450)])
     assert queue_again(client, a, b) == ["matched", "matched"]
     assert {a, b} in [{seat.id for seat in team.players} for team in match_of(client, "weak").teams]
+
+
+def test_a_backfill_does_not_bring_a_recent_opponent_back(realm):
+    client = realm(team_size=2, backfill=True, min_players=2, rules=NO_REMATCH)
+    client.report(duel(client).id, [1, 2])
+    client.submit(solo("c"))
+    assert queue_again(client, "a") == ["matched"]
+    assert queue_again(client, "b") == ["matched"]
+    assert {"a", "b"} in [{seat.id for seat in team.players} for team in match_of(client, "c").teams]
 
 
 def test_a_weighted_rematch_is_avoided_but_never_prevented(realm):

@@ -7,12 +7,14 @@ from matchmaker.rules.registry import STORED
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import shortage_for
 from matchmaker.store.format.records import StoredTicket, id_in
+from matchmaker.store.matches.recent import note_name, recall
 from matchmaker.store.planning.candidates import candidate
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Op
 from matchmaker.store.tickets.waiting import get_ticket, no_ticket
 
 _NEIGHBOURS_EACH_SIDE = 100
+_PLAYERS_RECALLED = 2_000
 
 _OUTCOMES = {
     "proposed": "Found a match after {waited} s, and waits for its ready-check.",
@@ -70,6 +72,10 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
         if name != told.ticket_id and other.status == "waiting" and int(other.deadline or now_ms + 1) > now_ms
     ]
     ticket = candidate(queue.config, told.ticket_id, stored)
+    if queue.config.remembers_ms:
+        members = [member for each in (ticket, *neighbours) for member in each.members][:_PLAYERS_RECALLED]
+        _, (notes,) = yield from realm.read(("HMGET", "notes", *[note_name(member.id) for member in members]))
+        recall(queue.name, members, notes, now_ms)
     found = reasons.explain(queue.rules, ticket, neighbours, now_ms)
     if shortage := (yield from shortage_for(realm, queue, ticket)):
         found.summary = f"It is {shortage.message}."
