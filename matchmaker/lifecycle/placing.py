@@ -87,9 +87,12 @@ def _put_off(scene: Scene, record: MatchRecord, outlook: Outlook) -> bool:
 def attempt_refused(scene: Scene, record: MatchRecord, number: int, reason: str, quiet_ms: int) -> None:
     """`quiet_ms` is how long the game server asked to be left alone."""
     ledger = record.ledger
-    if record.match.status != "placing" or ledger.attempts != number or ledger.attempt_until is None:
+    if record.match.status != "placing":
         return
+    scene.touch(record)
     scene.placed(record, "failed", quiet_ms)
+    if ledger.attempts != number or ledger.attempt_until is None:
+        return
     ledger.retry_at = scene.now_ms + quiet_ms + pause_ms(_FIRST_RETRY_MS, number - 1, record.match.id)
     _attempt_failed(scene, record, reason)
     if quiet_ms and not record.match.final and ledger.retry_at >= give_up_at(scene, record):

@@ -133,6 +133,17 @@ def test_a_hung_call_gives_up_its_place_until_too_many_hang(placing, monkeypatch
     fleet.released.set()
 
 
+def test_calls_that_hang_count_against_their_region_long_before_its_matches_fail(placing, clock):
+    client, fleet = placing(attempt_timeout=0.05, attempts=50), Fleet(hangs_for="everyone")
+    client.submit_many([solo(f"p{n}", 100, region="eu") for n in range(16)])
+    desk = Desk(client, fleet, width=9)
+    desk.work()
+    clock.advance(1)
+    (shortage,) = client.status().waiting_for_game_servers
+    assert (shortage.region, client.status().queues[0].placement_failures) == ("eu", 0)
+    fleet.released.set()
+
+
 def test_an_answer_is_kept_while_redis_is_away(placing, monkeypatch):
     client, fleet = placing(), Fleet()
     desk = Desk(client, fleet)

@@ -23,6 +23,7 @@ class Call:
     attempt: Attempt
     deadline: float
     error: str | None = None
+    given_up: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
 
     def wait(self, seconds: float) -> bool:
@@ -66,6 +67,15 @@ class Calls:
     @property
     def free(self) -> int:
         return 0 if self.exhausted else max(self.width - self.in_time, 0)
+
+    def give_up_on_late_starts(self) -> None:
+        """Answer for each with a failure, once, so that a region whose calls hang soon gets no more."""
+        now = time.monotonic()
+        with self._lock:
+            for call in self._running:
+                if call.deadline <= now and call.attempt.action == "start" and not call.given_up:
+                    call.given_up = True
+                    self.answers.append(Answer(call.attempt, error="attempt_timeout"))
 
     def wait_for_free(self, seconds: float) -> bool:
         with self._lock:

@@ -44,6 +44,7 @@ class Dispatcher:
 
     def step(self) -> bool:
         """Record what has been answered, start what is due, and say whether there was either."""
+        self._calls.give_up_on_late_starts()
         recorded = self._record()
         self._follow_mode()
         room = min(self._jobs.room() if self._jobs else self._calls.free, _MATCHES_PER_STEP)
