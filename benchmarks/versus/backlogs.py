@@ -4,8 +4,8 @@ import logging
 import time
 from collections.abc import Iterator
 
+from benchmarks.versus.game import GameServer
 from matchmaker import Client, Player, Ticket
-from matchmaker.cli.devstack.stack import StandInGameServer
 from matchmaker.models.fields import new_id
 from matchmaker_workers.worker import Worker
 
@@ -22,7 +22,7 @@ def deliver(url: str, mode: str, matches: int) -> Iterator[dict[str, float]]:
                 Ticket(queue="duel", players=[Player(id=f"p{n}", rating=1500)]) for n in range(2 * matches)
             )
             start, cpu_start = time.perf_counter(), time.process_time()
-            with Worker(url, client.realm, StandInGameServer()):
+            with Worker(url, client.realm, GameServer()):
                 while (status := client.status()).placing:
                     time.sleep(_LOOK_SECONDS)
                 seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
