@@ -34,19 +34,15 @@ class Outlook:
     needed_ms: int = 0
 
 
-def placing_since(record: MatchRecord) -> int:
-    return record.ledger.placing_since or ms(record.match.created_at)
-
-
 def give_up_at(scene: Scene, record: MatchRecord) -> int:
-    return placing_since(record) + ms(scene.delivery.place_within)
+    return (record.ledger.placing_since or ms(record.match.created_at)) + ms(scene.delivery.place_within)
 
 
 def dispatch_at(record: MatchRecord) -> int | None:
     """When a dispatcher should next look at the match."""
     ledger = record.ledger
     if record.match.status == "placing":
-        return ledger.attempt_until or ledger.retry_at or placing_since(record)
+        return ledger.attempt_until or ledger.retry_at or ledger.placing_since or ms(record.match.created_at)
     return ledger.abort_at
 
 
@@ -69,16 +65,18 @@ def begin_attempt(scene: Scene, record: MatchRecord, outlook: Outlook) -> Attemp
 
 def _put_off(scene: Scene, record: MatchRecord, outlook: Outlook) -> bool:
     """Postpone or give up a start that would waste a call, and say whether it did."""
-    match, untried = record.match, not record.ledger.attempts
-    gate = None if match.backfill_of else outlook.gates.get(gate_name(match.queue, match.region))
-    quiet_until, shed_before = (gate.quiet_until, gate.shed_before or 0) if gate else (0, 0)
-    shed = untried and ms(match.created_at) < shed_before <= scene.now_ms
-    if untried and scene.now_ms + outlook.needed_ms > give_up_at(scene, record):
+    match, untried, until_ms = record.match, not record.ledger.attempts, give_up_at(scene, record)
+    if untried and scene.now_ms + outlook.needed_ms > until_ms:
         _give_up(scene, record, "place_within", pause=False)
-    elif shed or quiet_until >= give_up_at(scene, record):
+        return True
+    gate = None if match.backfill_of else outlook.gates.get(gate_name(match.queue, match.region))
+    if gate is None:
+        return False
+    shed = untried and ms(match.created_at) < (gate.shed_before or 0) <= scene.now_ms
+    if shed or gate.quiet_until >= until_ms:
         _give_up(scene, record, "no_game_servers", pause=False)
-    elif quiet_until > scene.now_ms:
-        record.ledger.retry_at = quiet_until
+    elif gate.quiet_until > scene.now_ms:
+        record.ledger.retry_at = gate.quiet_until
     else:
         return False
     return True
