@@ -65,7 +65,7 @@ def backtest(
     neutral, standings = Odds(QueueConfig(player_worth=player_worth), board), Standings(board)
     skills: dict[str, Skill] = {}
     calls: list[Call] = []
-    newcomer, count = standings.model.initial(), 0
+    newcomer, count = standings.newcomer, 0
     for count, game in enumerate([game for game in games if len(game.teams) > 1], 1):
         odds, now_ms = fixture if game.at_home else neutral, game.at_ms
         teams = [

@@ -11,6 +11,7 @@ class Standings:
     def __init__(self, board: BoardConfig) -> None:
         self.board = board
         self.model = model_of(board)
+        self.newcomer = self.model.initial()
         self.counts_absence = bool(board.inactive_after or board.decay or self.model.counts_absence)
         # When these change, the board's sorted sets must be built again.
         self.indexed_by = board.placement_games, board.inactive_after, board.decay, self.counts_absence
@@ -77,12 +78,13 @@ class Standings:
 
     def carried(self, skill: Skill, mean: float, keep: float) -> Skill:
         """Last season's rating on this board: nearer the mean, as much less sure, and with no games."""
-        fresh = self.model.initial()
+        fresh = self.newcomer
         mu, sigma, volatility = fresh.mu, fresh.sigma, fresh.volatility
-        if skill.kind == fresh.kind and skill.sigma and sigma:
+        if skill.sigma and sigma and skill.kind == fresh.kind:
             sigma, volatility = keep * skill.sigma + (1 - keep) * max(sigma, skill.sigma), skill.volatility
-        kept = Skill(0, mu, sigma, 0, skill.xp, volatility, skill.played_ms, skill.entered_ms)
-        return self.model.moved(kept, keep * skill.rating + (1 - keep) * mean)
+        rating = keep * skill.rating + (1 - keep) * mean
+        kept = Skill(rating, mu, sigma, 0, skill.xp, volatility, skill.played_ms, skill.entered_ms)
+        return kept if mu is None else self.model.moved(kept, rating)
 
     def _decays_due(self, skill: Skill, now_ms: int) -> int:
         decay = self.board.decay
@@ -90,7 +92,7 @@ class Standings:
 
     def _floor(self) -> float:
         floor = self.board.decay.floor if self.board.decay else None
-        return self.model.initial().rating if floor is None else float(floor)
+        return self.newcomer.rating if floor is None else float(floor)
 
 
 def absence_ms(skill: Skill, now_ms: int) -> int:

@@ -39,7 +39,7 @@ def get_rating(realm: Realm, board: str, player_id: str) -> Op[Rating]:
         return rating
     if board not in realm.settings.config.ratings:
         raise NotFound(f"player {shorten(player_id)} has no rating on board {board!r}")
-    return standings.shown(player_id, standings.model.initial(), None)
+    return standings.shown(player_id, standings.newcomer, None)
 
 
 def leaderboard(
@@ -72,7 +72,7 @@ def leaderboard(
 def _start_around(realm: Realm, board: str, standings: Standings, player_id: str, limit: int) -> Op[int]:
     """A player who has no rank is put where their rating would be."""
     _, found = yield from read_ratings(realm, board, [player_id])
-    rating = (found[player_id].skill if found else standings.model.initial()).rating
+    rating = (found[player_id].skill if found else standings.newcomer).rating
     ranks = f"ranks:{board}"
     _, (index, above, total) = yield from realm.read(
         ("ZREVRANK", ranks, player_id), ("ZCOUNT", ranks, f"({rating!r}", "+inf"), ("ZCARD", ranks)

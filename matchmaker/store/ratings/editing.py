@@ -70,7 +70,7 @@ def _import_one_by_one(
     now_ms, found = yield from read_ratings(realm, board, [name for name, _ in skills])
     writes, changes = [], []
     for name, skill in skills:
-        record, before = found.get(name) or ("", standings.model.initial())
+        record, before = found.get(name) or ("", standings.newcomer)
         after = skill._replace(played_ms=skill.played_ms or before.played_ms)
         writes.append(Write(name, record, encode_row(standings, after, now_ms)))
         changes.append(audited(name, before, after))
@@ -108,7 +108,7 @@ def adjust_rating(
 def _adjust(realm: Realm, board: str, player_id: str, delta: float, by: str, reason: str) -> Op[None]:
     version, standings = realm.settings.version, configured_board(realm, board)
     now_ms, found = yield from read_ratings(realm, board, [player_id])
-    record, before = found.get(player_id) or ("", standings.model.initial())
+    record, before = found.get(player_id) or ("", standings.newcomer)
     after = standings.model.moved(before, before.rating + delta)
     if abs(after.rating) > MAX_RATING:
         raise Invalid(f"delta: would take the rating beyond ±{MAX_RATING:,}")
@@ -124,7 +124,7 @@ def _adjust(realm: Realm, board: str, player_id: str, delta: float, by: str, rea
 def erase_rating(realm: Realm, board: str, player_id: str, *, by: str = "", reason: str = "") -> Op[bool]:
     """Remove a player from the board, and say whether they were on it."""
     checked(ID, player_id, "player_id")
-    newcomer = (yield from open_board(realm, board)).model.initial()
+    newcomer = (yield from open_board(realm, board)).newcomer
     _, found = yield from read_ratings(realm, board, [player_id])
     record, before = found.get(player_id) or ("", newcomer)
     changes = [audited(player_id, before, newcomer)]

@@ -34,7 +34,8 @@ def encode_row(standings: Standings, skill: Skill, now_ms: int) -> str:
         review = standings.next_review_ms(skill, now_ms)
         return f"{'1' * standings.ranked(skill, now_ms)}\t{review or ''}\t\t{encode_skill(skill)}"
     # The first release must be able to read such a board, and its records have no room for times.
-    record = encode_skill(Skill(*skill[:6]))
+    timeless = skill.played_ms is None and skill.entered_ms is None
+    record = encode_skill(skill if timeless else Skill(*skill[:6]))
     return f"{'' if standings.provisional(skill) else '1'}\t\t{skill.played_ms or ''}\t{record}"
 
 
@@ -46,7 +47,9 @@ def read_ratings(realm: Realm, board: str, player_ids: Sequence[str]) -> Op[tupl
         ("HMGET", f"board:{board}", *player_ids), ("HMGET", played_key(board), *player_ids)
     )
     return now_ms, {
-        name: stored(record, at) for name, record, at in zip(player_ids, records, played) if record
+        name: Stored(record, parse_rating(record, at))
+        for name, record, at in zip(player_ids, records, played)
+        if record
     }
 
 
@@ -58,8 +61,6 @@ def scan_records(realm: Realm, board: str, cursor: str) -> Op[tuple[str, dict[st
     return str(following), text(records)
 
 
-def stored(record: str, played: str | None) -> Stored:
+def parse_rating(record: str, played: str | None) -> Skill:
     skill = parse_skill(record)
-    if played and skill.played_ms is None:
-        skill = skill._replace(played_ms=int(played))
-    return Stored(record, skill)
+    return Skill(*skill[:6], int(played), *skill[7:]) if played and skill.played_ms is None else skill

@@ -13,7 +13,7 @@ from matchmaker.models.ratings import Season
 from matchmaker.store.configuration.applying import switch_season
 from matchmaker.store.ratings.boards import open_board
 from matchmaker.store.ratings.editing import configured_board
-from matchmaker.store.ratings.rows import encode_row, played_key, rating_keys, scan_records, stored
+from matchmaker.store.ratings.rows import encode_row, parse_rating, played_key, rating_keys, scan_records
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Confirm, Op
 
@@ -37,7 +37,7 @@ def start_season(
     # A dry run, so that whatever would stop the switch is found before anything is copied.
     if (yield from _switch(realm, season, by, reason, True)):
         season.players, total = yield from _sum(realm, old)
-        season.mean = total / season.players if season.players else standings.model.initial().rating
+        season.mean = total / season.players if season.players else standings.newcomer.rating
         carried: set[int] = set()
         yield from _carry(realm, season, carried)
         yield from _switch(realm, season, by, reason, False)
@@ -104,7 +104,7 @@ def _carry_page(realm: Realm, season: Season, records: dict[str, str]) -> Op[Non
     now_ms, (played,) = yield from realm.read(("HMGET", played_key(season.old), *records))
     lines = []
     for (name, record), at in zip(records.items(), played):
-        skill = standings.carried(stored(record, at).skill, season.mean, season.keep)
+        skill = standings.carried(parse_rating(record, at), season.mean, season.keep)
         lines.append(f"{name}\n{encode_row(standings, skill, now_ms)}\n")
     keys = (f"board:{season.old}", *rating_keys(season.new))
     yield from realm.run("carry", season.old, season.new, "".join(lines), keys=keys, version=version)
