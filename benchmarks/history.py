@@ -46,10 +46,10 @@ def _archive(client: Client, url: str, history: str) -> float:
         try:
             seen: list[tuple[float, int]] = []
             while not seen or seen[-1][1]:
-                time.sleep(0.02)
+                time.sleep(0.05)
                 assert worker.poll() is None
                 backlog = client.status().history
-                if backlog and (seen or backlog.unarchived) and _count(history):
+                if seen or (backlog and 0 < backlog.unarchived < SMALL and _count(history)):
                     seen.append((time.perf_counter(), backlog.unarchived))
         finally:
             worker.terminate()

@@ -24,8 +24,9 @@ class Reader:
         return {match.id: match for match in self._matches(query.order_by(matches.c.created_at))}
 
     def page(self, player_id: str, limit: int, before: str | None, status: str | None) -> list[Match]:
-        # A backfill's players have seats in its parent too.
-        query = self._played(player_id, matches.c.document).where(matches.c.backfill_of.is_(None))
+        # The players of a backfill that lasted to its parent's end have seats in the parent too.
+        repeats = matches.c.backfill_of.is_not(None) & (matches.c.reason == "parent_ended")
+        query = self._played(player_id, matches.c.document).where(~repeats)
         if status:
             query = query.where(matches.c.status == status)
         if before is not None:

@@ -166,7 +166,7 @@ def test_a_tick_does_not_wait_for_a_database_that_is_locked(redis_url, clock, tm
 
 
 def test_the_history_has_a_retention_of_its_own(client, clock, history):
-    client.apply(CONFIG | {"history_retention": 1000})
+    assert "warning: history_retention falls" in str(client.apply(CONFIG | {"history_retention": 1000}))
     client.invalidate(play(client, clock, "ann", "bob").id, "mod", "cheating")
     clock.advance(600)
     kept = play(client, clock, "ann", "bob")

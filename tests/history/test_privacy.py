@@ -3,7 +3,7 @@
 import pytest
 
 from matchmaker import Client, Conflict
-from tests.builders import settle
+from tests.builders import settle, solo
 from tests.history.playing import CONFIG, MODELS, keys, outlive_retention, play, start, tables, win
 
 # Lua and Python spell this differently in JSON.
@@ -119,3 +119,38 @@ def test_a_player_whose_match_is_being_placed_is_left_as_they_are(redis_url, clo
     client.assign(match.id, {})
     settle(client)
     assert client.erase_player("ann").matches == 1
+
+
+def test_a_ticket_that_is_named_after_the_player_leaves_no_trace(redis_url, clock):
+    client = Client(redis_url, clock=clock)
+    client.apply({"queues": {"q": {"window": 0}}})
+    client.submit_many([solo("Quux"), solo("ann")])
+    for number in range(600):
+        client.cancel(f"later-{number}")
+    client.erase_player("Quux")
+    assert [name for name, content in keys(redis_url).items() if "Quux" in content] == ["events"]
+    clock.advance(10_000)
+    settle(client)
+    assert "tickets" not in keys(redis_url)
+
+
+def test_a_live_match_with_an_erased_player_still_takes_backfill(realm):
+    rules = {"levels": {"kind": "spread", "attribute": "level", "max": 5}}
+    client = realm(team_size=2, backfill=True, max_rtt=80, rules=rules)
+
+    def join(name):
+        client.submit(
+            {
+                "queue": "q",
+                "players": [{"id": name, "rating": 1, "rtt": {"eu": 9}, "attributes": {"level": 3}}],
+            }
+        )
+        settle(client)
+
+    for name in "abcd":
+        join(name)
+    match = client.get_player("a").match
+    placeholder = client.erase_player("a").placeholder
+    client.leave(match.id, "b")
+    join("e")
+    assert client.get_player("e").match.player_ids == [placeholder, "b", "c", "d", "e"]

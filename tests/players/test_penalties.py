@@ -1,8 +1,9 @@
 """Lock-outs: who gets one, for how long, and who is spared."""
 
+import fakeredis
 import pytest
 
-from matchmaker import Conflict, Invalid, LockedOut
+from matchmaker import Client, Conflict, Invalid, LockedOut, Unavailable
 from tests.builders import events, match_of, party, settle, solo
 
 PENALTIES = {"penalties": {"decline": [0, 60, 300], "leave": [300, 1800], "forgive_after": 1000}}
@@ -108,6 +109,23 @@ def test_nobody_is_punished_when_everyone_is_cut_off(realm, clock):
     settle(client)
     assert client.get_match(match_id).final
     assert events(client, "player.penalized") == []
+
+
+def test_silence_during_an_outage_of_redis_is_no_offence(clock):
+    server = fakeredis.FakeServer()
+    client = Client(fakeredis.FakeRedis(server=server), clock=clock)
+    client.apply({"penalties": {"decline": [60]}, "queues": {"q": {"accept_within": 10}}})
+    for away, locked in ((True, None), (False, 60)):
+        start(client, "ann", "bob")
+        if away:
+            server.connected = False
+            with pytest.raises(Unavailable):
+                client.tick()
+            server.connected = True
+        clock.advance(10)
+        settle(client)
+        assert locked_for(client, clock, "ann") == locked
+        clock.advance(1)
 
 
 def test_a_void_excuses_those_who_could_not_return_but_not_those_who_left(realm, clock):

@@ -1,5 +1,6 @@
 """What a new configuration would take away for good: records, events and tickets."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -19,17 +20,22 @@ _TICKETS_PER_SCAN = 500
 _KEEPING = {
     "retention": "tickets and matches that ended over {:,.10g} s ago are purged",
     "event_retention": "events over {:,.10g} s old are trimmed",
+    "history_retention": "matches that ended over {:,.10g} s ago are deleted from the history",
     "max_events": "all but the newest {:,} events are dropped",
 }
 
 
 def warnings(old: Config, new: Config, stranded: Mapping[str, list[str]]) -> Iterator[str]:
     for key, effect in _KEEPING.items():
-        if (value := getattr(new, key)) < getattr(old, key):
+        if (value := _limit(new, key)) < _limit(old, key):
             yield f"{WARNING}{key} falls, so {effect.format(value)} at once"
     for queue, ids in stranded.items():
         tickets = "1 ticket has" if len(ids) == 1 else f"{len(ids):,} tickets have"
         yield f"{WARNING}queues.{queue}.loadouts: {tickets} a loadout that goes, and will end as {_REASON}"
+
+
+def _limit(config: Config, key: str) -> float:
+    return math.inf if (value := getattr(config, key)) is None else value
 
 
 def stranded_tickets(realm: Realm, old: Config, new: Config) -> Op[dict[str, list[str]]]:

@@ -1,11 +1,10 @@
 """Erases a player. Each step may be done again, so after a failure the same call finishes the work."""
 
-import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from itertools import islice
 
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from matchmaker.errors import Conflict, MatchmakerError, NotFound, shorten
 from matchmaker.lifecycle.erasing import Alias
@@ -15,20 +14,20 @@ from matchmaker.models.fields import TEXT, checked, new_id
 from matchmaker.models.players import Erasure
 from matchmaker.store.audit.rewriting import rewrite_audit
 from matchmaker.store.audit.trail import record_action
-from matchmaker.store.format.records import ITEM, StoredTicket
 from matchmaker.store.history.access import ask, if_kept
 from matchmaker.store.history.archiving import archive_audit_now, archive_now
 from matchmaker.store.history.restoring import amend_anywhere
 from matchmaker.store.ladders import players as ladders
 from matchmaker.store.ladders.calls import LadderRef
 from matchmaker.store.players.finding import archived_matches, audit_of, boards_of, is_their_note, mentions
+from matchmaker.store.players.rewriting import erase_from_tickets, rewrite, without
 from matchmaker.store.players.state import get_player
 from matchmaker.store.ratings.editing import erase_rating
 from matchmaker.store.realm import Realm
-from matchmaker.store.redis.requests import Op, pairs
+from matchmaker.store.redis.requests import Op
 from matchmaker.store.tickets.cancelling import cancel_for
 
-_ROWS_PER_SCRIPT = 50
+_MATCHES_PER_STEP = 50
 
 
 def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = "") -> Op[Erasure]:
@@ -51,8 +50,7 @@ def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = ""
             yield from ladders.leave(LadderRef(realm, player.ladder), player_id)
 
     yield from _forget(realm, alias)
-    stored = yield from mentions(realm, "tickets", player_id)
-    tickets = yield from _rewrite(realm, "tickets", stored, lambda record: _without(alias, record))
+    tickets = yield from erase_from_tickets(realm, alias)
     # Before the boards, or a live match's result would put the player back on one.
     match_ids = yield from _in_matches(realm, alias)
     boards = yield from boards_of(realm, player_id)
@@ -94,56 +92,15 @@ def _forget(realm: Realm, alias: Alias) -> Op[None]:
         return "\t".join(alias.name(field) if at in (1, 2, 4) else field for at, field in enumerate(fields))
 
     receipts = {name: value for name, value in notes.items() if name.startswith("ladder\t")}
-    yield from _rewrite(realm, "notes", receipts, in_receipt)
-
-
-def _rewrite(realm: Realm, key: str, rows: Mapping[str, str], edit: Callable[[str], str]) -> Op[int]:
-    """Returns how many rows `edit` changed. Empty text removes one."""
-    todo, count = dict(rows), 0
-    while batch := [(name, todo.pop(name)) for name in [*islice(todo, _ROWS_PER_SCRIPT)]]:
-        edits = [(name, old, new) for name, old in batch if (new := edit(old)) != old]
-        _, changed = yield from realm.run("rewrite", key, to_json(edits), keys=[key])
-        todo |= pairs(changed)
-        count += len(edits) - len(changed) // 2
-    return count
-
-
-def _without(alias: Alias, record: str, *, keep: bool = False) -> str:
-    """A ticket without the player, as its member or in its block lists. Empty if it was theirs alone."""
-    ticket = StoredTicket.parse(record)
-    members = ticket.player_ids
-    if alias.player_id in members and not keep:
-        if ticket.status in ("waiting", "proposed", "placing"):
-            return (
-                record  # They have queued again since `_forget`, and a ticket must not vanish from its pool.
-            )
-        if len(members) == 1:
-            return ""
-    content = from_json(ticket.body or "{}")
-    edited = {**content, "players": [*content["players"]]} if content else {}
-    for place, (name, given) in enumerate(zip(members, edited.get("players", []))):
-        theirs = name == alias.player_id
-        edited["players"][place] = {
-            key: alias.json(value) if key in ("blocked", "attributes") else value
-            for key, value in given.items()
-            # The roles stay, for the backfill of a live match.
-            if not theirs or key in ("rating", "mu", "sigma", "roles")
-        }
-    if edited != content:
-        body = json.dumps(edited, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-        ticket = ticket._replace(body=body)
-    if alias.player_id in members:
-        ticket = ticket._replace(players=ITEM.join(alias.json(members)), facts="", seat="")
-        ticket = ticket._replace(connection="") if len(members) == 1 else ticket
-    old, new = (ITEM + name + ITEM for name in (alias.player_id, alias.placeholder))
-    rest, separator, blocked = ticket.facts.rpartition("\x1e")
-    return "\t".join(ticket._replace(facts=rest + separator + blocked.replace(old, new)))
+    yield from rewrite(realm, "notes", receipts, in_receipt)
 
 
 def _in_matches(realm: Realm, alias: Alias) -> Op[set[str]]:
     def step(scene: Scene, record: MatchRecord) -> bool:
         match, ledger = record.match, record.ledger
-        tickets = {name: _without(alias, stored, keep=True) for name, stored in ledger.tickets.items()}
+        tickets = {
+            name: without(alias, stored, scene.queue(record)) for name, stored in ledger.tickets.items()
+        }
         if tickets != ledger.tickets:
             ledger.tickets = tickets
             scene.touch(record)
@@ -173,7 +130,7 @@ def _amend(
     realm: Realm, match_ids: Collection[str], step: Callable[[Scene, MatchRecord], bool]
 ) -> Op[set[str]]:
     erased, todo = set(), iter(match_ids)
-    while batch := [*islice(todo, _ROWS_PER_SCRIPT)]:
+    while batch := [*islice(todo, _MATCHES_PER_STEP)]:
         for match_id, outcome in zip(batch, (yield from amend_anywhere(realm, batch, step))):
             if outcome is True:
                 erased.add(match_id)

@@ -23,7 +23,8 @@ local function offend(offence)
     return match_id == offence.match and keep_offences(offence, before)
   end
   -- The player's answer could not have reached a Redis that was away.
-  if offence.since_ms > 0 and offence.since_ms <= tonumber(get(K.meta, 'recovered') or '0') then return end
+  local recovered_ms = tonumber(get(K.meta, 'recovered') or '0')
+  if offence.since_ms > 0 and offence.since_ms <= recovered_ms and recovered_ms <= now_ms then return end
 
   local declines, leaves, last_ms, until_ms = match(stored, STANDING)
   local forgiven = floor(max(offence.at_ms - last_ms, 0) / offence.forgive_ms)
