@@ -82,7 +82,22 @@ class Measure(Input):
             return [(value, value) for value in self.values(lineup)]
         if self.take in (["max"], ["count"]):
             return [(value, math.inf) for value in self.values(lineup)]
-        return [(-math.inf, value) for value in self.values(lineup)] if self.take == ["min"] else []
+        if self.take == ["min"]:
+            return [(-math.inf, value) for value in self.values(lineup)]
+        if self.per_team and self._reductions == 1:
+            full = [place for place, seats in enumerate(free) if not seats]
+            done = Lineup([lineup.teams[place] for place in full], [lineup.names[place] for place in full])
+            return [(value, value) for value in self.values(done)]
+        return []
+
+    @property
+    def single(self) -> bool:
+        """Whether it gives exactly one value for any match."""
+        return not self.teams and self._reductions == 1 + self.per_team
+
+    @property
+    def _reductions(self) -> int:
+        return len(self.take) - self.take.count("length")
 
     def gives(self) -> AttributeType:
         if self.take:
@@ -113,7 +128,7 @@ class Measure(Input):
 
     @model_validator(mode="after")
     def _steps_fit(self) -> Self:
-        if len([step for step in self.take if step != "length"]) > 1 + self.per_team:
+        if self._reductions > 1 + self.per_team:
             raise ValueError("take: one step makes a single value of the players, or two with per_team")
         given = POOLS[self.party] if self.attribute else TEXT
         for step in self.take:

@@ -60,11 +60,11 @@ def test_every_rule_keeps_its_name(tmp_path):
 def test_an_authors_text_stays_text():
     odd = NEAR | {"name": 'a "b"] é', "description": "one\n[queues.other]\x1b\ud800"}
     given = rule_set(
-        odd, NEAR | {"name": "a-b-"}, comparison(of("mode", 'r"d'), "=", 'x"\n\\'), teams=[('r"d', 1, 1)]
+        odd, NEAR | {"name": "a-b-"}, comparison(of("mode", 'r"d'), "=", 'x"\n\\😀'), teams=[('r"d', 1, 1)]
     )
     queue = queue_of(given)
     assert list(queue["rules"]) == [odd["name"], "a-b-", "R2"]
-    assert (queue["teams"][0]["name"], queue["rules"]["R2"]["values"]) == ('r"d', ['x"\n\\'])
+    assert (queue["teams"][0]["name"], queue["rules"]["R2"]["values"]) == ('r"d', ['x"\n\\😀'])
 
 
 def test_files_as_people_save_them_read_alike():
@@ -156,6 +156,7 @@ def expanded(target, steps):
         (rule_set(NEAR | {"measurements": "skill"}), "not of the form teams[NAME].players"),
         (rule_set(comparison(everyone("skill"), "<")), "rules[R0]: < needs numbers and a referenceValue"),
         (rule_set(collection(everyone("maps"), "contains", maxCount=1)), "contains needs a referenceValue"),
+        (rule_set(comparison(everyone("mode"), "=", "\ud800")), "surrogate"),
         (rule_set({"type": "latency"}), "rules[R0]: a latency rule needs"),
         (compound("or(R0, R9)"), "rules[R1].statement: no rule named 'R9'"),
         (compound("not(R1)"), "no rule named 'R1' is defined before"),

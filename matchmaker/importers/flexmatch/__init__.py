@@ -28,7 +28,9 @@ def translate(text: str, queue: str | None = None, unnamed: str = "") -> Importe
     tables = translate_queue(rule_set, notes)
     try:
         toml = write({("queues", queue, *path): table for path, table in tables.items()})
-        Config.model_validate(tomllib.loads(toml))
+        Config.model_validate(tomllib.loads(toml.encode().decode()))
+    except UnicodeEncodeError:
+        raise Invalid("a name or a value has half of a \\u surrogate pair") from None
     except ValidationError as error:
         raise Invalid.from_validation(error, "its translation is more than a queue can take") from None
     every_note = [

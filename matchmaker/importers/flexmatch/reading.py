@@ -1,5 +1,6 @@
 """Reads a rule set's text, and says where it is wrong."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -64,7 +65,8 @@ def _parse(text: str, notes: list[str]) -> Any:
     if len(text) > MAX_CHARACTERS:
         raise Invalid(f"is over {MAX_CHARACTERS:,} characters, far more than a rule set can be")
     try:
-        return json5.loads(text, object_pairs_hook=last_wins)
+        # json5 leaves an escaped emoji as two surrogates, which json joins.
+        return json.loads(json.dumps(json5.loads(text, object_pairs_hook=last_wins)))
     except RecursionError:
         raise Invalid("is nested too deeply for a rule set") from None
     except ValueError as error:

@@ -1,9 +1,11 @@
 """Each value of `measure` is at least `min` and at most `max` away from `to`."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 
 from matchmaker.rules.attributes import NUMBER, AttributeType
+from matchmaker.rules.measures import Measure
 from matchmaker.rules.measuring import BoundedRule, MeasureOrNumber, spans_of, values_of
 from matchmaker.rules.protocol import Clock, Lineup
 
@@ -19,7 +21,13 @@ class Distance(BoundedRule):
         return self.outside([abs(a - b) for a, b in pairs], clock)
 
     def may_hold(self, lineup: Lineup, free: Sequence[int], clock: Clock) -> bool:
-        pairs = product(self.measure.spans(lineup, free), spans_of(self.to, lineup, free, clock))
+        spans = self.measure.spans(lineup, free)
+        if len(spans) > 1 and isinstance(self.to, Measure) and self.to.single:
+            # Wherever that one value ends up, it is at least this far from one of ours.
+            half = (max(low for low, _ in spans) - min(high for _, high in spans)) / 2
+            if not self.within_reach(half, math.inf, clock):
+                return False
+        pairs = product(spans, spans_of(self.to, lineup, free, clock) if spans else ())
         return all(
             self.within_reach(max(a_low - b_high, b_low - a_high), max(a_high - b_low, b_high - a_low), clock)
             for (a_low, a_high), (b_low, b_high) in pairs
