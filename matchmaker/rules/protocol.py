@@ -137,6 +137,8 @@ class AttributeRule(Rule):
 
     def of(self, ticket: Candidate) -> list[Any]:
         """The value of each of the ticket's players: their own, or the one that `party` makes of them all."""
+        if len(ticket.members) == 1:
+            return [ticket.members[0][self.attribute]]
         return pooled([member[self.attribute] for member in ticket.members], self.party)
 
     @model_validator(mode="after")

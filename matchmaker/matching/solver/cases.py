@@ -52,7 +52,13 @@ class Case:
         for applied in rules:
             if clock := applied.clock(waits):
                 self._add(applied, applied.clock_at_last_step(clock))
-        self.every_filter = list(dict.fromkeys(chain(self.filters, *self.team_filters)))
+        self.all_team_filters = list(dict.fromkeys(chain(*self.team_filters)))
+        self.has_minimums = not all(
+            each.complete(each.start) for each in self.filters + self.all_team_filters
+        )
+        # Of the rules that a whole group is held to, those that the filters leave open.
+        left_open = {*self.unchecked, *[pair[0] for pair in self.pairs]}
+        self.not_filtered = [each for each in queue_rules.of_groups if each in left_open or each not in rules]
         # For `sizes.py` to keep its answers in.
         self.team_sizes: dict[object, Any] = {}
 

@@ -3,24 +3,23 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations, islice
+from itertools import combinations
 from random import Random
 
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pool.entries import Plan
 from matchmaker.matching.pool.intake import Entry
 from matchmaker.matching.search.lobby import Lobby
-from matchmaker.matching.solver.bitsets import numbers_in
 from matchmaker.matching.solver.goals import Teams
 from matchmaker.matching.solver.index import Index
+from matchmaker.matching.solver.splits import Splits
+from matchmaker.matching.solver.team_costs import TeamCosts
 from matchmaker.matching.teams.balance import best_split
 from matchmaker.matching.teams.forming import form_match
 from matchmaker.matching.teams.splits import TOLERANCE, Split, balance_excess, sizes_allowed, split_rank
 from matchmaker.rules.protocol import Lineup
-from matchmaker.rules.ruleset import Waits
+from matchmaker.rules.ruleset import Applied, Waits
 
-# Twelve tickets have at most this many splits into unnamed teams of one size. Past it, tickets are swapped.
-_MAX_SPLITS = 20_000
 _SWAPS_TRIED_PER_TICKET = 40
 
 
@@ -30,24 +29,32 @@ class Divider:
         self.run, self.rules = index.run, index.run.rules
         self.limits = self.rules.limits_for(waits)
         self._full = sum([index.sizes[number] for number in numbers]) == self.rules.size
+        self._across_teams = [each for each in self.rules.of_splits if not each.per_team]
+        self.graded = any(each.depends_on_split for each in self.rules.named_rules.graded)
 
-    def best(self, known: Teams | None) -> Steps[tuple[Teams, float] | None]:
+    def best(self, known: Teams) -> Steps[tuple[Teams, float] | None]:
         """The split and its penalty, or None if none is valid. `known` fits, but may break rules."""
-        fairest = yield from self._fairest(known)
-        if fairest and not self.rules.named_rules.graded and self.penalty(fairest) == 0:
-            return fairest, 0
+        rules, few = self.rules, len(self.numbers) <= EXACT_TICKETS
+        if len(known) == 1:
+            return (known, penalty) if (penalty := self.penalty(known)) < math.inf else None
+        # With no rule about the teams, the queue's usual split is quicker to find. It knows no fractions.
+        usual = None if few and (rules.of_splits or rules.fractional) else (yield from self._usual(known))
+        if usual and not self.graded and self.penalty(usual) == 0:
+            return usual, 0
         best, least, complete = None, math.inf, False
-        if len(self.numbers) <= EXACT_TICKETS:
-            splits = yield from self._all_splits()
-            complete = len(splits) < _MAX_SPLITS
-            for teams in splits:
-                if self.run.meter.spend(0):
+        if few:
+            splits = Splits(TeamCosts.at(self.index, self.waits), self.numbers)
+            for cost, parts in (yield from splits.fairest_first()):
+                if self.run.meter.spend(1):
                     yield None
-                if (penalty := self.penalty(teams)) < least:
-                    best, least = teams, penalty
-                    if not (penalty or self.rules.named_rules.graded):
-                        return best, 0
-        for start in () if complete else filter(None, (fairest, known)):
+                if cost < least or self.graded:
+                    teams = splits.teams(parts)
+                    if (penalty := cost + self.penalty(teams, self._across_teams)) < least:
+                        best, least = teams, penalty
+                    if least == 0 and not self.graded:
+                        return teams, 0
+            complete = splits.complete
+        for start in () if complete else filter(None, (usual, known)):
             teams = yield from self._improve(start)
             if (penalty := self.penalty(teams)) < least:
                 best, least = teams, penalty
@@ -68,22 +75,24 @@ class Divider:
         penalty = extra_cost if self.rules.of_splits or not self._full else None
         return form_match(self.run, list(numbers), lobby, self.limits, split, self.bots, penalty)
 
-    def penalty(self, teams: Teams) -> float:
+    def penalty(self, teams: Teams, rules: Sequence[Applied] | None = None) -> float:
         """Of the rules that depend on the split; `inf` if it is not valid."""
-        excess, penalty = self._faults(teams, thorough=False)
+        excess, penalty = self._faults(teams, self.rules.of_splits if rules is None else rules)
         return math.inf if excess else penalty
 
-    def _faults(self, teams: Teams, thorough: bool) -> tuple[float, float]:
+    def _faults(self, teams: Teams, named: Sequence[Applied], thorough: bool = False) -> tuple[float, float]:
         """How far it is from keeping the hard rules, and the preferences' penalty."""
         index, rules = self.index, self.rules
-        self.run.meter.steps += 5 + len(self.numbers) * len(rules.of_splits)
+        self.run.meter.steps += 5 + len(self.numbers) * len(named)
         if not (self._full or self.bots):
             sizes = [sum([index.sizes[number] for number in team]) for team in teams]
             if not sizes_allowed(rules, self.limits, sizes, len(self.numbers)):
                 return math.inf, 0
+        if not (named or self.limits.limit_balance):
+            return 0, 0
         lineup = Lineup([[index.tickets[number] for number in team] for team in teams], rules.seats.names)
         excess, penalty = balance_excess(rules, self.limits, lineup, self.bots), 0.0
-        for each in rules.of_splits:
+        for each in named:
             if excess and not thorough:
                 break
             if each.rule.weight is None:
@@ -92,10 +101,8 @@ class Divider:
                 penalty += each.penalty(lineup, self.waits)
         return excess, penalty
 
-    def _fairest(self, known: Teams | None) -> Steps[Teams | None]:
+    def _usual(self, known: Teams) -> Steps[Teams | None]:
         """The split that the queue would choose if it had no named rules."""
-        if known is None or (self.rules.fractional and len(self.numbers) <= EXACT_TICKETS):
-            return None
         numbers, lobby = self._seated(known)
         split = yield from best_split(self.run, list(numbers), lobby, self.limits, self.bots)
         return None if split is None else [[numbers[entry] for entry in team] for team in split]
@@ -105,57 +112,13 @@ class Divider:
         places = tuple([place for place, team in enumerate(teams) for _ in team])
         return numbers, Lobby(tuple([entry.kind for entry in numbers]), places, ())
 
-    def _all_splits(self) -> Steps[list[Teams]]:
-        """Every way to seat them, fairest first."""
-        entries, numbers = self.index.entries, self.numbers
-        named = self.rules.named
-        options = [self._subsets(team) for team in range(len(self.rules.layout) if named else 1)]
-        ranked = []
-        for parts in islice(self._partitions(options, (1 << len(numbers)) - 1, 0), _MAX_SPLITS):
-            teams = [[numbers[place] for place in numbers_in(part)] for part in parts]
-            ranked.append((split_rank(self.rules, [[entries[n] for n in team] for team in teams]), teams))
-            if self.run.meter.spend(len(numbers)):
-                yield None
-        ranked.sort(key=lambda each: each[0])
-        return [teams for _, teams in ranked]
-
-    def _subsets(self, team: int) -> dict[int, None]:
-        """The sets of tickets that could be this team, as bits of their places in `numbers`."""
-        seats = self.rules.seats
-        guards = seats.guards[team]
-        ways = [(0, seats.rooms[team], 0)]
-        for place, number in enumerate(self.numbers):
-            kind = self.index.entries[number].kind
-            if load := kind.loads[team]:
-                ways += [
-                    (bits | 1 << place, room - load, size + kind.size)
-                    for bits, room, size in ways
-                    if (room - load) & guards == guards
-                ]
-        self.run.meter.steps += len(ways) // 4
-        players = sum([self.index.sizes[number] for number in self.numbers])
-        fewest = players - (seats.total - seats.sizes[team])
-        return {bits: None for bits, _, size in ways if size >= fewest}
-
-    def _partitions(self, options: list[dict[int, None]], left: int, team: int) -> Iterator[list[int]]:
-        named, own = self.rules.named, options[team % len(options)]
-        if team == len(self.rules.layout) - 1:
-            yield from [[left]] if left in own else ()
-            return
-        # Unnamed teams are alike, so the first ticket left may as well be on this one.
-        must_have = 0 if named else left & -left
-        self.run.meter.steps += len(own) // 8
-        for bits in own:
-            if bits & left == bits and bits & must_have == must_have:
-                yield from ([bits, *rest] for rest in self._partitions(options, left ^ bits, team + 1))
-
     def _improve(self, start: Teams) -> Steps[Teams]:
         """Swaps tickets between teams, as long as that gets nearer to the rules, cheaper or fairer."""
         entries = self.index.entries
 
         def score(teams: Teams) -> tuple[float, float, tuple[int, float]]:
             fairness = split_rank(self.rules, [[entries[number] for number in team] for team in teams])
-            return *self._faults(teams, thorough=True), fairness
+            return *self._faults(teams, self.rules.of_splits, thorough=True), fairness
 
         teams = [list(team) for team in start]
         best, tries, improved = score(teams), _SWAPS_TRIED_PER_TICKET * len(self.numbers), True

@@ -4,6 +4,7 @@ A filter reads one *fact* from each ticket, and keeps a *state* for those chosen
 any ticket that it still allows can join without breaking the rule.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable
@@ -16,13 +17,15 @@ from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import TOLERANCE, Clock, Rule
 from matchmaker.rules.shapes import CountRule, DistinctRule, RangeRule, SharedRule, TicketRule
 
+# What `join` allows if the ticket changes nothing.
+ALL = -1
+_VALUES_COUNTED = 32
+
 
 class Filter(ABC):
     start: Any = None
     # The tickets that keep the rule by themselves.
     admitted: int
-    # Whether `focus` is worth calling.
-    looks_ahead = False
 
     def __init__(self, index: Index, rule: Any, clock: Clock) -> None:
         self.index, self.rule, self.clock = index, rule, clock
@@ -38,6 +41,10 @@ class Filter(ABC):
     def focus(self, state: Any, candidates: int, fewest: int, most: int) -> int:
         """The candidates that could be among the `fewest` to `most` players to come; none if hopeless."""
         return candidates
+
+    def most_players(self, state: Any, candidates: int) -> float:
+        """No more of these candidates' players can join together."""
+        return math.inf
 
     def complete(self, state: Any) -> bool:
         """Whether the rule holds if nobody else joins."""
@@ -57,6 +64,10 @@ class Filter(ABC):
 
     def alike(self, number: int) -> int:
         return self._by_fact[self.facts[number]]
+
+    def no_easier(self, state: Any, number: int) -> int:
+        """The tickets that would leave no more room for others, if they joined in place of this one."""
+        return self.alike(number)
 
     @cached_property
     def _by_fact(self) -> Cache[Any]:
@@ -79,18 +90,24 @@ class RangeFilter(Filter):
     def join(self, state: Any, fact: Any) -> tuple[Any, int]:
         low, high = fact
         if state is not None:
+            if state[0] <= low and high <= state[1]:
+                return state, ALL
             low, high = min(low, state[0]), max(high, state[1])
         return (low, high), self._from[high] & self._up_to[low] if high <= low + self.width else 0
+
+    def no_easier(self, state: Any, number: int) -> int:
+        (low, high), tickets = self.facts[number], self.index.everyone
+        if low < state[0]:
+            tickets &= self._lows.at_most(low)
+        if high > state[1]:
+            tickets &= self._highs.at_least(high)
+        return tickets
 
     def _rank(self) -> tuple[list[Any], Ranking, Ranking]:
         spans = self.index.facts(self.rule, self.read)
         lows, highs = [low for low, _ in spans], [high for _, high in spans]
         by_low = self.index.by_rating if lows == self.index.ratings else Ranking(lows)
         return spans, by_low, by_low if lows == highs else Ranking(highs)
-
-    @property
-    def on_rating(self) -> bool:
-        return self._lows is self._highs is self.index.by_rating
 
 
 class SharedFilter(Filter):
@@ -119,9 +136,29 @@ class SharedFilter(Filter):
         return self.rule.values(ticket, self.clock)
 
     def join(self, state: Any, fact: Any) -> tuple[Any, int]:
-        if fact is not None and fact is not state:
-            state = fact if state is None else state & fact
+        if fact is None or fact is state:
+            return state, ALL
+        state = fact if state is None else state & fact
         return state, self._sharing[state]
+
+    def focus(self, state: Any, candidates: int, fewest: int, most: int) -> int:
+        """Only a value that enough candidates have can be the one that all share."""
+        if state is None or not self._needed or not 1 < len(state) <= _VALUES_COUNTED or fewest < 2:
+            return candidates
+        self.index.run.meter.steps += len(state)
+        common = [
+            value for value in state if self.index.players.total(candidates & self.having[value]) >= fewest
+        ]
+        return candidates & self._sharing[frozenset(common)]
+
+    def most_players(self, state: Any, candidates: int) -> float:
+        if state is None or not self._needed or not 1 < len(state) <= _VALUES_COUNTED:
+            return math.inf
+        return max([self.index.players.total(candidates & self.having[value]) for value in state])
+
+    def no_easier(self, state: Any, number: int) -> int:
+        fact = self.facts[number]
+        return self.index.everyone if fact is None or (state and fact >= state) else self.alike(number)
 
     def _share_enough(self, values: frozenset[Hashable] | None) -> int:
         if values is None:
@@ -152,7 +189,7 @@ class DistinctFilter(Filter):
             lambda claim: bitset(self._holders.get(claim, ())), len(self.facts)
         )
         self.admitted = index.everyone ^ bitset(repeats)
-        self.looks_ahead = all(len(claims) >= size for claims, size in zip(self.facts, index.sizes))
+        self._one_each = all(len(claims) >= size for claims, size in zip(self.facts, index.sizes))
 
     def read(self, ticket: Candidate) -> Any:
         return tuple(self.rule.claims(ticket))
@@ -167,7 +204,7 @@ class DistinctFilter(Filter):
         """Every player needs a value of their own, so there must be enough different ones left."""
         left = candidates
         offered: set[Hashable] = set()
-        while len(offered) < fewest:
+        while self._one_each and len(offered) < fewest:
             if not left:
                 return 0
             claims = self.facts[left.bit_length() - 1]
@@ -189,12 +226,13 @@ class CountFilter(Filter):
             lambda room: index.everyone ^ self._counted.more_than(room), len(self.facts)
         )
         self.admitted = self._within[self._most]
-        self.looks_ahead = True
 
     def read(self, ticket: Candidate) -> Any:
         return self.rule.count(ticket, self.clock)
 
     def join(self, state: Any, fact: Any) -> tuple[Any, int]:
+        if not fact:
+            return state, ALL
         state += fact
         return state, self._within[self._most - state] if state <= self._most else 0
 
@@ -209,6 +247,9 @@ class CountFilter(Filter):
     def supplies(self, tickets: int, teams: int, players: int) -> bool:
         counted, others = self._counted.total(tickets), self._others.total(tickets)
         return counted >= self._fewest * teams and others >= players - self._most * teams
+
+    def no_easier(self, state: Any, number: int) -> int:
+        return self.index.everyone if self.complete(state) and not self.facts[number] else self.alike(number)
 
     def complete(self, state: Any) -> bool:
         return bool(state >= self._fewest)
@@ -236,7 +277,8 @@ def join_all(filters: list[Filter], states: list[Any], ticket: int, tickets: int
     joined = []
     for each, state in zip(filters, states):
         state, allowed = each.join(state, each.facts[ticket])
-        tickets &= allowed
+        if allowed is not ALL:
+            tickets &= allowed
         joined.append(state)
     return tickets, joined
 

@@ -41,6 +41,7 @@ class Found:
 
     teams: Teams
     rank: tuple[Any, ...]
+    penalty: float
     # Whether `teams` is the best split of its tickets, and not merely a valid one.
     divided: bool = False
 

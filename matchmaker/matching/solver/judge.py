@@ -30,28 +30,32 @@ class Judge:
         return cost, lowest, sorted([index.tickets[number].seq for number in numbers])
 
     def new_match(
-        self, numbers: Sequence[int], teams: Teams | None, to_beat: Found | None
+        self, numbers: Sequence[int], teams: Teams, to_beat: Found | None, swept: Case | None = None
     ) -> Steps[Found | None]:
-        """`teams` is one way to seat them, if one is known."""
+        """`teams` is one way to seat them. The filters of `swept` have passed them already."""
         index, rules, goal = self.index, self.rules, self.goal
         tickets = [index.tickets[number] for number in numbers]
         waits = Waits.of(tickets, index.run.now_ms)
         limits = rules.limits_for(waits)
         if not (limits.bots if goal.bots else goal.players >= limits.min_players):
             return None
-        if index.run.meter.spend(len(tickets) * len(rules.of_groups)):
+        asked = swept.not_filtered if swept and waits.mean >= swept.waits.mean else rules.of_groups
+        if index.run.meter.spend(len(tickets) * len(asked)):
             yield None
         together = Lineup([tickets], rules.seats.names[:1])
-        if any(each.rule.weight is None and each.measure(together, waits) for each in rules.of_groups):
+        if any(each.rule.weight is None and each.measure(together, waits) for each in asked):
             return None
-        penalty = sum([each.penalty(together, waits) for each in rules.of_groups if each.weight])
-        if to_beat and not rules.named_rules.graded and self.rank(numbers, penalty) >= to_beat.rank:
+        penalty = sum([each.penalty(together, waits) for each in asked if each.weight])
+        graded = rules.named_rules.graded
+        if to_beat and not graded and self.rank(numbers, penalty) >= to_beat.rank:
             return None
         divider = Divider(index, numbers, waits, goal.bots)
-        if teams and not rules.named_rules.graded and divider.penalty(teams) == 0:
-            return Found([list(team) for team in teams], self.rank(numbers, penalty))
-        best = yield from divider.best(teams)
-        return best and Found(best[0], self.rank(numbers, penalty + best[1]), divided=True)
+        # Most groups that are judged are never announced, so any split that costs nothing will do for now.
+        if not (swept or divider.graded) and divider.penalty(teams) == 0:
+            return Found([list(team) for team in teams], self.rank(numbers, penalty), penalty)
+        if best := (yield from divider.best([list(team) for team in teams])):
+            return Found(best[0], self.rank(numbers, penalty + best[1]), penalty + best[1], divided=True)
+        return None
 
     def backfill(self, teams: Teams, case: Case) -> Found | None:
         """The case has applied its other rules, without asking those seated about each other."""
@@ -69,5 +73,8 @@ class Judge:
             for full, free, team in zip(self.rules.seats.sizes, self.goal.free, teams)
         ]
         return Found(
-            [list(team) for team in teams], (*rank, sum([size * size for size in sizes])), divided=True
+            [list(team) for team in teams],
+            (*rank, sum([size * size for size in sizes])),
+            penalty,
+            divided=True,
         )

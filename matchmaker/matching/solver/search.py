@@ -4,7 +4,6 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from heapq import nsmallest
-from itertools import islice
 from typing import Any
 
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
@@ -16,8 +15,8 @@ from matchmaker.matching.solver.goals import Found, Goal, Teams
 from matchmaker.matching.solver.judge import Judge
 from matchmaker.rules.shapes import LineupRule
 
-# With a match in hand, each case is searched for a better one for about this many checkpoints.
-_CHECKPOINTS_TO_IMPROVE = 2
+# With a match in hand, each case is searched for a better one for this long.
+_STEPS_TO_IMPROVE = 3_000
 # Under a graded preference, this many candidates are sorted by it.
 _SORTED_CANDIDATES = 256
 _MAX_REMEMBERED = 10_000
@@ -71,7 +70,8 @@ class Search:
                 self._descent = Descent(case, self.goal, self.anchor, self._consider, self._picker(case))
                 if self.judge.by_cost:
                     self._descent.widest = self.best.rank[0] - case.floor
-                yield from islice(self._descent.run(self.candidates), _CHECKPOINTS_TO_IMPROVE)
+                self._descent.last_step = self.index.run.meter.steps + _STEPS_TO_IMPROVE
+                yield from self._descent.run(self.candidates)
 
     def _usable(self, cases: list[Case]) -> Iterator[Case]:
         goal = self.goal
@@ -85,10 +85,9 @@ class Search:
         index.run.meter.steps += 5
         if not case.admitted >> anchor & 1:
             return None
-        candidates = self.candidates & case.admitted
-        for each, state in zip(case.filters, case.states):
-            candidates &= each.join(state, each.facts[anchor])[1]
-        players = index.players.total(candidates) + index.sizes[anchor]
+        candidates, states = join_all(case.filters, case.states, anchor, self.candidates & case.admitted)
+        bounds = [each.most_players(state, candidates) for each, state in zip(case.filters, states)]
+        players = int(min([index.players.total(candidates), *bounds])) + index.sizes[anchor]
         self.most_players = max(self.most_players or 0, players)
         return candidates if players >= self.goal.players else None
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from matchmaker.matching.solver.cases import Case
-from matchmaker.matching.solver.goals import Goal, Teams
+from matchmaker.matching.solver.goals import Goal
 
 
 class TeamSizes:
@@ -13,6 +13,7 @@ class TeamSizes:
     def __init__(self, case: Case, goal: Goal, lone: bool) -> None:
         rules, limits = case.index.run.rules, case.limits
         self._free, self._players = goal.free, goal.players
+        self._sizes = rules.seats.sizes
         self._full = goal.players == sum(goal.free)
         bound = not (goal.bots or goal.opening)
         self._packs = rules.packs and not goal.opening
@@ -21,7 +22,7 @@ class TeamSizes:
         self._needs_opponent = bound and limits.min_players > 1 and len(goal.free) > 1
         self._alike = not (rules.named or goal.opening)
         self.interchangeable = self._alike and self._full
-        self._known: dict[tuple[int, ...], list[int]] = {}
+        self._known: dict[tuple[object, ...], list[int]] = {}
 
     @classmethod
     def of(cls, case: Case, goal: Goal, party: int) -> "TeamSizes":
@@ -31,22 +32,20 @@ class TeamSizes:
         sizes: TeamSizes = case.team_sizes[key]
         return sizes
 
-    def orders(self) -> list[list[int]]:
-        """Orders in which to fill the teams: one for each team that the first ticket might be on."""
+    def orders(self) -> list[tuple[int, list[int]]]:
+        """Each team that the anchor might be on, and the order in which to fill the teams then."""
         teams = sorted(range(len(self._free)), key=lambda team: -self._free[team])
         if self._alike:
-            return [teams]
-        return [[first, *[team for team in teams if team != first]] for first in teams]
+            return [(0, teams)]
+        # A small team has few ways to be filled, so a rule that it cannot meet shows early.
+        sizes = self._sizes
+        return [(home, sorted(teams, key=lambda team: (sizes[team], team != home))) for home in teams]
 
     def fewest(self, team: int) -> int:
         return max(self._least[team], self._free[team] - (sum(self._free) - self._players))
 
     def may_stay_empty(self, teams: Sequence[int]) -> bool:
         return not any(self._least[team] for team in teams)
-
-    def starting(self, teams: Teams, order: Sequence[int]) -> bool:
-        """Whether the team that is being filled has at most one ticket."""
-        return next(len(teams[team]) for team in reversed(order) if teams[team]) == 1
 
     def allowed(self, order: Sequence[int], needed: int, closed: Sequence[int]) -> list[int]:
         """For the next team in `order`, given the sizes of those before it. The preferred size is first."""
@@ -55,7 +54,7 @@ class TeamSizes:
             return [self._free[team]]
         empty = [self._free[t] - size for t, size in zip(order, closed) if size or not self._packs]
         empty = [min(empty), max(empty)] if empty else []
-        key = (order[0], len(closed), needed, *empty)
+        key = (team, tuple(later), needed, *empty)
         if key not in self._known:
             spare = (sum([self._free[t] for t in (team, *later)]) - needed) / (len(later) + 1)
             ideal = math.inf if self._packs else self._free[team] - spare

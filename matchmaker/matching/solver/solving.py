@@ -71,12 +71,12 @@ class _Solver:
         for found in first:
             yield from self._announce(found, goal)
         if crowd:
-            for search in (
-                sweep(self.cases, goal),
-                self._oldest_choose(goal, self.cases, index.waiting, True),
-            ):
-                for found in search:
-                    yield from self._announce(found, goal) if found else [None]
+            for found in sweep(self.cases, goal):
+                yield from self._announce(found, goal) if found else [None]
+            # What a sweep leaves is too thin to give a choice, but a graded preference had no sweep.
+            choosy = bool(rules.named_rules.graded)
+            for found in self._oldest_choose(goal, self.cases, index.waiting, True, choosy=choosy):
+                yield from self._announce(found, goal) if found else [None]
 
     def fullest_first(self, goal: Goal, fewest: int) -> Iterator[Plan | None]:
         """Matches of up to `goal.players`. An opening takes only one."""
@@ -99,7 +99,13 @@ class _Solver:
                     return
 
     def _oldest_choose(
-        self, goal: Goal, cases: Cases, among: int, tight: bool, most: dict[int, int] | None = None
+        self,
+        goal: Goal,
+        cases: Cases,
+        among: int,
+        tight: bool,
+        most: dict[int, int] | None = None,
+        choosy: bool = True,
     ) -> Iterator[Found | None]:
         """Gives each ticket in turn its best match with newer ones, and takes them out of the index."""
         index, most = self.index, {} if most is None else most
@@ -115,7 +121,7 @@ class _Solver:
             search = Search(cases, goal, anchor, among & index.waiting, tight)
             yield from self.budget.find_any(search)
             if search.best:
-                yield from search.improve()
+                yield from search.improve() if choosy else ()
                 index.take(search.best.numbers)
                 yield search.best
             elif search.most_players is not None:

@@ -1,0 +1,156 @@
+"""A match in the making, and the ways to tell early that it leads nowhere."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from matchmaker.matching.solver.bitsets import bitset
+from matchmaker.matching.solver.cases import Case
+from matchmaker.matching.solver.goals import Goal, Teams
+from matchmaker.matching.solver.sizes import TeamSizes
+from matchmaker.rules.protocol import Lineup
+
+
+class Draft:
+    def __init__(self, case: Case, goal: Goal, anchor: int) -> None:
+        self.case, self.goal, self.anchor = case, goal, anchor
+        self.index = index = case.index
+        self.meter, self.seats = index.run.meter, index.run.rules.seats
+        self.sizes = TeamSizes.of(case, goal, index.sizes[anchor])
+        self.teams: Teams = [[] for _ in case.names]
+        self.chosen: list[int] = []
+        # The order in which the teams are filled.
+        self.order: Sequence[int] = ()
+        # The widest spread of ratings that is still of interest.
+        self.widest = math.inf
+        # If not 0, the match must hold one of these tickets.
+        self.one_of = 0
+        # Counts of dead ends that a ticket with other attributes might avoid, and that any other might.
+        self.failed_by_attributes = self.failed_by_anything = 0
+
+    def add(self, ticket: int, team: int) -> None:
+        self.chosen.append(ticket)
+        self.teams[team].append(ticket)
+
+    def remove(self, team: int) -> None:
+        self.chosen.pop()
+        self.teams[team].pop()
+
+    def enough(self, tickets: int, players: int) -> bool:
+        return tickets.bit_count() >= players or self.index.players.total(tickets) >= players
+
+    def team_complete(self, team: int, states: list[Any]) -> bool:
+        """A rule for every team passes over an empty one."""
+        empty = not (self.teams[team] or self.case.seated[team])
+        return all(
+            each.complete(state) or (empty and not each.rule.team)
+            for each, state in zip(self.case.team_filters[team], states)
+        )
+
+    def narrow(self, candidates: int, states: list[Any], needed: int) -> int:
+        """The candidates that are still of interest; none if they cannot supply `needed` more players."""
+        index, case = self.index, self.case
+        candidates &= index.waiting
+        if self.widest < math.inf:
+            low, high = self._ratings()
+            if high - low > self.widest:
+                return 0
+            candidates &= index.rated_from[high - self.widest] & index.rated_up_to[low + self.widest]
+        for each, state in zip(case.filters, states):
+            candidates = each.focus(state, candidates, needed, needed)
+        lacks_one = self.one_of and not any(self.one_of >> number & 1 for number in self.chosen)
+        if lacks_one and (needed == 1 or not candidates & self.one_of):
+            candidates &= self.one_of
+        if not candidates or not self.enough(candidates, needed):
+            return 0
+        if case.waits.mean > case.waits.newest and not self._may_reach_mean(candidates, needed):
+            self.failed_by_anything += 1
+            return 0
+        return candidates
+
+    def hopeless(self, candidates: int, needed: int) -> bool:
+        """Whether a role, or a team still to come, cannot be supplied. Too slow to ask at every seat."""
+        index, case, goal = self.index, self.case, self.goal
+        candidates &= index.waiting
+        everyone = candidates | bitset(self.chosen)
+        if index.role_supply and not case.opening:
+            self.meter.steps += len(index.role_supply)
+            if sum([min(seats, able.total(everyone)) for seats, able in index.role_supply]) < goal.players:
+                return True
+        alike = case.team_filters[0] if self.sizes.interchangeable else ()
+        if not all(each.supplies(everyone, len(self.teams), goal.players) for each in alike):
+            return True
+        empty = [team for team in self.order if not self.teams[team]]
+        for team in empty if self.seats.named else empty[:1]:
+            if fewest := self.sizes.fewest(team):
+                free = goal.free[team]
+                options = candidates & case.team_admitted[team] & index.fitting[team, goal.rooms[team], free]
+                for each, state in zip(case.team_filters[team], case.team_states[team]):
+                    options = each.focus(state, options, fewest, free)
+                self.meter.steps += 2
+                if not self.enough(options, fewest):
+                    return True
+        return False
+
+    def may_hold(self, team: int, free_in_team: int, needed: int) -> bool:
+        """Asks the lineup rules that can judge an unfinished match."""
+        case, tickets = self.case, self.index.tickets
+        teams = [seated + [tickets[number] for number in own] for seated, own in zip(case.seated, self.teams)]
+        free = [0] * len(teams)
+        free[team] = free_in_team
+        for later in self.order[self.order.index(team) + 1 :]:
+            taken = sum([self.index.sizes[number] for number in self.teams[later]])
+            free[later] = min(self.goal.free[later] - taken, needed)
+        self.meter.steps += len(case.lookaheads) * (len(teams) + 2 * len(self.chosen))
+        for rule, clock in case.lookaheads:
+            if not rule.may_hold(Lineup(teams, case.names), free, clock):
+                self.failed_by_attributes += rule.attributes_only
+                self.failed_by_anything += not rule.attributes_only
+                return False
+        return True
+
+    def no_better_than(self, ticket: int, states: list[Any], failures_before: tuple[int, int]) -> int:
+        """The tickets that would get no further in the seat where this one has just been tried."""
+        index, case = self.index, self.case
+        if self.failed_by_anything > failures_before[1]:
+            return 0
+        worse = index.same_kind(ticket)
+        by_attributes = self.failed_by_attributes > failures_before[0]
+        if by_attributes:
+            worse &= index.same_attributes(ticket)
+        if by_attributes or self.widest < math.inf:
+            rating, (low, high) = index.ratings[ticket], self._ratings()
+            if not low <= rating <= high:
+                worse &= index.rated_from[rating] if rating > high else index.rated_up_to[rating]
+        for each, state in zip(case.filters, states):
+            worse &= each.no_easier(state, ticket)
+        # The two might trade teams, so the teams' own rules must not tell them apart.
+        for each in case.all_team_filters:
+            worse &= each.alike(ticket)
+        for admitted in case.team_admitted if self.seats.named or case.opening else ():
+            worse &= admitted if admitted >> ticket & 1 else ~admitted
+        self.meter.steps += 3
+        return worse
+
+    def wait_over_mean(self) -> int:
+        """By how much, in all, the chosen tickets have waited longer than the case's mean."""
+        return sum([self.index.waits[number] - self.case.waits.mean for number in self.chosen])
+
+    def _ratings(self) -> tuple[float, float]:
+        ratings = [self.index.ratings[number] for number in self.chosen] + self.goal.seated_ratings
+        return min(ratings), max(ratings)
+
+    def _may_reach_mean(self, candidates: int, needed: int) -> bool:
+        index, over = self.index, self.wait_over_mean()
+        fewest = math.ceil(needed / len(index.players.above))
+        for taken in range(needed):
+            if not candidates:
+                break
+            oldest = index.by_age.lowest(candidates)
+            gain = index.waits[oldest] - self.case.waits.mean
+            self.meter.steps += 3
+            if gain <= 0 and taken >= fewest:
+                break
+            over += gain
+            candidates ^= 1 << oldest
+        return over >= 0
