@@ -20,6 +20,7 @@ duel: .venv/.http $(CLIENT)/dist $(DUEL)/node_modules
 	PATH="$(CURDIR)/$(BIN):$$PATH" node $(DUEL)/start.js $(PORT)
 
 types: .venv/.http $(CLIENT)/node_modules
+	$(BIN)/matchmaker config schema > matchmaker.schema.json
 	$(BIN)/python -m matchmaker.http.openapi > .venv/openapi.json
 	npm --prefix $(CLIENT) run -s generate -- "$(CURDIR)/.venv/openapi.json" -o src/schema.ts
 

@@ -18,6 +18,7 @@ from matchmaker.errors import MatchmakerError
 _COMMANDS: dict[str, str] = {
     "demo": "demo:demo",
     "up": "up:up",
+    "init": "init:init",
     "apply": "configuration:apply",
     "config": "configuration:config",
     "import": "importing:import_",

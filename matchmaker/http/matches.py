@@ -121,6 +121,7 @@ async def create_match(client: AppClient, body: Challenge) -> Match:
 
 @router.get("/matches/{match_id}", dependencies=[require(Role.READ_ONLY, Role.GAME_SERVER)])
 async def get_match(client: AppClient, match_id: PathId) -> Match:
+    """The match as it stands."""
     return await client.get_match(match_id)
 
 

@@ -77,6 +77,7 @@ async def scan_tickets(client: AppClient, cursor: str = "0") -> TicketPage:
 
 @router.get("/tickets/{ticket_id}", dependencies=_READER)
 async def get_ticket(client: AppClient, ticket_id: PathId) -> TicketState:
+    """Where the ticket stands."""
     return await client.get_ticket(ticket_id)
 
 

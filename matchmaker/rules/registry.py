@@ -42,10 +42,14 @@ def rule_class(kind: str) -> type[Rule]:
     return found
 
 
+def known_kinds() -> list[str]:
+    return sorted(_BUILT_IN | entry_points(group=ENTRY_POINTS).names)
+
+
 def _plugged_in(kind: str) -> object:
     offered = entry_points(group=ENTRY_POINTS)
     if kind not in offered.names:
-        known = ", ".join(sorted(_BUILT_IN | offered.names))
+        known = ", ".join(known_kinds())
         raise LookupError(f"there is no kind {shorten(kind)}; install its package, or choose from {known}")
     try:
         return offered[kind].load()

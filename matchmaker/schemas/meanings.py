@@ -1,6 +1,7 @@
-"""Gives each field of a generated schema its meaning, from meanings.toml."""
+"""Makes pydantic's schemas fit for people and generators: each field's meaning, and maps spelled plainly."""
 
 import tomllib
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -15,7 +16,7 @@ def meanings() -> dict[str, dict[str, str]]:
 
 
 def describe(models: dict[str, Any]) -> None:
-    """Fill in the descriptions that these named schemas lack, in place."""
+    """Complete these named schemas, in place."""
     for name, model in models.items():
         known = meanings()[ANYWHERE] | meanings().get(name, {})
         for field, schema in model.get("properties", {}).items():
@@ -23,3 +24,20 @@ def describe(models: dict[str, Any]) -> None:
             schema.pop("title", None)
             if field in known:
                 schema.setdefault("description", known[field])
+    for schema in _nested(models):
+        _spell_as_a_map(schema)
+
+
+def _spell_as_a_map(schema: dict[str, Any]) -> None:
+    """Generators know `additionalProperties`, and leave a map with `patternProperties` untyped."""
+    if "patternProperties" in schema:
+        ((pattern, values),) = schema.pop("patternProperties").items()
+        schema["additionalProperties"] = values
+        schema.setdefault("propertyNames", {})["pattern"] = pattern
+
+
+def _nested(value: object) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _nested(inner)

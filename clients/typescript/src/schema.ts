@@ -55,13 +55,18 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get ticket */
+        /**
+         * Get ticket
+         * @description Where the ticket stands.
+         */
         get: operations["get_ticket"];
         put?: never;
         post?: never;
         /**
          * Delete ticket
          * @description Cancel, and get the state that this leaves or finds: `matched`, if the match came first.
+         *
+         *     With `by` it is an operator's doing: it is audited, and costs the players no penalty.
          */
         delete: operations["delete_ticket"];
         options?: never;
@@ -81,6 +86,8 @@ export interface paths {
         /**
          * Cancel
          * @description Cancel, and get the state that this leaves or finds: `matched`, if the match came first.
+         *
+         *     With `by` it is an operator's doing: it is audited, and costs the players no penalty.
          */
         post: operations["cancel"];
         delete?: never;
@@ -263,7 +270,11 @@ export interface paths {
         get: operations["get_player"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Erase player
+         * @description Remove a player from Redis and the history, for good. Events stay until `event_retention`.
+         */
+        delete: operations["erase_player"];
         options?: never;
         head?: never;
         patch?: never;
@@ -300,7 +311,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get match */
+        /**
+         * Get match
+         * @description The match as it stands.
+         */
         get: operations["get_match"];
         put?: never;
         post?: never;
@@ -501,7 +515,7 @@ export interface paths {
         put?: never;
         /**
          * Void
-         * @description End the match without a result. No rating changes.
+         * @description End the match without a result. No rating changes. An operator's void is audited.
          */
         post: operations["void"];
         delete?: never;
@@ -599,7 +613,7 @@ export interface paths {
         };
         /**
          * Leaderboard
-         * @description A page of the board, best first. Equal ratings share a rank.
+         * @description A page of the ranked players, best first. Equal ratings share a rank.
          */
         get: operations["leaderboard"];
         put?: never;
@@ -645,9 +659,49 @@ export interface paths {
         put?: never;
         /**
          * Import ratings
-         * @description Set these players' ratings. A bad row changes nothing.
+         * @description Set these players' ratings, games and XP. A bad row changes nothing.
          */
         post: operations["import_ratings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/boards/{board}/ratings/{player_id}/adjust": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Adjust rating
+         * @description Add points to a player's rating, and keep their games and XP. Each call adds them again.
+         */
+        post: operations["adjust_rating"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/boards/{board}/start_season": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start season
+         * @description Carry the board over into a new one, and point its queues there. A repeat changes nothing.
+         */
+        post: operations["start_season"];
         delete?: never;
         options?: never;
         head?: never;
@@ -663,11 +717,131 @@ export interface paths {
         };
         /**
          * Audit trail
-         * @description Invalidations after the entry with this id, oldest first.
+         * @description The audit entries after the one with this id, oldest first.
          */
         get: operations["audit_trail"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{player_id}/matches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Match history
+         * @description A player's ended matches, newest first. It needs the history.
+         */
+        get: operations["match_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/boards/{board}/ratings/{player_id}/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Rating history
+         * @description The changes to a player's rating, newest first. It needs the history.
+         */
+        get: operations["rating_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{player_id}/invalidate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Invalidate player
+         * @description Take back a player's results, for all who were in them. After a failure, repeat the call.
+         */
+        post: operations["invalidate_player"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{player_id}/pardon": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pardon
+         * @description Forget a player's offences, and lift their lock-out and quit penalty.
+         */
+        post: operations["pardon"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{player_id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export player
+         * @description All that is held on a player, except events. It scans the realm, so it is slow.
+         */
+        get: operations["export_player"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/history/detach": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Detach history
+         * @description Stop holding matches for a history that is gone for good. A worker with its URL attaches it again.
+         */
+        post: operations["detach_history"];
         delete?: never;
         options?: never;
         head?: never;
@@ -838,6 +1012,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/config/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Config history
+         * @description The last 50 configurations, newest first. The first is the one in force.
+         */
+        get: operations["config_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/config/rollback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rollback
+         * @description Apply an earlier configuration again: by default the one before. With a `version`, a repeat is safe.
+         */
+        post: operations["rollback"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/queues/{queue}/pause": {
         parameters: {
             query?: never;
@@ -892,6 +1106,26 @@ export interface paths {
          * @description Undo `pause` or `drain`.
          */
         post: operations["resume"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/queues/{queue}/clear": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Clear queue
+         * @description Cancel every ticket that waits in the queue. Those that are held for a match keep it.
+         */
+        post: operations["clear_queue"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1144,7 +1378,17 @@ export interface components {
     schemas: {
         /** Acknowledged */
         Acknowledged: {
+            /** @description How many were still unacknowledged. */
             acknowledged: number;
+        };
+        /** Adjustment */
+        Adjustment: {
+            /** @description The points to add; negative to take some away. */
+            delta: number;
+            /** @description Who does it, for the audit trail. */
+            by: string;
+            /** @description Why, for the audit trail. */
+            reason: string;
         };
         /**
          * Arena
@@ -1154,26 +1398,36 @@ export interface components {
          *     `winner_id` moves up, as things stand, and `match_id` is the finished match of a rated duel.
          */
         Arena: {
+            /** @description Its place on the ladder; 1 is the top. */
             rank: number;
+            /** @description The physical arena that the duel was given. */
             name: string;
+            /** @description The duel's players, CT first, without whoever has left. */
             player_ids: string[];
+            /** @description Each player's side. */
             sides: ("ct" | "t")[];
+            /** @description Each player's spawn point. */
             spawns: [
                 number,
                 number,
                 number
             ][];
+            /** @description The player who won the duel, and moves up. */
             winner_id: string | null;
+            /** @description The finished match of a rated duel. */
             match_id: string | null;
         };
         /** ArenaConfig */
         ArenaConfig: {
+            /** @description The arena's name. */
             name: string;
+            /** @description The CT side's spawn points, each [x, y, z]. */
             ct: [
                 number,
                 number,
                 number
             ][];
+            /** @description The T side's spawn points. */
             t: [
                 number,
                 number,
@@ -1182,6 +1436,7 @@ export interface components {
         };
         /** Assignment */
         Assignment: {
+            /** @description Where the match is played, such as a host and a port: any JSON object, up to 64 KiB. */
             assignment: {
                 [key: string]: unknown;
             };
@@ -1191,11 +1446,19 @@ export interface components {
          * @description What `check` found. A violation is a broken guarantee; a warning is a risk.
          */
         Audit: {
-            /** @default 0 */
+            /**
+             * @description How many tickets were checked.
+             * @default 0
+             */
             tickets: number;
-            /** @default 0 */
+            /**
+             * @description How many matches were checked.
+             * @default 0
+             */
             matches: number;
+            /** @description Guarantees that are broken. */
             violations: string[];
+            /** @description Risks. */
             warnings: string[];
         };
         /**
@@ -1208,9 +1471,13 @@ export interface components {
              * @default
              */
             id: string;
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
+            /** @description What was done, such as `invalidate` or `pause`. */
             action: string;
+            /** @description Who did it, for the audit trail. */
             by: string;
+            /** @description Why it happened. */
             reason: string;
             /**
              * @description The match, player, board or queue that was acted on.
@@ -1226,6 +1493,7 @@ export interface components {
              * @default
              */
             match_id: string;
+            /** @description The name of a board of ratings. */
             board: string | null;
             /** @description Those of an invalidated result. */
             ranks: number[];
@@ -1236,6 +1504,7 @@ export interface components {
         };
         /** Backfill */
         Backfill: {
+            /** @description Whether waiting tickets may take the match's open seats. */
             open: boolean;
         };
         /**
@@ -1243,6 +1512,7 @@ export interface components {
          * @description One player's yes to a ready-check.
          */
         BatchedAccept: {
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
             /** @description The ticket that the player is on. */
             ticket_id: string;
@@ -1252,7 +1522,9 @@ export interface components {
          * @description One match's result.
          */
         BatchedReport: {
+            /** @description One rank for each team, in the match's order: lower wins, equal draws. */
             ranks: number[];
+            /** @description The game server's own name for the result. A repeat must bring the same. */
             key?: string | null;
             /** @description The match. */
             match_id: string;
@@ -1260,27 +1532,52 @@ export interface components {
         /** BoardConfig */
         BoardConfig: {
             /**
+             * @description How results move ratings.
              * @default elo
              * @enum {string}
              */
             model?: "elo" | "openskill" | "glicko2";
-            /** @default 1500 */
+            /**
+             * @description A newcomer's rating, for Elo and Glicko-2.
+             * @default 1500
+             */
             initial?: number;
-            /** @default 32 */
+            /**
+             * @description Elo's largest change for one game.
+             * @default 32
+             */
             k?: number;
-            /** @default 25 */
+            /**
+             * @description A newcomer's skill, for OpenSkill.
+             * @default 25
+             */
             mu?: number;
-            /** @default 8.333333333333334 */
+            /**
+             * @description A newcomer's uncertainty, for OpenSkill.
+             * @default 8.333333333333334
+             */
             sigma?: number;
+            /** @description OpenSkill's spread of performance in one game. By default it scales with the board. */
             beta?: number | null;
+            /** @description OpenSkill's added uncertainty for each game, or how fast Glicko-2's volatility can change. */
             tau?: number | null;
-            /** @default 350 */
+            /**
+             * @description A newcomer's uncertainty, for Glicko-2.
+             * @default 350
+             */
             deviation?: number;
-            /** @default 0.06 */
+            /**
+             * @description A newcomer's volatility, for Glicko-2.
+             * @default 0.06
+             */
             volatility?: number;
-            /** @default 86400 */
+            /**
+             * @description Each this many seconds without a game widen a Glicko-2 deviation.
+             * @default 86400
+             */
             period?: number;
             /**
+             * @description Experience points for each outcome.
              * @default {
              *       "win": 100,
              *       "draw": 50,
@@ -1288,17 +1585,39 @@ export interface components {
              *     }
              */
             xp?: components["schemas"]["XpConfig"];
-            /** @default 0 */
+            /**
+             * @description The share of their loss that a leaver's teammates are spared.
+             * @default 0
+             */
             leaver_relief?: number;
+            /**
+             * @description With fewer games a player has no rank or tier.
+             * @default 0
+             */
+            placement_games?: number;
+            /** @description Seconds without a game after which a player has no rank. */
+            inactive_after?: number | null;
+            /** @description Points that absent players lose. */
+            decay?: components["schemas"]["DecayConfig"] | null;
+            /** @description Each tier's lowest rating. */
+            tiers?: {
+                [key: string]: number;
+            };
         };
         /**
          * BotConfig
          * @description The profile of a bot rated 1500. A stronger bot is quicker and errs less.
          */
         BotConfig: {
-            /** @default 250 */
+            /**
+             * @description How long a bot should take to react, in milliseconds.
+             * @default 250
+             */
             reaction_ms?: number;
-            /** @default 0.1 */
+            /**
+             * @description The share of a bot's actions that should be mistakes, from 0 to 1.
+             * @default 0.1
+             */
             mistake_rate?: number;
         };
         /**
@@ -1306,116 +1625,260 @@ export interface components {
          * @description How the game should make a bot play.
          */
         BotProfile: {
+            /** @description How long a bot should take to react, in milliseconds. */
             reaction_ms: number;
+            /** @description The share of a bot's actions that should be mistakes, from 0 to 1. */
             mistake_rate: number;
         };
         /** Challenge */
         Challenge: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description Each team's players, or just their ids. */
             teams: (components["schemas"]["Player"] | string)[][];
+            /** @description Your own id for the match, which makes a repeat safe. */
             match_id?: string | null;
+            /** @description Where it should be hosted. */
             region?: string | null;
+            /** @description Passed on to the game server. */
             attributes?: {
                 [key: string]: string;
             } | null;
         };
         /** Changes */
         Changes: {
+            /** @description A line for each change. Those that start with `warning:` tell of what is lost. */
             changes: string[];
+        };
+        /** Cleared */
+        Cleared: {
+            /** @description How many tickets were cancelled. */
+            cancelled: number;
         };
         /** Config */
         Config: {
+            /** @description The queues, by name. */
             queues?: {
                 [key: string]: components["schemas"]["QueueConfig"];
             };
+            /** @description The boards of ratings, by name. */
             ratings?: {
                 [key: string]: components["schemas"]["BoardConfig"];
             };
+            /** @description The 1v1 arena ladders, by name. */
             ladders?: {
                 [key: string]: components["schemas"]["LadderConfig"];
             };
+            /** @description With this table, even an empty one, a match is `placing` until a game server takes it. */
             delivery?: components["schemas"]["DeliveryConfig"] | null;
+            /** @description Lock-outs for declining and for leaving. */
             penalties?: components["schemas"]["PenaltyConfig"] | null;
-            /** @default 3600 */
+            /**
+             * @description Seconds that Redis keeps finished tickets and matches.
+             * @default 3600
+             */
             retention?: number;
-            /** @default 3600 */
+            /**
+             * @description Seconds that events are kept at least.
+             * @default 3600
+             */
             event_retention?: number;
-            /** @default 1000000 */
+            /** @description Seconds that the SQL history keeps a match. */
+            history_retention?: number | null;
+            /**
+             * @description The most finished matches that Redis holds on to while the history is away.
+             * @default 100000
+             */
+            max_unarchived?: number;
+            /**
+             * @description The hard cap on the event stream, read or not.
+             * @default 1000000
+             */
             max_events?: number;
-            /** @default true */
+            /**
+             * @description Whether the platform's key may take a player out of a rated match.
+             * @default true
+             */
             platform_forfeits?: boolean;
+        };
+        /**
+         * ConfigVersion
+         * @description One configuration: when it was applied, by whom, and how it differs from the one before.
+         */
+        ConfigVersion: {
+            /** @description Its number, for `rollback`. */
+            version: number;
+            /** @description When it was applied; null if an earlier release applied it. */
+            at: number | null;
+            /**
+             * @description Who did it, for the audit trail.
+             * @default
+             */
+            by: string;
+            /**
+             * @description Why it happened.
+             * @default
+             */
+            reason: string;
+            /**
+             * @description How it differs from the version before.
+             * @default []
+             */
+            changes: string[];
         };
         /**
          * ConsumerStatus
          * @description A consumer group. `lag` is None when Redis cannot tell.
          */
         ConsumerStatus: {
+            /** @description The group's name. */
             name: string;
+            /** @description Events handed out and not yet acknowledged. */
             pending: number;
+            /** @description Events not yet handed out; null when Redis cannot tell. */
             lag: number | null;
         };
         /** Consumption */
         Consumption: {
+            /** @description A name for this reader, within its group. */
             consumer: string;
-            /** @default 100 */
+            /**
+             * @description The most events to return.
+             * @default 100
+             */
             limit?: number;
-            /** @default 0 */
+            /**
+             * @description Seconds to wait if there are none.
+             * @default 0
+             */
             block?: number;
-            /** @default 30 */
+            /**
+             * @description Also take events that another consumer has left unacknowledged for this many seconds.
+             * @default 30
+             */
             reclaim_after?: number;
+        };
+        /**
+         * DecayConfig
+         * @description `points` go once a player has been away for `after`, and again each `every`, down to `floor`.
+         */
+        DecayConfig: {
+            /** @description Seconds away before the first loss. */
+            after: number;
+            /** @description Points lost each time. */
+            points: number;
+            /**
+             * @description Seconds between losses.
+             * @default 604800
+             */
+            every?: number;
+            /** @description Decay stops here; by default at a newcomer's rating. */
+            floor?: number | null;
         };
         /** DeliveryConfig */
         DeliveryConfig: {
             /**
+             * @description Call the game server from RQ jobs, or from the worker's own threads.
              * @default rq
              * @enum {string}
              */
             mode?: "rq" | "direct";
-            /** @default 3 */
+            /**
+             * @description Calls before the match fails and its tickets wait again.
+             * @default 3
+             */
             attempts?: number;
-            /** @default 10 */
+            /**
+             * @description Seconds that one call may take.
+             * @default 10
+             */
             attempt_timeout?: number;
-            /** @default 60 */
+            /**
+             * @description Seconds that placement may take in all.
+             * @default 60
+             */
             place_within?: number;
-            /** @default false */
+            /**
+             * @description Also tell the game server when a ready match ends without its report.
+             * @default false
+             */
             abort_unreported?: boolean;
         };
         /** Dropped */
         Dropped: {
+            /** @description Whether there was such a group. */
             dropped: boolean;
         };
         /** Erased */
         Erased: {
+            /** @description Whether the player had a rating to erase. */
             erased: boolean;
         };
+        /**
+         * Erasure
+         * @description What one call of `erase_player` found and removed.
+         */
+        Erasure: {
+            /** @description The id that now stands in other players' records. */
+            placeholder: string;
+            /** @description The boards that had a rating. */
+            boards: string[];
+            /** @description Matches that were rewritten. */
+            matches: number;
+            /** @description Tickets that were removed or rewritten. */
+            tickets: number;
+            /** @description Audit entries that were rewritten. */
+            audit_entries: number;
+        };
         /** @description One entry of the realm's stream. Ignore types and fields that you do not know. */
-        Event: components["schemas"]["MatchProposedEvent"] | components["schemas"]["MatchPlacingEvent"] | components["schemas"]["MatchReadyEvent"] | components["schemas"]["MatchAcceptedEvent"] | components["schemas"]["MatchPlayerReconnectedEvent"] | components["schemas"]["MatchStartedEvent"] | components["schemas"]["MatchBackfillOpenedEvent"] | components["schemas"]["MatchBackfillClosedEvent"] | components["schemas"]["MatchFailedEvent"] | components["schemas"]["MatchCancelledEvent"] | components["schemas"]["MatchVoidEvent"] | components["schemas"]["MatchAttemptFailedEvent"] | components["schemas"]["MatchAssignedEvent"] | components["schemas"]["MatchPlayerDisconnectedEvent"] | components["schemas"]["MatchPlayerLeftEvent"] | components["schemas"]["MatchBackfilledEvent"] | components["schemas"]["MatchFlaggedEvent"] | components["schemas"]["MatchFinishedEvent"] | components["schemas"]["MatchInvalidatedEvent"] | components["schemas"]["TicketWaitingEvent"] | components["schemas"]["TicketCancelledEvent"] | components["schemas"]["TicketExpiredEvent"] | components["schemas"]["ConfigAppliedEvent"] | components["schemas"]["QueuePausedEvent"] | components["schemas"]["QueueDrainingEvent"] | components["schemas"]["QueueOpenEvent"] | components["schemas"]["RatingsImportedEvent"] | components["schemas"]["RatingsErasedEvent"] | components["schemas"]["LadderRoundEvent"] | components["schemas"]["LadderJoinedEvent"] | components["schemas"]["LadderLeftEvent"] | components["schemas"]["LadderDecidedEvent"];
+        Event: components["schemas"]["MatchProposedEvent"] | components["schemas"]["MatchPlacingEvent"] | components["schemas"]["MatchReadyEvent"] | components["schemas"]["MatchAcceptedEvent"] | components["schemas"]["MatchPlayerReconnectedEvent"] | components["schemas"]["MatchStartedEvent"] | components["schemas"]["MatchBackfillOpenedEvent"] | components["schemas"]["MatchBackfillClosedEvent"] | components["schemas"]["MatchFailedEvent"] | components["schemas"]["MatchCancelledEvent"] | components["schemas"]["MatchVoidEvent"] | components["schemas"]["MatchAttemptFailedEvent"] | components["schemas"]["MatchAssignedEvent"] | components["schemas"]["MatchPlayerDisconnectedEvent"] | components["schemas"]["MatchPlayerLeftEvent"] | components["schemas"]["MatchBackfilledEvent"] | components["schemas"]["MatchFlaggedEvent"] | components["schemas"]["MatchFinishedEvent"] | components["schemas"]["MatchInvalidatedEvent"] | components["schemas"]["TicketWaitingEvent"] | components["schemas"]["TicketCancelledEvent"] | components["schemas"]["TicketExpiredEvent"] | components["schemas"]["PlayerPenalizedEvent"] | components["schemas"]["PlayerPardonedEvent"] | components["schemas"]["ConfigAppliedEvent"] | components["schemas"]["QueuePausedEvent"] | components["schemas"]["QueueDrainingEvent"] | components["schemas"]["QueueOpenEvent"] | components["schemas"]["RatingsImportedEvent"] | components["schemas"]["RatingsAdjustedEvent"] | components["schemas"]["RatingsErasedEvent"] | components["schemas"]["LadderRoundEvent"] | components["schemas"]["LadderJoinedEvent"] | components["schemas"]["LadderLeftEvent"] | components["schemas"]["LadderDecidedEvent"];
         /**
          * Explanation
          * @description Why a ticket waits, or how its wait ended. A limit of `None` has been lifted.
          */
         Explanation: {
+            /** @description The ticket's id. */
             ticket_id: string;
+            /** @description The queue's name. */
             queue: string;
-            /** @enum {string} */
+            /**
+             * @description The ticket's status.
+             * @enum {string}
+             */
             status: "waiting" | "proposed" | "placing" | "matched" | "cancelled" | "expired";
+            /** @description The explanation in plain sentences, which can be passed on to the player. */
             summary: string;
+            /** @description Seconds that the ticket has waited, or had when its wait ended. */
             waited: number;
+            /** @description The whole wait to expect, in seconds; null when there is too little to go by. */
             estimated_wait: number | null;
+            /** @description Why it happened. */
             reason: string | null;
+            /** @description The match's id. */
             match_id: string | null;
-            /** @default 0 */
+            /**
+             * @description How often the ticket went back to waiting after a match fell through.
+             * @default 0
+             */
             requeues: number;
+            /** @description Each limit in force for this ticket; null if lifted. */
             limits: {
                 [key: string]: number | null;
             };
+            /** @description Seconds until a limit next relaxes. */
             relaxes_in: number | null;
+            /** @description The limits after that. */
             next_limits: {
                 [key: string]: number | null;
             };
-            /** @default 0 */
+            /**
+             * @description How many of the nearest waiting tickets were looked at.
+             * @default 0
+             */
             candidates: number;
+            /** @description The rules that keep those candidates away. */
             ruled_out: components["schemas"]["Obstacle"][];
+            /** @description What a match still lacks. */
             needs: string[];
         };
         /**
@@ -1423,23 +1886,45 @@ export interface components {
          * @description What each fault of a split costs, in rating points. docs/fairness.md defines them.
          */
         FairWeights: {
-            /** @default 1 */
+            /**
+             * @description For each point of gap in strength.
+             * @default 1
+             */
             odds?: number;
-            /** @default 200 */
+            /**
+             * @description For each step down a player's list of roles.
+             * @default 200
+             */
             roles?: number;
-            /** @default 400 */
+            /**
+             * @description The same again, for a player who was off-role last time.
+             * @default 400
+             */
             spare?: number;
-            /** @default 1 */
+            /**
+             * @description For each point of mean gap between counterparts.
+             * @default 1
+             */
             like?: number;
-            /** @default 0.25 */
+            /**
+             * @description For each point of gap between the teams' best players.
+             * @default 0.25
+             */
             best?: number;
-            /** @default 40 */
+            /**
+             * @description For each party partner that one team has more.
+             * @default 40
+             */
             parties?: number;
-            /** @default 100 */
+            /**
+             * @description For each newcomer's worth of uncertainty that one team has more.
+             * @default 100
+             */
             newcomers?: number;
         };
         /** Handled */
         Handled: {
+            /** @description The ids of the events that are dealt with. */
             event_ids: string[];
         };
         /**
@@ -1447,22 +1932,50 @@ export interface components {
          * @description `counts[i]` values were at most `bounds[i]` and above the bound before; the last count is the rest.
          */
         Histogram: {
+            /** @description The upper bound of each bucket. */
             bounds: number[];
+            /** @description The values in each bucket. The last count is of those above every bound. */
             counts: number[];
-            /** @default 0 */
+            /**
+             * @description The sum of all values.
+             * @default 0
+             */
             sum: number;
+        };
+        /**
+         * HistoryStatus
+         * @description What the history has yet to get.
+         */
+        HistoryStatus: {
+            /** @description Ended matches that it lacks, or has an older copy of. */
+            unarchived: number;
+            /** @description Those of them that Redis keeps past `retention`. */
+            overdue: number;
+            /** @description Matches that it will never get, which went at `max_unarchived`. */
+            dropped: number;
         };
         /** Imported */
         Imported: {
+            /** @description How many ratings were set. */
             imported: number;
         };
         /** Invalidation */
         Invalidation: {
+            /** @description Who did it, for the audit trail. */
             by: string;
+            /** @description Why it happened. */
+            reason: string;
+        };
+        /** Justification */
+        Justification: {
+            /** @description Who does it, for the audit trail. */
+            by: string;
+            /** @description Why, for the audit trail. */
             reason: string;
         };
         /** LadderAdvance */
         LadderAdvance: {
+            /** @description The round to end, which makes a repeat safe. */
             round?: number | null;
         };
         /**
@@ -1470,13 +1983,23 @@ export interface components {
          * @description `spawns` is another way to write `arenas`, and is replaced by them.
          */
         LadderConfig: {
-            /** @default 30 */
+            /**
+             * @description How long a round lasts.
+             * @default 30
+             */
             round_seconds?: number;
+            /** @description The arenas, each with its spawn points. */
             arenas?: components["schemas"]["ArenaConfig"][];
+            /** @description A whole map's spawn points, from which the arenas are found. */
             spawns?: components["schemas"]["SpawnsConfig"] | null;
+            /** @description The board that rates its duels. */
             rating?: string | null;
+            /** @description Seconds after their last heartbeat that a player is taken off. */
             heartbeat_ttl?: number | null;
-            /** @default 10000 */
+            /**
+             * @description The longest that the line may be.
+             * @default 10000
+             */
             max_waiting?: number;
         };
         /**
@@ -1484,19 +2007,27 @@ export interface components {
          * @description His arena's `rank` or his `position` in the line, both from 1; neither once he has left.
          */
         LadderPlace: {
+            /** @description The ladder's name. */
             ladder: string;
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
+            /** @description The round's number, from 1. */
             round: number;
+            /** @description Their arena's rank, from 1. */
             rank: number | null;
+            /** @description Their place in the line, from 1. */
             position: number | null;
         };
         /** LadderPlayer */
         LadderPlayer: {
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
         };
         /** LadderReport */
         LadderReport: {
+            /** @description The round's number, from 1. */
             round: number;
+            /** @description The player who won the duel, and moves up. */
             winner_id: string;
         };
         /**
@@ -1504,10 +2035,15 @@ export interface components {
          * @description `round` is 0 before the first. `arenas` are from the top, and `waiting` from the front of the line.
          */
         LadderState: {
+            /** @description The ladder's name. */
             name: string;
+            /** @description The round's number; 0 before the first. */
             round: number;
+            /** @description When the round ends, in seconds since the Unix epoch. */
             ends_at: number | null;
+            /** @description This round's duels, from the top. */
             arenas: components["schemas"]["Arena"][];
+            /** @description The players in line, from the front. */
             waiting: string[];
         };
         /**
@@ -1515,61 +2051,126 @@ export interface components {
          * @description `player_ids` and `ticket_ids` are in arrival order, and leave out bots.
          */
         Match: {
+            /** @description The match's id. */
             id: string;
+            /** @description The queue's name. */
             queue: string;
-            /** @enum {string} */
+            /**
+             * @description Only `ready` means play. `finished`, `failed`, `cancelled` and `void` are final.
+             * @enum {string}
+             */
             status: "proposed" | "placing" | "ready" | "finished" | "failed" | "cancelled" | "void";
+            /** @description The ids of the players, without bots. */
             player_ids: string[];
+            /** @description The ids of the match's tickets, in arrival order. */
             ticket_ids: string[];
+            /** @description When it was made, in seconds since the Unix epoch. */
             created_at: number;
+            /** @description The live match that these players join. */
             backfill_of: string | null;
+            /** @description The teams, in the order that `ranks` follows. */
             teams: components["schemas"]["Team"][];
+            /** @description Whether its result moves ratings. */
             rated: boolean;
+            /** @description The `split_by` and `overlap` values that its tickets share. */
             attributes: {
                 [key: string]: string;
             };
+            /** @description Where it should be hosted. */
             region: string | null;
+            /** @description The name of a board of ratings. */
             board: string | null;
-            /** @default 0 */
+            /**
+             * @description How many seats are bots.
+             * @default 0
+             */
             bots: number;
-            /** @default false */
+            /**
+             * @description Whether it is a private challenge.
+             * @default false
+             */
             private: boolean;
+            /** @description Where the match is played, such as a host and a port: any JSON object, up to 64 KiB. */
             assignment: {
                 [key: string]: unknown;
             } | null;
+            /** @description The ready-check's deadline, in seconds since the Unix epoch. */
             accept_by: number | null;
+            /** @description The players who have accepted. */
             accepted: string[];
-            /** @default false */
+            /**
+             * @description Whether waiting tickets may take its open seats.
+             * @default false
+             */
             backfill_open: boolean;
+            /** @description When play began, in seconds since the Unix epoch. */
             started_at: number | null;
+            /** @description When it ended, in seconds since the Unix epoch. */
             ended_at: number | null;
+            /** @description Why it ended, unless by an ordinary result. */
             reason: string | null;
+            /** @description The result, once it has one. */
             result: components["schemas"]["Result"] | null;
+            /** @description What has happened to it since it was made. */
             timeline: components["schemas"]["TimelineEntry"][];
             /** @description How fair the teams are. It follows from the seats, and so takes no room in Redis. */
             readonly quality: components["schemas"]["Quality"];
+        };
+        /** NewSeason */
+        NewSeason: {
+            /** @description The next season's board, which must be configured. */
+            new: string;
+            /**
+             * @description The share of their distance from the mean that players keep.
+             * @default 0.5
+             */
+            keep?: number;
+            /**
+             * @description Who does it, for the audit trail.
+             * @default
+             */
+            by?: string;
+            /**
+             * @description Why, for the audit trail.
+             * @default
+             */
+            reason?: string;
         };
         /**
          * Obstacle
          * @description A rule, and how many of the nearest candidates it rules out.
          */
         Obstacle: {
+            /** @description The rule's key, or the name that its author gave it. */
             rule: string;
+            /** @description How many candidates it rules out. */
             count: number;
+            /** @description The same in words. */
             message: string;
         };
         /** OfPlayer */
         OfPlayer: {
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
+        };
+        /** Pardoned */
+        Pardoned: {
+            /** @description False if the player had no offence and no penalty. */
+            pardoned: boolean;
         };
         /**
          * PenaltyConfig
          * @description Seconds locked out after the first offence, the second, and so on. The last step repeats.
          */
         PenaltyConfig: {
+            /** @description Seconds locked out after the first, second and each later decline or silence. */
             decline?: number[];
+            /** @description The same for leaving a match, or not returning. */
             leave?: number[];
-            /** @default 86400 */
+            /**
+             * @description Each this many seconds without an offence take one off the count.
+             * @default 86400
+             */
             forgive_after?: number;
         };
         /**
@@ -1577,21 +2178,73 @@ export interface components {
          * @description One person on a ticket. Without `rating`, or `mu` and `sigma`, the stored rating is used.
          */
         Player: {
+            /** @description Your platform's id for the player. */
             id: string;
+            /** @description The rating to match by, in place of the stored one. */
             rating?: number | null;
+            /** @description OpenSkill's estimate of skill. */
             mu?: number | null;
+            /** @description OpenSkill's uncertainty about `mu`. */
             sigma?: number | null;
+            /** @description Ping to each region, in milliseconds. */
             rtt?: {
                 [key: string]: number;
             };
+            /** @description The roles that they accept, first choice first; any if empty. */
             roles?: string[];
+            /** @description One of the queue's `loadouts`. */
             loadout?: string | null;
-            /** @default false */
+            /**
+             * @description A guest is matched, but has no stored rating.
+             * @default false
+             */
             guest?: boolean;
+            /** @description The ids of players whom they must not meet. */
             blocked?: string[];
+            /** @description Values for the queue's rules. The game server gets them too. */
             attributes?: {
                 [key: string]: unknown;
             };
+        };
+        /**
+         * PlayerExport
+         * @description All that the realm and its history hold on a player, without what is private to other players.
+         */
+        PlayerExport: {
+            /** @description Whose data this is. */
+            player_id: string;
+            /** @description As `get_player` gives it, with offences and the lock-out. */
+            state: components["schemas"]["PlayerState"];
+            /** @description By board, earlier seasons included. */
+            ratings: {
+                [key: string]: components["schemas"]["Rating"];
+            };
+            /** @description On all boards, newest first. */
+            rating_history: components["schemas"]["RatingPoint"][];
+            /** @description Those that retention has not yet removed. */
+            tickets: components["schemas"]["TicketRecord"][];
+            /** @description Live, ended and archived, newest first. */
+            matches: components["schemas"]["Match"][];
+            /** @description The entries that concern them, oldest first. */
+            audit: components["schemas"]["AuditEntry"][];
+            /** @description Facts that lapse, such as join times, as they are stored. */
+            notes: {
+                [key: string]: unknown;
+            };
+        };
+        /**
+         * PlayerInvalidation
+         * @description The results that one call took back, or in a dry run would take back.
+         */
+        PlayerInvalidation: {
+            /** @description Whose results they are. */
+            player_id: string;
+            /** @description If true, nothing was changed. */
+            dry_run: boolean;
+            /** @description Newest first, without those that were already invalidated. */
+            match_ids: string[];
+            /** @description For everyone whom those results rated. */
+            refunds: components["schemas"]["Refund"][];
         };
         /**
          * PlayerState
@@ -1600,14 +2253,21 @@ export interface components {
          *     `offences` counts each `decline` and `leave` that is not yet forgiven. `locked_until` ends a lock-out.
          */
         PlayerState: {
+            /** @description The player's id. */
             id: string;
+            /** @description Their active ticket. */
             ticket: components["schemas"]["TicketState"] | null;
+            /** @description The ladder that they are on. */
             ladder: string | null;
+            /** @description The live match that they are in. */
             match: components["schemas"]["Match"] | null;
+            /** @description Their latest tickets, newest first. */
             recent: components["schemas"]["TicketState"][];
+            /** @description How many of each kind of offence are not yet forgiven. */
             offences: {
                 [key: string]: number;
             };
+            /** @description The end of the player's lock-out, in seconds since the Unix epoch. */
             locked_until: number | null;
         };
         /**
@@ -1615,7 +2275,9 @@ export interface components {
          * @description A bearer key for one player on one ticket.
          */
         PlayerToken: {
+            /** @description Send it as `Authorization: Bearer TOKEN`. */
             token: string;
+            /** @description When it stops working, in seconds since the Unix epoch. */
             expires_at: number;
         };
         /**
@@ -1625,10 +2287,15 @@ export interface components {
          *     `already_queued` has `ticket_id`, `rate_limited` has `retry_after`, and `locked_out` also has `player_id`.
          */
         Problem: {
+            /** @description The kind of refusal. It never changes, so branch on it. */
             code: string;
+            /** @description What was wrong and what to do, for people. */
             message: string;
+            /** @description With `already_queued`: the ticket that the player holds. */
             ticket_id?: string | null;
+            /** @description With `locked_out`: the member who is locked out. */
             player_id?: string | null;
+            /** @description With `rate_limited` and `locked_out`: seconds until it is worth trying again. */
             retry_after?: number | null;
         };
         /**
@@ -1649,34 +2316,48 @@ export interface components {
         };
         /** QueueConfig */
         QueueConfig: {
-            /** @default 2 */
+            /**
+             * @description How many teams, or a list of named ones.
+             * @default 2
+             */
             teams?: number | components["schemas"]["TeamConfig"][];
-            /** @default 1 */
+            /**
+             * @description Players on each unnamed team.
+             * @default 1
+             */
             team_size?: number;
+            /** @description Seats on a team for each role. They add up to its size. */
             roles?: {
                 [key: string]: number;
             };
             /**
+             * @description How too few players are spread: evenly, or one full team after another.
              * @default even
              * @enum {string}
              */
             fill?: "even" | "pack";
+            /** @description Larger parties are refused. */
             max_party_size?: number | null;
             /**
+             * @description Whether a party is matched by its members' mean rating, or the highest.
              * @default mean
              * @enum {string}
              */
             party_rating?: "mean" | "max";
+            /** @description Points added to each member for matching and odds, from each party size up. */
             party_bonus?: {
                 [key: string]: number;
             };
+            /** @description A party whose ratings span more is refused. */
             max_party_spread?: number | null;
             /**
+             * @description `closest` evens the odds. `fair` also weighs roles, counterparts, parties and newcomers.
              * @default closest
              * @enum {string}
              */
             team_split?: "closest" | "fair";
             /**
+             * @description What each fault costs a `fair` split.
              * @default {
              *       "odds": 1,
              *       "roles": 200,
@@ -1689,84 +2370,143 @@ export interface components {
              */
             fair_weights?: components["schemas"]["FairWeights"];
             /**
+             * @description Which team is first: the strongest, a random one, or so as to even out each player's sides.
              * @default strongest
              * @enum {string}
              */
             sides?: "strongest" | "random" | "alternate";
             /**
+             * @description The match's region has the lowest worst ping, or the lowest mean.
              * @default worst
              * @enum {string}
              */
             region_by?: "worst" | "mean";
+            /** @description The board that rates this queue. Without one, tickets bring their own ratings. */
             rating?: string | null;
+            /** @description The attribute that is the rating; false for no ratings at all. */
+            rating_from?: string | false | null;
             /**
+             * @description Match by rating, or by percentile on the board.
              * @default rating
              * @enum {string}
              */
             match_by?: "rating" | "percentile";
-            /** @default 50 */
+            /**
+             * @description Rating points that one more player adds to a team's odds.
+             * @default 50
+             */
             player_worth?: number;
+            /** @description Rating points that each named side adds to its odds. */
             advantage?: {
                 [key: string]: number;
             };
             /**
+             * @description Which of two equally close partners is taken.
              * @default earliest
              * @enum {string}
              */
             tie_break?: "earliest" | "lowest_rating";
             /**
+             * @description Whose wait sets the match's limits.
              * @default oldest
              * @enum {string}
              */
-            widen_by?: "oldest" | "newest";
+            widen_by?: "oldest" | "newest" | "mean";
+            /** @description The most between the highest and lowest ticket rating: a number, or { seconds waited = value }. */
             window?: (number | "inf") | {
                 [key: string]: number | "inf";
             } | null;
+            /** @description The most ping to the match's region, in milliseconds; may be a schedule. */
             max_rtt?: (number | "inf") | {
                 [key: string]: number | "inf";
             } | null;
+            /** @description Half the gap in win probability: 0.1 allows 60 to 40. May be a schedule. */
             max_imbalance?: (number | "inf") | {
                 [key: string]: number | "inf";
             } | null;
+            /** @description The most between teams' mean ratings; may be a schedule. */
             max_team_gap?: (number | "inf") | {
                 [key: string]: number | "inf";
             } | null;
+            /** @description The fewest players that a match may start with; may be a schedule that goes down. */
             min_players?: (number | "inf") | {
                 [key: string]: number | "inf";
             } | null;
+            /** @description How far team sizes may differ in a short-handed match. */
             max_size_gap?: (number | "inf") | {
                 [key: string]: number | "inf";
             } | null;
+            /** @description Ticket attributes that must be equal. Each combination is a pool of its own. */
             split_by?: string[];
+            /** @description Ticket attributes that must have a value in common. */
             overlap?: string[];
-            /** @default 0 */
+            /**
+             * @description Seconds before a ticket is matched, which gives closer matches in a busy queue.
+             * @default 0
+             */
             gather?: number;
-            /** @default 600 */
+            /** @description Further rules, under names of your own. */
+            rules?: {
+                [key: string]: {
+                    kind: string;
+                } & {
+                    [key: string]: unknown;
+                };
+            };
+            /** @description Attributes for players and tickets that leave them out. */
+            defaults?: {
+                [key: string]: string | (number) | string[] | {
+                    [key: string]: number;
+                };
+            };
+            /**
+             * @description Seconds after which a waiting ticket expires; inf for never.
+             * @default 600
+             */
             ticket_ttl?: number | null;
+            /** @description Seconds after its last heartbeat that a ticket expires. */
             heartbeat_ttl?: number | null;
+            /** @description The most tickets for one player in a minute. */
             joins_per_minute?: number | null;
             /**
+             * @description Whether a player who is in a live match may queue.
              * @default allow
              * @enum {string}
              */
             while_playing?: "allow" | "refuse";
+            /** @description The loadouts that a player may name. */
             loadouts?: string[];
+            /** @description Seconds after which bots fill empty seats, for tickets that allow it. */
             bots_after?: number | null;
             /**
+             * @description How a bot rated 1500 plays.
              * @default {
              *       "reaction_ms": 250,
              *       "mistake_rate": 0.1
              *     }
              */
             bot_profile?: components["schemas"]["BotConfig"];
+            /** @description A ready-check: seconds in which every player must accept. */
             accept_within?: number | null;
-            /** @default false */
+            /**
+             * @description Whether waiting tickets fill the open seats of live matches.
+             * @default false
+             */
             backfill?: boolean;
-            /** @default 0 */
+            /**
+             * @description Seconds after leaving a match in which a player meets no ticket that was already waiting.
+             * @default 0
+             */
             quit_penalty?: number;
-            /** @default 30 */
+            /**
+             * @description Seconds that a disconnected player's seat is held.
+             * @default 30
+             */
             reconnect_grace?: number;
-            /** @default 7200 */
+            /**
+             * @description Seconds that a match may stay live without a result.
+             * @default 7200
+             */
             match_ttl?: number;
         };
         /**
@@ -1777,25 +2517,52 @@ export interface components {
          *     `Match.quality`, for all-human matches of several teams and more than two seats, as they were made.
          */
         QueueStatus: {
+            /** @description The queue's name. */
             name: string;
-            /** @enum {string} */
+            /**
+             * @description `paused` makes no matches, and `draining` takes no tickets.
+             * @enum {string}
+             */
             state: "open" | "paused" | "draining";
+            /** @description Tickets that wait now. */
             waiting: number;
+            /** @description Tickets that are proposed or placing now. */
             held: number;
+            /** @description The longest current wait, in seconds. */
             oldest_wait: number | null;
+            /** @description Matches made without bots. */
             human_matches: number;
+            /** @description Matches made with bots. */
             bot_matches: number;
+            /** @description Private challenges. */
             private_matches: number;
+            /** @description Tickets cancelled. */
             cancelled: number;
+            /** @description Tickets expired. */
             expired: number;
+            /** @description Tickets sent back to wait. */
             requeued: number;
+            /** @description Matches that no game server took. */
             placement_failures: number;
+            /** @description Seconds that tickets waited for matches without bots. */
             waits: components["schemas"]["Histogram"];
+            /** @description Seconds that tickets waited for matches with bots. */
             bot_waits: components["schemas"]["Histogram"];
+            /** @description Rating spreads of matches without bots. */
             spreads: components["schemas"]["Histogram"];
+            /** @description The figures of `Match.quality`, for all-human team matches. */
             quality: {
                 [key: string]: components["schemas"]["Histogram"];
             };
+            /** @description How often each named rule had to give way. */
+            rules: {
+                [key: string]: components["schemas"]["RuleStatus"];
+            };
+            /**
+             * @description Searches that ran out of budget, and were resumed later.
+             * @default 0
+             */
+            unfinished_searches: number;
         };
         /**
          * Rating
@@ -1804,66 +2571,180 @@ export interface components {
          *     `mu` and `sigma` are OpenSkill's, and `deviation` and `volatility` are Glicko-2's.
          */
         Rating: {
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
+            /** @description The rating, in points. */
             rating: number;
+            /** @description OpenSkill's estimate of skill. */
             mu: number | null;
+            /** @description OpenSkill's uncertainty about `mu`. */
             sigma: number | null;
-            /** @default 0 */
+            /**
+             * @description Rated results on this board.
+             * @default 0
+             */
             games: number;
-            /** @default 0 */
+            /**
+             * @description Experience points from rated results.
+             * @default 0
+             */
             xp: number;
+            /** @description Their place on the board, from 1; null if they are not ranked. */
             rank: number | null;
+            /** @description The share of ranked players below them, from 0 to 100. */
             percentile: number | null;
+            /** @description Glicko-2's uncertainty, in rating points. */
             deviation: number | null;
+            /** @description Glicko-2's measure of how erratic the results are. */
             volatility: number | null;
+            /** @description Of the last rated result; Unix seconds. */
+            last_played: number | null;
+            /** @description None while the rating is provisional. */
+            tier: string | null;
+            /**
+             * @description Short of `placement_games`, and so not ranked.
+             * @default false
+             */
+            provisional: boolean;
+            /**
+             * @description Away for `inactive_after`, and so not ranked.
+             * @default false
+             */
+            inactive: boolean;
         };
         /**
          * RatingChange
          * @description What one result did: the board's rating `before` and `after`. The other numbers are differences.
          */
         RatingChange: {
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
+            /** @description The board's rating before the result. */
             before: number;
+            /** @description The board's rating after it. */
             after: number;
-            /** @default 0 */
-            xp: number;
-            mu: number | null;
-            sigma: number | null;
-            deviation: number | null;
-            volatility: number | null;
+            /**
+             * @description Experience points gained.
+             * @default 0
+             */
+            xp?: number;
+            /** @description The change in `mu`. */
+            mu?: number | null;
+            /** @description The change in `sigma`. */
+            sigma?: number | null;
+            /** @description The change in `deviation`. */
+            deviation?: number | null;
+            /** @description The change in `volatility`. */
+            volatility?: number | null;
+            /** @description Their tier before the result; null during placements. */
+            tier_before?: string | null;
+            /** @description Not `tier_before` if the player changed tier. */
+            tier_after?: string | null;
+        };
+        /**
+         * RatingPoint
+         * @description One change to a player's rating.
+         */
+        RatingPoint: {
+            /** @description When it changed. */
+            at: number;
+            /** @description The board on which it changed. */
+            board: string;
+            /** @description Null if the player had no rating. */
+            before: number | null;
+            /** @description The rating afterwards; null if it was erased. */
+            rating: number | null;
+            /** @description `result`, or the action of an audit entry, such as `invalidate`. */
+            cause: string;
+            /** @description The match whose result was applied or taken back. */
+            match_id: string | null;
+            /** @description Whether this is a result that was later taken back. */
+            invalidated: boolean;
         };
         /**
          * RatingRow
-         * @description A rating to import: `rating`, or `mu` and `sigma`, or all three. Glicko-2 also takes the last two.
+         * @description A rating to import: `rating`, or `mu` and `sigma`, or all three. `last_played` is in Unix seconds.
          */
         RatingRow: {
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
+            /** @description The rating, in points. */
             rating?: number | null;
+            /** @description OpenSkill's estimate of skill. */
             mu?: number | null;
+            /** @description OpenSkill's uncertainty about `mu`. */
             sigma?: number | null;
-            /** @default 0 */
+            /**
+             * @description Rated results on this board.
+             * @default 0
+             */
             games?: number;
-            /** @default 0 */
+            /**
+             * @description Experience points from rated results.
+             * @default 0
+             */
             xp?: number;
+            /** @description Glicko-2's uncertainty, in rating points. */
             deviation?: number | null;
+            /** @description Glicko-2's measure of how erratic the results are. */
             volatility?: number | null;
+            /** @description Their last rated result, in seconds since the Unix epoch. */
+            last_played?: number | null;
+            /** @description Ignored, so that an export can be imported again. */
+            tier?: string | null;
+            /**
+             * @description Ignored, so that an export can be imported again.
+             * @default false
+             */
+            provisional?: boolean;
+            /**
+             * @description Ignored, so that an export can be imported again.
+             * @default false
+             */
+            inactive?: boolean;
         };
         /** Reason */
         Reason: {
+            /** @description Why it happened. */
             reason?: string | null;
         };
         /** ReconnectToken */
         ReconnectToken: {
+            /** @description Lets the player reconnect once, within their grace. */
             token: string;
         };
         /** Reconnection */
         Reconnection: {
+            /** @description From `disconnect`. */
             token: string;
+            /** @description The player's id, as your platform gave it. */
             player_id?: string | null;
+        };
+        /**
+         * Refund
+         * @description What taking results back does to one player on one board, in all.
+         */
+        Refund: {
+            /** @description The board of those results. */
+            board: string;
+            /** @description An opponent, a teammate, or the player themselves. */
+            player_id: string;
+            /**
+             * @description The points added; negative if points are taken.
+             * @default 0
+             */
+            rating: number;
+            /**
+             * @description The XP added, which is never positive.
+             * @default 0
+             */
+            xp: number;
         };
         /** Report */
         Report: {
+            /** @description One rank for each team, in the match's order: lower wins, equal draws. */
             ranks: number[];
+            /** @description The game server's own name for the result. A repeat must bring the same. */
             key?: string | null;
         };
         /**
@@ -1871,11 +2752,86 @@ export interface components {
          * @description One rank for each team, in the match's order: lower wins, equal draws.
          */
         Result: {
+            /** @description One rank for each team, in the match's order: lower wins, equal draws. */
             ranks: number[];
+            /** @description The game server's own name for the result. A repeat must bring the same. */
             key: string | null;
+            /** @description What it did to each stored rating. */
             changes: components["schemas"]["RatingChange"][];
-            /** @default false */
+            /**
+             * @description Whether those changes were taken back.
+             * @default false
+             */
             invalidated: boolean;
+        };
+        /** ResultsToTakeBack */
+        ResultsToTakeBack: {
+            /** @description Who does it, for the audit trail. */
+            by: string;
+            /** @description Why, for the audit trail. */
+            reason: string;
+            /** @description Null for all results. Seconds since the Unix epoch, or an ISO 8601 date or time, which is UTC unless it has a zone. */
+            since?: number | string | null;
+            /**
+             * @description Only say what would be taken back.
+             * @default false
+             */
+            dry_run?: boolean;
+        };
+        /**
+         * Rule
+         * @description The fields are the rule's keys in the configuration. Subclass a shape, not this.
+         *
+         *     The engine applies `scope`, `team`, `until`, `weight` and `widen_by`, so a rule never reads them: under
+         *     `scope = "team"` it is shown one team at a time. A rule may only relax as the wait grows.
+         */
+        Rule: {
+            /** @description Which kind of rule it is. */
+            kind: string;
+            /**
+             * @description Whether it binds the whole match, or each team by itself.
+             * @default match
+             * @enum {string}
+             */
+            scope?: "match" | "team";
+            /** @description Binds only this named team. */
+            team?: string | null;
+            /** @description Lifted once the match's wait reaches this many seconds. */
+            until?: number | null;
+            /** @description Makes it a preference: breaking it costs as much as this many points of rating spread. */
+            weight?: number | null;
+            /** @description Whose wait sets its bounds, in place of the queue's choice. */
+            widen_by?: ("oldest" | "newest" | "mean") | null;
+        };
+        /**
+         * RuleStatus
+         * @description Matches made that would not have kept a named rule at once, and that broke it as a preference.
+         */
+        RuleStatus: {
+            /** @description Matches that kept it only once it had relaxed. */
+            relaxed: number;
+            /** @description Matches that broke it as a preference. */
+            broken: number;
+        };
+        /**
+         * Season
+         * @description A board that was carried over into another.
+         */
+        Season: {
+            /** @description The board whose season ended. */
+            old: string;
+            /** @description The board that it was carried into. */
+            new: string;
+            /** @description The share of their distance from the mean that each player kept. */
+            keep: number;
+            /** @description The old board's mean rating. */
+            mean: number;
+            /** @description How many were on the old board. */
+            players: number;
+            /** @description Those that were pointed at the new board. */
+            queues: string[];
+            /** @description Those that were pointed at the new board. */
+            ladders: string[];
         };
         /**
          * Seat
@@ -1885,33 +2841,60 @@ export interface components {
          *     player's first choice.
          */
         Seat: {
+            /** @description The player's id, or the bot's. */
             id: string;
+            /** @description The ticket that brought the player. */
             ticket_id: string | null;
+            /** @description The rating that they were matched by. */
             rating: number;
+            /** @description OpenSkill's estimate of skill. */
             mu: number | null;
+            /** @description OpenSkill's uncertainty about `mu`. */
             sigma: number | null;
+            /** @description Glicko-2's uncertainty, in rating points. */
             deviation: number | null;
-            /** @default 0 */
+            /**
+             * @description Points that the odds add for being in a party.
+             * @default 0
+             */
             bonus: number;
+            /** @description The role that they play. */
             role: string | null;
-            /** @default false */
+            /**
+             * @description Whether that is not their first choice.
+             * @default false
+             */
             off_role: boolean;
-            /** @default false */
+            /**
+             * @description Whether the game must play this seat.
+             * @default false
+             */
             bot: boolean;
+            /** @description How the bot should play. */
             profile: components["schemas"]["BotProfile"] | null;
-            /** @default false */
+            /**
+             * @description Whether they have no stored rating.
+             * @default false
+             */
             guest: boolean;
+            /** @description The loadout that they chose. */
             loadout: string | null;
+            /** @description The player's attributes, as submitted. */
             attributes: {
                 [key: string]: unknown;
             };
             /**
+             * @description Whether they are in the game.
              * @default present
              * @enum {string}
              */
             state: "present" | "disconnected" | "left";
-            /** @default false */
+            /**
+             * @description Whether they joined a match that was already live.
+             * @default false
+             */
             backfilled: boolean;
+            /** @description When a disconnected player's grace ends, in seconds since the Unix epoch. */
             reconnect_by: number | null;
         };
         /**
@@ -1938,55 +2921,81 @@ export interface components {
          * @description A whole map's spawn points. Those of one side that are `within` this distance share an arena.
          */
         SpawnsConfig: {
+            /** @description All CT spawn points, each [x, y, z]. */
             ct: [
                 number,
                 number,
                 number
             ][];
+            /** @description All T spawn points. */
             t: [
                 number,
                 number,
                 number
             ][];
+            /** @description Spawns of one side that are this near share an arena. */
             within: number;
         };
         /** Status */
         Status: {
+            /** @description The realm's name. */
             realm: string;
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
+            /** @description Each queue's state and totals. */
             queues: components["schemas"]["QueueStatus"][];
+            /** @description The workers that have checked in lately. */
             workers: components["schemas"]["WorkerStatus"][];
+            /** @description The consumer groups of the event stream. */
             consumers: components["schemas"]["ConsumerStatus"][];
+            /** @description Seconds since a worker last did its work; null if none ever has. */
             last_tick_age: number | null;
+            /** @description Matches that have not ended. */
             live_matches: number;
+            /** @description Matches that a game server has yet to take. */
             placing: number;
+            /** @description Events in the stream. */
             events: number;
+            /** @description Events that `max_events` removed before a group had handled them. */
             events_dropped: number;
+            /** @description Matches that planners have tried to claim. */
             commits: number;
+            /** @description Those of them that lost a ticket to another change. */
             commit_conflicts: number;
+            /** @description Refused calls, by code. */
             refusals: {
                 [key: string]: number;
             };
+            /** @description Null in a realm without a history. */
+            history: components["schemas"]["HistoryStatus"] | null;
             /**
              * @description This process saw the realm configured, and it has since gone from Redis.
              * @default false
              */
             lost: boolean;
+            /** @description Where matching is held back for lack of game servers. */
             waiting_for_game_servers: components["schemas"]["Shortage"][];
         };
         /** Suspicion */
         Suspicion: {
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
+            /** @description Your name for what was seen, such as `speed`. */
             kind: string;
+            /** @description The evidence, for a moderator. */
             detail?: {
                 [key: string]: unknown;
             } | null;
         };
         /** Team */
         Team: {
+            /** @description The team's name. */
             name: string;
+            /** @description Its seats. */
             players: components["schemas"]["Seat"][];
+            /** @description Its chance to win, from 0 to 1. */
             win_probability: number;
+            /** @description Its strength as one number, for display. */
             ordinal: number;
         };
         /**
@@ -1994,14 +3003,22 @@ export interface components {
          * @description A named team. Without `roles` it has the queue's.
          */
         TeamConfig: {
+            /** @description The team's name. */
             name: string;
+            /** @description Its players when full. */
             size: number;
+            /** @description The fewest that it may start with; may be a schedule that goes down. */
+            min_size?: (number | "inf") | {
+                [key: string]: number | "inf";
+            } | null;
+            /** @description Its own seats for each role, in place of the queue's. */
             roles?: {
                 [key: string]: number;
             };
         };
         /** Ticked */
         Ticked: {
+            /** @description Whether there was anything to do. */
             worked: boolean;
         };
         /**
@@ -2009,17 +3026,30 @@ export interface components {
          * @description A request for a match, by one player or a party. Submitting it twice is safe.
          */
         Ticket: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description One player, or a party that plays on one team. */
             players: components["schemas"]["Player"][];
+            /** @description Your own id for it, which makes a repeated submit safe. One is made up if you give none. */
             id?: string;
+            /** @description For the queue's `split_by`, `overlap` and rules. A player's own attribute comes first. */
             attributes?: {
-                [key: string]: string | string[];
+                [key: string]: string | (number) | string[] | {
+                    [key: string]: number;
+                };
             };
+            /** @description Play only in this region. */
             region?: string | null;
+            /** @description The named teams that the party is willing to be on; any if empty. */
             teams?: string[];
+            /** @description The ticket's own limit on the rating gap to any other ticket. */
             max_gap?: number | null;
-            /** @default false */
+            /**
+             * @description Whether bots may fill empty seats after the queue's `bots_after`.
+             * @default false
+             */
             allow_bots?: boolean;
+            /** @description Groups tickets, so that `drop_connection` cancels them together. */
             connection_id?: string | null;
         };
         /**
@@ -2027,7 +3057,9 @@ export interface components {
          * @description `cursor` is null on the last page.
          */
         TicketPage: {
+            /** @description For the next page; null on the last. */
             cursor: string | null;
+            /** @description The tickets on this page. */
             tickets: components["schemas"]["TicketRecord"][];
         };
         /**
@@ -2035,12 +3067,20 @@ export interface components {
          * @description A ticket as it was submitted, with the rating that it is matched by. `arrival` orders the realm's.
          */
         TicketRecord: {
+            /** @description As it was submitted. */
             ticket: components["schemas"]["Ticket"];
+            /** @description Where it stands. */
             state: components["schemas"]["TicketState"];
+            /** @description The rating that it is matched by. */
             rating: number;
+            /** @description When it was made, in seconds since the Unix epoch. */
             created_at: number;
+            /** @description Its number in the realm's order of arrival. */
             arrival: number;
-            /** @default 0 */
+            /**
+             * @description How often the ticket went back to waiting after a match fell through.
+             * @default 0
+             */
             requeues: number;
         };
         /**
@@ -2048,17 +3088,29 @@ export interface components {
          * @description Where a ticket stands. `estimated_wait` is the whole wait to expect, going by similar tickets.
          */
         TicketState: {
+            /** @description The ticket's id. */
             id: string;
+            /** @description The queue's name. */
             queue: string;
-            /** @enum {string} */
+            /**
+             * @description `waiting`, `proposed` and `placing` hold the players. The other three are final.
+             * @enum {string}
+             */
             status: "waiting" | "proposed" | "placing" | "matched" | "cancelled" | "expired";
+            /** @description Why it was cancelled or expired. */
             reason: string | null;
+            /** @description The match's id. */
             match_id: string | null;
+            /** @description Where the match is played, such as a host and a port: any JSON object, up to 64 KiB. */
             assignment: {
                 [key: string]: unknown;
             } | null;
-            /** @default 0 */
+            /**
+             * @description Seconds that the ticket has waited, or had when its wait ended.
+             * @default 0
+             */
             waited: number;
+            /** @description The whole wait to expect, in seconds; null when there is too little to go by. */
             estimated_wait: number | null;
         };
         /**
@@ -2066,123 +3118,170 @@ export interface components {
          * @description Something that happened to a match after it was made.
          */
         TimelineEntry: {
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
+            /** @description The event's type, without `match.`. */
             type: string;
+            /** @description The player's id, as your platform gave it. */
             player_id: string | null;
+            /** @description The event's other fields. */
             detail: {
                 [key: string]: unknown;
             };
         };
         /** TokenRequest */
         TokenRequest: {
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
-            /** @default 900 */
+            /**
+             * @description Seconds until the token expires.
+             * @default 900
+             */
             ttl?: number;
         };
         /** WorkerStatus */
         WorkerStatus: {
+            /** @description The worker's name. */
             name: string;
+            /** @description When it started, in seconds since the Unix epoch. */
             started_at: number;
+            /** @description When it last checked in. */
             seen_at: number;
         };
         /** XpConfig */
         XpConfig: {
-            /** @default 100 */
+            /**
+             * @description For a win.
+             * @default 100
+             */
             win?: number;
-            /** @default 50 */
+            /**
+             * @description For a draw.
+             * @default 50
+             */
             draw?: number;
-            /** @default 25 */
+            /**
+             * @description For a loss.
+             * @default 25
+             */
             loss?: number;
         };
         /** AttemptFailed */
         AttemptFailed: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The match's id. */
             id: string;
+            /** @description Why it happened. */
             reason: string;
+            /** @description Which call to the game server failed, from 1. */
             attempt: number;
         };
         /** BoardChanged */
         BoardChanged: {
+            /** @description The name of a board of ratings. */
             board: string;
+            /** @description How many players' ratings changed. */
             players: number;
         };
         /** ConfigApplied */
         ConfigApplied: {
+            /** @description A line for each change. */
             changes: string[];
         };
         /** ConfigAppliedEvent */
         ConfigAppliedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "config.applied";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["ConfigApplied"];
         };
         /** DuelDecided */
         DuelDecided: {
+            /** @description The ladder's name. */
             ladder: string;
+            /** @description The round's number, from 1. */
             round: number;
+            /** @description The arena's rank. */
             rank: number;
+            /** @description The player who won the duel, and moves up. */
             winner_id: string;
+            /** @description The player who lost, and moves down. */
             loser_id: string;
+            /** @description The finished match; null on an unrated ladder. */
             match_id: string | null;
         };
         /** LadderDecidedEvent */
         LadderDecidedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ladder.decided";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["DuelDecided"];
         };
         /** LadderJoined */
         LadderJoined: {
+            /** @description The ladder's name. */
             ladder: string;
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
+            /** @description Their place in the line, from 1. */
             position: number;
         };
         /** LadderJoinedEvent */
         LadderJoinedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ladder.joined";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["LadderJoined"];
         };
         /** LadderLeft */
         LadderLeft: {
+            /** @description The ladder's name. */
             ladder: string;
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
+            /** @description Why it happened. */
             reason: string;
         };
         /** LadderLeftEvent */
         LadderLeftEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ladder.left";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["LadderLeft"];
@@ -2191,12 +3290,14 @@ export interface components {
         LadderRoundEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ladder.round";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["RoundStarted"];
@@ -2205,35 +3306,43 @@ export interface components {
         MatchAcceptedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.accepted";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerInMatch"];
         };
         /** MatchAssigned */
         MatchAssigned: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The match's id. */
             id: string;
+            /** @description Where the match is played, such as a host and a port: any JSON object, up to 64 KiB. */
             assignment: {
                 [key: string]: unknown;
             };
+            /** @description The ids of the match's tickets, in arrival order. */
             ticket_ids: string[];
         };
         /** MatchAssignedEvent */
         MatchAssignedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.assigned";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchAssigned"];
@@ -2242,12 +3351,14 @@ export interface components {
         MatchAttemptFailedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.attempt_failed";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["AttemptFailed"];
@@ -2256,12 +3367,14 @@ export interface components {
         MatchBackfillClosedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.backfill_closed";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchNamed"];
@@ -2270,33 +3383,41 @@ export interface components {
         MatchBackfillOpenedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.backfill_opened";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchNamed"];
         };
         /** MatchBackfilled */
         MatchBackfilled: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The match's id. */
             id: string;
+            /** @description The id of the backfill's own match. */
             backfill: string;
+            /** @description The players who join. */
             player_ids: string[];
         };
         /** MatchBackfilledEvent */
         MatchBackfilledEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.backfilled";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchBackfilled"];
@@ -2305,55 +3426,70 @@ export interface components {
         MatchCancelledEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.cancelled";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchEnded"];
         };
         /** MatchEnded */
         MatchEnded: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The match's id. */
             id: string;
+            /** @description Why it happened. */
             reason: string;
         };
         /** MatchFailedEvent */
         MatchFailedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.failed";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchEnded"];
         };
         /** MatchFinished */
         MatchFinished: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The match's id. */
             id: string;
+            /** @description One rank for each team, in the match's order: lower wins, equal draws. */
             ranks?: number[];
+            /** @description The game server's own name for the result. A repeat must bring the same. */
             key?: string;
+            /** @description What the result did to each stored rating. Fields that are null are left out. */
             changes?: components["schemas"]["RatingChange"][];
+            /** @description Why it happened. */
             reason?: string;
         };
         /** MatchFinishedEvent */
         MatchFinishedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.finished";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchFinished"];
@@ -2362,52 +3498,64 @@ export interface components {
         MatchFlaggedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.flagged";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerFlagged"];
         };
         /** MatchInvalidated */
         MatchInvalidated: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The match's id. */
             id: string;
+            /** @description Why it happened. */
             reason: string;
+            /** @description Who did it, for the audit trail. */
             by: string;
         };
         /** MatchInvalidatedEvent */
         MatchInvalidatedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.invalidated";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchInvalidated"];
         };
         /** MatchNamed */
         MatchNamed: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The match's id. */
             id: string;
         };
         /** MatchPlacingEvent */
         MatchPlacingEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.placing";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["Match"];
@@ -2416,12 +3564,14 @@ export interface components {
         MatchPlayerDisconnectedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.player_disconnected";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerDisconnected"];
@@ -2430,12 +3580,14 @@ export interface components {
         MatchPlayerLeftEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.player_left";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerLeft"];
@@ -2444,12 +3596,14 @@ export interface components {
         MatchPlayerReconnectedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.player_reconnected";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerInMatch"];
@@ -2458,12 +3612,14 @@ export interface components {
         MatchProposedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.proposed";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["Match"];
@@ -2472,12 +3628,14 @@ export interface components {
         MatchReadyEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.ready";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["Match"];
@@ -2486,12 +3644,14 @@ export interface components {
         MatchStartedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.started";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchNamed"];
@@ -2500,74 +3660,150 @@ export interface components {
         MatchVoidEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.void";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchEnded"];
         };
         /** PlayerDisconnected */
         PlayerDisconnected: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The match's id. */
             id: string;
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
+            /** @description When a disconnected player's grace ends, in seconds since the Unix epoch. */
             reconnect_by: number;
         };
         /** PlayerFlagged */
         PlayerFlagged: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The match's id. */
             id: string;
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
+            /** @description What was seen. */
             kind: string;
+            /** @description The flag's `detail`. */
             evidence: {
                 [key: string]: unknown;
             } | null;
         };
         /** PlayerInMatch */
         PlayerInMatch: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The match's id. */
             id: string;
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
         };
         /** PlayerLeft */
         PlayerLeft: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The match's id. */
             id: string;
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
+            /** @description Why it happened. */
             reason: string;
+        };
+        /** PlayerPardoned */
+        PlayerPardoned: {
+            /** @description The player's id, as your platform gave it. */
+            player_id: string;
+        };
+        /** PlayerPardonedEvent */
+        PlayerPardonedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /** @description The version of the event's format: 1. */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "player.pardoned";
+            /** @description When, in seconds since the Unix epoch. */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["PlayerPardoned"];
+        };
+        /** PlayerPenalized */
+        PlayerPenalized: {
+            /** @description The player's id, as your platform gave it. */
+            player_id: string;
+            /** @description The match's id. */
+            match_id: string;
+            /**
+             * @description What they did.
+             * @enum {string}
+             */
+            offence: "decline" | "leave";
+            /** @description Their offences of this kind that are not yet forgiven. */
+            count: number;
+            /** @description The end of the player's lock-out, in seconds since the Unix epoch. */
+            locked_until: number | null;
+        };
+        /** PlayerPenalizedEvent */
+        PlayerPenalizedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /** @description The version of the event's format: 1. */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "player.penalized";
+            /** @description When, in seconds since the Unix epoch. */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["PlayerPenalized"];
         };
         /** QueueDrainingEvent */
         QueueDrainingEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "queue.draining";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["QueueNamed"];
         };
         /** QueueNamed */
         QueueNamed: {
+            /** @description The queue's name. */
             queue: string;
         };
         /** QueueOpenEvent */
         QueueOpenEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "queue.open";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["QueueNamed"];
@@ -2576,26 +3812,46 @@ export interface components {
         QueuePausedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "queue.paused";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["QueueNamed"];
+        };
+        /** RatingsAdjustedEvent */
+        RatingsAdjustedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /** @description The version of the event's format: 1. */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "ratings.adjusted";
+            /** @description When, in seconds since the Unix epoch. */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["BoardChanged"];
         };
         /** RatingsErasedEvent */
         RatingsErasedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ratings.erased";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["BoardChanged"];
@@ -2604,87 +3860,112 @@ export interface components {
         RatingsImportedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ratings.imported";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["BoardChanged"];
         };
         /** RoundArena */
         RoundArena: {
+            /** @description Its place on the ladder; 1 is the top. */
             rank: number;
+            /** @description The physical arena that the duel was given. */
             name: string;
+            /** @description The ids of the players, without bots. */
             player_ids: string[];
+            /** @description Each player's side. */
             sides: ("ct" | "t")[];
+            /** @description Each player's spawn point. */
             spawns: [
                 number,
                 number,
                 number
             ][];
+            /** @description The player with a bye. */
             winner_id?: string;
         };
         /** RoundStarted */
         RoundStarted: {
+            /** @description The ladder's name. */
             ladder: string;
+            /** @description The round's number, from 1. */
             round: number;
+            /** @description When the round ends, in seconds since the Unix epoch. */
             ends_at: number;
+            /** @description The round's duels, from the top. */
             arenas: components["schemas"]["RoundArena"][];
         };
         /** TicketCancelledEvent */
         TicketCancelledEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ticket.cancelled";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["TicketEnded"];
         };
         /** TicketEnded */
         TicketEnded: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The ticket's id. */
             id: string;
+            /** @description The ids of the players, without bots. */
             player_ids: string[];
+            /** @description Why it happened. */
             reason: string;
         };
         /** TicketExpiredEvent */
         TicketExpiredEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ticket.expired";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["TicketEnded"];
         };
         /** TicketNamed */
         TicketNamed: {
+            /** @description The queue's name. */
             queue: string;
+            /** @description The ticket's id. */
             id: string;
+            /** @description The ids of the players, without bots. */
             player_ids: string[];
         };
         /** TicketWaitingEvent */
         TicketWaitingEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
+            /** @description The version of the event's format: 1. */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ticket.waiting";
+            /** @description When, in seconds since the Unix epoch. */
             at: number;
             /** @description The details. */
             data: components["schemas"]["TicketNamed"];
@@ -2701,6 +3982,7 @@ export interface operations {
     scan_tickets: {
         parameters: {
             query?: {
+                /** @description From the last page; 0 for the first. */
                 cursor?: string;
             };
             header?: never;
@@ -2807,7 +4089,7 @@ export interface operations {
                     "application/json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `already_queued`: a player has another active ticket, named in `ticket_id`. `conflict`: the id belongs to a different ticket, or a player is on a ladder. `queue_closed`: the queue is draining. */
+            /** @description `already_queued`: a player has another active ticket, named in `ticket_id`. `conflict`: the id belongs to a different ticket, or a player is on a ladder or in a live match. `queue_closed`: the queue is draining. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -2834,7 +4116,7 @@ export interface operations {
                     "application/json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `rate_limited`: a player joins too often, or the queue has too many pools. */
+            /** @description `locked_out`: the player in `player_id` has a penalty. `rate_limited`: a player joins too often, or the queue has too many pools. */
             429: {
                 headers: {
                     [name: string]: unknown;
@@ -2952,7 +4234,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The ticket's id, percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -3026,10 +4308,15 @@ export interface operations {
     };
     delete_ticket: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Who does this, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
+            };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The ticket's id, percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -3094,10 +4381,15 @@ export interface operations {
     };
     cancel: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Who does this, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
+            };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The ticket's id, percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -3174,7 +4466,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The ticket's id, percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -3260,7 +4552,7 @@ export interface operations {
                     "application/json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `rate_limited`: a player joins too often. */
+            /** @description `locked_out`: the player in `player_id` has a penalty. `rate_limited`: a player joins too often. */
             429: {
                 headers: {
                     [name: string]: unknown;
@@ -3285,7 +4577,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The ticket's id, percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -3360,11 +4652,12 @@ export interface operations {
     wait: {
         parameters: {
             query?: {
+                /** @description The longest to wait, in seconds. */
                 timeout?: number;
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The ticket's id, percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -3441,7 +4734,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The ticket's id, percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -3509,7 +4802,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The ticket's id, percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -3613,7 +4906,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The ticket's id, percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -3715,12 +5008,14 @@ export interface operations {
     list_tickets: {
         parameters: {
             query?: {
+                /** @description The most to return. */
                 limit?: number;
+                /** @description How many to skip. */
                 offset?: number;
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The queue's name. */
                 queue: string;
             };
             cookie?: never;
@@ -3838,7 +5133,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The player's id, percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -3892,14 +5187,93 @@ export interface operations {
             };
         };
     };
+    erase_player: {
+        parameters: {
+            query?: {
+                /** @description Who does it, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The player's id, percent-encoded. */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Erasure"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: the player's match is being placed, or they have queued again. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_matches: {
         parameters: {
             query?: {
+                /** @description The queue's name. */
                 queue?: string | null;
+                /** @description Only matches with this status. */
                 status?: ("proposed" | "placing" | "ready" | "finished" | "failed" | "cancelled" | "void") | null;
+                /** @description Only matches without bots, or with them. */
                 kind?: ("human" | "bot") | null;
+                /** @description Only matches with a flag. */
                 flagged?: boolean;
+                /** @description The most to return. */
                 limit?: number;
+                /** @description How many to skip. */
                 offset?: number;
             };
             header?: never;
@@ -4052,7 +5426,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The match's id, percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -4120,7 +5494,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The match's id, percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -4218,7 +5592,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The match's id, percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -4313,7 +5687,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The match's id, percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -4390,7 +5764,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The match's id, percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -4485,7 +5859,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The match's id, percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -4673,7 +6047,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The match's id, percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -4768,7 +6142,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The match's id, percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -4867,7 +6241,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The match's id, percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -4962,10 +6336,13 @@ export interface operations {
     };
     void: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Who does this, for the audit trail. */
+                by?: string;
+            };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The match's id, percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -5060,7 +6437,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The match's id, percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -5390,12 +6767,18 @@ export interface operations {
     leaderboard: {
         parameters: {
             query?: {
+                /** @description The most to return. */
                 limit?: number;
+                /** @description How many to skip. */
                 offset?: number;
+                /** @description The player to put in the middle of the page. */
+                around?: string | null;
+                /** @description Only these players; repeat it for each. */
+                players?: string[] | null;
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The board's name, percent-encoded. */
                 board: string;
             };
             cookie?: never;
@@ -5463,9 +6846,9 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The board's name, percent-encoded. */
                 board: string;
-                /** @description Percent-encoded. */
+                /** @description The player's id, percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -5530,12 +6913,17 @@ export interface operations {
     };
     erase_rating: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Who does it, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
+            };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The board's name, percent-encoded. */
                 board: string;
-                /** @description Percent-encoded. */
+                /** @description The player's id, percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -5600,10 +6988,15 @@ export interface operations {
     };
     import_ratings: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Who does it, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
+            };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The board's name, percent-encoded. */
                 board: string;
             };
             cookie?: never;
@@ -5688,10 +7081,198 @@ export interface operations {
             };
         };
     };
+    adjust_rating: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The board's name, percent-encoded. */
+                board: string;
+                /** @description The player's id, percent-encoded. */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "delta": 25,
+                 *       "by": "moderator-7",
+                 *       "reason": "lost to a server fault"
+                 *     }
+                 */
+                "application/json": components["schemas"]["Adjustment"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rating"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such board. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_season: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The board's name, percent-encoded. */
+                board: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "new": "summer",
+                 *       "keep": 0.5
+                 *     }
+                 */
+                "application/json": components["schemas"]["NewSeason"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Season"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such board. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: either board's season has ended, or queues with tickets would change model. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     audit_trail: {
         parameters: {
             query?: {
+                /** @description The id of the last entry that you have; 0 for all that are kept. */
                 after?: string;
+                /** @description The most to return. */
                 limit?: number;
             };
             header?: never;
@@ -5747,12 +7328,433 @@ export interface operations {
             };
         };
     };
+    match_history: {
+        parameters: {
+            query?: {
+                /** @description The most to return. */
+                limit?: number;
+                /** @description The id of the last match of the page before. */
+                before?: string | null;
+                /** @description Only matches with this status. */
+                status?: ("proposed" | "placing" | "ready" | "finished" | "failed" | "cancelled" | "void") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The player's id, percent-encoded. */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Match"][];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: the history has no match with the id in `before`. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rating_history: {
+        parameters: {
+            query?: {
+                /** @description The most to return. */
+                limit?: number;
+                /** @description Only earlier changes. Seconds since the Unix epoch, or an ISO 8601 date or time, which is UTC unless it has a zone. */
+                before?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The board's name, percent-encoded. */
+                board: string;
+                /** @description The player's id, percent-encoded. */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RatingPoint"][];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such board. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    invalidate_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The player's id, percent-encoded. */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "by": "moderator-7",
+                 *       "reason": "aimbot",
+                 *       "since": "2026-03-01",
+                 *       "dry_run": true
+                 *     }
+                 */
+                "application/json": components["schemas"]["ResultsToTakeBack"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlayerInvalidation"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pardon: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The player's id, percent-encoded. */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "by": "moderator-7",
+                 *       "reason": "a power cut"
+                 *     }
+                 */
+                "application/json": components["schemas"]["Justification"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pardoned"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The player's id, percent-encoded. */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlayerExport"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    detach_history: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     follow_realm: {
         parameters: {
             query?: {
                 /** @description Only these types. */
                 type?: string[];
-                /** @description An event's id, or 0 for all that are kept. */
+                /** @description The id of the last entry that you have; 0 for all that are kept. */
                 after?: string | null;
             };
             header?: {
@@ -5814,7 +7816,7 @@ export interface operations {
     follow_ticket: {
         parameters: {
             query?: {
-                /** @description An event's id, or 0 for all that are kept. */
+                /** @description The id of the last entry that you have; 0 for all that are kept. */
                 after?: string | null;
                 /** @description A player token, for an `EventSource`, which cannot send a header. */
                 token?: string;
@@ -5824,7 +7826,7 @@ export interface operations {
                 "last-event-id"?: string | null;
             };
             path: {
-                /** @description Percent-encoded. */
+                /** @description The ticket's id, percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -5899,8 +7901,11 @@ export interface operations {
     read_events: {
         parameters: {
             query?: {
+                /** @description The id of the last entry that you have; 0 for all that are kept. */
                 after?: string;
+                /** @description The most to return. */
                 limit?: number;
+                /** @description Seconds to wait if there is nothing yet. */
                 block?: number;
             };
             header?: never;
@@ -6287,7 +8292,12 @@ export interface operations {
     apply: {
         parameters: {
             query?: {
+                /** @description Say what would change, and change nothing. */
                 dry_run?: boolean;
+                /** @description Who does this, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
             };
             header?: never;
             path?: never;
@@ -6379,12 +8389,156 @@ export interface operations {
             };
         };
     };
-    pause: {
+    config_history: {
         parameters: {
             query?: never;
             header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConfigVersion"][];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rollback: {
+        parameters: {
+            query?: {
+                /** @description From `config_history`; by default the one before the present. */
+                version?: number | null;
+                /** @description Say what would change, and change nothing. */
+                dry_run?: boolean;
+                /** @description Who does this, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Changes"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: the history has no such version. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: there is no earlier version, or it would strand tickets or undo a season. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pause: {
+        parameters: {
+            query?: {
+                /** @description Who does this, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
+            };
+            header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The queue's name. */
                 queue: string;
             };
             cookie?: never;
@@ -6438,10 +8592,15 @@ export interface operations {
     };
     drain: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Who does this, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
+            };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The queue's name. */
                 queue: string;
             };
             cookie?: never;
@@ -6495,10 +8654,15 @@ export interface operations {
     };
     resume: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Who does this, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
+            };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The queue's name. */
                 queue: string;
             };
             cookie?: never;
@@ -6511,6 +8675,70 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    clear_queue: {
+        parameters: {
+            query?: {
+                /** @description Who does this, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The queue's name. */
+                queue: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cleared"];
+                };
             };
             /** @description `unauthorized`: there is no valid key. */
             401: {
@@ -6720,7 +8948,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description The ticket's id, percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -7127,6 +9355,15 @@ export interface operations {
             };
             /** @description `forbidden`: the key has none of the route's roles. */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: the player is not on the ladder. */
+            404: {
                 headers: {
                     [name: string]: unknown;
                 };

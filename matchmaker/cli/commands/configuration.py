@@ -11,6 +11,7 @@ from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.wording import moment
 from matchmaker.config import Config
+from matchmaker.schemas.configuration import config_schema
 from matchmaker.store.configuration.losses import WARNING
 
 
@@ -102,6 +103,12 @@ def rollback(context: Context, version: int | None, dry_run: bool, by: str, reas
     if on_terminal() and not (dry_run or yes) and (planned := context.client.rollback(version, dry_run=True)):
         confirm(f"Roll realm {context.realm} back?", *planned)
     _show_changes(context, context.client.rollback(version, dry_run=dry_run, by=by, reason=reason), dry_run)
+
+
+@config.command()
+def schema() -> None:
+    """Print the configuration's JSON Schema, for editors."""
+    click.echo(config_schema(), nl=False)
 
 
 def _without_nulls(value: Any) -> Any:

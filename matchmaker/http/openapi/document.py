@@ -1,7 +1,6 @@
 """Adds to FastAPI's document what it cannot see: meanings, examples, refusals and the events' types."""
 
 import tomllib
-from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
@@ -18,6 +17,8 @@ Submit tickets, follow them to a match, and report its result. Bodies are JSON, 
 since the Unix epoch. A refusal is a `Problem`: branch on its `code`.
 
 Each route lists the roles whose keys may call it. If the server has no keys, local callers need none."""
+# A refusal has only the fields of its kind, and an event leaves out the empty fields of a rating's change.
+_SENT_IN_PART = ("Problem", "RatingChange")
 _LOOKED_UP = {"ticket_id": "ticket", "match_id": "match", "board": "board"}
 _PLAYER_TOKEN = {
     "type": "http",
@@ -54,8 +55,6 @@ def _complete(document: dict[str, Any]) -> None:
         _require_what_is_always_sent(name, model)
     for name, model in event_schemas(_REFERENCE).items():
         models[name] = model if name == "Event" else models.get(name, model)
-    for schema in _nested(models):
-        _spell_as_a_map(schema)
     describe(models)
     notes = route_notes()
     for methods in document["paths"].values():
@@ -67,23 +66,8 @@ def _complete(document: dict[str, Any]) -> None:
 
 def _require_what_is_always_sent(name: str, model: dict[str, Any]) -> None:
     """A reply has all of its fields. Models that callers write are those that refuse unknown keys."""
-    if "properties" in model and model.get("additionalProperties", True) and name != "Problem":
+    if "properties" in model and model.get("additionalProperties", True) and name not in _SENT_IN_PART:
         model["required"] = list(model["properties"])
-
-
-def _spell_as_a_map(schema: dict[str, Any]) -> None:
-    """Generators know `additionalProperties`, and leave a map with `patternProperties` untyped."""
-    if "patternProperties" in schema:
-        ((pattern, values),) = schema.pop("patternProperties").items()
-        schema["additionalProperties"] = values
-        schema.setdefault("propertyNames", {})["pattern"] = pattern
-
-
-def _nested(value: object) -> Iterator[dict[str, Any]]:
-    if isinstance(value, dict):
-        yield value
-    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _nested(inner)
 
 
 def _complete_route(route: dict[str, Any], notes: dict[str, Any]) -> None:

@@ -1,6 +1,6 @@
 """The `data` of each type of event, as docs/events.md lists them."""
 
-from typing import Annotated, Any, Literal, NotRequired, Union
+from typing import Annotated, Any, Literal, NotRequired, Union, cast
 
 from pydantic import Field, TypeAdapter, create_model
 from typing_extensions import TypedDict
@@ -15,7 +15,7 @@ class QueueNamed(TypedDict):
 
 
 class MatchNamed(QueueNamed):
-    id: str
+    id: Annotated[str, Field(description="The match's id.")]
 
 
 class PlayerInMatch(MatchNamed):
@@ -65,7 +65,7 @@ class MatchInvalidated(MatchEnded):
 
 
 class TicketNamed(QueueNamed):
-    id: str
+    id: Annotated[str, Field(description="The ticket's id.")]
     player_ids: list[str]
 
 
@@ -164,12 +164,12 @@ def event_schemas(ref_template: str) -> dict[str, Any]:
             kind.title().replace(".", "").replace("_", "") + "Event",
             __base__=Event,
             id=(str, Field(description="Its place in the stream, from which a reader can resume.")),
-            type=(Literal[kind], Field(description="What happened.")),
+            type=(cast(Any, Literal)[kind], Field(description="What happened.")),
             data=(data, Field(description="The details.")),
         )
         for kind, data in DATA.items()
     )
-    union: Any = Annotated[Union[members], Field(discriminator="type")]  # type: ignore[valid-type]  # noqa: UP007
+    union: Any = Annotated[Union[members], Field(discriminator="type")]  # noqa: UP007
     schema = TypeAdapter(union).json_schema(ref_template=ref_template, mode="serialization")
     schema["description"] = "One entry of the realm's stream. Ignore types and fields that you do not know."
     return {**schema.pop("$defs"), "Event": schema}

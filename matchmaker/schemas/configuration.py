@@ -1,0 +1,36 @@
+"""The configuration's JSON Schema, with which editors complete and check a TOML file."""
+
+import json
+from typing import Any
+
+from matchmaker.config import Config
+from matchmaker.rules.registry import known_kinds, rule_class
+from matchmaker.schemas.meanings import describe, meanings
+
+
+def config_schema() -> str:
+    """It knows the built-in kinds of rule and those of installed plug-ins, and lets other kinds pass."""
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}
+    models = schema["$defs"]
+    kinds = known_kinds()
+    models["Rule"] = {
+        "type": "object",
+        "properties": {"kind": {"type": "string", "examples": kinds}},
+        "required": ["kind"],
+        "allOf": [_when(kind) for kind in kinds],
+    }
+    describe({**models, "Config": schema})
+    models["QueueConfig"]["properties"]["rules"]["additionalProperties"] = {"$ref": "#/$defs/Rule"}
+    for kind in kinds:
+        rule = rule_class(kind).model_json_schema()
+        models |= {**rule.pop("$defs", {}), f"Rule.{kind}": rule}
+        for key, meaning in meanings()["Rule"].items():
+            rule["properties"][key].setdefault("description", meaning)
+    return json.dumps(schema, indent=1, ensure_ascii=False) + "\n"
+
+
+def _when(kind: str) -> dict[str, Any]:
+    return {
+        "if": {"properties": {"kind": {"const": kind}}, "required": ["kind"]},
+        "then": {"$ref": f"#/$defs/Rule.{kind}"},
+    }
