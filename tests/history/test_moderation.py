@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from matchmaker import Client, Invalid, LockedOut, Unavailable
+from matchmaker.store.history import restoring
 from matchmaker.store.players import moderating
 from tests.builders import settle
 from tests.history.playing import MODELS, keys, outlive_retention, play, start
@@ -37,6 +38,20 @@ def test_an_archived_result_is_taken_back_once_however_many_ask(client, clock, r
         assert standing(client, "elo", "ann", "bob") == fresh
     assert invalidations(client) == [match.id]
     assert client.match_history("bob")[0].result.invalidated
+
+
+def test_a_match_that_retention_takes_in_the_middle_of_the_call_is_found(client, clock, monkeypatch):
+    match = play(client, clock, "ann", "bob")
+    real = restoring.perform_all
+
+    def late(*arguments):
+        monkeypatch.undo()
+        outlive_retention(client, clock)
+        return real(*arguments)
+
+    monkeypatch.setattr(restoring, "perform_all", late)
+    assert client.invalidate(match.id, "mod", "why").result.invalidated
+    assert client.get_rating("elo", "bob").rating == 1500
 
 
 def test_a_cheaters_results_since_a_date_are_taken_back_on_every_board(client, clock):

@@ -97,8 +97,6 @@ def ratings(context: Context, player_id: str, board: str, limit: int, before: st
         rows = [(moment(p.at), _move(p.before, p.rating), why, p.match_id) for p, why in zip(points, causes)]
         console().print(table(["When", "Rating", "Cause", "Match"], rows))
     else:
-        # An unknown board is an error.
-        context.client.get_rating(board, player_id)
         click.echo("No changes.")
 
 

@@ -11,6 +11,7 @@ from matchmaker.models.players import RatingPoint
 from matchmaker.store.history.access import ask, required
 from matchmaker.store.matches import operations
 from matchmaker.store.paging import page
+from matchmaker.store.ratings.boards import open_board
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
 
@@ -56,7 +57,11 @@ def rating_history(
     checked(ID, player_id, "player_id")
     page(limit)
     until = seconds_of(before, "before")
-    return (yield from ask(realm, required(realm).reader.ratings, player_id, board, limit, until))
+    points = yield from ask(realm, required(realm).reader.ratings, player_id, board, limit, until)
+    if not points:
+        # So that a misspelt board is an error.
+        yield from open_board(realm, board)
+    return points
 
 
 def seconds_of(given: Moment | None, name: str) -> float | None:

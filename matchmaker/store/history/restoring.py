@@ -22,10 +22,23 @@ _STAY_MS = 60_000
 _T = TypeVar("_T")
 
 
+class _Moved(Unavailable):
+    """The match left Redis between the look and the step."""
+
+
 def amend_anywhere(
     realm: Realm, match_ids: Sequence[str], step: Callable[[Scene, MatchRecord], _T]
 ) -> Op[list[_T | MatchmakerError]]:
     """The step's result or refusal for each match, whether that is in Redis or only in the history."""
+    outcomes = dict(zip(match_ids, (yield from _attempt(realm, match_ids, step))))
+    if moved := [match_id for match_id, outcome in outcomes.items() if isinstance(outcome, _Moved)]:
+        outcomes.update(zip(moved, (yield from _attempt(realm, moved, step))))
+    return [outcomes[match_id] for match_id in match_ids]
+
+
+def _attempt(
+    realm: Realm, match_ids: Sequence[str], step: Callable[[Scene, MatchRecord], _T]
+) -> Op[list[_T | MatchmakerError]]:
     read_ms, present = yield from realm.read(*[("HEXISTS", "matches", match_id) for match_id in match_ids])
     absent = [match_id for match_id, there in zip(match_ids, present) if not there]
     copies: dict[str, Match] = {}
@@ -38,7 +51,7 @@ def amend_anywhere(
         if scene.load_matches([match_id])[0] or never_was or not realm.history:
             return on_match(match_id, step)(scene)
         if match_id not in copies or abs(scene.now_ms - read_ms) > _STAY_MS / 2:
-            raise Unavailable(f"match {match_id} moved to the history under this call; try again")
+            raise _Moved(f"match {match_id} moved to the history under this call; try again")
         ledger = Ledger(stays_until=scene.now_ms + _STAY_MS)
         return step(scene, MatchRecord(copies[match_id].model_copy(deep=True), ledger))
 
