@@ -12,7 +12,7 @@ _MEASURES = {"redis_us": ("Redis CPU", "µs"), "commands": ("commands", ""), "by
 def run(url: str, over_http: bool = False) -> list[Figure]:
     figures = []
     for queue in SEATS:
-        then, now = both(url, "lives.rounds", queue, PLAYERS, over_http, rounds=ROUNDS)
+        then, now = both(url, "lives.rounds", queue, PLAYERS, over_http, queue, rounds=ROUNDS)
         figures += [
             Figure(f"{queue}: Redis CPU, {RELEASE} ÷ now", then.over(now, "redis_us"), at_least=2),
             Figure(f"{queue}: players that one Redis core serves", 1e6 / now.median("redis_us"), "/s"),

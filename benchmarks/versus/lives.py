@@ -75,23 +75,22 @@ class _Platform:
             await client.acknowledge("platform", [event.id for event in events])
 
 
-def rounds(url: str, queue: str, players: int, over_http: bool = False) -> Iterator[dict[str, float]]:
+def rounds(url: str, queue: str, players: int, over_http: bool, realm: str) -> Iterator[dict[str, float]]:
     """Each round lasts until retention has removed all that it made."""
     with ExitStack() as stack:
         connection = stack.enter_context(redis.Redis.from_url(url))
-        connection.flushall()
-        Client(connection).apply(game.CONFIG | _RETENTION)
-        Client(connection).import_ratings("ranked", game.ratings())
-        stack.enter_context(programs.worker(url))
-        port = stack.enter_context(programs.api(url))[0] if over_http else None
-        runner, client = stack.enter_context(asyncio.Runner()), AsyncClient(url)
+        Client(connection, realm).apply(game.CONFIG | _RETENTION)
+        Client(connection, realm).import_ratings("ranked", game.ratings())
+        stack.enter_context(programs.worker(url, realm))
+        port = stack.enter_context(programs.api(url, realm))[0] if over_http else None
+        runner, client = stack.enter_context(asyncio.Runner()), AsyncClient(url, realm)
         stack.callback(lambda: runner.run(client.aclose()))
         callers = [runner.run(programs.HttpCaller().open(port)) if port else client for _ in range(CALLERS)]
+        prefix = f"mm:{{{realm}}}:"
+        records = (prefix + "tickets", prefix + "matches")
         while True:
             before = redis_totals(connection)
             runner.run(_Platform(queue, players).play(client, callers))
-            while connection.exists("mm:{default}:tickets", "mm:{default}:matches") or connection.xlen(
-                "mm:{default}:events"
-            ):
+            while any(map(connection.hlen, records)) or connection.xlen(prefix + "events"):
                 time.sleep(0.05)
             yield since(before, connection, players)

@@ -17,9 +17,13 @@ _START_SECONDS = 60
 
 
 @contextmanager
-def _running(url: str, *arguments: str) -> Iterator[int]:
+def _running(url: str, realm: str, *arguments: str) -> Iterator[int]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("MATCHMAKER_")}
-    environment = inherited | {"MATCHMAKER_REDIS_URL": url, "MATCHMAKER_API_KEY": _KEY}
+    environment = inherited | {
+        "MATCHMAKER_REDIS_URL": url,
+        "MATCHMAKER_REALM": realm,
+        "MATCHMAKER_API_KEY": _KEY,
+    }
     command = [sys.executable, "-P", "-m", "matchmaker", *arguments]
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
         try:
@@ -28,15 +32,17 @@ def _running(url: str, *arguments: str) -> Iterator[int]:
             process.terminate()
 
 
-def worker(url: str):
-    return _running(url, "worker", "--game-server", f"{__package__}.game:GameServer", "--log-level", "error")
+def worker(url: str, realm: str):
+    return _running(
+        url, realm, "worker", "--game-server", f"{__package__}.game:GameServer", "--log-level", "error"
+    )
 
 
 @contextmanager
-def api(url: str) -> Iterator[tuple[int, int]]:
+def api(url: str, realm: str = "default") -> Iterator[tuple[int, int]]:
     """Its port and process id."""
     port, give_up = free_port(), time.monotonic() + _START_SECONDS
-    with _running(url, "serve", "--port", str(port)) as pid:
+    with _running(url, realm, "serve", "--port", str(port)) as pid:
         while True:
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", port)) == 0:

@@ -72,15 +72,21 @@ def plan(
 
 def next_change_ms(rules: Rules, candidates: Sequence[Candidate], now_ms: int) -> int | None:
     """The first later time at which these tickets could be matched differently."""
-    steps_ms = rules.steps_ms
-    times = [at for timer in rules.timers for ticket in candidates if (at := timer(ticket, now_ms))]
-    for ticket in candidates if steps_ms else ():
-        level = rules.level(now_ms - ticket.created_ms)
-        if level < len(steps_ms):
-            times.append(ticket.created_ms + steps_ms[level])
+    times = [at_ms for at_ms, _ in changes(rules, candidates, now_ms)]
     if rules.steps_by["mean"] and candidates:
         times += _mean_wait_changes(rules, [ticket.created_ms for ticket in candidates], now_ms)
     return min(times, default=None)
+
+
+def changes(rules: Rules, candidates: Sequence[Candidate], now_ms: int) -> list[tuple[int, Candidate]]:
+    """When each ticket reaches its next step, and when each of its timers ends."""
+    steps_ms = rules.steps_ms
+    times = [(at, ticket) for timer in rules.timers for ticket in candidates if (at := timer(ticket, now_ms))]
+    for ticket in candidates if steps_ms else ():
+        level = rules.level(now_ms - ticket.created_ms)
+        if level < len(steps_ms):
+            times.append((ticket.created_ms + steps_ms[level], ticket))
+    return times
 
 
 def _mean_wait_changes(rules: Rules, arrivals: list[int], now_ms: int) -> list[int]:

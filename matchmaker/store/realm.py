@@ -56,6 +56,8 @@ class Settings:
     seasons: dict[str, Season] = field(default_factory=dict)
     # When a tick last found that no board needs upkeep under these settings.
     boards_idle_ms: int = 0
+    # By pool, the planner's copies (store/planning/copies.py). They hold only under these settings.
+    pool_copies: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         known = {key: getattr(self.retired, key) | getattr(self.config, key) for key in ("queues", "ratings")}

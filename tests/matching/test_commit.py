@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks import pools
 from matchmaker import Client, Ticket
+from matchmaker.store.planning import copies
 from matchmaker.store.planning import passes as planning
 from tests.builders import Clock, settle
 from tests.store.test_shortcut import contents
@@ -50,10 +51,10 @@ def crowd(connection, count):
 
 
 def test_a_scan_misses_nobody_when_those_it_has_read_leave(redis, monkeypatch):
-    monkeypatch.setattr(planning, "_TICKETS_PER_SCAN", 4)
-    monkeypatch.setattr(planning, "_SCRIPTS_PER_STEP", 1)
-    read, candidate = [], planning.candidate
-    monkeypatch.setattr(planning, "candidate", lambda *args: read.append(args[1]) or candidate(*args))
+    monkeypatch.setattr(copies, "_TICKETS_PER_SCAN", 4)
+    monkeypatch.setattr(planning, "_CHECKPOINTS_PER_STEP", 1)
+    read, candidate = [], copies.candidate
+    monkeypatch.setattr(copies, "candidate", lambda *args: read.append(args[1]) or candidate(*args))
     client = crowd(redis, 14)
     client.tick()
     for number in (0, 2, 3):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from matchmaker import Client, Player, Ticket
 from matchmaker.matching.pool.entries import Candidate, Member
+from matchmaker.store.planning import copies
 from tests import oracle
 from tests.builders import Clock, settle
 
@@ -114,6 +115,13 @@ def play(connection, seed):
     assert client.check().violations == []
 
 
+@pytest.fixture(params=["copies kept", "read anew"])
+def _with_and_without_copies(request, monkeypatch):
+    if request.param == "copies kept":
+        monkeypatch.setattr(copies, "FEWEST_KEPT", 1)
+
+
+@pytest.mark.usefixtures("_with_and_without_copies")
 @settings(max_examples=80)
 @given(seed=st.integers(0, 2**32))
 def test_every_match_is_the_oracles_and_none_is_left_unmade(redis_url, seed):
@@ -121,6 +129,7 @@ def test_every_match_is_the_oracles_and_none_is_left_unmade(redis_url, seed):
         play(connection, seed)
 
 
+@pytest.mark.usefixtures("_with_and_without_copies")
 @pytest.mark.parametrize("seed", range(3))
 def test_the_same_holds_on_either_store(redis, seed):
     play(redis, seed)

@@ -4,8 +4,10 @@
 -- ARGV[3]  the pool
 -- ARGV[4]  the last member read, or empty to start
 -- ARGV[5]  how many tickets to read
--- Answer   {last member, or empty at the end; ids; records; the pool's openings}; ids and records one a line
---! keys tickets openings
+-- ARGV[6]  from this many tickets, the caller will follow the pool's changes
+-- Answer   {last member, or empty at the end; ids; records; the pool's openings; at the start of such a
+--          pool, the place in the event stream}; ids and records one a line
+--! include surveys
 
 local pool, most = ARGV[3], tonumber(ARGV[5])
 local pool_key = key('pool:' .. pool)
@@ -28,5 +30,9 @@ local last = ids[most] or ''
 for i = 1, #ids do ids[i] = match(ids[i], '^%S+ %S+ %S+ (.*)') end
 local records = fetch(K.tickets, ids)
 for i = 1, #ids do records[i] = records[i] or '' end
-local openings = call('ZLEXCOUNT', K.openings, '[' .. pool .. '\t', '(' .. pool .. '\n')
-return finish({last, concat(ids, '\n'), concat(records, '\n'), openings})
+local place = ''
+if ARGV[4] == '' and #ids >= tonumber(ARGV[6]) and call('XLEN', K.events) > 0 then
+  local stream = stream_facts()
+  place = stream['last-generated-id'] .. ' ' .. int(stream['entries-added'])
+end
+return finish({last, concat(ids, '\n'), concat(records, '\n'), openings(pool), place})

@@ -1,0 +1,39 @@
+-- Tells a worker's copy of a pool what has changed, from the events since it last looked. A ticket has an
+-- event whenever it enters or leaves a pool, whichever release moved it.
+--
+-- ARGV[3]  the pool
+-- ARGV[4]  the copy's place in the stream (include/surveys.lua)
+-- ARGV[5]  the most events that are worth reading in all
+-- Answer   nothing if too many events have passed, or some are gone; otherwise {the new place; the pool's
+--          size once that is the end, or -1; ids; their records if they wait; the pool's openings}
+--! include surveys outlines
+
+local EVENTS_PER_CALL = 200
+local TAKES_TICKETS = {['match.proposed'] = true, ['match.placing'] = true, ['match.ready'] = true}
+
+local pool, last_id, passed = ARGV[3], match(ARGV[4], '^(%S+) (%d+)$')
+local pool_key, queue = key('pool:' .. pool), match(pool, '^[^:]*')
+if call('EXISTS', K.events) == 0 then return finish({}) end
+local stream = stream_facts()
+local unread = stream['entries-added'] - passed
+if unread < 0 or unread > min(stream.length, tonumber(ARGV[5])) then return finish({}) end
+local entries = call('XRANGE', K.events, '(' .. last_id, '+', 'COUNT', int(EVENTS_PER_CALL))
+-- After a failover, this may be another history than the one that the copy followed.
+if #entries ~= min(unread, EVENTS_PER_CALL) then return finish({}) end
+
+local ids, seen = {}, {}
+for _, entry in ipairs(entries) do
+  local kind, data = entry[2][4], entry[2][8]
+  local event = TAKES_TICKETS[kind] and document_outline(data, 1) or kind:find('^ticket%.') and cjson.decode(data)
+  if event and event.queue == queue then
+    for _, id in ipairs(event.ticket_ids or {event.id}) do
+      if not seen[id] then seen[id], ids[#ids + 1] = true, id end
+    end
+  end
+  last_id = entry[1]
+end
+
+local records = fetch(K.tickets, ids)
+for i = 1, #ids do records[i] = records[i] and records[i]:find('^waiting\t') and records[i] or '' end
+local size = #entries == unread and call('ZCARD', pool_key) or -1
+return finish({last_id .. ' ' .. int(passed + #entries), size, concat(ids, '\n'), concat(records, '\n'), openings(pool)})

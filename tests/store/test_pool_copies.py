@@ -1,0 +1,196 @@
+"""A loop on `tick` keeps a copy of a large pool, and matches as one that reads it anew would."""
+
+import itertools
+import random
+
+import pytest
+import redis as redis_py
+
+from matchmaker import Client, Player, Ticket
+from matchmaker.store.planning import copies, passes
+from tests.builders import Clock, match_of, settle, solo, statuses
+
+ROLES = {"team_size": 2, "roles": {"tank": 1, "damage": 1}, "window": 40, "ticket_ttl": None}
+QUEUES = {
+    "roles": {},
+    "widening": {"window": {0: 5, 20: 40, 50: 90}, "ticket_ttl": 150},
+    "by newest": {"window": {0: 5, 20: 40}, "widen_by": "newest", "gather": 2},
+    "pings": {"max_rtt": {0: 50, 30: 90}},
+    "overlap": {"overlap": ["mode"], "split_by": ["build"]},
+    "balance": {"max_team_gap": 2},
+    "ready-check": {"accept_within": 5},
+    "named rule": {"rules": {"voice": {"kind": "share", "attribute": "language", "until": 60}}},
+    "preference": {"rules": {"voice": {"kind": "share", "attribute": "language", "weight": 30}}},
+}
+
+
+def damage(name, rating, **fields):
+    return solo(name, rating, roles=["damage"], **fields)
+
+
+def tank(name, rating):
+    return solo(name, rating, roles=["tank"])
+
+
+def random_ticket(rng, number, role):
+    player = Player(
+        id=f"p{number}",
+        rating=rng.randrange(120),
+        roles=[role],
+        # Few suit the rarer tanks, so the partner may lie beyond many nearer tickets.
+        rtt={rng.choices(["eu", "us"], [9 if role == "tank" else 1, 20])[0]: rng.choice([40, 80])},
+        blocked=[f"p{n}" for n in rng.sample(range(300), rng.choice([0, 100 if role == "tank" else 0]))],
+        attributes={"language": rng.choices(["de", "en"], [9 if role == "tank" else 1, 20])[0]},
+    )
+    attributes = {"mode": rng.sample(["a", "b", "c"], rng.randint(1, 2)), "build": "1"}
+    max_gap = rng.choice([None] * 9 + [3])
+    return Ticket(id=player.id, queue="q", players=[player], attributes=attributes, max_gap=max_gap)
+
+
+@pytest.fixture
+def connection(redis_url):
+    with redis_py.Redis.from_url(redis_url) as made:
+        yield made
+
+
+@pytest.fixture
+def planned(monkeypatch):
+    """How many tickets each pass gave the planner."""
+    sizes, plan = [], passes.plan
+
+    def counted(rules, tickets, *rest, **more):
+        sizes.append(len(tickets))
+        return plan(rules, tickets, *rest, **more)
+
+    monkeypatch.setattr(passes, "plan", counted)
+    return sizes
+
+
+def scans(monkeypatch):
+    read, candidate = [], copies.candidate
+    monkeypatch.setattr(copies, "candidate", lambda *args: read.append(args[1]) or candidate(*args))
+    return read
+
+
+def commits(connection):
+    return int(connection.hget("mm:{default}:stats", "/commits") or 0)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("keys", QUEUES.values(), ids=QUEUES)
+def test_a_cold_pass_finds_no_match_that_warm_workers_left(connection, planned, keys, seed):
+    rng, clock, numbers = random.Random(seed), Clock(), itertools.count()
+    client, *workers = (Client(connection, clock=clock) for _ in range(3))
+    client.apply({"queues": {"q": ROLES | keys}})
+    for _ in range(3):
+        client.submit_many(random_ticket(rng, next(numbers), "damage") for _ in range(100))
+        clock.advance(9)
+    # The general search takes far longer to show that no match is left.
+    for _ in range(6 if "rules" in keys else 25):
+        roles = rng.choices(["tank", "damage"], [1, 2], k=rng.randint(1, 4))
+        client.submit_many(random_ticket(rng, next(numbers), role) for role in roles)
+        client.cancel(f"p{rng.randrange(300)}")
+        clock.advance(rng.choice([0, 0, 1, 6]))
+        settle(rng.choice(workers))
+        made, warm = commits(connection), len(planned)
+        pools = connection.smembers("mm:{default}:pools") or ["q"]
+        connection.zadd("mm:{default}:due", dict.fromkeys(pools, 0))
+        settle(Client(connection, clock=clock))
+        assert commits(connection) == made
+        del planned[warm:]
+    assert made
+    assert min(planned) < 250, "no pass went by its copy"
+    assert client.check().violations == []
+
+
+@pytest.fixture
+def backlog(connection, clock):
+    with Client(connection, clock=clock) as client:
+        client.apply({"queues": {"q": ROLES | {"heartbeat_ttl": 60}}, "event_retention": 30})
+        client.submit_many(damage(f"d{n}", 1000 + n * 7 % 100) for n in range(2_000))
+        settle(client)
+        yield client
+        assert client.check().violations == []
+
+
+def test_an_arrival_reads_and_plans_only_its_vicinity_and_takes_the_oldest(backlog, planned, monkeypatch):
+    read = scans(monkeypatch)
+    backlog.submit_many([tank("a", 1020), tank("b", 1020)])
+    settle(backlog)
+    assert match_of(backlog, "a").ticket_ids == ["d0", "d1", "a", "b"]
+    assert read == ["a", "b"]
+    assert max(planned) < 50
+
+
+def test_the_copy_follows_cancels_replacements_heartbeats_and_other_workers(
+    backlog, connection, clock, monkeypatch
+):
+    backlog.cancel("d0")
+    backlog.submit_many([tank("a", 1020), tank("b", 1020)])
+    settle(Client(connection, clock=clock))
+    backlog.replace("d3", damage("d3", 5000, id="moved"))
+    read = scans(monkeypatch)
+    backlog.submit_many([tank("c", 1020), tank("d", 1020)])
+    settle(backlog)
+    assert (match_of(backlog, "c").ticket_ids, sorted(read)) == (["d4", "d5", "c", "d"], ["c", "d", "moved"])
+    assert backlog.status().commit_conflicts == 0
+    clock.advance(25)
+    backlog.heartbeat_many(["d1990", "d1991"])
+    clock.advance(40)
+    backlog.submit_many([tank("e", 1030), tank("f", 1030)])
+    settle(backlog)
+    assert match_of(backlog, "e").ticket_ids == ["d1990", "d1991", "e", "f"]
+
+
+def test_events_that_were_trimmed_unseen_make_it_read_the_pool_again(backlog, connection, clock):
+    other = Client(connection, clock=clock)
+    other.cancel("d0")
+    other.submit(tank("a", 1020))
+    clock.advance(31)
+    settle(other)
+    other.submit(tank("b", 1020))
+    settle(backlog)
+    assert match_of(backlog, "a").ticket_ids == ["d1", "d2", "a", "b"]
+
+
+def test_a_ticket_that_leaves_during_the_pass_costs_one_commit_and_no_rereading(backlog, monkeypatch):
+    proposal, read = passes.proposal, scans(monkeypatch)
+
+    def racing(*args):
+        backlog.cancel("d0")
+        return proposal(*args)
+
+    monkeypatch.setattr(passes, "proposal", racing)
+    backlog.submit_many([tank("a", 1020), tank("b", 1020)])
+    settle(backlog)
+    assert (match_of(backlog, "a").ticket_ids, read) == (["d1", "d2", "a", "b"], ["a", "b"])
+    assert backlog.status().commit_conflicts == 1
+
+
+def test_a_wrong_copy_makes_no_wrong_match_and_is_dropped(backlog):
+    backlog.internal.settings.pool_copies["q"].candidates["d0"].seq += 1
+    backlog.submit_many([tank("a", 1020), tank("b", 1020)])
+    settle(backlog)
+    assert match_of(backlog, "a").ticket_ids == ["d0", "d1", "a", "b"]
+    assert backlog.status().commit_conflicts == 2
+
+
+def test_no_match_is_short_handed_for_want_of_tickets_that_were_left_out(realm):
+    client = realm(**ROLES | {"team_size": 4, "roles": {"tank": 1, "damage": 3}, "min_players": 7})
+    client.submit_many(damage(f"d{n}", 1000) for n in range(900))
+    settle(client)
+    tanks = [f"t{n}" for n in range(20)]
+    client.submit_many(tank(name, 1000) for name in tanks)
+    settle(client)
+    assert {len(match_of(client, name).player_ids) for name in tanks} == {8}
+    assert statuses(client, "d59", "d60") == ["matched", "waiting"]
+
+
+def test_copies_are_bounded_in_memory(realm, monkeypatch):
+    monkeypatch.setattr(copies, "MOST_BYTES_KEPT", 800_000)
+    client = realm(**ROLES, split_by=["build"])
+    for build, count in (("a", 250), ("b", 250), ("c", 250), ("huge", 900), ("small", 50)):
+        client.submit_many(damage(f"{build}{n}", n, attributes={"build": build}) for n in range(count))
+        settle(client)
+    kept = client.internal.settings.pool_copies.values()
+    assert [next(iter(copy.records)) for copy in kept] == ["b0", "c0"]
