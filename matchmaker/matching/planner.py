@@ -10,6 +10,7 @@ from matchmaker.matching.pool.index import index, let_go, waiting
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.search.backfill import backfill
+from matchmaker.matching.search.bulk import sweep_bulk
 from matchmaker.matching.search.finder import Finder
 from matchmaker.matching.search.full import full_groups
 from matchmaker.matching.search.groups import Group
@@ -44,6 +45,9 @@ def plan(
     if not entries:
         return
     if run.solved:
+        if run.sweeps_bulk and not openings:
+            yield from sweep_bulk(run, entries)
+            entries = waiting(entries)
         yield from solve(run, entries, openings, progress)
         return
     if openings:
