@@ -17,6 +17,7 @@ BENCHMARKS = [
     "joins",
     "teams",
     "fairness",
+    "rules",
     "hidden",
     "scale",
     "memory",

@@ -118,6 +118,7 @@ class RuleSet:
         self.preferred = [each for each in binding if each.rule.weight is not None]
         # Those that charge by the unit.
         self.graded = [each for each in self.preferred if each.weight and each.rule.overrides(Rule, "cost")]
+        self.first_step_ms = min([each.first_step_ms for each in binding], default=math.inf)
         self.choose_region = any(isinstance(r, SharedRule) and r.chooses_region for r in rules.values())
         self._reads = [(name, *need) for name, rule in rules.items() for need in rule.reads().items()]
         self.reads: dict[str, AttributeType] = {}

@@ -29,14 +29,6 @@ def test_a_crowd_is_matched_almost_wholly_and_tightly(traffic, share, widest):
     assert not any(oracle.violations(rules.queue, None, match, NOW) for match in found[::10])
 
 
-def test_a_role_in_surplus_is_left_where_it_is_and_the_newest_of_it():
-    pool = [ticket(f"{r}{n}", 1000 + n, roles=[r]) for n in range(400) for r in ("tank", "damage")]
-    extra = [ticket(f"extra{n}", 1050, roles=["damage"]) for n in range(16)]
-    found = plans(rules_for(team_size=2, roles={"tank": 1, "damage": 1}, window=100), pool + extra)
-    assert left_over(pool + extra, found) == extra
-    assert max(map(spread, found)) == 1
-
-
 @pytest.mark.parametrize(
     "traffic",
     [pools.hidden_among_one_role, pools.hidden_among_trios, pools.hidden_among_regions, pools.hidden_duel],

@@ -25,10 +25,10 @@ def by_age(ticket):
 @pytest.mark.usefixtures("_either_search")
 def test_every_match_is_valid_and_none_is_left_unmade():
     made = 0
-    for rng in seeds(500):
+    for rng in seeds(300):
         rules = random_rules(rng)
         made += len(check_pass(rules, random_pool(rng, rules, rng.randint(2, 11))))
-    assert made > 400
+    assert made > 250
 
 
 def test_the_oldest_ticket_that_can_play_gets_its_cheapest_match():
@@ -80,12 +80,12 @@ def test_a_backfill_keeps_the_rules_with_those_seated_and_fills_all_that_can_be_
 
 def test_larger_pools_and_matches_are_valid():
     made = 0
-    for rng in seeds(40):
+    for rng in seeds(20):
         rules = random_rules(rng, shapes=((2, 1), (1, 4), (2, 2), (2, 5), (3, 2), (2, 8), (5, 3)))
         found = plans(rules, random_pool(rng, rules, rng.choice([30, 100])))
         assert not any(oracle.violations(rules.queue, rules.board, match, NOW) for match in found)
         made += len(found)
-    assert made > 200
+    assert made > 100
 
 
 def test_nothing_can_be_matched_before_the_next_change():

@@ -14,7 +14,6 @@ from matchmaker.matching.pool.index import by_bucket, waiting
 from matchmaker.matching.pool.intake import Bucket, Entry, Pass, by_age, by_rating
 from matchmaker.matching.search.groups import Goal, Group, ceiling, judge, keeps_named_rules
 from matchmaker.matching.search.lobby import Lobby
-from matchmaker.matching.search.surplus import surplus
 from matchmaker.matching.search.sweep_step import SweepStep
 from matchmaker.matching.teams.seats import Kind
 from matchmaker.rules.ruleset import Waits
@@ -23,7 +22,7 @@ from matchmaker.rules.ruleset import Waits
 _AMPLE = 0.97
 # Sweeps at these shares of the window then spend a scarce role on near groups before distant ones.
 _NARROW_FIRST = (0.1, 0.3, 1.0)
-# From this many matches on, it pays to choose where a slight surplus is left.
+# From this many matches on, most are committed while the sweep goes on.
 _LARGE_CROWD = 50
 # The groups of the newest tickets are kept back, since theirs are the seats that a leftover should take.
 _NEWEST_ONE_IN = 100
@@ -54,20 +53,13 @@ def sweep(
     matches = sum(kind.size * count for kind, count in kinds.items()) // rules.size
     sweeper = _Sweeper(run, kinds)
     ample = ceiling(rules.lobbies, kinds, matches) >= _AMPLE * matches * rules.size
-    held = []
-    if ample and len(ordered) >= _LARGE_CROWD * rules.size:
-        held = yield from surplus(run, ordered)
-        if settled is not None:
-            sweeper.settle(settled, fewest, entries[-max(len(entries) // _NEWEST_ONE_IN, _FEWEST_NEWEST)].age)
+    if ample and len(ordered) >= _LARGE_CROWD * rules.size and settled is not None:
+        sweeper.settle(settled, fewest, entries[-max(len(entries) // _NEWEST_ONE_IN, _FEWEST_NEWEST)].age)
     elif run.solved:
         return []
-    for entry in held:
-        entry.gone = True
     for share in (1.0,) if ample else _NARROW_FIRST:
         widths = [min(limits.window, spread) * share for limits in rules.levels]
         yield from sweeper.inwards(waiting(ordered), widths)
-    for entry in held:
-        entry.gone = False
     groups = sweeper.groups
     if len(groups) >= fewest:
         return groups

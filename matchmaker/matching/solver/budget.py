@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from functools import cached_property
 
 from matchmaker.matching.meter import Steps
+from matchmaker.matching.pool.intake import Entry
 from matchmaker.matching.solver.bitsets import where
 from matchmaker.matching.solver.index import Index
 from matchmaker.matching.solver.progress import Paused, Progress, Snapshot
@@ -48,12 +49,10 @@ class Budget:
     def end_pass(self) -> None:
         if self._ruled_out or self._paused:
             rules = self.index.run.rules
-            self._left.update(
-                stamp
-                for stamp, entry in zip(self._stamps, self.index.entries)
-                # Until a ticket is past the last step, each moment may move a mean wait past one.
-                if not entry.gone and not (rules.steps_by["mean"] and entry.level < len(rules.steps_ms))
-            )
+            # Until a ticket is past the last step, each moment may move a mean wait past one.
+            settled = len(rules.steps_ms) if rules.steps_by["mean"] else 0
+            left = [entry for entry in self.index.entries if not entry.gone and entry.level >= settled]
+            self._left.update(map(self._stamp, left))
         self.progress.end_pass(self._ruled_out, self._paused)
 
     def _run(self, search: Search, steps: Steps[None]) -> Steps[bool]:
@@ -108,8 +107,9 @@ class Budget:
 
     @cached_property
     def _stamps(self) -> list[Hashable]:
-        run = self.index.run
-        return [
-            (entry.ticket.seq, entry.level, *[when(entry.ticket, run.now_ms) for when in run.rules.timers])
-            for entry in self.index.entries
-        ]
+        return list(map(self._stamp, self.index.entries))
+
+    def _stamp(self, entry: Entry) -> Hashable:
+        """It changes whenever a rule may see the ticket differently."""
+        run, ticket = self.index.run, entry.ticket
+        return ticket.seq, entry.level, *[when(ticket, run.now_ms) for when in run.rules.timers]

@@ -6,6 +6,7 @@ settles all that beforehand, which leaves a plain list of rules that must hold.
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, combinations, islice, product
 from typing import Any
 
@@ -68,9 +69,8 @@ class Case:
         if isinstance(rule, TicketRule):
             self._admit(teams, admitted_by(index, rule, clock))
         elif isinstance(rule, PairRule):
-            now_ms = clock.now_ms
-            concerned = index.once(id(rule), lambda: [rule.concerns(t, now_ms) for t in index.tickets])
-            if self.opening or any(concerned):
+            concerned, anyone = index.once(id(rule), partial(_concerned, index, rule))
+            if self.opening or anyone:
                 self.pairs.append((applied, rule, clock, concerned))
             if rule.overrides(PairRule, "holds"):
                 self.unchecked.append(applied)
@@ -169,6 +169,16 @@ class Cases:
         for least in newest:
             for step in dict.fromkeys([max(step, least) for step in mean]):
                 yield Waits(oldest, least, step, run.now_ms)
+
+
+def _concerned(index: Index, rule: PairRule) -> tuple[list[bool], bool]:
+    # Intake has asked the queue's own pair rules already.
+    asked = any(rule is own for own in index.run.rules.pair_keys)
+    now_ms = index.run.now_ms
+    concerned = [
+        (entry.picky or not asked) and rule.concerns(entry.ticket, now_ms) for entry in index.entries
+    ]
+    return concerned, any(concerned)
 
 
 def _choices(rules: Sequence[Applied]) -> list[list[Applied]]:

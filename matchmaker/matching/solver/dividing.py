@@ -39,15 +39,16 @@ class Divider:
             return (known, penalty) if (penalty := self.penalty(known)) < math.inf else None
         # With no rule about the teams, the queue's usual split is quicker to find. It knows no fractions.
         usual = None if few and (rules.of_splits or rules.fractional) else (yield from self._usual(known))
-        if usual and not self.graded and self.penalty(usual) == 0:
+        # It has been held to everything but the named rules.
+        if usual and not self.graded and (not rules.of_splits or self.penalty(usual) == 0):
             return usual, 0
         best, least, complete = None, math.inf, False
         if few:
             splits = Splits(TeamCosts.at(self.index, self.waits), self.numbers)
             for cost, parts in (yield from splits.fairest_first()):
-                if self.run.meter.spend(1):
-                    yield None
                 if cost < least or self.graded:
+                    if self.run.meter.spend(1):
+                        yield None
                     teams = splits.teams(parts)
                     if (penalty := cost + self.penalty(teams, self._across_teams)) < least:
                         best, least = teams, penalty
@@ -62,7 +63,19 @@ class Divider:
                 break
         return None if best is None else (best, least)
 
-    def form(self, teams: Teams) -> Steps[Plan | None]:
+    def costless(self, known: Teams) -> Steps[Teams | None]:
+        """A valid split that breaks no preference, if `known` is one or a few swaps lead to one."""
+        if self.graded:
+            return None
+        if self.penalty(known) == 0:
+            return known
+        # Two teams of a few tickets have so few splits that it is quicker to try them all.
+        if self._across_teams and (len(known) > 2 or len(self.numbers) > EXACT_TICKETS):
+            teams = yield from self._improve(known, fairness=False)
+            return teams if self.penalty(teams) == 0 else None
+        return None
+
+    def form(self, teams: Teams, costless: bool) -> Steps[Plan | None]:
         """`team_split` and `sides` may still change the teams, but not to ones that cost more."""
         numbers, lobby = self._seated(teams)
 
@@ -73,7 +86,7 @@ class Divider:
         allowed = cache(lambda: self.penalty(teams) + TOLERANCE)
         split = [[self.index.entries[number] for number in team] for team in teams]
         penalty = extra_cost if self.rules.of_splits or not self._full else None
-        return form_match(self.run, list(numbers), lobby, self.limits, split, self.bots, penalty)
+        return form_match(self.run, list(numbers), lobby, self.limits, split, self.bots, penalty, costless)
 
     def penalty(self, teams: Teams, rules: Sequence[Applied] | None = None) -> float:
         """Of the rules that depend on the split; `inf` if it is not valid."""
@@ -112,17 +125,18 @@ class Divider:
         places = tuple([place for place, team in enumerate(teams) for _ in team])
         return numbers, Lobby(tuple([entry.kind for entry in numbers]), places, ())
 
-    def _improve(self, start: Teams) -> Steps[Teams]:
+    def _improve(self, start: Teams, fairness: bool = True) -> Steps[Teams]:
         """Swaps tickets between teams, as long as that gets nearer to the rules, cheaper or fairer."""
         entries = self.index.entries
 
         def score(teams: Teams) -> tuple[float, float, tuple[int, float]]:
-            fairness = split_rank(self.rules, [[entries[number] for number in team] for team in teams])
-            return *self._faults(teams, self.rules.of_splits, thorough=True), fairness
+            split = [[entries[number] for number in team] for team in teams]
+            rank = split_rank(self.rules, split) if fairness else (0, 0)
+            return *self._faults(teams, self.rules.of_splits, thorough=True), rank
 
         teams = [list(team) for team in start]
         best, tries, improved = score(teams), _SWAPS_TRIED_PER_TICKET * len(self.numbers), True
-        while improved and tries > 0:
+        while improved:
             improved = False
             for _ in self._swaps(teams):
                 tries -= 1
@@ -132,8 +146,8 @@ class Divider:
                     best, improved, start = own, True, [list(team) for team in teams]
                 else:
                     teams[:] = [list(team) for team in start]
-                if tries <= 0:
-                    break
+                if tries <= 0 or (best[0] == best[1] == best[2][1] == 0 and not self.graded):
+                    return start
         return start
 
     def _swaps(self, teams: Teams) -> Iterator[None]:

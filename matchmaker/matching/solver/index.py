@@ -1,7 +1,7 @@
 """The tickets of one pass, numbered in order of rating, and the sets of them that every search needs."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import Rule
 
 T = TypeVar("T")
+_HASHABLE = frozenset({str, int, float})
 
 
 class Index:
@@ -40,6 +41,10 @@ class Index:
     @cached_property
     def by_age(self) -> Ranking:
         return Ranking([entry.age for entry in self.entries])
+
+    @cached_property
+    def _solo_attributes(self) -> list[Mapping[str, Any] | None]:
+        return [t.members[0].attributes if size == 1 else None for t, size in zip(self.tickets, self.sizes)]
 
     @cached_property
     def by_wait(self) -> Ranking:
@@ -74,7 +79,7 @@ class Index:
         return list(map(known.__getitem__, keys))
 
     def values_of(self, attribute: str) -> list[Hashable]:
-        return self.once(("values", attribute), lambda: attribute_keys(self.tickets, attribute))
+        return self.once(("values", attribute), lambda: _keys(self.tickets, self._solo_attributes, attribute))
 
     def same_kind(self, number: int) -> int:
         return self._kinds[self.entries[number].kind]
@@ -130,15 +135,13 @@ class Index:
         )
 
 
-def attribute_keys(tickets: Sequence[Candidate], attribute: str) -> list[Hashable]:
+def _keys(
+    tickets: Sequence[Candidate], solos: Sequence[Mapping[str, Any] | None], attribute: str
+) -> list[Hashable]:
     """For each ticket, a key that is equal where their players' values are."""
-    keys: list[Hashable] = []
-    for ticket in tickets:
-        members = ticket.members
-        value = (members[0].attributes or {}).get(attribute)
-        if len(members) > 1:
-            value = [(member.attributes or {}).get(attribute) for member in members]
-            keys.append((len(members), repr(value)))
-        else:
-            keys.append(value if type(value) in (str, int, float) else (1, repr(value)))
-    return keys
+    return [
+        own[attribute]
+        if own is not None and type(own[attribute]) in _HASHABLE
+        else (repr([member[attribute] for member in ticket.members]),)
+        for ticket, own in zip(tickets, solos)
+    ]

@@ -51,9 +51,10 @@ class Judge:
             return None
         divider = Divider(index, numbers, waits, goal.bots)
         # Most groups that are judged are never announced, so any split that costs nothing will do for now.
-        if not (swept or divider.graded) and divider.penalty(teams) == 0:
-            return Found([list(team) for team in teams], self.rank(numbers, penalty), penalty)
-        if best := (yield from divider.best([list(team) for team in teams])):
+        teams = [list(team) for team in teams]
+        if not (swept and len(teams) <= 2) and (costless := (yield from divider.costless(teams))):
+            return Found(costless, self.rank(numbers, penalty), penalty)
+        if best := (yield from divider.best(teams)):
             return Found(best[0], self.rank(numbers, penalty + best[1]), penalty + best[1], divided=True)
         return None
 

@@ -159,6 +159,6 @@ class _Solver:
         divider = Divider(index, found.numbers, waits, goal.bots)
         if not found.divided and (best := (yield from divider.best(teams))):
             teams = best[0]
-        yield (yield from divider.form(teams))
+        yield (yield from divider.form(teams, costless=not found.penalty))
         if self.run.meter.spend(3 * self.rules.size):
             yield None

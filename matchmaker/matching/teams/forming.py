@@ -27,8 +27,12 @@ def form_match(
     split: Split | None,
     bots: bool,
     penalty: Penalty | None = None,
+    costless: bool = False,
 ) -> Steps[Plan | None]:
-    """`split` is one that keeps the rules, if the search had to find one. `penalty` is the named rules'."""
+    """`split` is one that keeps the rules, if the search had to find one.
+
+    `penalty` is the named rules', and `costless` says that it is known to break no preference.
+    """
     rules, roles = run.rules, None
     fair = rules.queue.team_split == "fair"
     if penalty is None and limits.limit_balance:
@@ -48,11 +52,15 @@ def form_match(
         if not (rules.named and penalty) or penalty(moved) <= penalty(split):
             split = moved
     plan = line_up(rules, split, bots, roles)
-    if rules.named_rules:
+    named = rules.named_rules
+    relaxed = (
+        named and run.now_ms - min([ticket.created_ms for ticket in plan.tickets]) >= named.first_step_ms
+    )
+    if relaxed or named.choose_region or (named.preferred and not costless):
         lineup = Lineup([[entry.ticket for entry in team] for team in split], rules.seats.names)
         waits = Waits.of(plan.tickets, run.now_ms)
-        plan.gave_way = rules.named_rules.gave_way(lineup, waits)
-        if rules.named_rules.choose_region and (regions := rules.named_rules.regions(lineup, waits)):
+        plan.gave_way = named.gave_way(lineup, waits)
+        if named.choose_region and (regions := named.regions(lineup, waits)):
             plan.region = best_of(regions, plan.tickets, rules.queue.region_by)
     return plan
 
