@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import redis
 
+from tests.chaos.overload import fleet_outage, surge
 from tests.chaos.traffic import ATTEMPT_TIMEOUT, GROUP, configuration
 from tests.topologies import SERVICE, frozen
 
@@ -291,6 +292,8 @@ FAULTS = {
         fill_memory,
         abandon_consumers,
         apply_under_load,
+        surge,
+        fleet_outage,
     ],
     "cluster": [migrate_slot, kill_worker],
     "sentinel": [crash_primary, crash_isolated_primary, fail_over_by_hand],

@@ -6,11 +6,11 @@ import time
 from pathlib import Path
 
 DIRECTORY_VARIABLE = "CHAOS_DIRECTORY"
-_SECONDS = {"well": 0.01, "slow": 0.4, "fails": 0, "late": 1.3, "hangs": 3_600}
+_SECONDS = {"well": 0.01, "slow": 0.4, "crowded": 0.7, "fails": 0, "late": 1.3, "hangs": 3_600}
 
 
 def start_match(match):
-    mood = Path(os.environ[DIRECTORY_VARIABLE], "mood").read_text()
+    mood = _mood()
     _log("asked", match, mood)
     time.sleep(_SECONDS[mood])
     if mood == "fails":
@@ -20,7 +20,13 @@ def start_match(match):
 
 
 def abort_match(match):
+    if _mood() == "crowded":
+        time.sleep(_SECONDS["crowded"])
     _log("aborted", match)
+
+
+def _mood():
+    return Path(os.environ[DIRECTORY_VARIABLE], "mood").read_text()
 
 
 def _log(what, match, mood=None):

@@ -30,7 +30,10 @@ class Call:
 
 @dataclass
 class History:
-    """One realm's. `consumed` is what its consumers were given; `server_calls` is the game server's log."""
+    """One realm's. `consumed` is what its consumers were given; `server_calls` is the game server's log.
+
+    `calm` has the spans of time with traffic, and with no fault that could stop a match from starting.
+    """
 
     calls: list = field(default_factory=list)
     consumed: list = field(default_factory=list)
@@ -39,6 +42,7 @@ class History:
     matches: dict = field(default_factory=dict)
     ratings: dict = field(default_factory=dict)
     server_calls: list = field(default_factory=list)
+    calm: list = field(default_factory=list)
     violations: list = field(default_factory=list)
 
     def acknowledged(self, *names):

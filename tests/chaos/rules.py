@@ -1,8 +1,11 @@
 """The guarantees, as rules over a history. Each yields a line for everything that breaks it."""
 
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 INITIAL_RATING = 1500
+# The longest pause between probes, and some slack.
+LONGEST_STANDSTILL_SECONDS = 20
 
 
 def every_ticket_ends_once(history):
@@ -133,6 +136,15 @@ def no_game_server_is_left_running(history):
     )
 
 
+def progress_never_stops(history):
+    ready = [event.at for event in history.events if event.type == "match.ready"]
+    for start, end in history.calm:
+        times = [start, *sorted(at for at in ready if start < at < end), end]
+        for one, following in pairwise(times):
+            if following - one > LONGEST_STANDSTILL_SECONDS:
+                yield f"no match became ready for {following - one:.0f} s, though nothing stood in the way"
+
+
 def the_realm_passes_check(history):
     yield from history.violations
 
@@ -151,6 +163,7 @@ RULES = [
     every_result_counts_once,
     a_refused_ticket_leaves_nothing,
     consumers_get_every_ready_match,
+    progress_never_stops,
     the_realm_passes_check,
     *LOSSES,
 ]

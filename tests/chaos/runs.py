@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tests.chaos.faults import REPLICAS_NEEDED
 from tests.chaos.rules import LOSSES, broken
-from tests.chaos.stage import Stage
+from tests.chaos.stage import Stage, Stalled
 
 
 @dataclass
@@ -19,11 +19,14 @@ class Verdict:
 
 def run(topology, mode, faults, seed, replicas=0, say=print):
     with Stage(topology, mode, seed, replicas) as stage:
-        for fault in faults:
-            say(f"  {fault.__name__}: {fault(stage)}")
-            stage.flows()
-        stage.finish()
         verdict = Verdict([realm.history for realm in stage.realms])
+        try:
+            for fault in faults:
+                say(f"  {fault.__name__}: {fault(stage)}")
+                stage.flows()
+        except Stalled as stall:
+            verdict.problems["progress_never_stops"].append(str(stall))
+        stage.finish(stalled=bool(verdict.problems))
         may_lose = LOSSES if any(replicas < REPLICAS_NEEDED.get(fault, 0) for fault in faults) else []
         for realm in stage.realms:
             for rule, found in broken(realm.history).items():

@@ -21,6 +21,10 @@ from tests.topologies import ClusterGroup, Node, SentinelGroup, Started, eventua
 _ROOT = Path(__file__).parents[2]
 
 
+class Stalled(AssertionError):
+    """Work that nothing stood in the way of was not done."""
+
+
 class Stage(Started):
     """Faults strike the first realm, which has two workers. A Cluster has one more on each other node."""
 
@@ -101,6 +105,16 @@ class Stage(Started):
 
         return eventually(despite_faults, what, seconds)
 
+    def progresses(self, condition, what, seconds=30):
+        """Wait for work that no fault stands in the way of, and note that for the history's checker."""
+        since = time.time()
+        try:
+            self.until(condition, what, seconds)
+        except AssertionError as error:
+            raise Stalled(str(error)) from None
+        finally:
+            self.history.calm.append((since, time.time()))
+
     def flows(self, results=3):
         """Wait until each realm has taken new matches all the way to their results."""
         since = time.time()
@@ -112,14 +126,15 @@ class Stage(Started):
                 ]
                 return len({match.id for match in reports if match.created_at > since}) >= results
 
-            self.until(finished, f"results in realm {realm.client.realm}")
+            self.progresses(finished, f"results in realm {realm.client.realm}")
 
-    def finish(self):
-        """End the traffic, let every deadline pass, and complete the histories."""
+    def finish(self, *, stalled=False):
+        """End the traffic, let every deadline pass unless `stalled`, and complete the histories."""
         for realm in self.realms:
             realm.stop(consumers=False)
         for realm in self.realms:
-            self.until(lambda client=realm.client: self._at_rest(client), "the realm to come to rest", 60)
+            if not stalled:
+                self.until(lambda client=realm.client: self._at_rest(client), "the realm to come to rest", 60)
             realm.stop()
             realm.history.read_realm(realm.client, BOARDS)
             realm.history.server_calls = game_server.calls(self.directory, realm.client.realm)

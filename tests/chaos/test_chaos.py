@@ -106,6 +106,11 @@ def start_a_stray_server(history):
     history.server_calls.append({"what": "started", "match": "stray"})
 
 
+def stand_still(history):
+    start, end = history.calm[-1]
+    history.calm[-1] = (start, end + 60)
+
+
 def fail_the_audit(history):
     history.violations.append("ticket t1 has the wrong timer")
 
@@ -125,6 +130,7 @@ PLANTED = {
     skip_the_consumers: rules.consumers_get_every_ready_match,
     lose_a_match: rules.consumers_get_only_matches_that_stand,
     start_a_stray_server: rules.no_game_server_is_left_running,
+    stand_still: rules.progress_never_stops,
     fail_the_audit: rules.the_realm_passes_check,
 }
 

@@ -31,6 +31,7 @@ def configuration(mode, window=60):
             "duel": queue | {"rating": "elo"},
             "teams": queue | {"team_size": 2, "rating": "elo"},
             "asked": queue | {"accept_within": 1},
+            "rush": {"ticket_ttl": "inf"},
         },
         "ladders": {"aim": {"round_seconds": 0.5, "arenas": arenas, "rating": "aim"}},
         "delivery": {"mode": mode, "attempts": 3, "attempt_timeout": ATTEMPT_TIMEOUT, "place_within": 20},
