@@ -7,7 +7,7 @@ from typing import Literal
 from matchmaker.config.durations import ms
 from matchmaker.lifecycle.backoff import pause_ms
 from matchmaker.lifecycle.closing import close
-from matchmaker.lifecycle.gates import Gate, gate_name
+from matchmaker.lifecycle.gates import WORKERS_GATE, Gate, gate_name
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.matches import Match
@@ -56,6 +56,8 @@ def begin_attempt(scene: Scene, record: MatchRecord, outlook: Outlook) -> Attemp
     if record.match.status == "placing":
         if _put_off(scene, record, outlook):
             return None
+        if not ledger.attempts:
+            _make_time(scene, record, outlook, until_ms)
         ledger.attempts, ledger.attempt_until = ledger.attempts + 1, until_ms
         return Attempt("start", record.match, ledger.attempts)
     ledger.aborts += 1
@@ -63,17 +65,22 @@ def begin_attempt(scene: Scene, record: MatchRecord, outlook: Outlook) -> Attemp
     return Attempt("abort", record.match, until_ms)
 
 
+def _make_time(scene: Scene, record: MatchRecord, outlook: Outlook, until_ms: int) -> None:
+    """Keep `place_within` from cutting a first call short, where it would do so to one call after another."""
+    give_up_ms = give_up_at(scene, record)
+    at_risk = WORKERS_GATE in outlook.gates or scene.now_ms + outlook.needed_ms > give_up_ms
+    if at_risk and until_ms > give_up_ms:
+        record.ledger.placing_since = until_ms - ms(scene.delivery.place_within)
+
+
 def _put_off(scene: Scene, record: MatchRecord, outlook: Outlook) -> bool:
     """Postpone or give up a start that would waste a call, and say whether it did."""
-    match, untried, until_ms = record.match, not record.ledger.attempts, give_up_at(scene, record)
-    if untried and scene.now_ms + outlook.needed_ms > until_ms:
-        _give_up(scene, record, "place_within", pause=False)
-        return True
+    match = record.match
     gate = None if match.backfill_of else outlook.gates.get(gate_name(match.queue, match.region))
     if gate is None:
         return False
-    shed = untried and ms(match.created_at) < (gate.shed_before or 0) <= scene.now_ms
-    if shed or gate.quiet_until >= until_ms:
+    shed = not record.ledger.attempts and ms(match.created_at) < (gate.shed_before or 0) <= scene.now_ms
+    if shed or gate.quiet_until >= give_up_at(scene, record):
         _give_up(scene, record, "no_game_servers", pause=False)
     elif gate.quiet_until > scene.now_ms:
         record.ledger.retry_at = gate.quiet_until

@@ -96,7 +96,7 @@ def in_outage(stage, queue=None, **fields):
 
 
 @pytest.mark.parametrize("queue", [{}, {"team_size": 2}, {"accept_within": 5}])
-@pytest.mark.parametrize("place_within", [1.5, 4, 60])
+@pytest.mark.parametrize("place_within", [0.75, 4, 60])
 def test_a_surge_is_placed_whole_at_the_game_servers_pace(stage, queue, place_within):
     one, matches = stage(queue, {"place_within": place_within}, width=4, seconds=1), 80
     crowd(one.client, matches * 2 * queue.get("team_size", 1))
@@ -104,6 +104,15 @@ def test_a_surge_is_placed_whole_at_the_game_servers_pace(stage, queue, place_wi
     assert one.client.status().queues[0].human_matches == matches
     assert {attempt.action for _, attempt in one.calls} == {"start"}
     assert max(one.asked.values(), default=0) <= 3
+
+
+def test_place_within_still_ends_a_call_that_hangs_when_the_workers_keep_up(stage, clock):
+    client = stage(delivery={"place_within": 2}).client
+    crowd(client, 2)
+    internal = client.internal
+    (attempt,) = internal.begin_attempts(internal.lease_placements(8, 5, Pace("w", 8, 1, 0.1, 1, 1)))
+    clock.advance(2)
+    assert client.get_match(attempt.match.id).reason == "place_within"
 
 
 def test_while_the_workers_are_behind_newcomers_wait_as_tickets_and_are_told_why(stage):

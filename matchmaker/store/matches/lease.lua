@@ -27,7 +27,7 @@ local aborts = due('-inf', int(now_ms - o.abort_offset_ms), min(o.aborts_most, o
 local starts = due(viable_from, now_text, o.most - min(#aborts, o.aborts_first))
 lease(starts, 0)
 lease(aborts, o.abort_offset_ms)
--- Too old to be started in time. They are failed without a call, when there is nothing better to do.
+-- A backlog of matches that have lapsed, or are about to, must not keep the calls idle.
 lease(due('0', '(' .. viable_from, o.most - #ids), 0)
 
 local function keep_workers_gate()

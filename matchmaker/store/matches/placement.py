@@ -21,10 +21,10 @@ from matchmaker.store.matches.snapshots import ABORT_OFFSET_MS
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs
 
-# A start needs its usual time, a margin for a slower call, and the round trips around it.
-_CALL_MARGIN, _OVERHEAD_SECONDS = 1.25, 0.25
-# However slow calls have been, a match this new is tried, or a server that sped up would go unnoticed.
-_ALWAYS_VIABLE_SHARE = 0.1
+# A start needs its usual time, and a margin for a slower call.
+_CALL_MARGIN = 1.5
+# A match past this share of `place_within` may lapse before its call begins, so newer ones go first.
+_VIABLE_SHARE = 0.8
 _LONGEST_QUEUE_SECONDS = 10
 _LATE_SECONDS = 0.5
 _SOONEST_AGAIN_SECONDS, _LATEST_AGAIN_SECONDS = 0.025, 1
@@ -56,8 +56,7 @@ class Answer:
 def lease_placements(realm: Realm, limit: int, seconds: float, pace: Pace | None = None) -> Op[list[str]]:
     """The ids of matches that are due. Other dispatchers skip them until `seconds` have passed."""
     within = (realm.settings.config.delivery or DeliveryConfig()).place_within
-    needed = _CALL_MARGIN * pace.call_seconds + _OVERHEAD_SECONDS if pace else 0
-    viable = max(within - needed, within * _ALWAYS_VIABLE_SHARE)
+    viable = max(within * _VIABLE_SHARE, within - _LATE_SECONDS)
     options: dict[str, Any] = {
         "most": limit,
         "lease_ms": ms(seconds),
@@ -77,7 +76,9 @@ def lease_placements(realm: Realm, limit: int, seconds: float, pace: Pace | None
             "again_ms": ms(min(max(queued / 4, _SOONEST_AGAIN_SECONDS), _LATEST_AGAIN_SECONDS)),
         }
     now_ms, (ids, gates) = yield from realm.run("lease", to_json(options))
-    realm.outlook = Outlook(closed_gates(pairs(gates), now_ms), ms(within - viable))
+    realm.outlook = Outlook(
+        closed_gates(pairs(gates), now_ms), ms(_CALL_MARGIN * pace.call_seconds) if pace else 0
+    )
     return list(ids)
 
 
