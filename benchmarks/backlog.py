@@ -8,7 +8,7 @@ LOAD = "arrivals.rounds"
 
 
 def run(url: str) -> list[Figure]:
-    then, now = both(url, LOAD, MEDIUM, 3, rounds=5)
+    then, now = both(url, LOAD, MEDIUM, 2, rounds=3)
     with (
         started(TODAY, LOAD, url, SMALL, 10, "small") as few,
         started(TODAY, LOAD, url, LARGE, 10, "large") as many,

@@ -12,6 +12,8 @@ from matchmaker import Client
 
 QUEUE = {"team_size": 5, "roles": {"tank": 1, "healer": 1, "damage": 3}, "window": 100, "ticket_ttl": None}
 _SCARCE = ("tank", "healer", "tank", "healer")
+# The damage players that a match takes, who are replaced so that the backlog keeps its size.
+_SEATS_LEFT = 6
 _numbers = itertools.count()
 _rng = random.Random(1)
 
@@ -42,7 +44,7 @@ def rounds(url: str, waiting: int, matches: int, realm: str = "default") -> Iter
             before, to_match = redis_totals(connection), 0.0
             for _ in range(matches):
                 rating = _rng.gauss(1500, 100)
-                platform.submit_many([_ticket("damage", _rng.gauss(1500, 350)) for _ in range(6)])
+                platform.submit_many([_ticket("damage", rating) for _ in range(_SEATS_LEFT)])
                 for role in _SCARCE:
                     start = time.perf_counter()
                     last = platform.submit(_ticket(role, rating))
