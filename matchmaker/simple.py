@@ -74,7 +74,7 @@ class MatchMaker:
         self._lock = threading.Lock()
 
     def add_player(self, player_id: str, rating: int) -> Match | None:
-        """The match that he completes, or None if he waits."""
+        """The match that they complete, or None if they wait."""
         if rating is None:
             raise Invalid("rating: must be an integer, not None")
         with self._lock:
@@ -95,7 +95,7 @@ class MatchMaker:
         return match
 
     def remove_player(self, player_id: str) -> bool:
-        """Whether he was waiting."""
+        """Whether they were waiting."""
         ticket = self._client.get_player(player_id).ticket
         return ticket is not None and self._client.cancel(ticket.id).status == "cancelled"
 

@@ -36,13 +36,13 @@ async def ladder_state(client: AppClient, name: PathId) -> LadderState:
 
 @router.post("/join", dependencies=_MOVES_PLAYERS)
 async def ladder_join(client: AppClient, name: PathId, body: LadderPlayer) -> LadderPlace:
-    """Get in line for the next round that has room. A player who is on the ladder keeps his place."""
+    """Get in line for the next round that has room. A player who is on the ladder keeps their place."""
     return await client.ladder(name).join(body.player_id)
 
 
 @router.post("/heartbeat", dependencies=_MOVES_PLAYERS)
 async def ladder_heartbeat(client: AppClient, name: PathId, body: LadderPlayer) -> LadderPlace:
-    """Keep a player for another `heartbeat_ttl`, and say where he is."""
+    """Keep a player for another `heartbeat_ttl`, and say where they are."""
     return await client.ladder(name).heartbeat(body.player_id)
 
 

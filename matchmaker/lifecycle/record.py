@@ -20,7 +20,7 @@ class Ledger(BaseModel):
     abort_at: int | None = None
     aborts: int = 0
     aborts_refused: int = 0
-    # By player, the one-time part of his reconnect token.
+    # By player, the one-time part of their reconnect token.
     nonces: dict[str, str] = Field(default_factory=dict)
     departures: dict[str, int] = Field(default_factory=dict)
 

@@ -36,7 +36,7 @@ class LadderState(BaseModel):
 
 
 class LadderPlace(BaseModel):
-    """His arena's `rank` or his `position` in the line, both from 1; neither once he has left."""
+    """Their arena's `rank` or their `position` in the line, both from 1; neither once they have left."""
 
     ladder: str
     player_id: str

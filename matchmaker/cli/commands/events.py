@@ -94,7 +94,7 @@ def _export_tickets(client: Client) -> None:
 
 
 def _replayable(record: TicketRecord, keep_rating: bool) -> str:
-    """A replay has no board, so a player who used his stored rating gets the one that the ticket had."""
+    """A replay has no board, so a player who used their stored rating gets the one that the ticket had."""
     players = [
         player.model_copy(update={"rating": record.rating})
         if keep_rating and player.rating is None and player.mu is None

@@ -89,7 +89,7 @@ def cancel(context: Context, ticket_id: str, by: str, reason: str) -> None:
 
 @click.command()
 @click.argument("ticket_id", metavar="[TICKET]", required=False)
-@click.option("--player", metavar="ID", help="This player's active ticket, or else his latest.")
+@click.option("--player", metavar="ID", help="This player's active ticket, or else their latest.")
 @pass_context
 def explain(context: Context, ticket_id: str | None, player: str | None) -> None:
     """Say why a ticket waits, or how its wait ended.
@@ -125,7 +125,9 @@ def explain(context: Context, ticket_id: str | None, player: str | None) -> None
 def _latest_ticket(context: Context, player_id: str) -> str:
     player = context.client.get_player(player_id)
     if not player.recent:
-        where = f"; he is on ladder {player.ladder!r}" if player.ladder else ", or retention has removed it"
+        where = (
+            f"; they are on ladder {player.ladder!r}" if player.ladder else ", or retention has removed it"
+        )
         raise NotFound(f"player {shorten(player_id)} has no ticket{where}")
     return (player.ticket or player.recent[0]).id
 

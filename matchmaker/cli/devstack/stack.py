@@ -88,7 +88,7 @@ class Stack:
         """Run `matchmaker ARGUMENTS` on this Redis. Unless `quiet`, it writes to our standard error."""
         environment = dict(os.environ, MATCHMAKER_REDIS_URL=self.url, MATCHMAKER_REALM=self._realm)
         environment[HISTORY_VARIABLE] = self.history
-        # Settings of the user's real workers must not lead these to his servers.
+        # Settings of the user's real workers must not lead these to their servers.
         for name in ("GAME_SERVER", "RQ_URL", "ALIVE_FILE"):
             environment.pop(f"MATCHMAKER_{name}", None)
         command = [sys.executable, "-P", "-m", "matchmaker", *arguments]

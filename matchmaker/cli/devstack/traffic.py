@@ -11,7 +11,7 @@ _MEAN_RATING = 1500
 _RATING_DEVIATION = 350
 _REGIONS = ("test-east", "test-west")
 _USUAL_RTT_LIMIT = 80
-# As shares of the queue's first max_rtt, so that a player always reaches his own region.
+# As shares of the queue's first max_rtt, so that a player always reaches their own region.
 _NEAR = (0.2, 0.8)
 _FAR = (0.8, 2.0)
 

@@ -1,4 +1,4 @@
--- Takes a player off a ladder, from its line or from his duel.
+-- Takes a player off a ladder, from its line or from their duel.
 --
 -- Options  player, call (a token)
 -- Answer   {done, round} | {absent} | {again}

@@ -17,7 +17,7 @@ if ARGV[4] == '' then return finish({'draw', round}) end
 
 local venues, ranks, unseated = cjson.decode(ARGV[4]), ranks_in_use(), {}
 
--- W1, W2, L1, W3, L2, ..., Ln. Whoever is alone in his arena is its winner, and CT wins by default.
+-- W1, W2, L1, W3, L2, ..., Ln. Whoever is alone in their arena is its winner, and CT wins by default.
 local function survivors()
   local records, order, n, falling = fetch(L.duels, ranks), {}, 0, nil
   for i = 1, #records do

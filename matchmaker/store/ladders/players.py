@@ -10,19 +10,19 @@ from matchmaker.store.tickets.answers import already_queued
 
 def not_on_ladder(name: str, player_id: str) -> NotFound:
     return NotFound(
-        f"player {shorten(player_id)} is not on ladder {name!r}; he never joined, has left or fell silent"
+        f"player {shorten(player_id)} is not on ladder {name!r}; they never joined, have left or fell silent"
     )
 
 
 @on_ladder
 def join(ladder: Calls, player_id: str) -> Op[LadderPlace]:
-    """Get in line for the next round that has room. A player who is on the ladder keeps his place."""
+    """Get in line for the next round that has room. A player who is on the ladder keeps their place."""
     return (yield from _place(ladder, player_id, ladder.rules.max_waiting))
 
 
 @on_ladder
 def heartbeat(ladder: Calls, player_id: str) -> Op[LadderPlace]:
-    """Keep a player for another `heartbeat_ttl`, and say where he is. It cannot bring one back."""
+    """Keep a player for another `heartbeat_ttl`, and say where they are. It cannot bring one back."""
     return (yield from _place(ladder, player_id, None))
 
 

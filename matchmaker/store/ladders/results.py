@@ -61,11 +61,11 @@ def _refusal(name: str, round: int, winner_id: str, answer: list[str]) -> Matchm
             state = "is over" if round < int(current) else "has not started"
             return Conflict(f"{where} {state}; only the current round, {current}, takes results")
         case ["waiting"]:
-            return Conflict(f"{player} is in no duel in {where}; he is waiting in line")
+            return Conflict(f"{player} is in no duel in {where}, but waiting in line")
         case ["bye"]:
-            return Conflict(f"{player} is in no duel in {where}; he has a bye, which needs no report")
+            return Conflict(f"{player} is in no duel in {where}, and has a bye, which needs no report")
         case ["left", *_]:
-            return Conflict(f"{player} left his duel in {where}, so he cannot win it")
+            return Conflict(f"{player} left their duel in {where}, so they cannot win it")
         case ["decided", _, record]:
             winner = shorten(StoredDuel.parse(record).winner)
             return Conflict(f"{player} lost to {winner} in {where}, and the first report stands")

@@ -158,12 +158,12 @@ def begin_play(realm: Realm, match_id: str) -> Op[Match]:
 
 
 def leave(realm: Realm, match_id: str, player_id: str) -> Op[Match]:
-    """A player quits for good. His seat opens to backfill, and the queue's `quit_penalty` starts."""
+    """A player quits for good. Their seat opens to backfill, and the queue's `quit_penalty` starts."""
     return (yield from _step(realm, match_id, "parent", playing.leave, checked(ID, player_id, "player_id")))
 
 
 def disconnect(realm: Realm, match_id: str, player_id: str) -> Op[str]:
-    """Start the player's grace period, and return the token with which he can reconnect once."""
+    """Start the player's grace period, and return the token with which they can reconnect once."""
     checked(ID, player_id, "player_id")
 
     def run(scene: Scene, record: MatchRecord) -> tokens.Claim:

@@ -77,7 +77,7 @@ def _pool(library: ModuleType, address: Address, options: dict[str, Any]) -> Any
     else:
         kind = library.SSLConnection if address.tls else library.Connection
         where = {"host": address.hosts[0][0], "port": address.hosts[0][1]}
-    # redis-py's own pool raises when it runs out; a blocking one makes the caller wait his turn.
+    # redis-py's own pool raises when it runs out; a blocking one makes the caller wait their turn.
     pool = library.BlockingConnectionPool(
         connection_class=leaving_replicas(kind), **{"timeout": _TIMEOUT_SECONDS, **where, **options}
     )

@@ -1,4 +1,4 @@
-"""Pools that follow the primary of a Sentinel group, and make a caller wait his turn for a connection.
+"""Pools that follow the primary of a Sentinel group, and make a caller wait their turn for a connection.
 
 After a planned failover the old primary goes on taking writes for ten seconds, and loses them all.
 redis-py asks the Sentinels only for a new connection; these pools ask again while they are in use.

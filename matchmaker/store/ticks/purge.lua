@@ -23,7 +23,7 @@ local function purge_ticket(t)
   for _, id in ipairs(players_of(t)) do
     local p = player(id)
     if p and p.latest == t.id then
-      -- His match may outlive the ticket.
+      -- Their match may outlive the ticket.
       if t.status == 'matched' and is_kept(t.match) then remember_match(p, t.match) end
       p.latest, p.earlier = '', ''
       if p.match ~= '' and not is_kept(p.match) then p.match = '' end

@@ -40,7 +40,7 @@ local function ranks_in_use()
   return ranks
 end
 
--- The duel in which the player began this round, and his side unless he has left.
+-- The duel in which the player began this round, and their side unless they have left.
 local function duel_of(id)
   local rank = get(L.seats, id)
   if not rank then return nil end
