@@ -191,5 +191,5 @@ def _outlook(
     in_force = [key for key, value in diagnosis.limits.items() if value is not None and key != "min_players"]
     in_force = [key for key in in_force if key in SCHEDULES and key not in rules.named_rules.all]
     waits = Waits.of([ticket], now_ms)
-    in_force += [each.name for each in rules.named_rules.hard if each.clock(waits)]
+    in_force += dict.fromkeys(each.name for each in rules.named_rules.hard if each.clock(waits))
     return f"{state} No group of them meets every rule at once ({', '.join([*in_force, 'teams'])})."

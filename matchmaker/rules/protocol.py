@@ -82,6 +82,10 @@ class Rule(Input):
         """0 if the rule holds, else how far it is from holding. It steers swaps between large teams."""
         return 0 if self.holds(lineup, clock) else 1
 
+    def implied(self) -> Sequence["Rule"]:
+        """Rules of narrower shapes that hold whenever this one does. They only let the search skip more."""
+        return ()
+
     def reason(self, name: str) -> str:
         """Completes "3 are …" in `explain`, of the tickets that the rule keeps from the one explained."""
         return f"kept apart from it by {name}"

@@ -53,6 +53,12 @@ class Applied:
         )
         self.size: int = 1 + sum(part.size for part in parts.values())
 
+    def implied(self) -> list["Applied"]:
+        """What the rule implies, under its name, within its scope and for as long."""
+        alike = {key: getattr(self.rule, key) for key in ("scope", "team", "until")}
+        rules = [rule.model_copy(update=alike) for rule in self.rule.implied()]
+        return [Applied(self.name, rule, self.widen_by, {}) for rule in rules]
+
     def clock(self, waits: Waits) -> Clock | None:
         """None once the rule is lifted."""
         waited_ms = getattr(waits, self.widen_by)
@@ -115,6 +121,7 @@ class RuleSet:
                 raise ValueError(f"rules.{name}.weight: it binds only through another rule; weigh that one")
         binding = [self.all[name] for name in rules if name not in inner]
         self.hard = [each for each in binding if each.rule.weight is None]
+        self.hard += [implied for each in self.hard for implied in each.implied()]
         self.preferred = [each for each in binding if each.rule.weight is not None]
         # Those that charge by the unit.
         self.graded = [each for each in self.preferred if each.weight and each.rule.overrides(Rule, "cost")]

@@ -176,3 +176,11 @@ def test_a_ticket_lives_to_see_the_last_expansion(redis):
     game = Game(redis, rule_set(FAIR, expansions=[expansion("rules[R0].maxDistance", {900: 99})]))
     game.play(solo("a", skill=0), solo("b", skill=99))
     assert len(game.play(after=900)) == 1
+
+
+def test_one_match_is_found_among_hundreds_of_tickets_that_have_none(redis):
+    near = distance(everyone("skill"), f"avg({everyone('skill')})", maxDistance=5)
+    game = Game(redis, rule_set(near, teams=[("side", 3, 3, 2)]))
+    apart = [solo(f"far{n}", skill=4 * n) for n in range(300)]
+    close = [solo(f"near{n}", skill=5_000 + n) for n in range(6)]
+    assert who(game.play(*apart, *close)) == [[each.id for each in close]]

@@ -82,7 +82,7 @@ def random_rule(rng):
         steps = ["common", "join"] if kind == "intersect" else ["min", "max", "mean", "sum", "count"]
         return {
             "attribute": "l" if kind == "intersect" else "x",
-            "teams": rng.choice([[], ["red"], ["blue"]]),
+            "teams": rng.choice([[], [], ["red"], ["blue"]]),
             "per_team": rng.random() < 0.5,
             "take": rng.sample(steps, rng.randint(0, 1)),
         }
@@ -94,14 +94,16 @@ def random_rule(rng):
     return rule_class(kind).model_validate({"kind": kind, "measure": measure(), **rest})
 
 
+def random_teams(rng):
+    players = [{"x": rng.randint(0, 3), "l": rng.sample("pqr", 2)} for _ in range(4)]
+    return [[ticket("t", player) for player in team] for team in (players[:2], players[2:])]
+
+
 def test_an_unfinished_lineup_is_given_up_only_if_it_cannot_be_finished():
     rng, given_up = random.Random(0), 0
     for _ in range(3_000):
         rule = random_rule(rng)
-        teams = [
-            [ticket("t", {"x": rng.randint(0, 3), "l": rng.sample("pqr", 2)}) for _ in range(2)]
-            for _ in range(2)
-        ]
+        teams = random_teams(rng)
         free = [rng.randint(0, 2) for _ in teams]
         if not rule.may_hold(
             Lineup([team[seats:] for team, seats in zip(teams, free)], ["red", "blue"]), free, NOW
@@ -109,6 +111,21 @@ def test_an_unfinished_lineup_is_given_up_only_if_it_cannot_be_finished():
             given_up += 1
             assert not rule.holds(Lineup(teams, ["red", "blue"]), NOW), rule
     assert given_up > 100
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"kind": "distance", "measure": "x", "to": {"attribute": "x", "take": "mean"}, "max": 1},
+        {"kind": "intersect", "measure": "l", "among": {"attribute": "l", "take": "common"}, "min": 1},
+    ],
+)
+def test_what_a_rule_implies_holds_whenever_it_does(settings):
+    rng, rule = random.Random(0), rule_class(settings["kind"]).model_validate(settings)
+    (implied,) = rule.implied()
+    lineups = [Lineup(random_teams(rng), ["red", "blue"]) for _ in range(300)]
+    verdicts = {(rule.holds(lineup, NOW), implied.holds(lineup, NOW)) for lineup in lineups}
+    assert verdicts - {(False, True)} == {(True, True), (False, False)}
 
 
 def test_the_manuals_example_is_stored_matches_and_explains(redis, clock):

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from itertools import product
 
 from matchmaker.rules.attributes import NUMBER, AttributeType
+from matchmaker.rules.kinds.spread import Spread
 from matchmaker.rules.measures import Measure
 from matchmaker.rules.measuring import BoundedRule, MeasureOrNumber, spans_of, values_of
-from matchmaker.rules.protocol import Clock, Lineup
+from matchmaker.rules.protocol import TOLERANCE, Clock, Lineup, Rule
+from matchmaker.rules.schedule import Schedule
 
 
 class Distance(BoundedRule):
@@ -32,3 +34,12 @@ class Distance(BoundedRule):
             self.within_reach(max(a_low - b_high, b_low - a_high), max(a_high - b_low, b_high - a_low), clock)
             for (a_low, a_high), (b_low, b_high) in pairs
         )
+
+    def implied(self) -> Sequence[Rule]:
+        """Players who are all near one value are near each other."""
+        own, to = self.measure, self.to
+        one_value = isinstance(to, Measure) and to.single
+        if not (self.max and own.attribute and one_value) or own.take or own.teams:
+            return ()
+        twice = Schedule(self.max.steps_ms, tuple(2 * (value + TOLERANCE) for value in self.max.values))
+        return [Spread(kind="spread", attribute=own.attribute, party=own.party, max=twice)]

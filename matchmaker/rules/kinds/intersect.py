@@ -8,9 +8,11 @@ from pydantic import Discriminator, Field, Tag
 
 from matchmaker.models.fields import MAX_LIST_LENGTH
 from matchmaker.rules.attributes import LIST, TEXT, AttributeType
+from matchmaker.rules.kinds.share import Share
 from matchmaker.rules.measures import Measure, items
 from matchmaker.rules.measuring import BoundedRule
-from matchmaker.rules.protocol import Clock, Lineup
+from matchmaker.rules.protocol import Clock, Lineup, Rule
+from matchmaker.rules.schedule import CountAtLeast, CountAtMost
 
 
 class Intersect(BoundedRule):
@@ -19,6 +21,8 @@ class Intersect(BoundedRule):
         | Annotated[list[str], Field(max_length=MAX_LIST_LENGTH), Tag("list")],
         Discriminator(lambda given: "list" if isinstance(given, list) else "measure"),
     ]
+    min: CountAtLeast | None = None
+    max: CountAtMost | None = None
 
     def operand_type(self) -> AttributeType:
         return TEXT | LIST
@@ -36,6 +40,15 @@ class Intersect(BoundedRule):
             self.within_reach(0 if may_fall else count, math.inf if may_rise else count, clock)
             for count in self._counts(lineup)
         )
+
+    def implied(self) -> Sequence[Rule]:
+        """To be among the items that all have, there must be some."""
+        among = self.among
+        if not (self.min and isinstance(among, Measure) and among.attribute and among.take == ["common"]):
+            return ()
+        if self.depends_on_split or self.measure.take:
+            return ()
+        return [Share(kind="share", attribute=among.attribute, party=among.party, min=self.min)]
 
     def examples(self) -> Mapping[str, Sequence[Any]]:
         attribute = self.measure.attribute

@@ -12,9 +12,9 @@ from pydantic import model_validator
 
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.parties import pooled
-from matchmaker.rules.protocol import TOLERANCE, Clock
+from matchmaker.rules.protocol import TOLERANCE, Clock, Rule
 from matchmaker.rules.schedule import AtMost
-from matchmaker.rules.shapes import SharedRule
+from matchmaker.rules.shapes import PairRule, SharedRule
 
 
 class Latency(SharedRule):
@@ -28,7 +28,7 @@ class Latency(SharedRule):
 
     def values(self, ticket: Candidate, clock: Clock) -> frozenset[Hashable]:
         limit = self.max.at(clock.waited_ms) + TOLERANCE if self.max else math.inf
-        return frozenset([region for region in ticket.rtt or () if self._ping(ticket, region) <= limit])
+        return frozenset([region for region in ticket.rtt or () if self.ping(ticket, region) <= limit])
 
     def shared(self, tickets: Sequence[Candidate], clock: Clock) -> frozenset[Hashable] | None:
         regions = super().shared(tickets, clock)
@@ -40,12 +40,16 @@ class Latency(SharedRule):
     def reason(self, name: str) -> str:
         return f"without a region in common with it under {name}, which needs every player's rtt"
 
-    def _ping(self, ticket: Candidate, region: Any) -> float:
-        pings = [(member.rtt or {})[region] for member in ticket.members]
-        return float(pooled(pings, self.party)[0])
+    def implied(self) -> Sequence[Rule]:
+        return [_NearInPing(kind=self.kind, latency=self, max=self.max_distance)] if self.max_distance else ()
+
+    def ping(self, ticket: Candidate, region: Any) -> float:
+        if len(ticket.members) == 1:
+            return (ticket.rtt or {})[region]
+        return float(pooled([(member.rtt or {})[region] for member in ticket.members], self.party)[0])
 
     def _distance(self, tickets: Sequence[Candidate], region: Hashable) -> float:
-        pings = [ping for ticket in tickets for ping in [self._ping(ticket, region)] * len(ticket.members)]
+        pings = [ping for ticket in tickets for ping in [self.ping(ticket, region)] * len(ticket.members)]
         reference = min(pings) if self.distance_from == "min" else fmean(pings)
         return max(max(pings) - reference, reference - min(pings))
 
@@ -54,3 +58,19 @@ class Latency(SharedRule):
         if self.max is None and self.max_distance is None:
             raise ValueError("give max, max_distance or both")
         return self
+
+
+class _NearInPing(PairRule):
+    """What `max_distance` asks of any two tickets."""
+
+    latency: Latency
+    max: AtMost
+
+    def allows(self, a: Candidate, b: Candidate, clock: Clock) -> bool:
+        ping, sides = self.latency.ping, 1 if self.latency.distance_from == "min" else 2
+        limit = sides * (self.max.at(clock.waited_ms) + TOLERANCE)
+        regions = (a.rtt or {}).keys() & (b.rtt or {}).keys()
+        return any(abs(ping(a, region) - ping(b, region)) <= limit for region in regions)
+
+    def reason(self, name: str) -> str:
+        return f"too far away in ping for {name}"
