@@ -1,13 +1,14 @@
 """How times, counts, waits and teams read in a terminal."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
 import click
 
 from matchmaker.cli.output import plain
 from matchmaker.models.matches import Match, Seat
+from matchmaker.models.realm import Status
 from matchmaker.models.servers import Shortage
 from matchmaker.models.tickets import TicketState
 
@@ -53,6 +54,20 @@ def line_up(match: Match) -> str:
 
 def with_reason(status: str, reason: str | None) -> str:
     return f"{status} ({reason})" if reason else status
+
+
+def outcome(ranks: Sequence[int], team: int) -> str:
+    rank = ranks[team]
+    word = "lost" if rank > min(ranks) else "drawn" if ranks.count(rank) > 1 else "won"
+    if len(ranks) == 2:
+        return word
+    place = f"place {1 + sum(other < rank for other in ranks)} of {len(ranks)}"
+    return "finished" if len(ranks) == 1 else f"{word}, {place}"
+
+
+def live_matches(status: Status) -> str:
+    aborts = f"; {status.aborting:,} ended, and their servers are yet to be told" if status.aborting else ""
+    return f"{status.live_matches:,} live, {status.placing - status.aborting:,} waiting for a server{aborts}"
 
 
 def held_back(shortage: Shortage, now: float) -> str:

@@ -3,7 +3,9 @@
 from typing import Any
 
 from matchmaker.client.binding import Asynchronous, Blocking, operation
+from matchmaker.store.audit import trail
 from matchmaker.store.configuration import applying
+from matchmaker.store.console import holds, players, searching
 from matchmaker.store.events import reading
 from matchmaker.store.matches import placement
 from matchmaker.store.monitoring import checking, distributions, rule_counts, status, trends, vitals
@@ -11,7 +13,7 @@ from matchmaker.store.ratings import boards
 from matchmaker.store.realm import Realm, Settings
 from matchmaker.store.redis.async_driver import AsyncDriver
 from matchmaker.store.redis.driver import Driver
-from matchmaker.store.tickets import player_tokens
+from matchmaker.store.tickets import player_tokens, waiting
 
 
 class _Operations:
@@ -27,6 +29,13 @@ class _Operations:
     sample = operation(trends.sample)
     trends = operation(trends.trends)
     distributions = operation(distributions.distributions)
+
+    search = operation(searching.search)
+    standing = operation(players.standing)
+    past = operation(players.past)
+    holds = operation(holds.holds)
+    ticket_records = operation(waiting.ticket_records)
+    latest_entries = operation(trail.latest_entries)
 
     read_token = operation(player_tokens.read_token)
     token_in_force = operation(player_tokens.token_in_force)

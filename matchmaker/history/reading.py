@@ -23,6 +23,12 @@ class Reader:
         query = select(matches.c.document).where(matches.c.realm == self._realm, matches.c.id.in_(match_ids))
         return {match.id: match for match in self._matches(query.order_by(matches.c.created_at))}
 
+    def ids_from(self, prefix: str, limit: int) -> list[str]:
+        """Match ids that begin so. They sort right after the prefix, and LIKE could not use the index."""
+        query = select(matches.c.id).where(matches.c.realm == self._realm, matches.c.id >= prefix)
+        following = self._rows(query.order_by(matches.c.id).limit(limit))
+        return [match_id for (match_id,) in following if match_id.startswith(prefix)]
+
     def page(self, player_id: str, limit: int, before: str | None, status: str | None) -> list[Match]:
         # The players of a backfill that lasted to its parent's end have seats in the parent too.
         repeats = matches.c.backfill_of.is_not(None) & (matches.c.reason == "parent_ended")

@@ -1,23 +1,29 @@
-"""The dashboard: its files, which are open to all, and the overview that it polls, which needs a key."""
+"""The dashboard: its files, which are open to all, and what its pages read, which needs a key.
+
+These routes ship with the page, so they are no part of the versioned API. The page acts through `/v1`.
+"""
 
 from importlib.resources import files
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel
 
 from matchmaker.errors import NotFound, shorten
 from matchmaker.http.routing import AppClient, PathId, Role, require
-from matchmaker.models.realm import Status
+from matchmaker.models.console import Findings, Holds, Past, Standing
+from matchmaker.models.fields import MAX_TEXT_LENGTH, Id
+from matchmaker.models.realm import AuditEntry, Status
+from matchmaker.models.tickets import TicketRecord
 from matchmaker.models.trends import Distribution, Trend
+from matchmaker.models.versions import ConfigVersion
+from matchmaker.store.tickets.waiting import no_ticket
 
 # Not from `mimetypes`: it follows the host's registry, which may call a script plain text.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_FILES = {
-    file.name: file
-    for file in (files("matchmaker.http") / "static").iterdir()
-    if PurePath(file.name).suffix in _TYPES
-}
+_STATIC = Path(str(files("matchmaker.http") / "static"))
+_FILES = {file.relative_to(_STATIC).as_posix(): file for file in _STATIC.rglob("*") if file.suffix in _TYPES}
 _HEADERS = {
     # Trusted Types make the browser refuse to parse any string as markup, so names can only be text.
     "Content-Security-Policy": (
@@ -28,18 +34,22 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
+_READER = [require(Role.READ_ONLY)]
 
 router = APIRouter(include_in_schema=False)
 
 
 class Overview(BaseModel):
-    """Ships with the page that reads it, so it is not a part of the versioned API."""
+    """`unrated` queues use no ratings, `versions` were applied in the range, and `roles` are the key's."""
 
     status: Status
     trends: dict[str, Trend]
     distributions: dict[str, Distribution]
     boards: list[str]
     ladders: list[str]
+    unrated: list[str]
+    versions: list[ConfigVersion]
+    roles: list[Role]
 
 
 @router.get("/")
@@ -47,20 +57,55 @@ def dashboard() -> Response:
     return static_file("index.html")
 
 
-@router.get("/static/{name}")
+@router.get("/static/{name:path}")
 def static_file(name: PathId) -> Response:
     if name not in _FILES:
         raise NotFound(f"the dashboard has no file {shorten(name)}")
     return Response(_FILES[name].read_bytes(), headers=_HEADERS, media_type=_TYPES[PurePath(name).suffix])
 
 
-@router.get("/dashboard/overview", dependencies=[require(Role.READ_ONLY)])
-async def overview(client: AppClient, seconds: int = 300) -> Overview:
-    config = await client.get_config()
+@router.get("/dashboard/overview", dependencies=_READER)
+async def overview(request: Request, client: AppClient, seconds: int = 300) -> Overview:
+    config, status = await client.get_config(), await client.status()
     return Overview(
-        status=await client.status(),
+        status=status,
         trends=await client.internal.trends(seconds),
         distributions=await client.internal.distributions(),
         boards=list(config.ratings),
         ladders=list(config.ladders),
+        unrated=[name for name, queue in config.queues.items() if queue.rating_from is False],
+        versions=[one for one in await client.config_history() if (one.at or 0) >= status.at - seconds],
+        roles=sorted(request.auth),
     )
+
+
+@router.get("/dashboard/search", dependencies=_READER)
+async def search(client: AppClient, text: Annotated[str, Query(max_length=MAX_TEXT_LENGTH)]) -> Findings:
+    return await client.internal.search(text)
+
+
+@router.get("/dashboard/ticket", dependencies=_READER)
+async def ticket_page(client: AppClient, id: Id) -> TicketRecord:
+    for record in await client.internal.ticket_records([id]):
+        return record
+    raise no_ticket(id)
+
+
+@router.get("/dashboard/player", dependencies=_READER)
+async def player_page(client: AppClient, id: Id) -> Standing:
+    return await client.internal.standing(id)
+
+
+@router.get("/dashboard/past", dependencies=_READER)
+async def player_past(client: AppClient, id: Id) -> Past:
+    return await client.internal.past(id)
+
+
+@router.get("/dashboard/holds", dependencies=_READER)
+async def queue_holds(client: AppClient, queue: Id) -> Holds:
+    return await client.internal.holds(queue)
+
+
+@router.get("/dashboard/audit", dependencies=[require(Role.MODERATOR)])
+async def audit_page(client: AppClient, before: str | None = None) -> list[AuditEntry]:
+    return await client.internal.latest_entries(before)

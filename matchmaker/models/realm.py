@@ -92,6 +92,7 @@ class Status(BaseModel):
     last_tick_age: float | None
     live_matches: int
     placing: int
+    aborting: int = Field(0, description="Those of `placing` that have ended, and only await an abort call.")
     events: int
     events_dropped: int
     commits: int

@@ -4,7 +4,11 @@ from pydantic import BaseModel
 
 
 class Period(BaseModel):
-    """One queue from `start` to `end`. Waits are estimates from buckets, and leave out matches with bots."""
+    """One queue from `start` to `end`. Waits are estimates from buckets, and leave out matches with bots.
+
+    So do the means: `spread` between a match's tickets, and of team matches `player_spread` and `imbalance`,
+    as in `Quality`. Samples of the first release have none of the fields that have a default.
+    """
 
     start: float
     end: float
@@ -13,6 +17,11 @@ class Period(BaseModel):
     bot_per_minute: float
     wait_p50: float | None
     wait_p95: float | None
+    cancelled_per_minute: float | None = None
+    expired_per_minute: float | None = None
+    spread: float | None = None
+    player_spread: float | None = None
+    imbalance: float | None = None
 
 
 class Trend(BaseModel):

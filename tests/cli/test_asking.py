@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from tests.builders import match_of, solo
+
 SHORTER = '[ratings.ranked]\n[queues.q]\nwindow = 10\nrating = "ranked"\n'
 
 
@@ -55,3 +57,23 @@ def test_made_up_players_enter_a_rated_realm_only_with_consent(client, typed, ru
 def test_of_unrated_realms_only_one_with_delivery_asks(client, typed, extra, code):
     client.apply({"queues": {"q": {}}, **extra})
     assert typed("n", "enqueue", "--random", "1")[0] == code
+
+
+@pytest.mark.parametrize(
+    ("line", "question", "action"),
+    [
+        ("ratings adjust ranked ann -25", "from 1500.0 to 1475.0?", "adjust_rating"),
+        ("ratings start-season ranked next", "Carry board ranked over into next?", "start_season"),
+        ("player pardon ann", "Forget the offences of ann", "pardon"),
+    ],
+)
+def test_a_moderators_command_asks_unless_told_yes(client, typed, line, question, action):
+    queues = {"q": {"rating": "ranked", "quit_penalty": 600}}
+    client.apply({"ratings": {"ranked": {}, "next": {}}, "queues": queues})
+    client.submit_many([solo("ann"), solo("bob")])
+    client.leave(match_of(client, "ann").id, "ann")
+    words = [*line.split(), "--by", "mia", "--reason", "appeal"]
+    code, shown = typed("n", *words)
+    assert (code, question in shown, client.audit_trail()) == (1, True, [])
+    assert typed("n", *words, "--yes")[0] == 0
+    assert [entry.action for entry in client.audit_trail()] == [action]

@@ -8,8 +8,8 @@ from matchmaker.cli.arguments import LIMIT, OFFSET, audit_options, the_one
 from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, table
-from matchmaker.cli.wording import compact, line_up, moment, seat_name, show_facts, with_reason
-from matchmaker.models.matches import Match, MatchStatus, RatingChange
+from matchmaker.cli.wording import compact, line_up, moment, outcome, seat_name, show_facts, with_reason
+from matchmaker.models.matches import Match, MatchStatus, RatingChange, TimelineEntry
 from matchmaker.models.realm import AuditEntry
 
 _LINE_UP_LENGTH = 100
@@ -108,7 +108,13 @@ def _changes(entry: AuditEntry) -> str:
 
 def _change(made: RatingChange) -> str:
     tier = "" if made.tier_before == made.tier_after else f", now {made.tier_after or 'in no tier'}"
-    return f"{made.after - made.before:+.1f}{tier}"
+    before, after = round(made.before, 1), round(made.after, 1)
+    return f"{before} -> {after} ({after - before:+.1f}){tier}"
+
+
+def _detail(entry: TimelineEntry) -> str | None:
+    times = {key: moment(at) for key, at in entry.detail.items() if key == "reconnect_by"}
+    return compact(entry.detail | times or None)
 
 
 def _kind(found: Match) -> str:
@@ -135,6 +141,7 @@ def _show(found: Match) -> None:
             ("Queue", found.queue),
             ("Status", with_reason(found.status, found.reason)),
             ("Kind", _kind(found)),
+            ("Ended", moment(found.ended_at)),
             ("Board", found.board),
             ("Backfill of", found.backfill_of),
             ("Region", found.region),
@@ -144,13 +151,13 @@ def _show(found: Match) -> None:
         ]
     )
     result = found.result
-    undone = " (reversed)" if result and result.invalidated else ""
+    undone = ", invalidated (reversed)" if result and result.invalidated else ""
     changes = {c.player_id: _change(c) + undone for c in result.changes} if result else {}
     seats = [
         (
             team.name,
-            f"{team.win_probability:.0%}",
-            result.ranks[number] if result else None,
+            f"{team.win_probability:.0%}" if len(found.teams) > 1 else None,
+            outcome(result.ranks, number) if result else None,
             seat_name(seat),
             f"{seat.rating} +{seat.bonus}" if seat.bonus else seat.rating,
             f"{seat.role} (off-role)" if seat.off_role else seat.role,
@@ -162,9 +169,9 @@ def _show(found: Match) -> None:
     ]
     timeline = [
         (moment(found.created_at), "made", None, None),
-        *[(moment(e.at), e.type, e.player_id, compact(e.detail or None)) for e in found.timeline],
+        *[(moment(e.at), e.type, e.player_id, _detail(e)) for e in found.timeline],
     ]
-    of_seats = ["Team", "Win chance", "Rank", "Player", "Rating", "Role", "State", "Change"]
+    of_seats = ["Team", "Win chance", "Result", "Player", "Matched at", "Role", "State", "Board rating"]
     for columns, rows in ((of_seats, seats), (["When", "What", "Player", "Detail"], timeline)):
         click.echo()
         console().print(table(columns, rows))

@@ -8,7 +8,7 @@ from matchmaker.cli.arguments import LIMIT
 from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
-from matchmaker.cli.wording import counted, moment, show_facts, with_reason
+from matchmaker.cli.wording import counted, moment, outcome, show_facts, with_reason
 from matchmaker.models.matches import Match, MatchStatus
 
 _player = click.argument("player_id", metavar="PLAYER")
@@ -65,11 +65,8 @@ def match_history(context: Context, /, player_id: str, **filters: Any) -> None:
 def _outcome(match: Match, player_id: str) -> tuple[str, str | None]:
     if match.result is None:
         return with_reason(match.status, match.reason), None
-    ranks = match.result.ranks
-    (rank,) = [r for r, team in zip(ranks, match.teams) if any(seat.id == player_id for seat in team.players)]
-    word = "lost" if rank > min(ranks) else "drew" if ranks.count(rank) > 1 else "won"
-    if len(ranks) != 2:
-        word = f"place {1 + sum(other < rank for other in ranks)} of {len(ranks)}"
+    (team,) = [n for n, team in enumerate(match.teams) if any(seat.id == player_id for seat in team.players)]
+    word = outcome(match.result.ranks, team)
     changes = (_move(c.before, c.after) for c in match.result.changes if c.player_id == player_id)
     return with_reason(word, "invalidated" if match.result.invalidated else match.reason), next(changes, None)
 
@@ -104,9 +101,12 @@ def ratings(context: Context, player_id: str, board: str, limit: int, before: st
 @_player
 @_by
 @_reason
+@yes_option
 @pass_context
-def pardon(context: Context, player_id: str, by: str, reason: str) -> None:
+def pardon(context: Context, player_id: str, by: str, reason: str, yes: bool) -> None:
     """Forget a player's offences, and lift their lock-out."""
+    if on_terminal() and not yes:
+        confirm(f"Forget the offences of {plain(player_id)}, and lift any lock-out and quit penalty?")
     pardoned = context.client.pardon(player_id, by, reason)
     if context.json:
         json_line({"pardoned": pardoned})

@@ -15,7 +15,7 @@ from matchmaker.models.realm import QueueState, QueueStatus
 def show_queues(queues: Sequence[QueueStatus]) -> None:
     if not queues:
         return click.echo("The realm has no queue; run `matchmaker apply FILE`.")
-    columns = ["Queue", "State", "Waiting", "Held", "Oldest wait", "Human matches", "Bot matches", "Expired"]
+    totals = ["Human matches", "Bot matches", "Expired", "Cancelled"]
     rows = [
         (
             one.name,
@@ -23,11 +23,14 @@ def show_queues(queues: Sequence[QueueStatus]) -> None:
             f"{one.waiting:,}",
             f"{one.held:,}",
             duration(one.oldest_wait),
-            *[f"{count:,}" for count in (one.human_matches, one.bot_matches, one.expired)],
+            *[f"{count:,}" for count in (one.human_matches, one.bot_matches, one.expired, one.cancelled)],
         )
         for one in queues
     ]
-    console().print(table(columns, rows))
+    console().print(table(["Queue", "State", "Waiting", "Held", "Oldest wait", *totals], rows))
+    click.echo(
+        "Matches, expiries and cancellations are totals. Held tickets have a match that is not yet ready."
+    )
 
 
 @click.group()

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import click
 
 from matchmaker.cli.arguments import LIMIT, OFFSET, TakesNegatives, audit_options, number
+from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.commands.backtest import backtest
 from matchmaker.cli.commands.rating_files import export, import_
 from matchmaker.cli.context import Context, pass_context
-from matchmaker.cli.output import console, json_line, table
+from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.wording import counted, moment
 from matchmaker.errors import NotFound, shorten
 from matchmaker.models.ratings import Rating
@@ -56,12 +57,15 @@ def top(
 @click.argument("player")
 @click.argument("delta")
 @audit_options(required=True)
+@yes_option
 @pass_context
-def adjust(context: Context, board: str, player: str, delta: str, by: str, reason: str) -> None:
+def adjust(context: Context, board: str, player: str, delta: str, by: str, reason: str, yes: bool) -> None:
     """Add DELTA points to a player's rating, and keep their games and XP."""
-    _show(
-        context, [context.client.adjust_rating(board, player, number("delta", delta), by=by, reason=reason)]
-    )
+    points = number("delta", delta)
+    if on_terminal() and not yes:
+        now = context.client.get_rating(board, player).rating
+        confirm(f"Move the rating of {plain(player)} on {plain(board)} from {now:.1f} to {now + points:.1f}?")
+    _show(context, [context.client.adjust_rating(board, player, points, by=by, reason=reason)])
 
 
 @ratings.command()
@@ -86,12 +90,18 @@ def erase(context: Context, board: str, player: str, by: str, reason: str) -> No
     help="The share of their distance from the mean that players keep.",
 )
 @audit_options(required=False)
+@yes_option
 @pass_context
-def start_season(context: Context, old: str, new: str, keep: float, by: str, reason: str) -> None:
+def start_season(context: Context, old: str, new: str, keep: float, by: str, reason: str, yes: bool) -> None:
     """Carry board OLD over into NEW, and point its queues and ladders there.
 
     Play goes on meanwhile. If it is cut short, run it again.
     """
+    if on_terminal() and not yes:
+        confirm(
+            f"Carry board {plain(old)} over into {plain(new)}?",
+            f"Players keep {keep:.0%} of their distance from the mean. The queues cannot be pointed back.",
+        )
     season = context.client.start_season(old, new, keep, by=by, reason=reason)
     sentence = f"Carried {counted(season.players, 'player')} from {old} into {new}."
     if moved := ", ".join(season.queues + season.ladders):

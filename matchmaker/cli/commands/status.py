@@ -5,7 +5,7 @@ import click
 from matchmaker.cli.commands.queues import show_queues
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import json_line, plain
-from matchmaker.cli.wording import counted, duration, held_back, show_facts
+from matchmaker.cli.wording import counted, duration, held_back, live_matches, show_facts
 from matchmaker.models.realm import HistoryStatus
 from matchmaker.store.redis.urls import redact
 
@@ -25,17 +25,18 @@ def status(context: Context) -> None:
         for one in now.consumers
     ]
     dropped = f", {now.events_dropped:,} dropped at max_events" if now.events_dropped else ""
+    refused = ", ".join(f"{code} {count:,}" for code, count in sorted(now.refusals.items()))
     show_facts(
         [
             ("Realm", f"{now.realm} on {redact(context.url)}"),
             *(workers or [("Worker", "none is running; start one with `matchmaker worker`")]),
             ("Last tick", "never" if now.last_tick_age is None else f"{duration(now.last_tick_age)} ago"),
-            ("Matches", f"{now.live_matches:,} live, {now.placing:,} with a game server's call to come"),
+            ("Matches", live_matches(now)),
             *[("Held back", plain(held_back(one, now.at))) for one in now.waiting_for_game_servers],
             ("Events", f"{now.events:,} kept{dropped}"),
             ("History", now.history and _backlog(now.history)),
             *groups,
-            ("Refusals", ", ".join(f"{code} {count:,}" for code, count in sorted(now.refusals.items()))),
+            ("Refusals", refused and f"{refused} (in total)"),
         ]
     )
 

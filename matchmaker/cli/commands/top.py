@@ -15,7 +15,7 @@ from rich.text import Text
 
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
-from matchmaker.cli.wording import held_back
+from matchmaker.cli.wording import held_back, live_matches
 from matchmaker.client import Client
 from matchmaker.errors import Unavailable
 from matchmaker.models.realm import QueueStatus, Status
@@ -23,8 +23,19 @@ from matchmaker.models.trends import Period, Trend
 
 _RECENT_SECONDS = 60
 _BARS = "▁▂▃▄▅▆▇█"
-_COLUMNS = ["queue", "waiting", "oldest", "human/min", "bot/min", "~p50", "~p95", "rate"]
-_LEGEND = "Rates and waits are of the last minute. Waits are estimates, and leave out matches with bots."
+_COLUMNS = [
+    "queue",
+    "waiting",
+    "oldest",
+    "human/min",
+    "bot/min",
+    "~p50",
+    "~p95",
+    "cancel/min",
+    "expire/min",
+    "rate",
+]
+_LEGEND = "Rates and waits are over the last minute. Waits are estimates, and leave out matches with bots."
 
 
 @dataclass
@@ -94,10 +105,8 @@ def _view(reading: _Reading, screen: Console) -> Iterator[RenderableType]:
     status = reading.status
     yield Text.assemble((f"realm {status.realm}", "bold"), f"  {_clock(status.at)}")
     tick = "no tick yet" if status.last_tick_age is None else f"last tick {_span(status.last_tick_age)} ago"
-    yield Text(
-        f"workers {len(status.workers)}, {tick}; live matches {status.live_matches:,}, "
-        f"placing {status.placing:,}; events {status.events:,}"
-    )
+    yield Text(f"workers {len(status.workers)}, {tick}; events kept {status.events:,}")
+    yield Text(f"matches {live_matches(status)}")
     for shortage in status.waiting_for_game_servers:
         yield Text(plain(held_back(shortage, status.at)), style="yellow")
     if not status.workers:
@@ -137,10 +146,12 @@ def _row(queue: QueueStatus, trend: Trend, bars: str) -> list[object]:
         Text.assemble(queue.name, ("" if queue.state == "open" else f" ({queue.state})", "yellow")),
         f"{queue.waiting:,}",
         _span(queue.oldest_wait),
-        recent and f"{recent.human_per_minute:,.0f}",
-        recent and f"{recent.bot_per_minute:,.0f}",
+        recent and _rate(recent.human_per_minute),
+        recent and _rate(recent.bot_per_minute),
         recent and _span(recent.wait_p50),
         recent and _span(recent.wait_p95),
+        recent and _rate(recent.cancelled_per_minute),
+        recent and _rate(recent.expired_per_minute),
         Text(_sparkline(trend.periods, bars), style="green"),
     ]
 
@@ -149,6 +160,10 @@ def _sparkline(periods: Sequence[Period], bars: str) -> str:
     rates = [period.human_per_minute for period in periods]
     highest = max(rates, default=0) or 1
     return "".join(bars[ceil(rate / highest * (len(bars) - 1))] for rate in rates)
+
+
+def _rate(per_minute: float | None) -> str | None:
+    return None if per_minute is None else f"{per_minute:,.0f}"
 
 
 def _span(seconds: float | None) -> str | None:

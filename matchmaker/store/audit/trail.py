@@ -40,6 +40,13 @@ def audit_trail(realm: Realm, after: str = "0", *, limit: int = 100) -> Op[list[
     return [parse_entry(entry_id, fields[1]) for entry_id, fields in entries]
 
 
+def latest_entries(realm: Realm, before: str | None = None, limit: int = 50) -> Op[list[AuditEntry]]:
+    """Newest first; with `before`, those older than the entry with that id."""
+    end = "+" if before is None else f"({event_id(before, 'before')}"
+    _, (entries,) = yield from realm.read(("XREVRANGE", "audit", end, "-", "COUNT", limit))
+    return [parse_entry(entry_id, fields[1]) for entry_id, fields in entries]
+
+
 def parse_entry(entry_id: str, stored: str) -> AuditEntry:
     entry = AuditEntry.model_validate_json(stored)
     # The first release wrote only invalidations, which had no subject.

@@ -13,7 +13,9 @@ _BOUNDS = {
     "party_gap": (0, 1, 2, 3),
     "off_role": (0, 1, 2, 4),
 }
-_IMBALANCE_PARTS = 10_000
+IMBALANCE_PARTS = 10_000
+# The counters that add up to the number of matches tallied.
+MATCHES_TALLIED = [f"quality party_gap {bucket}" for bucket in range(len(_BOUNDS["party_gap"]) + 1)]
 
 
 def tally(queue: str, plan: Plan) -> dict[str, int]:
@@ -29,7 +31,7 @@ def tally(queue: str, plan: Plan) -> dict[str, int]:
                 off_role += 1
         largest.append(party)
     chances = [team.win_probability for team in plan.teams]
-    imbalance = round((max(chances) - min(chances)) / 2 * _IMBALANCE_PARTS)
+    imbalance = round((max(chances) - min(chances)) / 2 * IMBALANCE_PARTS)
     figures = (max(ratings) - min(ratings), imbalance, max(largest) - min(largest), off_role)
     counts = {}
     for (name, bounds), value in zip(_BOUNDS.items(), figures):
@@ -43,7 +45,7 @@ def histograms(count: Callable[[str], int]) -> dict[str, Histogram]:
     """`count` reads one of a queue's counters."""
     found = {}
     for name, bounds in _BOUNDS.items():
-        unit = _IMBALANCE_PARTS if name == "imbalance" else 1
+        unit = IMBALANCE_PARTS if name == "imbalance" else 1
         found[name] = Histogram(
             bounds=[bound / unit for bound in bounds],
             counts=[count(f"quality {name} {bucket}") for bucket in range(len(bounds) + 1)],

@@ -1,22 +1,29 @@
 -- Keeps one sample of each queue's totals per interval, whoever calls it and however often.
 --
--- ARGV[3]  JSON: queues (names), fields (of a queue's statistics), every_ms, keep_ms
+-- ARGV[3]  JSON: queues (names), fields and extras (of a queue's statistics), every_ms, keep_ms
 -- Answer   1 if this call took the sample, else 0
 -- A sample is the time, then a line for each queue: its name, its depth, and the fields' values.
+-- The extras have a line of their own, under the name and a plus, which the first release skips.
 --! keys samples
 
 local o = cjson.decode(ARGV[3])
 local slot_ms = now_ms - now_ms % o.every_ms
 if call('ZCOUNT', K.samples, int(slot_ms), int(slot_ms)) > 0 then return finish(0) end
 
-local lines = {now_text}
-for _, queue in ipairs(o.queues) do
-  local arrivals, names = key('arrivals:' .. queue), {}
-  if missing then return missing end
-  for i, field in ipairs(o.fields) do names[i] = queue .. ' ' .. field end
+local function totals(queue, fields)
+  local names = {}
+  for i, field in ipairs(fields) do names[i] = queue .. ' ' .. field end
   local values = fetch(K.stats, names)
   for i = 1, #names do values[i] = values[i] or '0' end
-  lines[#lines + 1] = queue .. ' ' .. int(call('ZCARD', arrivals)) .. ' ' .. concat(values, ' ')
+  return concat(values, ' ')
+end
+
+local lines = {now_text}
+for _, queue in ipairs(o.queues) do
+  local arrivals = key('arrivals:' .. queue)
+  if missing then return missing end
+  lines[#lines + 1] = queue .. ' ' .. int(call('ZCARD', arrivals)) .. ' ' .. totals(queue, o.fields)
+  lines[#lines + 1] = queue .. '+ 0 ' .. totals(queue, o.extras)
 end
 
 call('ZREMRANGEBYSCORE', K.samples, '-inf', '(' .. int(slot_ms - o.keep_ms))

@@ -32,18 +32,20 @@ def status(realm: Realm) -> Op[Status]:
         for name in settings.queues
         for command in (("ZCARD", f"arrivals:{name}"), ("ZRANGE", f"arrivals:{name}", 0, 0, "WITHSCORES"))
     ]
-    now_ms, (counted, workers, groups, ticked, live, placing, events, gates, *depths) = yield from realm.read(
+    now_ms, replies = yield from realm.read(
         ("HGETALL", "stats"),
         ("HGETALL", "workers"),
         ("XINFO", "events", "GROUPS"),
         ("HGET", "meta", "ticked"),
         ("ZCARD", "match_deadlines"),
         ("ZCARD", "placements"),
+        ("ZCOUNT", "placements", "-inf", "(0"),
         ("XLEN", "events"),
         ("HGETALL", "gates"),
         *per_queue,
         version=settings.version,
     )
+    counted, workers, groups, ticked, live, placing, aborting, events, gates, *depths = replies
     counts = {name: int(value) for name, value in pairs(counted).items()}
     seen = {name: [int(time) for time in value.split("\t")] for name, value in sorted(pairs(workers).items())}
     history = yield from backlog(realm, counts)
@@ -68,6 +70,7 @@ def status(realm: Realm) -> Op[Status]:
         last_tick_age=max(now_ms - int(ticked), 0) / 1000 if ticked else None,
         live_matches=live,
         placing=placing,
+        aborting=aborting,
         events=events,
         events_dropped=counts.get("/events_dropped", 0),
         commits=counts.get("/commits", 0),

@@ -1,4 +1,4 @@
-"""The last hour of each queue's depth, match rate and waits."""
+"""The last hour of each queue's depth, rates, waits and match quality."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from matchmaker.errors import Invalid, shorten
 from matchmaker.models.trends import Period, Trend
+from matchmaker.store.monitoring.quality import IMBALANCE_PARTS, MATCHES_TALLIED
 from matchmaker.store.monitoring.status import SPREAD_BOUNDS, WAIT_BOUNDS
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Op
@@ -24,12 +25,21 @@ _FIELDS = [
     for histogram, buckets in (("wait", _WAITS), ("spread", _SPREADS), ("bot_spread", _SPREADS))
     for bucket in range(buckets)
 ]
+_EXTRAS = [
+    "cancelled",
+    "expired",
+    "spread sum",
+    "quality spread sum",
+    "quality imbalance sum",
+    *MATCHES_TALLIED,
+]
 
 
 class _Sample(NamedTuple):
     at: float
     waiting: int
     totals: list[int]
+    extras: list[int]
 
 
 @configured
@@ -39,6 +49,7 @@ def sample(realm: Realm) -> Op[bool]:
     options = {
         "queues": list(settings.queues),
         "fields": _FIELDS,
+        "extras": _EXTRAS,
         "every_ms": SAMPLE_SECONDS * 1000,
         "keep_ms": KEPT_SECONDS * 1000,
     }
@@ -62,9 +73,10 @@ def trends(realm: Realm, seconds: int) -> Op[dict[str, Trend]]:
     )
     samples: dict[str, list[_Sample]] = {name: [] for name in settings.queues}
     for at_ms, *lines in (step[0].split("\n") for step in found if step):
-        for name, waiting, *totals in map(str.split, lines):
-            if name in samples:
-                samples[name].append(_Sample(int(at_ms) / 1000, int(waiting), [int(n) for n in totals]))
+        rows = {name: [int(n) for n in values] for name, *values in map(str.split, lines)}
+        for name in samples.keys() & rows.keys():
+            (waiting, *totals), extras = rows[name], rows.get(f"{name}+", [])[1:]
+            samples[name].append(_Sample(int(at_ms) / 1000, waiting, totals, extras))
     longest = step_ms / 1000 + _LATE_SECONDS
     return {
         name: Trend(
@@ -75,12 +87,16 @@ def trends(realm: Realm, seconds: int) -> Op[dict[str, Trend]]:
     }
 
 
-def _period(first: _Sample, last: _Sample) -> Period:
+def _gained(first: Sequence[int], last: Sequence[int]) -> list[int]:
     # A total falls only when the statistics were deleted, or restored from a backup.
-    gained = [max(after - before, 0) for before, after in zip(first.totals, last.totals)]
+    return [max(after - before, 0) for before, after in zip(first, last)]
+
+
+def _period(first: _Sample, last: _Sample) -> Period:
+    gained = _gained(first.totals, last.totals)
     waits, human, bot = gained[:_WAITS], gained[_WAITS:-_SPREADS], gained[-_SPREADS:]
     minutes = (last.at - first.at) / 60
-    return Period(
+    period = Period(
         start=first.at,
         end=last.at,
         waiting=last.waiting,
@@ -89,6 +105,15 @@ def _period(first: _Sample, last: _Sample) -> Period:
         wait_p50=_percentile(waits, 0.5),
         wait_p95=_percentile(waits, 0.95),
     )
+    if extras := _gained(first.extras, last.extras):
+        cancelled, expired, spread, player_spread, imbalance, *tallied = extras
+        period.cancelled_per_minute, period.expired_per_minute = cancelled / minutes, expired / minutes
+        if matches := sum(human):
+            period.spread = spread / matches
+        if matches := sum(tallied):
+            period.player_spread = player_spread / matches
+            period.imbalance = imbalance / matches / IMBALANCE_PARTS
+    return period
 
 
 def _percentile(counts: Sequence[int], share: float) -> float | None:

@@ -1,0 +1,65 @@
+"""Finds the player, ticket or match that somebody typed or pasted."""
+
+import re
+
+from matchmaker.models.console import Findings, Hit
+from matchmaker.store.history.access import ask
+from matchmaker.store.players.finding import boards_of
+from matchmaker.store.realm import Realm
+from matchmaker.store.redis.requests import Op, pairs
+
+MOST_HITS = 20
+SHORTEST_PREFIX = 4
+# Redis has no index of ids' beginnings, so they are scanned for, in at most this many steps of this size.
+_SCAN_STEPS, _SCAN_COUNT = 250, 2_000
+# What chat programs and spreadsheets put around an id. Zero-width marks are not whitespace to Python.
+_WRAPPING = "\"'`\u200b\u200e\u200f\u2066\u2068\u2069\ufeff"
+_GLOB = re.compile(r"[\\*?\[\]]")
+
+
+def search(realm: Realm, text: str) -> Op[Findings]:
+    """All that has this id; failing that, the matches and tickets whose ids begin with it."""
+    trimmed = text.strip().strip(_WRAPPING).strip().removesuffix("…").removesuffix("...")
+    # An id may have spaces of its own, so what was typed is tried first.
+    for spelling in filter(None, dict.fromkeys([text, text.strip(), trimmed, "".join(trimmed.split())])):
+        if hits := (yield from _named(realm, spelling)):
+            return Findings(hits=hits, exact=True)
+    if len(trimmed) < SHORTEST_PREFIX:
+        return Findings()
+    matches, all_matches = yield from _beginning_with(realm, "matches", trimmed)
+    tickets, all_tickets = yield from _beginning_with(realm, "tickets", trimmed)
+    if realm.history:
+        matches |= set((yield from ask(realm, realm.history.reader.ids_from, trimmed, MOST_HITS + 1)))
+    hits = [Hit(kind="match", id=one) for one in sorted(matches)]
+    hits += [Hit(kind="ticket", id=one) for one in sorted(tickets)]
+    return Findings(hits=hits[:MOST_HITS], partial=len(hits) > MOST_HITS or not (all_matches and all_tickets))
+
+
+def _named(realm: Realm, name: str) -> Op[list[Hit]]:
+    _, (player, offences, ticket, match) = yield from realm.read(
+        ("HEXISTS", "players", name),
+        ("HEXISTS", "notes", f"offences\t{name}"),
+        ("HEXISTS", "tickets", name),
+        ("HEXISTS", "matches", name),
+    )
+    player = player or offences or (yield from boards_of(realm, name))
+    # The history is asked last, so that what is live can be found while it is away.
+    if realm.history and not (player or ticket or match) and name.isprintable():
+        player = yield from ask(realm, realm.history.reader.page, name, 1, None, None)
+        match = yield from ask(realm, realm.history.reader.named, [name])
+    found = {"player": player, "ticket": ticket, "match": match}
+    return [Hit.model_validate({"kind": kind, "id": name}) for kind, there in found.items() if there]
+
+
+def _beginning_with(realm: Realm, key: str, prefix: str) -> Op[tuple[set[str], bool]]:
+    """The ids, and whether the whole hash was scanned."""
+    pattern, cursor = _GLOB.sub(r"\\\g<0>", prefix) + "*", "0"
+    found: set[str] = set()
+    for _ in range(_SCAN_STEPS):
+        _, ((cursor, flat),) = yield from realm.read(
+            ("HSCAN", key, cursor, "MATCH", pattern, "COUNT", _SCAN_COUNT)
+        )
+        found |= set(pairs(flat))
+        if cursor == "0" or len(found) > MOST_HITS:
+            break
+    return found, cursor == "0"
