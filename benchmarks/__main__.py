@@ -12,6 +12,8 @@ from tests.servers import Server
 BENCHMARKS = [
     "life",
     "life_http",
+    "realms",
+    "backlog",
     "api",
     "lone",
     "joins",

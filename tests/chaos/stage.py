@@ -20,6 +20,14 @@ from tests.topologies import ClusterGroup, Node, SentinelGroup, Started, eventua
 
 _ROOT = Path(__file__).parents[2]
 
+# The command, with copies kept even of pools as small as these runs have.
+_KEEPING_EVERY_POOL = """
+from matchmaker.cli import main
+from matchmaker.store.planning import copies
+copies.FEWEST_KEPT = 1
+main()
+"""
+
 
 class Stalled(AssertionError):
     """Work that nothing stood in the way of was not done."""
@@ -76,7 +84,7 @@ class Stage(Started):
             settings["MATCHMAKER_RQ_URL"] = self.redis.url
         with Path(self.directory, "workers.log").open("a") as log:
             process = subprocess.Popen(
-                [sys.executable, "-m", "matchmaker", "worker", "--game-server", game_server.__name__],
+                [sys.executable, "-c", _KEEPING_EVERY_POOL, "worker", "--game-server", game_server.__name__],
                 env=os.environ | settings | {game_server.DIRECTORY_VARIABLE: self.directory},
                 cwd=_ROOT,
                 stderr=log,

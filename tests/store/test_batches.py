@@ -196,11 +196,11 @@ def test_tasks_share_trips_and_keep_their_own_answers(redis_url):
 
 
 def test_threads_share_a_trip_while_another_is_in_flight(redis_url):
-    in_flight, gathered = threading.Event(), threading.Event()
+    in_flight, gathered = threading.Semaphore(0), threading.Event()
 
     def clock():
         if threading.current_thread().name.startswith("first"):
-            in_flight.set()
+            in_flight.release()
             assert gathered.wait(30)
         return 1_700_000_000
 
@@ -209,20 +209,24 @@ def test_threads_share_a_trip_while_another_is_in_flight(redis_url):
     client.submit_many([solo(name, n) for n, name in enumerate(NAMES[:20])])
     client.heartbeat("p0")
     before = scripts(redis_url)
-    with ThreadPoolExecutor(1, "first") as first, ThreadPoolExecutor(30) as others:
-        first.submit(client.heartbeat, "p0")
-        assert in_flight.wait(30)
+    with ThreadPoolExecutor(2, "first") as first, ThreadPoolExecutor(30) as others:
+        # One goes alone, and the other heads the line.
+        for _ in range(2):
+            first.submit(client.heartbeat, "p0")
+            assert in_flight.acquire(timeout=30)
         calls = [others.submit(client.heartbeat, name) for name in NAMES[:21]]
         while sum(len(line.gathered) for line in client._driver._shared._lines.values()) < 21:
             gathered.wait(0.01)
         gathered.set()
     assert [call.result().id for call in calls[:20]] == NAMES[:20]
-    assert (calls[20].exception().code, scripts(redis_url) - before) == ("not_found", 2)
+    assert (calls[20].exception().code, scripts(redis_url) - before) == ("not_found", 3)
 
 
-def test_an_interrupted_call_does_not_block_the_next(realm, monkeypatch):
+@pytest.mark.parametrize("recent_callers", [0, 50])
+def test_an_interrupted_call_does_not_block_the_next(realm, monkeypatch, recent_callers):
     client = realm()
     client.submit(solo("a"))
+    client._driver._shared._crowd.recent = recent_callers
 
     def interrupt(*args, **kwargs):
         raise KeyboardInterrupt
@@ -233,6 +237,27 @@ def test_an_interrupted_call_does_not_block_the_next(realm, monkeypatch):
             client.heartbeat("a")
     with ThreadPoolExecutor(1) as thread:
         assert thread.submit(client.heartbeat, "a").result(30).status == "waiting"
+
+
+def test_a_crowd_of_threads_lives_whole_lives_on_one_client(redis_url):
+    client = Client(redis_url)
+    client.apply({"queues": {"q": {"accept_within": 200, "rating": "r"}}, **RATED})
+
+    def play(thread):
+        for game in range(5):
+            a, b = names = [f"{side}{thread}-{game}" for side in "ab"]
+            client.submit_many([solo(name, 100 * thread, max_gap=0) for name in names])
+            assert (client.heartbeat(a).id, client.get_ticket(b).id) == (a, b)
+            match = [client.accept(name, name) for name in names][-1]
+            assert client.report(match.id, [1, 2]).player_ids == names
+
+    with ThreadPoolExecutor(32) as threads:
+        list(threads.map(play, range(32)))
+    crowd = client._driver._shared._crowd
+    assert (crowd.gathered, crowd.in_flight, len(events(client, "match.finished"))) == (0, 0, 160)
+    # Whatever the crowd was, a lone caller waits for it only once.
+    client.get_ticket("a0-0")
+    assert crowd.recent < 8
 
 
 def accept_on_separate_clients(url, names):

@@ -27,7 +27,7 @@ class Driver:
 
     def run(self, op: Op[_T]) -> _T:
         listening: ExitStack | None = None
-        patience = Patience()
+        patience: Patience | None = None
         try:
             request = next(op)
             while True:
@@ -52,12 +52,13 @@ class Driver:
                             woken.wait(request.seconds)
                             woken.clear()
                 except REDIS_FAILURES as error:
+                    patience = patience or Patience()
                     if pause := patience.pause(error):
                         time.sleep(pause)
                         continue
                     failure = given_up(error)
                 else:
-                    request, patience = op.send(reply), Patience()
+                    request, patience = op.send(reply), None
                     continue
                 # Out here, the library's error is not chained to ours unless `unavailable` found it safe.
                 request = op.throw(failure)

@@ -77,7 +77,7 @@ def text(reply: Any) -> Any:
     """A reply with its bytes decoded, however the connection is set up."""
     if isinstance(reply, bytes):
         return reply.decode()
-    if isinstance(reply, list | tuple):
+    if isinstance(reply, (list, tuple)):
         return [text(item) for item in reply]
     if isinstance(reply, dict):
         return {text(name): text(value) for name, value in reply.items()}

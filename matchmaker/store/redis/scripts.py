@@ -7,12 +7,15 @@ starts with `opening.lua` and `base.lua`, and `--! first a` puts an include betw
 
 import hashlib
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 _DIRECTIVE = re.compile(r"^--! (first|include|keys) (.+)$", re.MULTILINE)
 _KEY = re.compile(r"\bK\.(\w+)")
+_FUNCTION = re.compile(r"^local function (\w+)\((?:.* end$|.*\n(?:(?: .*)?\n)*?end$)", re.MULTILINE)
+_COMMENT = re.compile(r"^ *--.*$", re.MULTILINE)
 _STORE = Path(__file__).parent.parent
 # A script and its includes lie beside the Python that uses them, and are known by their names alone.
 _FILES = {path.name: path for path in _STORE.glob("*/*.lua")} | {
@@ -53,10 +56,17 @@ def script(name: str) -> Script:
     add(f"{name}.lua")
     # Filled in here, since a table of names would be built again on every call.
     numbers = {key: number for number, key in enumerate(keys, 1)}
-    body = _KEY.sub(lambda found: f"KEYS[{numbers[found[1]]}]", "\n".join(parts.values()))
+    body = _KEY.sub(lambda found: f"KEYS[{numbers[found[1]]}]", _without_unused("\n".join(parts.values())))
     source = f"local FIXED_KEYS = {len(keys)}\n{body}"
     sha = hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest().encode()
     return Script(name, source, sha, tuple(keys))
+
+
+def _without_unused(source: str) -> str:
+    """Redis builds every function of a script anew on each call, so those that nothing calls are left out."""
+    uses = Counter(re.findall(r"\w+", _COMMENT.sub("", source)))
+    smaller = _FUNCTION.sub(lambda found: found[0] if uses[found[1]] > 1 else "", source)
+    return source if smaller == source else _without_unused(smaller)
 
 
 def script_names() -> list[str]:

@@ -4,7 +4,7 @@ from matchmaker.store.sharing.batches import ITEMS_PER_BATCH
 
 LINGER_SECONDS = 0.003
 # With fewer callers than this, nobody is kept waiting.
-_FEWEST = 8
+FEWEST_IN_A_CROWD = 8
 # The rest may be at work on their last answers meanwhile.
 _SHARE_AWAITED = 0.75
 
@@ -29,7 +29,9 @@ class Crowd:
         self.in_flight += calls
 
     def worth_waiting_for(self) -> bool:
-        return self.recent >= _FEWEST and self.gathered < min(self.recent * _SHARE_AWAITED, ITEMS_PER_BATCH)
+        return self.recent >= FEWEST_IN_A_CROWD and self.gathered < min(
+            self.recent * _SHARE_AWAITED, ITEMS_PER_BATCH
+        )
 
     def waited_in_vain(self) -> None:
         self.recent = self.gathered + self.in_flight

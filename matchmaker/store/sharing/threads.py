@@ -11,7 +11,7 @@ from typing import Any
 from matchmaker.errors import Unavailable
 from matchmaker.store.redis.requests import Op, Share
 from matchmaker.store.sharing.batches import in_turn
-from matchmaker.store.sharing.crowds import LINGER_SECONDS, Crowd
+from matchmaker.store.sharing.crowds import FEWEST_IN_A_CROWD, LINGER_SECONDS, Crowd
 
 _UNANSWERED = object()
 
@@ -42,8 +42,21 @@ class SharedByThreads:
         self._lock = threading.Lock()
         self._departure = threading.Condition(self._lock)
         self._lingering = False
+        self._going_alone = threading.Lock()
 
     def outcome(self, share: Share, run: Callable[[Op[list[Any]]], list[Any]]) -> Any:
+        # Outside a crowd, one thread at a time skips the line, whose bookkeeping is a tenth of a call.
+        alone = self._going_alone
+        if self._crowd.recent >= FEWEST_IN_A_CROWD or not alone.acquire(False):
+            return self._in_line(share, run)
+        try:
+            return run(share.batch(share.realm, [share.item]))[0]
+        except Exception as error:
+            return error
+        finally:
+            alone.release()
+
+    def _in_line(self, share: Share, run: Callable[[Op[list[Any]]], list[Any]]) -> Any:
         if self._process != os.getpid():
             # A fork has none of the threads that were sending.
             self._start_afresh()
@@ -58,9 +71,7 @@ class SharedByThreads:
         try:
             with self._lock:
                 calls = self._await_turn(line, call, me)
-            if len(calls) == 1:
-                outcomes = run(share.batch(share.realm, [share.item]))
-            elif calls:
+            if calls:
                 outcomes = run(in_turn(share.realm, share.batch, [one.item for one in calls]))
         except Exception as error:
             if not calls:
