@@ -15,7 +15,9 @@ _CACHED_BITS = 1 << 26
 
 def bitset(numbers: Sequence[int]) -> int:
     if len(numbers) <= _FEW:
-        return sum([1 << number for number in numbers])
+        # Shifting once at the end keeps the sums short.
+        lowest = min(numbers, default=0)
+        return sum([1 << number - lowest for number in numbers]) << lowest
     digits = bytearray(b"0") * (max(numbers) + 1)
     for number in numbers:
         digits[number] = 49  # "1"

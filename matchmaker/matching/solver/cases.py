@@ -12,10 +12,9 @@ from typing import Any
 
 from matchmaker.matching.pool.entries import Opening
 from matchmaker.matching.solver.bitsets import where
-from matchmaker.matching.solver.filters import Filter, SharedFilter, admitted_by, filter_for
+from matchmaker.matching.solver.filters import BROKEN, Filter, SharedFilter, admitted_by, filter_for
 from matchmaker.matching.solver.index import Index
 from matchmaker.rules.candidates import Candidate
-from matchmaker.rules.partial import rules_out
 from matchmaker.rules.protocol import Clock
 from matchmaker.rules.ruleset import Applied, Waits
 from matchmaker.rules.shapes import Combination, LineupRule, PairRule, SharedRule, TicketRule
@@ -82,8 +81,6 @@ class Case:
                     self._admit(teams, found.having[value])
                 return
             for team in teams:
-                if self.seated[team] and rules_out(applied, self.seated[team], self.waits, self.names[team]):
-                    self.admitted = 0
                 self.team_filters[team].append(found)
                 self.team_states[team].append(self._after(found, self.seated[team], [team]))
             if not teams:
@@ -99,8 +96,10 @@ class Case:
     def _after(self, found: Filter, seated: Sequence[Candidate], teams: list[int]) -> Any:
         state = found.start
         for ticket in seated:
-            state, allowed = found.join(state, found.read(ticket))
-            self._admit(teams, allowed)
+            if (state := found.step(state, found.read(ticket))) is BROKEN:
+                self.admitted = 0
+                return found.start
+            self._admit(teams, found.allowed(state))
         return state
 
     def _admit(self, teams: list[int], tickets: int) -> None:

@@ -8,10 +8,13 @@ import math
 from collections.abc import Iterator
 
 from matchmaker.matching.meter import Steps
+from matchmaker.matching.solver.bitsets import bitset, numbers_in
 from matchmaker.matching.solver.cases import Case, Cases
-from matchmaker.matching.solver.filters import join_all
+from matchmaker.matching.solver.filters import allowed_by_all, join_all, step_all
 from matchmaker.matching.solver.goals import Found, Goal, Teams
 from matchmaker.matching.solver.judge import Judge
+
+_LOOKED_THROUGH = (1 << 200) - 1
 
 
 def sweep(cases: Cases, goal: Goal) -> Iterator[Found | None]:
@@ -50,38 +53,52 @@ def _cheapest(cases: Cases, judge: Judge, first: int, left: int, ceiling: float)
 
 
 def _fill(case: Case, first: int, candidates: int) -> Teams | None:
+    """Each team takes the lowest ticket that it can, and then looks through those that this one allows."""
     index, filters, states = case.index, case.filters, case.states
-    seats, needed = index.run.rules.seats, index.run.rules.size
-    home = next(
-        (
-            t
-            for t, bits in enumerate(case.team_admitted)
-            if bits >> first & 1 and index.entries[first].kind.loads[t]
-        ),
-        None,
-    )
+    seats, needed, entries = index.run.rules.seats, index.run.rules.size, index.entries
+    largest = len(index.players.above)
+    homes = [team for team, load in enumerate(entries[first].kind.loads) if load]
+    home = next((team for team in homes if case.team_admitted[team] >> first & 1), None)
     if home is None:
         return None
     teams: Teams = [[] for _ in seats.sizes]
-    for team in sorted(range(len(teams)), key=lambda each: each != home):
-        own_filters, own_states = case.team_filters[team], case.team_states[team]
-        room, free, allowed = seats.rooms[team], seats.sizes[team], case.team_admitted[team]
+    for team in [home, *[other for other in range(len(teams)) if other != home]]:
+        both, joined = filters + case.team_filters[team], states + case.team_states[team]
+        room, free, guards, mates = seats.rooms[team], seats.sizes[team], seats.guards[team], teams[team]
+        allowed = candidates & case.team_admitted[team]
         while free:
-            options = candidates & allowed & index.fitting[team, room, free]
-            for each, state in zip(filters, states) if case.has_minimums else ():
-                options &= (
-                    candidates if each.complete(state) else each.focus(state, candidates, needed, needed)
-                )
-            for each, state in zip(own_filters, own_states) if case.has_minimums else ():
-                options = options if each.complete(state) else each.focus(state, options, free, free)
+            options = allowed & index.fitting[team, room, free]
+            short = case.has_minimums and [n for n, each in enumerate(both) if not each.complete(joined[n])]
+            for number in short or ():
+                seats_left = needed if number < len(filters) else free
+                options = both[number].focus(joined[number], options, seats_left, seats_left)
             if not options:
                 return None
-            ticket = (options & -options).bit_length() - 1
-            candidates, states = join_all(filters, states, ticket, candidates ^ 1 << ticket)
-            if own_filters:
-                allowed, own_states = join_all(own_filters, own_states, ticket, allowed)
-            kind = index.entries[ticket].kind
-            room, free, needed = room - kind.loads[team], free - kind.size, needed - kind.size
-            teams[team].append(ticket)
+            lowest = (options & -options).bit_length() - 1
+            allowed, joined = join_all(both, joined, lowest, allowed ^ 1 << lowest)
+            if not mates and allowed.bit_count() * largest + index.sizes[lowest] < free:
+                return None
+            taken, kind = [lowest], entries[lowest].kind
+            room, free = room - kind.loads[team], free - kind.size
+            # Asking the filters about the next few tickets is quicker than narrowing the whole pool for each.
+            for offset in numbers_in(allowed >> lowest & _LOOKED_THROUGH) if free and not short else ():
+                ticket = lowest + offset
+                load = entries[ticket].kind.loads[team]
+                if (
+                    load
+                    and (room - load) & guards == guards
+                    and (after := step_all(both, joined, ticket)) is not None
+                ):
+                    taken.append(ticket)
+                    joined, room, free = after, room - load, free - index.sizes[ticket]
+                    if not free:
+                        break
+            mates += taken
+            needed -= sum([index.sizes[ticket] for ticket in taken])
+            if free:
+                allowed = allowed_by_all(both, joined, allowed & ~bitset(taken))
+        states = joined[: len(filters)]
+        if needed:
+            candidates = allowed_by_all(filters, states, candidates & ~bitset(mates))
     complete = all(each.complete(state) for each, state in zip(filters, states))
     return teams if complete and teams[home][0] == first else None

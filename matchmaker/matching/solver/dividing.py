@@ -9,8 +9,9 @@ from random import Random
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pool.entries import Plan
 from matchmaker.matching.pool.intake import Entry
+from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.search.lobby import Lobby
-from matchmaker.matching.solver.goals import Teams
+from matchmaker.matching.solver.goals import Goal, Teams
 from matchmaker.matching.solver.index import Index
 from matchmaker.matching.solver.splits import Splits
 from matchmaker.matching.solver.team_costs import TeamCosts
@@ -45,22 +46,21 @@ class Divider:
         best, least, complete = None, math.inf, False
         if few:
             splits = Splits(TeamCosts.at(self.index, self.waits), self.numbers)
-            for cost, parts in (yield from splits.fairest_first()):
-                if cost < least or self.graded:
-                    if self.run.meter.spend(1):
-                        yield None
-                    teams = splits.teams(parts)
-                    if (penalty := cost + self.penalty(teams, self._across_teams)) < least:
-                        best, least = teams, penalty
-                    if least == 0 and not self.graded:
-                        return teams, 0
+            for cost, parts in (yield from splits.best_first()):
+                if cost >= least and not self.graded:
+                    break
+                if self.run.meter.spend(1):
+                    yield None
+                teams = splits.teams(parts)
+                if (penalty := cost + self.penalty(teams, self._across_teams)) < least:
+                    best, least = teams, penalty
             complete = splits.complete
         for start in () if complete else filter(None, (usual, known)):
+            if least == 0 and not self.graded:
+                break
             teams = yield from self._improve(start)
             if (penalty := self.penalty(teams)) < least:
                 best, least = teams, penalty
-            if least <= 0:
-                break
         return None if best is None else (best, least)
 
     def costless(self, known: Teams) -> Steps[Teams | None]:
@@ -77,7 +77,7 @@ class Divider:
 
     def form(self, teams: Teams, costless: bool) -> Steps[Plan | None]:
         """`team_split` and `sides` may still change the teams, but not to ones that cost more."""
-        numbers, lobby = self._seated(teams)
+        numbers, lobby = seated(self.index, teams)
 
         def extra_cost(split: Split) -> float:
             dearer = self.penalty([[numbers[entry] for entry in team] for team in split]) > allowed()
@@ -116,14 +116,9 @@ class Divider:
 
     def _usual(self, known: Teams) -> Steps[Teams | None]:
         """The split that the queue would choose if it had no named rules."""
-        numbers, lobby = self._seated(known)
+        numbers, lobby = seated(self.index, known)
         split = yield from best_split(self.run, list(numbers), lobby, self.limits, self.bots)
         return None if split is None else [[numbers[entry] for entry in team] for team in split]
-
-    def _seated(self, teams: Teams) -> tuple[dict[Entry, int], Lobby]:
-        numbers = {self.index.entries[number]: number for team in teams for number in team}
-        places = tuple([place for place, team in enumerate(teams) for _ in team])
-        return numbers, Lobby(tuple([entry.kind for entry in numbers]), places, ())
 
     def _improve(self, start: Teams, fairness: bool = True) -> Steps[Teams]:
         """Swaps tickets between teams, as long as that gets nearer to the rules, cheaper or fairer."""
@@ -170,3 +165,15 @@ class Divider:
         seats = self.rules.seats
         loads = [self.index.entries[number].kind.loads[team] for number in numbers]
         return all(loads) and (seats.rooms[team] - sum(loads)) & seats.guards[team] == seats.guards[team]
+
+
+def seated(index: Index, teams: Teams) -> tuple[dict[Entry, int], Lobby]:
+    """The tickets with their numbers, and their seating as `teams/` takes it."""
+    numbers = {index.entries[number]: number for team in teams for number in team}
+    places = tuple([place for place, team in enumerate(teams) for _ in team])
+    return numbers, Lobby(tuple([entry.kind for entry in numbers]), places, ())
+
+
+def any_split_will_do(rules: Rules, goal: Goal) -> bool:
+    """Whether the choice of teams can be left to `teams/`, which knows no named rules and no fractions."""
+    return goal.players == rules.size and not (rules.of_splits or rules.balance_keys or rules.fractional)

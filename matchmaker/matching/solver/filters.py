@@ -17,8 +17,7 @@ from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import TOLERANCE, Clock, Rule
 from matchmaker.rules.shapes import CountRule, DistinctRule, RangeRule, SharedRule, TicketRule
 
-# What `join` allows if the ticket changes nothing.
-ALL = -1
+BROKEN = object()
 _VALUES_COUNTED = 32
 
 
@@ -35,8 +34,12 @@ class Filter(ABC):
     def read(self, ticket: Candidate) -> Any: ...
 
     @abstractmethod
-    def join(self, state: Any, fact: Any) -> tuple[Any, int]:
-        """The state with one more ticket, and the tickets that can join after it."""
+    def step(self, state: Any, fact: Any) -> Any:
+        """The state with one more ticket: the same object if nothing changes, `BROKEN` if the rule breaks."""
+
+    @abstractmethod
+    def allowed(self, state: Any) -> int:
+        """The tickets that can join in this state."""
 
     def focus(self, state: Any, candidates: int, fewest: int, most: int) -> int:
         """The candidates that could be among the `fewest` to `most` players to come; none if hopeless."""
@@ -87,13 +90,16 @@ class RangeFilter(Filter):
     def read(self, ticket: Candidate) -> Any:
         return self.rule.span(ticket)
 
-    def join(self, state: Any, fact: Any) -> tuple[Any, int]:
+    def step(self, state: Any, fact: Any) -> Any:
         low, high = fact
         if state is not None:
             if state[0] <= low and high <= state[1]:
-                return state, ALL
+                return state
             low, high = min(low, state[0]), max(high, state[1])
-        return (low, high), self._from[high] & self._up_to[low] if high <= low + self.width else 0
+        return (low, high) if high <= low + self.width else BROKEN
+
+    def allowed(self, state: Any) -> int:
+        return self._from[state[1]] & self._up_to[state[0]]
 
     def no_easier(self, state: Any, number: int) -> int:
         (low, high), tickets = self.facts[number], self.index.everyone
@@ -135,11 +141,14 @@ class SharedFilter(Filter):
     def read(self, ticket: Candidate) -> Any:
         return self.rule.values(ticket, self.clock)
 
-    def join(self, state: Any, fact: Any) -> tuple[Any, int]:
+    def step(self, state: Any, fact: Any) -> Any:
         if fact is None or fact is state:
-            return state, ALL
-        state = fact if state is None else state & fact
-        return state, self._sharing[state]
+            return state
+        shared = fact if state is None else state & fact
+        return shared if len(shared) >= self._needed else BROKEN
+
+    def allowed(self, state: Any) -> int:
+        return self._sharing[state]
 
     def focus(self, state: Any, candidates: int, fewest: int, most: int) -> int:
         """Only a value that enough candidates have can be the one that all share."""
@@ -194,11 +203,16 @@ class DistinctFilter(Filter):
     def read(self, ticket: Candidate) -> Any:
         return tuple(self.rule.claims(ticket))
 
-    def join(self, state: Any, fact: Any) -> tuple[Any, int]:
-        claimed, allowed = state.union(fact), self.index.everyone
-        for claim in fact:
-            allowed &= ~self._claiming[claim]
-        return claimed, allowed if len(claimed) == len(state) + len(fact) else 0
+    def step(self, state: Any, fact: Any) -> Any:
+        claimed = state.union(fact)
+        return claimed if len(claimed) == len(state) + len(fact) else BROKEN
+
+    def allowed(self, state: Any) -> int:
+        claimants = 0
+        for claim in state:
+            claimants |= self._claiming[claim]
+        self.index.run.meter.steps += len(state) // 4
+        return self.index.everyone ^ claimants
 
     def focus(self, state: Any, candidates: int, fewest: int, most: int) -> int:
         """Every player needs a value of their own, so there must be enough different ones left."""
@@ -230,11 +244,11 @@ class CountFilter(Filter):
     def read(self, ticket: Candidate) -> Any:
         return self.rule.count(ticket, self.clock)
 
-    def join(self, state: Any, fact: Any) -> tuple[Any, int]:
-        if not fact:
-            return state, ALL
-        state += fact
-        return state, self._within[self._most - state] if state <= self._most else 0
+    def step(self, state: Any, fact: Any) -> Any:
+        return state + fact if state + fact <= self._most else BROKEN
+
+    def allowed(self, state: Any) -> int:
+        return self._within[self._most - state]
 
     def focus(self, state: Any, candidates: int, fewest: int, most: int) -> int:
         missing, room = self._fewest - state, self._most - state
@@ -272,14 +286,32 @@ def filter_for(index: Index, rule: Rule, clock: Clock) -> Filter | None:
     return None
 
 
+def step_all(filters: list[Filter], states: list[Any], ticket: int) -> list[Any] | None:
+    """The states with one more ticket, or None if it breaks a rule."""
+    stepped = []
+    for each, state in zip(filters, states):
+        if (state := each.step(state, each.facts[ticket])) is BROKEN:
+            return None
+        stepped.append(state)
+    return stepped
+
+
+def allowed_by_all(filters: list[Filter], states: list[Any], tickets: int) -> int:
+    for each, state in zip(filters, states):
+        tickets &= each.allowed(state)
+    return tickets
+
+
 def join_all(filters: list[Filter], states: list[Any], ticket: int, tickets: int) -> tuple[int, list[Any]]:
-    """Those of `tickets` that can join after `ticket`, and the states with it."""
+    """Of `tickets`, which `states` allow, those that can join after `ticket`; and the states with it."""
     joined = []
     for each, state in zip(filters, states):
-        state, allowed = each.join(state, each.facts[ticket])
-        if allowed is not ALL:
-            tickets &= allowed
-        joined.append(state)
+        after = each.step(state, each.facts[ticket])
+        if after is BROKEN:
+            return 0, states
+        if after is not state:
+            tickets &= each.allowed(after)
+        joined.append(after)
     return tickets, joined
 
 

@@ -116,7 +116,7 @@ class Index:
         return down if lead == 0 and (lower_wins or self.tickets[down].seq < self.tickets[up].seq) else up
 
     def take(self, numbers: Sequence[int]) -> None:
-        self.waiting &= ~bitset(numbers)
+        self.waiting ^= bitset(numbers)
         for number in numbers:
             self.entries[number].gone = True
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.solver.cases import Case
-from matchmaker.matching.solver.dividing import Divider
+from matchmaker.matching.solver.dividing import Divider, any_split_will_do
 from matchmaker.matching.solver.goals import Found, Goal, Teams
 from matchmaker.matching.solver.index import Index
 from matchmaker.rules.protocol import Lineup
@@ -34,6 +34,9 @@ class Judge:
     ) -> Steps[Found | None]:
         """`teams` is one way to seat them. The filters of `swept` have passed them already."""
         index, rules, goal = self.index, self.rules, self.goal
+        free = any_split_will_do(rules, goal)
+        if free and swept and not swept.not_filtered and swept.waits.mean == swept.waits.newest:
+            return Found(teams, self.rank(numbers), 0)
         tickets = [index.tickets[number] for number in numbers]
         waits = Waits.of(tickets, index.run.now_ms)
         limits = rules.limits_for(waits)
@@ -49,9 +52,11 @@ class Judge:
         graded = rules.named_rules.graded
         if to_beat and not graded and self.rank(numbers, penalty) >= to_beat.rank:
             return None
+        teams = [list(team) for team in teams]
+        if free:
+            return Found(teams, self.rank(numbers, penalty), penalty)
         divider = Divider(index, numbers, waits, goal.bots)
         # Most groups that are judged are never announced, so any split that costs nothing will do for now.
-        teams = [list(team) for team in teams]
         if not (swept and len(teams) <= 2) and (costless := (yield from divider.costless(teams))):
             return Found(costless, self.rank(numbers, penalty), penalty)
         if best := (yield from divider.best(teams)):

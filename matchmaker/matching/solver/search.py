@@ -15,8 +15,12 @@ from matchmaker.matching.solver.goals import Found, Goal, Teams
 from matchmaker.matching.solver.judge import Judge
 from matchmaker.rules.shapes import LineupRule
 
-# With a match in hand, each case is searched for a better one for this long.
+# With a match in hand, each case is searched for a better one for this long. In a large pool the nearest
+# tickets are near already.
 _STEPS_TO_IMPROVE = 3_000
+_STEPS_TO_IMPROVE_IF_LARGE = 700
+_LARGE_POOL = 2_000
+_STEPS_PER_SEAT = 20
 # Under a graded preference, this many candidates are sorted by it.
 _SORTED_CANDIDATES = 256
 _MAX_REMEMBERED = 10_000
@@ -65,12 +69,14 @@ class Search:
                 if candidates is not None:
                     yield from self._try_every_set(case, candidates, to_the_end=True)
             return
+        steps = _STEPS_TO_IMPROVE if len(self.index.tickets) < _LARGE_POOL else _STEPS_TO_IMPROVE_IF_LARGE
+        steps += _STEPS_PER_SEAT * self.goal.players
         for case in self._usable(self.cases.best_first(self._level)):
             if self.best and case.floor <= self.best.rank[0]:
                 self._descent = Descent(case, self.goal, self.anchor, self._consider, self._picker(case))
                 if self.judge.by_cost:
                     self._descent.widest = self.best.rank[0] - case.floor
-                self._descent.last_step = self.index.run.meter.steps + _STEPS_TO_IMPROVE
+                self._descent.last_step = self.index.run.meter.steps + steps
                 yield from self._descent.run(self.candidates)
 
     def _usable(self, cases: list[Case]) -> Iterator[Case]:
@@ -123,7 +129,7 @@ class Search:
         """The most promising first, so that few of them have to be divided into teams."""
         index, graded = self.index, self.index.run.rules.named_rules.graded
         needed = self.goal.players - index.sizes[self.anchor]
-        states = [each.join(s, each.facts[self.anchor])[0] for each, s in zip(case.filters, case.states)]
+        states = join_all(case.filters, case.states, self.anchor, 0)[1]
         ranked = sorted(
             (self.judge.rank(each), each)
             for each in self._sets(case, [self.anchor], candidates, states, needed)

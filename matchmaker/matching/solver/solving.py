@@ -12,11 +12,12 @@ from matchmaker.matching.solver.bitsets import bitset, numbers_in
 from matchmaker.matching.solver.budget import Budget
 from matchmaker.matching.solver.cases import Cases
 from matchmaker.matching.solver.crowd import sweep
-from matchmaker.matching.solver.dividing import Divider
+from matchmaker.matching.solver.dividing import Divider, any_split_will_do, seated
 from matchmaker.matching.solver.goals import Found, Goal
 from matchmaker.matching.solver.index import Index
 from matchmaker.matching.solver.progress import Progress
 from matchmaker.matching.solver.search import Search
+from matchmaker.matching.teams.forming import form_match
 from matchmaker.matching.teams.lineup import backfill_plan
 from matchmaker.rules.ruleset import Waits
 
@@ -155,10 +156,16 @@ class _Solver:
                 self.rules, goal.opening, [[index.entries[n] for n in team] for team in teams]
             )
             return
-        waits = Waits.of([index.tickets[number] for number in found.numbers], self.run.now_ms)
-        divider = Divider(index, found.numbers, waits, goal.bots)
-        if not found.divided and (best := (yield from divider.best(teams))):
-            teams = best[0]
-        yield (yield from divider.form(teams, costless=not found.penalty))
+        costless = not found.penalty
+        if any_split_will_do(self.rules, goal):
+            entries, lobby = seated(index, teams)
+            limits = self.rules.levels[0]
+            yield (yield from form_match(self.run, list(entries), lobby, limits, None, False, None, costless))
+        else:
+            waits = Waits.of([index.tickets[number] for number in found.numbers], self.run.now_ms)
+            divider = Divider(index, found.numbers, waits, goal.bots)
+            if not found.divided and (best := (yield from divider.best(teams))):
+                teams = best[0]
+            yield (yield from divider.form(teams, costless))
         if self.run.meter.spend(3 * self.rules.size):
             yield None

@@ -1,8 +1,9 @@
-"""Every way to divide a few tickets into teams that keep the teams' own rules, fairest first."""
+"""Every way to divide a few tickets into teams that keep their own rules: cheapest, then fairest first."""
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
+from functools import cache
+from itertools import combinations, compress, islice
 
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.solver.bitsets import numbers_in
@@ -25,7 +26,7 @@ class Splits:
         # False if there were too many to list.
         self.complete = True
 
-    def fairest_first(self) -> Steps[Iterator[tuple[float, Sequence[int]]]]:
+    def best_first(self) -> Steps[Iterator[tuple[float, Sequence[int]]]]:
         """Each with the cost of its teams' own preferences."""
         rules, seats = self.rules, self.rules.seats
         if (
@@ -44,11 +45,11 @@ class Splits:
                 by_sizes[sizes] = unevenness(rules, sizes), rules.odds.handicaps(sizes, players)
             uneven, handicaps = by_sizes[sizes]
             means = [own / size + extra for own, size, extra in zip(points, sizes, handicaps) if size]
-            ranked.append((uneven, max(means) - min(means), sum(costs), parts))
+            ranked.append((sum(costs), uneven, max(means) - min(means), parts))
             if self.meter.spend(2 * len(parts)):
                 yield None
         self.complete = len(ranked) < MAX_SPLITS
-        return ((cost, parts) for _, _, cost, parts in sorted(ranked))
+        return ((cost, parts) for cost, _, _, parts in sorted(ranked))
 
     def teams(self, parts: Sequence[int]) -> Teams:
         return [[self.numbers[place] for place in numbers_in(bits)] for bits in parts]
@@ -60,19 +61,24 @@ class Splits:
 
     def _halves(self) -> Iterator[tuple[float, Sequence[int]]]:
         """Solo tickets into two like teams: the common case, with its sums left to C."""
-        count, everyone = len(self.numbers), (1 << len(self.numbers)) - 1
-        tags = [key << count | 1 << place for place, key in enumerate(self._keys)]
-        teams = list(map(sum, combinations(tags[1:], count // 2)))
-        half, all_keys, known = sum(self._points) / 2, sum(self._keys), self._known
-        gaps = [abs(own - half) for own in map(sum, combinations(self._points[1:], count // 2))]
-        self.meter.steps += len(teams) // 3
-        for number in sorted(range(len(teams)), key=gaps.__getitem__):
-            key = teams[number] >> count
-            if known.get((0, key)) != math.inf:
-                bits = teams[number] & everyone
-                cost = self._cost(0, bits, key) + self._cost(0, everyone ^ bits, all_keys - key)
-                if cost < math.inf:
-                    yield cost, (everyone ^ bits, bits)
+        bits, everyone = _second_halves(len(self.numbers)), (1 << len(self.numbers)) - 1
+        size, half, all_keys = len(self.numbers) // 2, sum(self._points) / 2, sum(self._keys)
+        keys = list(map(sum, combinations(self._keys[1:], size)))
+        self.meter.steps += len(keys) // 3
+        costs = {
+            key: self._cost(0, own, key) + self._cost(0, everyone ^ own, all_keys - key)
+            for key, own in dict(zip(keys, bits)).items()
+        }
+        for cost in sorted({*costs.values()} - {math.inf}):
+            wanted = list(map({key for key in costs if costs[key] == cost}.__contains__, keys))
+            totals = map(sum, compress(combinations(self._points[1:], size), wanted))
+            gaps, ways = [abs(total - half) for total in totals], list(compress(bits, wanted))
+            # The first is nearly always taken, so they are not sorted.
+            while gaps:
+                place = gaps.index(min(gaps))
+                del gaps[place]
+                own = ways.pop(place)
+                yield cost, (everyone ^ own, own)
 
     def _subsets(self, team: int) -> dict[int, tuple[int, float, float]]:
         """The sets of tickets that could be this team, each with its size, its points and its cost."""
@@ -109,3 +115,9 @@ class Splits:
         for bits in own:
             if bits & left == bits and bits & must_have == must_have:
                 yield from ([bits, *rest] for rest in self._partitions(options, left ^ bits, team + 1))
+
+
+@cache
+def _second_halves(count: int) -> list[int]:
+    """Each half of the places that lacks the first, in the order of `combinations`."""
+    return list(map(sum, combinations([1 << place for place in range(1, count)], count // 2)))
