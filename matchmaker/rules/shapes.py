@@ -122,6 +122,10 @@ class LineupRule(Rule):
         """False if the rule cannot come to hold, whoever takes up to `free` more seats of each team."""
         return True
 
+    def last_player(self, lineup: Lineup, team: int, clock: Clock) -> tuple[str, float, float] | None:
+        """If one more player on `team` completes it: an attribute, and the range that theirs must be in."""
+        return None
+
     def distance(self, oldest: Candidate, other: Candidate, clock: Clock) -> float:
         """For a graded preference: about what `other` adds to the cost. The nearest are tried first."""
         return 0

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.pool.intake import Entry
-from matchmaker.matching.solver.bitsets import where
+from matchmaker.matching.solver.bitsets import bitset, where
 from matchmaker.matching.solver.index import Index
 from matchmaker.matching.solver.progress import Paused, Progress, Snapshot
 from matchmaker.matching.solver.search import Search
@@ -24,10 +24,15 @@ class Budget:
         self._new_since: dict[int, int] = {}
         self._refreshed: set[int] = set()
 
+    @property
+    def unfinished(self) -> int:
+        return len(self._paused)
+
     def find_any(self, search: Search) -> Steps[None]:
         goal, anchor, meter = search.goal, search.anchor, self.meter
-        # A live match may have changed since the last pass, so what is known of it does not last.
-        key = (self.index.tickets[anchor].seq, goal.players, goal.bots, goal.opening and id(self))
+        # Whoever joins or leaves a live match changes its free seats, or those barred from it.
+        live = goal.opening and (goal.opening.match_id, len(goal.opening.barred), *goal.free)
+        key = (self.index.tickets[anchor].seq, goal.players, goal.bots, live)
         earlier = self.progress.paused.get(key)
         known = earlier.among if earlier else self.progress.ruled_out.get(key)
         new = self.index.everyone if known is None else self._new(known)
@@ -43,7 +48,7 @@ class Budget:
             yield from self._resume(key, earlier, search, finished)
         elif steps and not finished:
             self._paused[key] = Paused(search, steps, self._left)
-        elif not goal.opening and (known is not None or meter.steps - start > _WORTH_REMEMBERING):
+        elif known is not None or meter.steps - start > _WORTH_REMEMBERING:
             self._ruled_out[key] = self._left
 
     def end_pass(self) -> None:
@@ -82,12 +87,12 @@ class Budget:
         if not (yield from self._run(old, earlier.steps)):
             self._paused[key] = earlier
         elif old.best:
-            teams = [
-                [self._numbers.get(old.index.tickets[n].seq, -1) for n in team] for team in old.best.teams
-            ]
-            numbers = [number for team in teams for number in team]
-            if not any(number < 0 or self.index.entries[number].gone for number in numbers):
-                search.best = yield from search.judge.new_match(numbers, teams, None)
+            # It was found among the tickets and waits of an earlier pass, so it is looked for again in this.
+            seqs = [old.index.tickets[number].seq for number in old.best.numbers]
+            everyone = search.candidates
+            search.candidates &= bitset([self._numbers[seq] for seq in seqs if seq in self._numbers])
+            yield from self._run(search, search.find_any())
+            search.candidates = everyone
             if not search.best:
                 self._paused[key] = Paused(search, search.find_any(), self._left)
         elif rest_finished:

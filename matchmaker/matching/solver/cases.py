@@ -46,6 +46,8 @@ class Case:
         self.team_states: list[list[Any]] = [[] for _ in self.names]
         # Each with its clock, and whether it concerns each ticket.
         self.pairs: list[tuple[Applied, PairRule, Clock, list[bool]]] = []
+        # The lineup rules that have a `last_player`, and those that have a `may_hold`.
+        self.last_players: list[tuple[LineupRule, Clock]] = []
         self.lookaheads: list[tuple[LineupRule, Clock]] = []
         # The rules that only a complete match can be held to.
         self.unchecked: list[Applied] = []
@@ -90,8 +92,9 @@ class Case:
                 self.unchecked.append(applied)
         elif not (self.opening and rule.ignores_seated):
             self.unchecked.append(applied)
-            if isinstance(rule, LineupRule) and rule.overrides(LineupRule, "may_hold") and not teams:
-                self.lookaheads.append((rule, clock))
+            if isinstance(rule, LineupRule) and not teams:
+                self.lookaheads += [(rule, clock)] * rule.overrides(LineupRule, "may_hold")
+                self.last_players += [(rule, clock)] * rule.overrides(LineupRule, "last_player")
 
     def _after(self, found: Filter, seated: Sequence[Candidate], teams: list[int]) -> Any:
         state = found.start

@@ -13,6 +13,8 @@ from matchmaker.matching.solver.pairs import allowed_by_pairs, narrow_by_pairs
 
 # After this many refusals in a row by pair rules, it is cheaper to ask them about every candidate at once.
 _REFUSALS_BEFORE_ASKING_ALL = 16
+# A group that fails in these teams is tried in all others, and the nearest for the last seat get that chance.
+_TRIES_BEFORE_AIMING = 2
 _STEPS_PER_TICKET = 10
 # Up to this many players, trying is cheaper than packing well.
 _SMALL_MATCH = 12
@@ -100,7 +102,7 @@ class Descent(Draft):
             yield from self._open((*team.closed, size), candidates, states, needed)
         free = max(team.sizes) - size
         fewest = min([each for each in team.sizes if each > size], default=size) - size
-        refusals = 0
+        refusals = tried = 0
         while free and not self.stopped:
             if self.meter.spend(_STEPS_PER_TICKET):
                 yield None
@@ -111,6 +113,10 @@ class Descent(Draft):
                 options = each.focus(state, options, fewest, free)
             if not options or not self.enough(options, fewest):
                 break
+            # Whoever is scarce goes first, so that the others are chosen to suit them.
+            scarce = zip(case.filters + filters, states + team_states) if case.has_minimums else ()
+            for each, state in () if self.pick else scarce:
+                options = options & each.lacking(state) or options
             ticket = self._next(options, needed)
             if case.pairs and not allowed_by_pairs(self, [ticket], number)[1]:
                 self.failed_by_anything += 1
@@ -132,6 +138,9 @@ class Descent(Draft):
                 return
             spent = 1 << ticket | self.no_better_than(ticket, states, failures)
             allowed &= ~spent
+            tried += 1
+            if needed == 1 and tried == _TRIES_BEFORE_AIMING and case.last_players:
+                allowed &= self.could_be_last(number)
             # Whatever it could do on a later team, it could have done on this one.
             if not size and self.sizes.interchangeable:
                 candidates &= ~spent

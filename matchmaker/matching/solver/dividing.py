@@ -36,7 +36,7 @@ class Divider:
     def best(self, known: Teams) -> Steps[tuple[Teams, float] | None]:
         """The split and its penalty, or None if none is valid. `known` fits, but may break rules."""
         rules, few = self.rules, len(self.numbers) <= EXACT_TICKETS
-        if len(known) == 1:
+        if len(known) == 1 or (not rules.named and len(self.numbers) == len(known) and self._full):
             return (known, penalty) if (penalty := self.penalty(known)) < math.inf else None
         # With no rule about the teams, the queue's usual split is quicker to find. It knows no fractions.
         usual = None if few and (rules.of_splits or rules.fractional) else (yield from self._usual(known))

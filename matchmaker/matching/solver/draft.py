@@ -8,7 +8,7 @@ from matchmaker.matching.solver.bitsets import bitset
 from matchmaker.matching.solver.cases import Case
 from matchmaker.matching.solver.goals import Goal, Teams
 from matchmaker.matching.solver.sizes import TeamSizes
-from matchmaker.rules.protocol import Lineup
+from matchmaker.rules.protocol import Lineup, Rule
 
 
 class Draft:
@@ -63,6 +63,8 @@ class Draft:
             candidates &= self.one_of
         if not candidates or not self.enough(candidates, needed):
             return 0
+        if case.has_minimums and not self._supplies_every_team(candidates):
+            return 0
         if case.waits.mean > case.waits.newest and not self._may_reach_mean(candidates, needed):
             self.failed_by_anything += 1
             return 0
@@ -77,8 +79,7 @@ class Draft:
             self.meter.steps += len(index.role_supply)
             if sum([min(seats, able.total(everyone)) for seats, able in index.role_supply]) < goal.players:
                 return True
-        alike = case.team_filters[0] if self.sizes.interchangeable else ()
-        if not all(each.supplies(everyone, len(self.teams), goal.players) for each in alike):
+        if not self._supplies_every_team(candidates):
             return True
         empty = [team for team in self.order if not self.teams[team]]
         for team in empty if self.seats.named else empty[:1]:
@@ -94,20 +95,28 @@ class Draft:
 
     def may_hold(self, team: int, free_in_team: int, needed: int) -> bool:
         """Asks the lineup rules that can judge an unfinished match."""
-        case, tickets = self.case, self.index.tickets
-        teams = [seated + [tickets[number] for number in own] for seated, own in zip(case.seated, self.teams)]
-        free = [0] * len(teams)
+        case, lineup = self.case, self._lineup()
+        free = [0] * len(self.teams)
         free[team] = free_in_team
         for later in self.order[self.order.index(team) + 1 :]:
             taken = sum([self.index.sizes[number] for number in self.teams[later]])
             free[later] = min(self.goal.free[later] - taken, needed)
-        self.meter.steps += len(case.lookaheads) * (len(teams) + 2 * len(self.chosen))
+        self.meter.steps += len(case.lookaheads) * (len(free) + 2 * len(self.chosen))
         for rule, clock in case.lookaheads:
-            if not rule.may_hold(Lineup(teams, case.names), free, clock):
-                self.failed_by_attributes += rule.attributes_only
-                self.failed_by_anything += not rule.attributes_only
+            if not rule.may_hold(lineup, free, clock):
+                self._blame(rule)
                 return False
         return True
+
+    def could_be_last(self, team: int) -> int:
+        """The tickets that the lineup rules might accept, if one more player on `team` is all it lacks."""
+        tickets, lineup = self.index.everyone, self._lineup()
+        for rule, clock in self.case.last_players:
+            self.meter.steps += len(self.chosen) + 10
+            if wanted := rule.last_player(lineup, team, clock):
+                tickets &= self.index.solos_between(*wanted)
+                self._blame(rule)
+        return tickets
 
     def no_better_than(self, ticket: int, states: list[Any], failures_before: tuple[int, int]) -> int:
         """The tickets that would get no further in the seat where this one has just been tried."""
@@ -135,6 +144,21 @@ class Draft:
     def wait_over_mean(self) -> int:
         """By how much, in all, the chosen tickets have waited longer than the case's mean."""
         return sum([self.index.waits[number] - self.case.waits.mean for number in self.chosen])
+
+    def _blame(self, rule: Rule) -> None:
+        self.failed_by_attributes += rule.attributes_only
+        self.failed_by_anything += not rule.attributes_only
+
+    def _lineup(self) -> Lineup:
+        case, tickets = self.case, self.index.tickets
+        return Lineup(
+            [old + [tickets[n] for n in new] for old, new in zip(case.seated, self.teams)], case.names
+        )
+
+    def _supplies_every_team(self, candidates: int) -> bool:
+        alike = self.case.team_filters[0] if self.sizes.interchangeable else ()
+        everyone = candidates | bitset(self.chosen) if alike else 0
+        return all(each.supplies(everyone, len(self.teams), self.goal.players) for each in alike)
 
     def _ratings(self) -> tuple[float, float]:
         ratings = [self.index.ratings[number] for number in self.chosen] + self.goal.seated_ratings

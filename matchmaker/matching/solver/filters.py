@@ -45,6 +45,10 @@ class Filter(ABC):
         """The candidates that could be among the `fewest` to `most` players to come; none if hopeless."""
         return candidates
 
+    def lacking(self, state: Any) -> int:
+        """The tickets of which one more must join, if any must."""
+        return 0
+
     def most_players(self, state: Any, candidates: int) -> float:
         """No more of these candidates' players can join together."""
         return math.inf
@@ -257,6 +261,9 @@ class CountFilter(Filter):
                 return 0
             candidates &= ~self._others.more_than(most - missing)
         return 0 if room < fewest and self._others.total(candidates) < fewest - room else candidates
+
+    def lacking(self, state: Any) -> int:
+        return 0 if self.complete(state) else self._counted.more_than(0)
 
     def supplies(self, tickets: int, teams: int, players: int) -> bool:
         counted, others = self._counted.total(tickets), self._others.total(tickets)

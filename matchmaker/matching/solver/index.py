@@ -1,5 +1,6 @@
 """The tickets of one pass, numbered in order of rating, and the sets of them that every search needs."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
@@ -80,6 +81,13 @@ class Index:
 
     def values_of(self, attribute: str) -> list[Hashable]:
         return self.once(("values", attribute), lambda: _keys(self.tickets, self._solo_attributes, attribute))
+
+    def solos_between(self, attribute: str, low: float, high: float) -> int:
+        def rank() -> Ranking:
+            return Ranking([math.inf if own is None else own[attribute] for own in self._solo_attributes])
+
+        ranking = self.once(("ranking", attribute), rank)
+        return ranking.at_least(low) & ranking.at_most(high)
 
     def same_kind(self, number: int) -> int:
         return self._kinds[self.entries[number].kind]

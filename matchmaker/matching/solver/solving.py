@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from operator import or_
 
-from matchmaker.matching.meter import Steps
+from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pool.entries import Opening, Plan
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.solver.bitsets import bitset, numbers_in
@@ -23,6 +23,7 @@ from matchmaker.rules.ruleset import Waits
 
 # A pool that gives this many team matches at once is a crowd, where closeness comes before strict seniority.
 CROWD_MATCHES = 8
+_UNFINISHED_PER_SIZE = 2
 
 
 def solve(
@@ -110,6 +111,7 @@ class _Solver:
     ) -> Iterator[Found | None]:
         """Gives each ticket in turn its best match with newer ones, and takes them out of the index."""
         index, most = self.index, {} if most is None else most
+        give_up_at = self.budget.unfinished + _UNFINISHED_PER_SIZE
         eligible = set(numbers_in(among & index.waiting))
         for anchor in self._oldest_first:
             if anchor not in eligible or index.entries[anchor].gone:
@@ -127,6 +129,9 @@ class _Solver:
                 yield search.best
             elif search.most_players is not None:
                 most[anchor] = search.most_players
+            # A large match has many smaller sizes to try, and its tickets all meet the same difficulty.
+            if self.budget.unfinished > give_up_at and EXACT_TICKETS < goal.players < self.rules.size:
+                return
 
     def _tighten(self, goal: Goal, matches: list[Found], crowd: bool) -> Steps[list[Found]]:
         """Remakes by closeness what was made by seniority: of the same tickets, or in a crowd of any."""

@@ -20,5 +20,13 @@ class Balance(AttributeRule, LineupRule):
     def holds(self, lineup: Lineup, clock: Clock) -> bool:
         return not self.excess(lineup, clock)
 
+    def last_player(self, lineup: Lineup, team: int, clock: Clock) -> tuple[str, float, float] | None:
+        teams = [[value for ticket in tickets for value in self.of(ticket)] for tickets in lineup.teams]
+        own, gap = teams.pop(team), self.max.at(clock.waited_ms) + TOLERANCE
+        if not (means := [sum(values) / len(values) for values in teams if values]):
+            return None
+        size, total = len(own) + 1, sum(own)
+        return self.attribute, (max(means) - gap) * size - total, (min(means) + gap) * size - total
+
     def reason(self, name: str) -> str:
         return f"too far away in {self.attribute} for {name}"
