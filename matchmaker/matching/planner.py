@@ -115,7 +115,7 @@ def _too_few(rules: Rules, candidates: Sequence[Candidate], now_ms: int) -> bool
 
 
 def _fullest_first(run: Pass, entries: list[Entry], bots: bool) -> Iterator[Plan | None]:
-    """A ticket's best match can only shrink as others are made, so it is looked at again only at the top."""
+    """A ticket's best match can only shrink as others are made, so a heap of upper bounds orders them."""
     rules = run.rules
     pool = yield from index(run, entries, 1 if bots else rules.levels[run.top_level].min_players)
     finder = Finder(run, pool, bots=bots, short=not bots)

@@ -107,3 +107,14 @@ def test_every_metric_is_well_formed_and_documented(redis_url):
     names = [line.split()[2] for line in text.splitlines() if line.startswith("# TYPE")]
     assert names
     assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+def test_each_named_rule_is_counted_under_its_own_name(redis_url, clock):
+    rules = {"one voice": {"kind": "share", "attribute": "language", "weight": 40}}
+    client = configured(redis_url, clock, rules=rules)
+    client.submit_many([solo(name, attributes={"language": name}) for name in ("de", "en")])
+    settle(client)
+    with serving(redis_url, clock=clock) as http:
+        values = scrape(http)
+    assert [values["rule_exceptions_total", how, "q", "one voice"] for how in ("broken", "relaxed")] == [1, 0]
+    assert values["searches_unfinished_total", "q"] == 0

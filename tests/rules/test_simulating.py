@@ -7,8 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from matchmaker import Config, Invalid
+from matchmaker.cli import main
 from matchmaker.cli.devstack.traffic import made_up_ticket
-from matchmaker.cli.root import root
 from matchmaker.files.tickets import TicketFile
 from tests.matching.test_against_oracle import seeds
 from tests.rules.builders import random_rules
@@ -17,7 +17,7 @@ EXAMPLE = "examples/rules-5v5.toml"
 
 
 def simulated(*arguments):
-    result = CliRunner().invoke(root, ["--json", "simulate", EXAMPLE, "--duration", "90", *arguments])
+    result = CliRunner().invoke(main, ["--json", "simulate", EXAMPLE, "--duration", "90", *arguments])
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout)
 

@@ -25,7 +25,7 @@ from matchmaker.rules.protocol import TOLERANCE, Clock
 _SPARE_OLDEST = 16
 # In a window of more tickets, the oldest are found sooner by going through the pool in order of arrival.
 _MOST_SORTED = 500
-# Looking around one fresh ticket on one shelf takes as long as planning this many tickets.
+# Looking around one fresh ticket in one list takes as long as planning this many tickets.
 _LOOK_COST = 10
 _ALWAYS_AFFORDABLE = 2_000
 _LOOKS_PER_CHECKPOINT = 50
@@ -34,7 +34,7 @@ _rating, _seq, _place = attrgetter("rating"), attrgetter("seq"), attrgetter("rat
 
 
 @dataclass(slots=True, eq=False)
-class _Shelf:
+class _Alike:
     """Tickets that the queue's keys tell apart only by rating, blocks and timers."""
 
     likeness: Hashable
@@ -85,14 +85,14 @@ class Backlog:
         self._rules = rules
         self._now_ms = 0
         self._fresh: dict[Candidate, None] = {}
-        self._shelves: dict[Hashable, _Shelf] = {}
-        self._shelf_of: dict[Candidate, _Shelf] = {}
+        self._lists: dict[Hashable, _Alike] = {}
+        self._list_of: dict[Candidate, _Alike] = {}
         # A heap, whose ties go by `id`. An entry counts only while `_due` has the same time.
         self._timers: list[tuple[int, int, Candidate]] = []
         self._due: dict[Candidate, int] = {}
         self._blocked: Counter[str] = Counter()
         self._quitters: set[Candidate] = set()
-        # Whether a ticket can stand in for another of its shelf that is further away.
+        # Whether a ticket can stand in for another of its list that is further away.
         self._alike = not (rules.named_rules or rules.balance_keys)
         # Whether a vicinity that was not conclusive has come to nothing.
         self._guessed = False
@@ -110,8 +110,8 @@ class Backlog:
                 self._file(ticket).by_arrival.append(ticket)
             self._set_timers(chunk)
             yield None
-        for shelf in self._shelves.values():
-            shelf.by_rating = yield from sort_in_steps(shelf.by_arrival, _rating)
+        for alike in self._lists.values():
+            alike.by_rating = yield from sort_in_steps(alike.by_arrival, _rating)
 
     def add(self, ticket: Candidate) -> None:
         self._fresh[ticket] = None
@@ -119,12 +119,12 @@ class Backlog:
     def remove(self, ticket: Candidate) -> None:
         self._fresh.pop(ticket, None)
         self._due.pop(ticket, None)
-        if shelf := self._shelf_of.pop(ticket, None):
+        if alike := self._list_of.pop(ticket, None):
             # A replacement has the arrival of the ticket that it replaced, so neither key is unique.
-            for line, key in ((shelf.by_arrival, _seq), (shelf.by_rating, _place)):
+            for line, key in ((alike.by_arrival, _seq), (alike.by_rating, _place)):
                 del line[line.index(ticket, bisect_left(line, key(ticket), key=key))]
-            if not shelf.by_arrival:
-                del self._shelves[shelf.likeness]
+            if not alike.by_arrival:
+                del self._lists[alike.likeness]
             self._blocked.subtract(ticket.blocked)
             for name in [name for name in ticket.blocked if not self._blocked[name]]:
                 del self._blocked[name]
@@ -135,33 +135,33 @@ class Backlog:
         if now_ms < self._now_ms:
             return None
         self._now_ms = now_ms
-        most_looks = (len(self._shelf_of) + _ALWAYS_AFFORDABLE) // _LOOK_COST
+        most_looks = (len(self._list_of) + _ALWAYS_AFFORDABLE) // _LOOK_COST
         while len(self._fresh) <= most_looks and (due_ms := self.next_change_ms()) and due_ms <= now_ms:
             ticket = heappop(self._timers)[-1]
             self.remove(ticket)
             self.add(ticket)
-        if len(self._fresh) * max(len(self._shelves), 1) > most_looks:
+        if len(self._fresh) * max(len(self._lists), 1) > most_looks:
             return None
         # A preference may be best met by any ticket. Under other rules, the nearest are worth a first try.
         thins = self._alike or not (self._guessed or self._rules.named_rules.preferred)
         stands_in, width = self._stand_in_test(), self._widest_window()
         found, thinned = dict(self._fresh), False
         for number, centre in enumerate(sorted({ticket.rating for ticket in self._fresh}), 1):
-            for shelf in self._shelves.values():
-                start = bisect_left(shelf.by_rating, centre - width, key=_rating)
-                stop = bisect_right(shelf.by_rating, centre + width, key=_rating)
-                seats = self._rules.size // len(shelf.by_rating[0].members)
+            for alike in self._lists.values():
+                start = bisect_left(alike.by_rating, centre - width, key=_rating)
+                stop = bisect_right(alike.by_rating, centre + width, key=_rating)
+                seats = self._rules.size // len(alike.by_rating[0].members)
                 if thins and stop - start > 3 * seats + _SPARE_OLDEST:
-                    middle, thinned = bisect_left(shelf.by_rating, centre, key=_rating), True
-                    near = _nearest(shelf.upward(middle, stop), seats, stands_in)
-                    near += _nearest(shelf.downward(middle, start), seats, stands_in)
-                    near += shelf.oldest(start, stop, seats + _SPARE_OLDEST)
+                    middle, thinned = bisect_left(alike.by_rating, centre, key=_rating), True
+                    near = _nearest(alike.upward(middle, stop), seats, stands_in)
+                    near += _nearest(alike.downward(middle, start), seats, stands_in)
+                    near += alike.oldest(start, stop, seats + _SPARE_OLDEST)
                 else:
-                    near = shelf.by_rating[start:stop]
+                    near = alike.by_rating[start:stop]
                 found.update(dict.fromkeys(near))
-            if len(found) == len(self._shelf_of) + len(self._fresh):
+            if len(found) == len(self._list_of) + len(self._fresh):
                 return Vicinity(list(found), thinned=False, conclusive=True)
-            if number * len(self._shelves) % _LOOKS_PER_CHECKPOINT < len(self._shelves):
+            if number * len(self._lists) % _LOOKS_PER_CHECKPOINT < len(self._lists):
                 yield None
         return Vicinity(list(found), thinned, conclusive=self._alike or not thinned)
 
@@ -172,9 +172,9 @@ class Backlog:
             self._guessed = not matched
             return True
         for ticket in self._fresh:
-            shelf = self._file(ticket)
-            insort(shelf.by_arrival, ticket, key=_seq)
-            insort(shelf.by_rating, ticket, key=_place)
+            alike = self._file(ticket)
+            insort(alike.by_arrival, ticket, key=_seq)
+            insort(alike.by_rating, ticket, key=_place)
         self._set_timers(list(self._fresh))
         self._fresh, self._guessed = {}, False
         if len(self._timers) > 2 * len(self._due) + _ALWAYS_AFFORDABLE:
@@ -188,20 +188,20 @@ class Backlog:
             heappop(timers)
         return timers[0][0] if timers else None
 
-    def _file(self, ticket: Candidate) -> _Shelf:
+    def _file(self, ticket: Candidate) -> _Alike:
         rules, members = self._rules, ticket.members
         level = bisect_right(rules.steps_ms, self._now_ms - ticket.created_ms)
         regions = reach(ticket, rules.levels[level].max_rtt)
         roles = members[0].roles if len(members) == 1 else tuple([member.roles for member in members])
         places = regions if regions is None else frozenset(regions)
         likeness = (roles, level, places, ticket.sides, ticket.overlap, ticket.allow_bots)
-        shelf = self._shelves.get(likeness) or self._shelves.setdefault(likeness, _Shelf(likeness))
-        self._shelf_of[ticket] = shelf
+        alike = self._lists.get(likeness) or self._lists.setdefault(likeness, _Alike(likeness))
+        self._list_of[ticket] = alike
         if ticket.blocked:
             self._blocked.update(ticket.blocked)
         if ticket.penalty_until_ms > self._now_ms:
             self._quitters.add(ticket)
-        return shelf
+        return alike
 
     def _set_timers(self, tickets: Sequence[Candidate]) -> None:
         for at_ms, ticket in changes(self._rules, tickets, self._now_ms):
@@ -210,13 +210,13 @@ class Backlog:
                 heappush(self._timers, (at_ms, id(ticket), ticket))
 
     def _widest_window(self) -> float:
-        firsts = [shelf.by_arrival[0] for shelf in self._shelves.values()]
+        firsts = [alike.by_arrival[0] for alike in self._lists.values()]
         earliest_ms = min([ticket.created_ms for ticket in (*firsts, *self._fresh)], default=self._now_ms)
         reached = self._rules.levels[: self._rules.level(self._now_ms - earliest_ms) + 1]
         return max(limits.window for limits in reached) + TOLERANCE
 
     def _stand_in_test(self) -> Callable[[Candidate], bool]:
-        """Whether any match could take the ticket in place of another of its shelf."""
+        """Whether any match could take the ticket in place of another of its list."""
         rules, now_ms, clock = self._rules, self._now_ms, Clock(0, self._now_ms)
         blocked_lately = {name for ticket in self._fresh for name in ticket.blocked}
         quitters = [t.seq for t in (*self._quitters, *self._fresh) if t.penalty_until_ms > now_ms]

@@ -1,6 +1,6 @@
 """The tickets of one pass, indexed so that a search looks only at those that could help it.
 
-In each bucket, each kind of ticket has a *rated*, ordered by rating.
+In each bucket, each kind of ticket has a list, ordered by rating.
 """
 
 from bisect import bisect_left, bisect_right
@@ -32,7 +32,7 @@ class RatingList:
             yield from reversed(self.at[ratings[index]])
 
     def trim(self, rating: int) -> None:
-        """Drop the tickets that are gone from the old end. Readers skip any others."""
+        """Drop this rating's oldest tickets, as far as they are gone. Readers skip any others that are."""
         entries = self.at.get(rating)
         while entries and entries[-1].gone:
             entries.pop()
@@ -94,7 +94,7 @@ class Pool:
 
 def index(run: Pass, entries: Sequence[Entry], fewest: int) -> Steps[Pool]:
     if run.rules.by_closeness:
-        # Their ties go by arrival, which a ticket that kept its wait through a change has had twice.
+        # Ties go by `seq`. That differs from age for a replacement, which keeps the earlier ticket's wait.
         entries = yield from sort_in_steps(entries, by_seq)
     yield from run.mark_interchangeable(entries)
     pool = Pool()

@@ -17,7 +17,7 @@ from matchmaker.matching.teams.seats import Kind
 from matchmaker.rules.keys.max_rtt import reach
 from matchmaker.rules.protocol import Clock
 
-# The region (None: any), then one value for each of the leading `overlap` attributes.
+# The region (None: any), then one value for each `overlap` attribute.
 Bucket = tuple[str | None, ...]
 # A ticket that would be in more buckets than this in each region sends its pool to `solver/`.
 _MAX_VALUE_CHOICES = 64
@@ -40,7 +40,7 @@ class Entry:
         self.level = level
         self.kind = kind
         self.buckets = buckets
-        # It has rules of its own about whom it meets.
+        # A pair rule concerns it: it has blocks, a `max_gap` or a quit penalty.
         self.picky = picky
         # It can stand in for any ticket of its kind, bucket and rating.
         self.interchangeable = False

@@ -1,7 +1,7 @@
 """The few tickets worth searching among, however many wait.
 
-A ticket can be replaced in any match by a plain one of its kind that is nearer to the anchor's rating. So a
-match's worth of each kind on each side is enough, and 50,000 tickets of one kind cost no more than ten.
+In any match, a ticket can be replaced by an interchangeable one of its kind that is nearer to the anchor's
+rating. So a match's worth of each kind on each side is enough, and 50,000 tickets cost no more than ten.
 """
 
 from bisect import bisect_left, bisect_right
@@ -14,14 +14,14 @@ from matchmaker.matching.pool.index import RatingList
 from matchmaker.matching.pool.intake import Entry, by_age
 from matchmaker.matching.teams.seats import Kind
 
-# Tickets that are not interchangeable: this many more than a match could hold, of each kind on each side.
+# Where tickets are not interchangeable, this many more than a match could hold are taken on each side.
 SPARE = 24
 RatingLists = Sequence[tuple[Kind, RatingList]]
 Filter = Callable[[Entry], bool]
 
 
 def supply(lists: RatingLists, low: float, high: float) -> dict[Kind, int]:
-    """How many of each kind are in a range of ratings: never too few, and exact enough up to `cap`."""
+    """How many of each kind are in a range of ratings. Counting stops once a match could hold no more."""
     counts: dict[Kind, int] = {}
     for kind, rated in lists:
         ratings = rated.ratings

@@ -42,7 +42,7 @@ def oldest_group(run: Pass, goal: Goal, near: list[Entry]) -> Steps[Group | None
 
 
 def tightest_group(run: Pass, goal: Goal, near: list[Entry]) -> Steps[Group | None]:
-    """Walks the two ends of a stretch upwards: the top while nothing fits, the bottom once it does."""
+    """Slides a range of ratings upwards: its top rises until a group fits, and then its bottom rises."""
     near = sorted(near, key=by_rating)
     ratings = [entry.rating for entry in near]
     players = [goal.anchor.kind.size, *[entry.kind.size for entry in near]]
@@ -116,8 +116,8 @@ class _Descent:
         # What the options from each position on could add, at most.
         self.players = [*accumulate([entry.kind.size for entry in reversed(options)], initial=0)][::-1]
         self.offers = [*accumulate([entry.kind.offers for entry in reversed(options)], initial=0)][::-1]
-        # Seatings that led nowhere from some position on. Only dead ends that only seats and sizes had a
-        # part in are kept, since those hold for any tickets of the same kinds.
+        # For each seating, the position from which the options could not complete it. A failure that a pair
+        # rule or a balance limit had a part in is left out, since other tickets of those kinds may pass.
         self.dead: dict[tuple[int, ...], int] = {}
         self.refusals = 0
         self.cut_short = False

@@ -27,7 +27,7 @@ class Finder:
         self.most = run.rules.size - (bots or short)
         # Whether the last search ran out of steps.
         self.gave_up = False
-        # The pool only shrinks, so a ticket can do no better than its twin could before.
+        # The most players that a like ticket's match could have. It stays true, as the pool only shrinks.
         self._ceilings: dict[tuple[object, ...], int] = {}
         self._regimes: dict[int, list[tuple[Limits, int, int]]] = {}
 
@@ -82,7 +82,7 @@ class Finder:
             self._ceilings[_twin(anchor)] = (
                 (best.lobby.players if best else 0) if anchor.interchangeable else possible
             )
-        # A search that ends in a match has earned its steps, and leaves the reserve to the hard ones.
+        # A search that made a full match is not charged to the reserve, which is kept for the hard ones.
         if best is None or self.bots or self.short:
             meter.end_search()
         return best

@@ -12,7 +12,7 @@ from matchmaker.matching.search.sweep import sweep
 
 # A pool that gives this many matches at once is a crowd, where closeness comes before strict seniority.
 CROWD_MATCHES = 8
-# Where a scarce role hides a crowd from the sweep, this many matches are made by strict seniority.
+# If the sweep finds too few groups, this many matches are made by seniority and the rest by closeness.
 _MAX_BY_SENIORITY = 32
 
 
@@ -40,7 +40,7 @@ def full_groups(run: Pass, entries: Sequence[Entry]) -> Iterator[Group | None]:
 
 
 def _oldest_first(run: Pass, entries: Sequence[Entry], by_seniority: int) -> Iterator[Group | None]:
-    """Gives each ticket in turn its best match. One that has none is in nobody else's either."""
+    """Gives each ticket in turn its best match. One that has none is left out of later searches."""
     size = run.rules.size
     pool = yield from index(run, entries, size)
     finder = Finder(run, pool)

@@ -35,7 +35,7 @@ class Group:
     entries: list[Entry]
     lobby: Lobby
     limits: Limits
-    # Set if it had to be found to know that the group is valid.
+    # The teams, if checking the group had to find them.
     split: Split | None = None
 
     def seniority(self) -> tuple[int, list[int]]:
@@ -68,7 +68,7 @@ def judge(run: Pass, goal: Goal, entries: list[Entry], lobby: Lobby) -> Steps[Gr
     rules, limits = run.rules, goal.limits
     group = Group(entries, lobby, limits)
     short = lobby.players < rules.size
-    # More players than one team holds always have an opponent.
+    # The teams' sizes need no check if no gap is limited and the players cannot all be on one team.
     sizes_matter = limits.max_size_gap != math.inf or lobby.players <= max(rules.seats.sizes)
     must_split = limits.limit_balance or (short and sizes_matter and not goal.bots)
     if goal.backfill or len(rules.layout) == 1 or not must_split:

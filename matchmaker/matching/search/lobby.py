@@ -8,7 +8,7 @@ from matchmaker.matching.teams.seats import Kind, Seats
 # Placements tried when everyone is reseated to make room: of a few tickets, and of more.
 _EXACT_PLACEMENTS = 5_000
 _PLACEMENTS = 400
-# Remembered lobbies of one `Lobbies`, weighted by their tickets.
+# The cache of lobbies is emptied when their tickets and teams add up to this.
 _MAX_REMEMBERED = 400_000
 
 
@@ -53,7 +53,7 @@ class Lobbies:
                 known.after = {}
             self._known, self._weight = {}, 0
         grown = self._grow(lobby, kind)
-        # Only where reseating is exact does the order of arrival not matter.
+        # A small match is reseated exactly, so lobbies of the same kinds can be shared whatever their order.
         if grown is not None and self.free <= EXACT_TICKETS:
             grown = self._known.setdefault(grown.key, grown)
         lobby.after[kind] = grown

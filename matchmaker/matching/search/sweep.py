@@ -18,13 +18,13 @@ from matchmaker.matching.search.sweep_step import SweepStep
 from matchmaker.matching.teams.seats import Kind
 from matchmaker.rules.ruleset import Waits
 
-# With less than this share of the players seatable, the surplus would fall a whole window behind.
+# With less than this share of the players seatable, some role is scarce.
 _AMPLE = 0.97
-# Sweeps at these shares of the window then spend a scarce role on near groups before distant ones.
+# There is then a sweep at each of these shares of the window, so that the closest groups get that role.
 _NARROW_FIRST = (0.1, 0.3, 1.0)
 # From this many matches on, most are committed while the sweep goes on.
 _LARGE_CROWD = 50
-# The groups of the newest tickets are kept back, since theirs are the seats that a leftover should take.
+# Groups with the newest tickets are committed last, so that an older ticket left over can take a seat.
 _NEWEST_ONE_IN = 100
 _FEWEST_NEWEST = 48
 # A group looks this many tickets ahead for each of its seats.

@@ -12,7 +12,9 @@ from typing import Any
 
 from matchmaker.matching.pool.entries import Opening
 from matchmaker.matching.solver.bitsets import where
-from matchmaker.matching.solver.filters import BROKEN, Filter, SharedFilter, admitted_by, filter_for
+from matchmaker.matching.solver.filters.base import BROKEN, Filter
+from matchmaker.matching.solver.filters.by_shape import admitted_by, filter_for
+from matchmaker.matching.solver.filters.shared import SharedFilter
 from matchmaker.matching.solver.index import Index
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import Clock
@@ -61,7 +63,7 @@ class Case:
         # Of the rules that a whole group is held to, those that the filters leave open.
         left_open = {*self.unchecked, *[pair[0] for pair in self.pairs]}
         self.not_filtered = [each for each in queue_rules.of_groups if each in left_open or each not in rules]
-        # For `sizes.py` to keep its answers in.
+        # For `descent/sizes.py` to keep its answers in.
         self.team_sizes: dict[object, Any] = {}
 
     def _add(self, applied: Applied, clock: Clock) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.solver.bitsets import bitset, numbers_in
 from matchmaker.matching.solver.cases import Case, Cases
-from matchmaker.matching.solver.filters import allowed_by_all, join_all, step_all
+from matchmaker.matching.solver.filters.base import allowed_by_all, join_all, step_all
 from matchmaker.matching.solver.goals import Found, Goal, Teams
 from matchmaker.matching.solver.judge import Judge
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.solver.cases import Case
-from matchmaker.matching.solver.dividing import Divider, any_split_will_do
+from matchmaker.matching.solver.dividing.divider import Divider, any_split_will_do
 from matchmaker.matching.solver.goals import Found, Goal, Teams
 from matchmaker.matching.solver.index import Index
 from matchmaker.rules.protocol import Lineup

@@ -9,8 +9,8 @@ from typing import Any
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.solver.bitsets import bitset, numbers_in
 from matchmaker.matching.solver.cases import Case, Cases
-from matchmaker.matching.solver.descent import Descent
-from matchmaker.matching.solver.filters import join_all
+from matchmaker.matching.solver.descent.filling import Descent
+from matchmaker.matching.solver.filters.base import join_all
 from matchmaker.matching.solver.goals import Found, Goal, Teams
 from matchmaker.matching.solver.judge import Judge
 from matchmaker.rules.shapes import LineupRule

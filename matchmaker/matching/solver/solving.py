@@ -12,7 +12,7 @@ from matchmaker.matching.solver.bitsets import bitset, numbers_in
 from matchmaker.matching.solver.budget import Budget
 from matchmaker.matching.solver.cases import Cases
 from matchmaker.matching.solver.crowd import sweep
-from matchmaker.matching.solver.dividing import Divider, any_split_will_do, seated
+from matchmaker.matching.solver.dividing.divider import Divider, any_split_will_do, seated
 from matchmaker.matching.solver.goals import Found, Goal
 from matchmaker.matching.solver.index import Index
 from matchmaker.matching.solver.progress import Progress

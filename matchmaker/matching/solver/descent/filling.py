@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.solver.cases import Case
-from matchmaker.matching.solver.draft import Draft
-from matchmaker.matching.solver.filters import join_all
+from matchmaker.matching.solver.descent.draft import Draft
+from matchmaker.matching.solver.descent.pairs import allowed_by_pairs, narrow_by_pairs
+from matchmaker.matching.solver.filters.base import join_all
 from matchmaker.matching.solver.goals import Goal, Teams
-from matchmaker.matching.solver.pairs import allowed_by_pairs, narrow_by_pairs
 
 # After this many refusals in a row by pair rules, it is cheaper to ask them about every candidate at once.
 _REFUSALS_BEFORE_ASKING_ALL = 16

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from matchmaker.matching.meter import Steps, chunks
 from matchmaker.matching.solver.bitsets import bitset, numbers_in
-from matchmaker.matching.solver.draft import Draft
+from matchmaker.matching.solver.descent.draft import Draft
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.shapes import PairRule
 

@@ -7,8 +7,8 @@ from itertools import combinations, compress, islice
 
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.solver.bitsets import numbers_in
+from matchmaker.matching.solver.dividing.team_costs import TeamCosts
 from matchmaker.matching.solver.goals import Teams
-from matchmaker.matching.solver.team_costs import TeamCosts
 from matchmaker.matching.teams.splits import unevenness
 
 # Enough for twelve tickets in any unnamed teams of one size.

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 
 from matchmaker.matching.meter import EXACT_TICKETS
-from matchmaker.matching.solver.filters import filter_for
+from matchmaker.matching.solver.filters.by_shape import filter_for
 from matchmaker.matching.solver.index import Index
 from matchmaker.rules.protocol import Lineup
 from matchmaker.rules.ruleset import Applied, Waits

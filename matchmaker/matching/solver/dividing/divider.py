@@ -11,10 +11,10 @@ from matchmaker.matching.pool.entries import Plan
 from matchmaker.matching.pool.intake import Entry
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.search.lobby import Lobby
+from matchmaker.matching.solver.dividing.splits import Splits
+from matchmaker.matching.solver.dividing.team_costs import TeamCosts
 from matchmaker.matching.solver.goals import Goal, Teams
 from matchmaker.matching.solver.index import Index
-from matchmaker.matching.solver.splits import Splits
-from matchmaker.matching.solver.team_costs import TeamCosts
 from matchmaker.matching.teams.balance import best_split
 from matchmaker.matching.teams.forming import form_match
 from matchmaker.matching.teams.splits import TOLERANCE, Split, balance_excess, sizes_allowed, split_rank

@@ -6,8 +6,8 @@ from typing import Any
 
 from matchmaker.matching.solver.bitsets import bitset
 from matchmaker.matching.solver.cases import Case
+from matchmaker.matching.solver.descent.sizes import TeamSizes
 from matchmaker.matching.solver.goals import Goal, Teams
-from matchmaker.matching.solver.sizes import TeamSizes
 from matchmaker.rules.protocol import Lineup, Rule
 
 

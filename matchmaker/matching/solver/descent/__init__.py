@@ -1,0 +1,1 @@
+"""Fills the teams of one match under one case, depth first."""

@@ -1,0 +1,1 @@
+"""Divides a group into teams, under the rules that depend on the split."""

@@ -1,0 +1,85 @@
+"""A shared-value rule. The state is the values that all have so far."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable
+from typing import Any
+
+from matchmaker.matching.solver.bitsets import Cache, bitset, grouped
+from matchmaker.matching.solver.filters.base import BROKEN, Filter
+from matchmaker.matching.solver.index import Index
+from matchmaker.rules.candidates import Candidate
+from matchmaker.rules.protocol import Clock
+from matchmaker.rules.shapes import SharedRule
+
+# With more values in common than this, counting the holders of each costs more than it saves.
+_VALUES_COUNTED = 32
+
+
+class SharedFilter(Filter):
+    shape = SharedRule
+
+    def __init__(self, index: Index, rule: SharedRule, clock: Clock) -> None:
+        super().__init__(index, rule, clock)
+        self._needed = int(rule.needed(clock))
+        holders: dict[Hashable, list[int]] = defaultdict(list)
+        groups = grouped(self.facts)
+        for values, numbers in groups.items():
+            for value in values or ():
+                holders[value] += numbers
+        self._easy = bitset(groups.get(None, ()))
+        self.having: Cache[Hashable] = Cache(
+            lambda value: bitset(holders.get(value, ())) | self._easy, len(self.facts)
+        )
+        self._sharing = Cache(self._share_enough, len(self.facts))
+        short = [
+            n
+            for values, own in groups.items()
+            if values is not None and len(values) < self._needed
+            for n in own
+        ]
+        self.admitted = index.everyone ^ bitset(short)
+
+    def read(self, ticket: Candidate) -> Any:
+        return self.rule.values(ticket, self.clock)
+
+    def step(self, state: Any, fact: Any) -> Any:
+        if fact is None or fact is state:
+            return state
+        shared = fact if state is None else state & fact
+        return shared if len(shared) >= self._needed else BROKEN
+
+    def allowed(self, state: Any) -> int:
+        return self._sharing[state]
+
+    def focus(self, state: Any, candidates: int, fewest: int, most: int) -> int:
+        """Only a value that enough candidates have can be the one that all share."""
+        if state is None or not self._needed or not 1 < len(state) <= _VALUES_COUNTED or fewest < 2:
+            return candidates
+        self.index.run.meter.steps += len(state)
+        common = [
+            value for value in state if self.index.players.total(candidates & self.having[value]) >= fewest
+        ]
+        return candidates & self._sharing[frozenset(common)]
+
+    def most_players(self, state: Any, candidates: int) -> float:
+        if state is None or not self._needed or not 1 < len(state) <= _VALUES_COUNTED:
+            return math.inf
+        return max([self.index.players.total(candidates & self.having[value]) for value in state])
+
+    def no_easier(self, state: Any, number: int) -> int:
+        fact = self.facts[number]
+        return self.index.everyone if fact is None or (state and fact >= state) else self.alike(number)
+
+    def _share_enough(self, values: frozenset[Hashable] | None) -> int:
+        if values is None:
+            return self.index.everyone
+        if len(values) < self._needed:
+            return 0
+        # `having[n]` has the tickets with at least n of the values so far.
+        having = [self.index.everyone] + [0] * self._needed
+        for value in values:
+            for count in range(self._needed, 0, -1):
+                having[count] |= having[count - 1] & self.having[value]
+        self.index.run.meter.steps += len(values) * self._needed // 2
+        return having[-1]
