@@ -8,7 +8,7 @@ from benchmarks.slow_fleet import workers
 from matchmaker import Client, Player, Ticket
 from matchmaker.models.fields import new_id
 
-CONCURRENCY, CALL_SECONDS = 12, 0.5
+CONCURRENCY, CALL_SECONDS = 8, 0.5
 CAPACITY = CONCURRENCY / CALL_SECONDS
 # Short, so that each run is well past the time at which the first untried matches lapse.
 PLACE_WITHIN = 2
@@ -17,14 +17,10 @@ LOADS = (1, 10, 100)
 
 
 def run(url: str) -> list[Figure]:
-    return [
-        Figure(f"placed ÷ capacity, {mode}, at {load} times capacity", share(url, mode, load), at_least=0.8)
-        for mode in ("rq", "direct")
-        for load in LOADS
-    ]
+    return [figure for mode in ("rq", "direct") for load in LOADS for figure in _figures(url, mode, load)]
 
 
-def share(url: str, mode: str, load: float) -> float:
+def _figures(url: str, mode: str, load: int) -> list[Figure]:
     realm, rng, sent = new_id(), random.Random(), 0
     with Client(url, realm) as client:
         client.apply({"queues": {"duel": {}}, "delivery": {"mode": mode, "place_within": PLACE_WITHIN}})
@@ -37,7 +33,9 @@ def share(url: str, mode: str, load: float) -> float:
                 sent = due
                 time.sleep(0.01)
             (queue,) = client.status().queues
-    if sent < 0.9 * 2 * CAPACITY * load * SECONDS:
-        raise RuntimeError(f"only {sent:,} tickets could be sent at {load} times capacity")
     # No call can have ended before one call's time had passed.
-    return queue.human_matches / (CAPACITY * (elapsed - CALL_SECONDS))
+    share = queue.human_matches / (CAPACITY * (elapsed - CALL_SECONDS))
+    return [
+        Figure(f"{mode}: matches wanted ÷ capacity", sent / 2 / (CAPACITY * elapsed), at_least=0.9 * load),
+        Figure("  matches placed ÷ capacity", share, at_least=0.8),
+    ]

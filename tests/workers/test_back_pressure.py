@@ -129,6 +129,23 @@ def test_while_the_workers_are_behind_newcomers_wait_as_tickets_and_are_told_why
     assert one.client.status().waiting_for_game_servers == []
 
 
+@pytest.mark.parametrize("unmatchable", [0, 500])
+def test_behind_busy_workers_a_pass_reads_the_oldest_tickets_and_the_rest_only_if_it_must(
+    stage, redis_url, unmatchable
+):
+    one, connection = stage({"window": 100}, width=2, seconds=1), redis_py.Redis.from_url(redis_url)
+    crowd(one.client, 16, "first")
+    one.run(1)
+    one.client.submit_many([solo(f"odd{n}", 5_000 + 200 * n) for n in range(unmatchable)])
+    one.clock.advance(0.01)
+    names = crowd(one.client, 3_000)
+    connection.config_resetstat()
+    one.run(6)
+    assert len(one.placed) == 14
+    assert {name for _, match in one.placed[8:] for name in match.player_ids} <= set(names[:400])
+    assert ("cmdstat_zlexcount" in connection.info("commandstats")) == bool(unmatchable), "a whole scan"
+
+
 def test_through_a_ten_minute_outage_tickets_wait_and_memory_is_level(stage, redis_url):
     one = stage({"accept_within": 5, "ticket_ttl": "inf"}, width=64)
     one.refuses = lambda match: True
