@@ -21,6 +21,7 @@ MOST_HUNG_CALLS = 2_000
 @dataclass(eq=False, slots=True)
 class Call:
     attempt: Attempt
+    began: float
     deadline: float
     error: str | None = None
     given_up: bool = False
@@ -68,6 +69,13 @@ class Calls:
     def free(self) -> int:
         return 0 if self.exhausted else max(self.width - self.in_time, 0)
 
+    def free_within(self, seconds: float) -> int:
+        """`free`, and the calls that should end by then if they take the usual time."""
+        now, usual = time.monotonic(), self.throughput.call_seconds
+        with self._lock:
+            ending = [call for call in self._running if abs(call.began + usual - now) < seconds]
+            return self.free + sum(call.deadline > now for call in ending)
+
     def give_up_on_late_starts(self) -> None:
         """Answer for each with a failure, once, so that a region whose calls hang soon gets no more."""
         now = time.monotonic()
@@ -82,7 +90,8 @@ class Calls:
             return bool(self._lock.wait_for(lambda: self.free, seconds))
 
     def start(self, attempt: Attempt, timeout: float) -> Call:
-        call = Call(attempt, time.monotonic() + timeout)
+        now = time.monotonic()
+        call = Call(attempt, now, now + timeout)
         with self._lock:
             if self._threads <= len(self._running):
                 threading.Thread(target=self._serve, name="game server", daemon=True).start()
@@ -113,7 +122,6 @@ class Calls:
 
     def _ask(self, call: Call) -> Answer | None:
         attempt, match = call.attempt, call.attempt.match
-        began = time.monotonic()
         try:
             if attempt.action == "abort":
                 game_servers.abort(self._server, match)
@@ -127,7 +135,7 @@ class Calls:
             retry_after = error.retry_after if isinstance(error, FleetBusy) else 0
             return Answer(attempt, error=call.error, retry_after=retry_after)
         with self._lock:
-            self.throughput.add(time.monotonic() - began)
+            self.throughput.add(time.monotonic() - call.began)
         if time.monotonic() > call.deadline:
             log(logging.WARNING, "slow", "the game server answered after attempt_timeout", match_id=match.id)
         else:

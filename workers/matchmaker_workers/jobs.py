@@ -23,8 +23,9 @@ _JOB_SECONDS = 5
 _FAILED_JOB_SECONDS = 300
 # A job that this process has not begun by then went to another.
 _HANDOVER_SECONDS = 0.1
-# For a game server that answers sooner, more runners would only compete for the interpreter.
-_PROMPT_SECONDS = 0.02
+# A job is sent this long before its calls come free, so that they do not idle through RQ's round trips.
+_LEAD_SECONDS = 0.25
+_LOOK_SECONDS = 0.02
 
 _deliver: ContextVar[Callable[[list[str]], None]] = ContextVar("deliver")
 
@@ -55,9 +56,9 @@ def is_cluster(url: str) -> bool:
 
 
 class Jobs:
-    """The realm's RQ queue, and this process's runners: one more when all are held up by slow calls.
+    """The realm's RQ queue, and this process's runners: one more whenever all have a job.
 
-    A job is as large as the calls that are free, so the backlog stays in the realm, with its deadlines.
+    A job is as large as the calls that come free, so the backlog stays in the realm, with its deadlines.
     """
 
     def __init__(
@@ -68,7 +69,9 @@ class Jobs:
         self._lock, self._beginning = threading.Lock(), threading.Lock()
         self._loops: list[Loop] = []
         self._runners: set[Runner] = set()
-        self._held_up = 0
+        self._busy = 0
+        # Matches of this process's jobs that still wait for a call.
+        self._unbegun = 0
         self._handover_until = 0.0
         self._stopped = False
         # RQ logs every job, and repeats what the worker has already said of a failure.
@@ -77,9 +80,9 @@ class Jobs:
         self._add_runner()
 
     def room(self) -> int:
-        if time.monotonic() < self._handover_until or not self._calls.free or self._queue.count:
+        if time.monotonic() < self._handover_until or not self._takes() or self._queue.count:
             return 0
-        return self._calls.free
+        return self._takes()
 
     def enqueue(self, match_ids: Sequence[str]) -> None:
         self._handover_until = time.monotonic() + _HANDOVER_SECONDS
@@ -97,7 +100,18 @@ class Jobs:
         for loop in self._loops:
             loop.join(until)
 
+    def _takes(self) -> int:
+        return max(self._calls.free_within(_LEAD_SECONDS) - self._unbegun, 0)
+
+    def _wait_until_able(self, seconds: float) -> bool:
+        until = time.monotonic() + seconds
+        while not (able := self._takes() > 0) and time.monotonic() < until:
+            time.sleep(_LOOK_SECONDS)
+        return able
+
     def _push(self, match_ids: Sequence[str]) -> None:
+        if not match_ids:
+            return
         job = Queue.prepare_data(
             place,
             (match_ids[0],),
@@ -122,48 +136,56 @@ class Jobs:
                     return False
                 self._runners.add(runner)
             try:
-                runner.serve(self._calls.wait_for_free)
+                runner.serve(self._wait_until_able)
             finally:
                 with self._lock:
                     self._runners.remove(runner)
         return False
 
     def _run_job(self, match_ids: list[str]) -> None:
+        with self._lock:
+            self._busy += 1
+            if self._busy == len(self._loops) <= self._calls.width and not self._stopped:
+                self._add_runner()
         try:
             calls = self._take(match_ids)
+            late = [call for call in calls if not call.wait(call.deadline - time.monotonic())]
         # RQ keeps a job's exception to itself. The dispatcher reports an outage, once for all runners.
         except Exception as error:
             if not isinstance(error, (Unavailable, *REDIS_FAILURES)):
                 log(logging.ERROR, "loop_failed", "a job failed, and will be repeated", error, loop="rq")
             raise
-        prompt_until = time.monotonic() + _PROMPT_SECONDS
-        if not all(call.wait(prompt_until - time.monotonic()) for call in calls):
-            self._wait_aside(calls)
+        finally:
+            with self._lock:
+                self._busy -= 1
         failures = [
             f"{call.attempt.match.id}: {call.error or 'no answer within attempt_timeout'}"
             for call in calls
-            if call.error or not call.wait(0)
+            if call.error or call in late
         ]
         if failures:
             raise AttemptFailed("\n".join(failures))
 
     def _take(self, match_ids: list[str]) -> list[Call]:
-        """Begin what this process has calls for, and put the rest back for another."""
-        with self._beginning:
-            free = self._calls.free
-            calls = self._begin(match_ids[:free]) if free else []
-        if match_ids[free:]:
-            self._push(match_ids[free:])
-        self._handover_until = 0
-        self._calls.answered.set()
+        """Begin as many as this process will soon have calls for, and put the rest back for another."""
+        with self._lock:
+            mine = match_ids[: self._takes()]
+            self._unbegun += len(mine)
+        self._handover_until, calls = 0, []
+        try:
+            self._push(match_ids[len(mine) :])
+            with self._beginning:
+                while mine and self._calls.wait_for_free(2 * _LEAD_SECONDS) and not self._stopped:
+                    next_ids = mine[: self._calls.free]
+                    calls += self._begin(next_ids)
+                    mine = self._let_go(mine, len(next_ids))
+            self._push(mine)
+        finally:
+            self._let_go(mine, len(mine))
         return calls
 
-    def _wait_aside(self, calls: list[Call]) -> None:
+    def _let_go(self, match_ids: list[str], count: int) -> list[str]:
         with self._lock:
-            self._held_up += 1
-            if self._held_up == len(self._loops) < self._calls.width and not self._stopped:
-                self._add_runner()
-        for call in calls:
-            call.wait(call.deadline - time.monotonic())
-        with self._lock:
-            self._held_up -= 1
+            self._unbegun -= count
+        self._calls.answered.set()
+        return match_ids[count:]

@@ -70,7 +70,9 @@ class Pressure:
         if self.workers is None:
             return []
         per_match = 2 * self.queue.config.match_size
-        count = min(max(per_match * self.workers.room, _FEWEST_OLDEST), _MOST_OLDEST)
+        # With no room and no backfill to make, it is enough to see that somebody waits.
+        fewest = _FEWEST_OLDEST if self.workers.room or self.queue.config.backfill else 1
+        count = min(max(per_match * self.workers.room, fewest), _MOST_OLDEST)
         _, (members,) = yield from realm.read(("ZRANGE", f"arrivals:{self.queue.name}", 0, count))
         if len(members) <= count:
             return []
