@@ -17,6 +17,7 @@ from matchmaker.store.tickets import player_tokens, waiting
 
 
 class _Operations:
+    take_turn = operation(placement.take_turn)
     lease_placements = operation(placement.lease_placements)
     begin_attempts = operation(placement.begin_attempts)
     end_attempts = operation(placement.end_attempts)

@@ -10,8 +10,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 WORKERS_GATE = "/workers"
-# `untried` is a match that ran out of time before any worker asked for a server.
-Outcome = Literal["started", "failed", "untried"]
+# `lapsed` is a match that reached `place_within`.
+Outcome = Literal["started", "failed", "lapsed"]
 
 
 class Gate(BaseModel):

@@ -142,9 +142,8 @@ def fail(scene: Scene, record: MatchRecord, reason: str) -> None:
 
 
 def ran_out_of_time(scene: Scene, record: MatchRecord) -> None:
-    tried = record.ledger.attempts > 0
-    scene.placed(record, "failed" if tried else "untried")
-    _give_up(scene, record, "place_within", pause=tried)
+    scene.placed(record, "lapsed")
+    _give_up(scene, record, "place_within", pause=record.ledger.attempts > 0)
 
 
 def _give_up(scene: Scene, record: MatchRecord, reason: str, *, pause: bool) -> None:

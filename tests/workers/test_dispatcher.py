@@ -1,6 +1,7 @@
 import pytest
 
 from matchmaker import PENDING, FleetBusy, Unavailable
+from matchmaker.store.realm import Realm
 from matchmaker_workers import calls
 from matchmaker_workers.calls import Calls
 from matchmaker_workers.dispatcher import LEASE_SECONDS, Dispatcher
@@ -144,15 +145,32 @@ def test_calls_that_hang_count_against_their_region_long_before_its_matches_fail
     fleet.released.set()
 
 
+def test_answers_are_recorded_and_the_next_matches_begun_in_two_round_trips(placing, monkeypatch):
+    client, scripts, run = placing(), [], Realm.run
+    desk = Desk(client, Fleet())
+    desk.dispatcher.step()
+    eventually(lambda: not desk.calls.in_time)
+    client.submit_many([solo(name) for name in "cdef"])
+    monkeypatch.setattr(Realm, "run", lambda *args, **more: scripts.append(args[1]) or run(*args, **more))
+    desk.dispatcher.step()
+    assert scripts == ["lease", "amend"]
+    eventually(lambda: len(desk.calls.answers) == 2)
+    assert statuses(client, "a", "c") == ["matched", "placing"]
+
+
 def test_an_answer_is_kept_while_redis_is_away(placing, monkeypatch):
     client, fleet = placing(), Fleet()
     desk = Desk(client, fleet)
 
-    def refuse(answers):
+    desk.dispatcher.step()
+    eventually(lambda: desk.calls.answers)
+
+    def refuse(*arguments):
         raise Unavailable("away")
 
     with monkeypatch.context() as outage:
-        outage.setattr(client.internal, "end_attempts", refuse)
+        for operation in ("end_attempts", "take_turn"):
+            outage.setattr(client.internal, operation, refuse)
         with pytest.raises(Unavailable):
             desk.work()
     desk.work()

@@ -2,9 +2,10 @@
 -- It also keeps the workers' gate, which is closed while starts queue up for a free call.
 --
 -- ARGV[3]  JSON: most, lease_ms, abort_offset_ms, and the dispatcher's pace (store/delivery/placement.py)
--- Answer   {match ids; every gate's name and record}
+--          With `read`, a list of match ids, the answer has their records, and then those of the leased ones.
+-- Answer   {match ids; the aborts among them; every gate's name and record; records}
 --! include gates
---! keys placements
+--! keys placements matches
 
 local DISPATCHER_SILENCE_MS = 2000
 
@@ -27,6 +28,7 @@ local aborts = due('-inf', int(now_ms - o.abort_offset_ms), min(o.aborts_most, o
 local starts = due(viable_from, now_text, o.most - min(#aborts, o.aborts_first))
 lease(starts, 0)
 lease(aborts, o.abort_offset_ms)
+aborts = {unpack(ids, #starts + 1)}
 -- A backlog of matches that have lapsed, or are about to, must not keep the calls idle.
 lease(due('0', '(' .. viable_from, o.most - #ids), 0)
 
@@ -50,4 +52,8 @@ local function keep_workers_gate()
 end
 
 if o.name then keep_workers_gate() end
-return finish({ids, call('HGETALL', K.gates)})
+local records = {}
+for _, some in ipairs(o.read and {o.read, ids} or {}) do
+  for _, record in ipairs(fetch(K.matches, some)) do records[#records + 1] = record or '' end
+end
+return finish({ids, aborts, call('HGETALL', K.gates), records})

@@ -15,10 +15,10 @@ from matchmaker.lifecycle.placing import Attempt, Outlook
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import MAX_TEXT_LENGTH
-from matchmaker.store.matches.amending import on_match, perform_all
+from matchmaker.store.matches.amending import Step, on_match, perform_all
 from matchmaker.store.matches.operations import sized
-from matchmaker.store.matches.snapshots import ABORT_OFFSET_MS
-from matchmaker.store.realm import Realm
+from matchmaker.store.matches.snapshots import ABORT_OFFSET_MS, Snapshot
+from matchmaker.store.realm import Realm, Settings
 from matchmaker.store.redis.requests import Op, pairs
 
 # A start needs its usual time, and a margin for a slower call.
@@ -28,6 +28,8 @@ _VIABLE_SHARE = 0.8
 _LONGEST_QUEUE_SECONDS = 10
 _LATE_SECONDS = 0.5
 _SOONEST_AGAIN_SECONDS, _LATEST_AGAIN_SECONDS = 0.025, 1
+# Matches that are under way when [delivery] is removed are still owed their calls.
+_WITHOUT_DELIVERY = DeliveryConfig(mode="direct")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,9 +55,48 @@ class Answer:
     retry_after: float = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """`outcomes` are the answers'. Matches that were due are begun as `attempts`, or left `leased`."""
+
+    outcomes: list[MatchmakerError | None]
+    attempts: list[Attempt]
+    leased: list[str]
+    # The leased matches that are due for an abort.
+    aborts: list[str]
+
+
+def take_turn(
+    realm: Realm, answers: Sequence[Answer], limit: int, seconds: float, pace: Pace, begin_in: str | None
+) -> Op[Turn]:
+    """`end_attempts`, `lease_placements` and `begin_attempts` in two round trips.
+
+    Attempts are begun only if the configured mode is still `begin_in`.
+    """
+    answered = [answer.attempt.match.id for answer in answers]
+    due, aborts, seen = yield from _lease(realm, limit, seconds, pace, answered if begin_in else None)
+    begun = due if delivery_of(realm.settings).mode == begin_in else []
+    steps: list[Step[Any]] = [on_match(m, _end, answer) for m, answer in zip(answered, answers)]
+    steps += [on_match(match_id, placing.begin_attempt, realm.outlook) for match_id in begun]
+    outcomes = yield from perform_all(realm, steps, answered + begun, seen)
+    attempts = [outcome for outcome in outcomes if isinstance(outcome, Attempt)]
+    return Turn(outcomes[: len(answers)], attempts, *(([], []) if begun else (due, aborts)))
+
+
+def delivery_of(settings: Settings) -> DeliveryConfig:
+    return settings.config.delivery or _WITHOUT_DELIVERY
+
+
 def lease_placements(realm: Realm, limit: int, seconds: float, pace: Pace | None = None) -> Op[list[str]]:
     """The ids of matches that are due. Other dispatchers skip them until `seconds` have passed."""
-    within = (realm.settings.config.delivery or DeliveryConfig()).place_within
+    return (yield from _lease(realm, limit, seconds, pace, None))[0]
+
+
+def _lease(
+    realm: Realm, limit: int, seconds: float, pace: Pace | None, read: list[str] | None
+) -> Op[tuple[list[str], list[str], Snapshot | None]]:
+    """Their ids; the aborts among them; and with `read`, the records of those matches and the leased ones."""
+    within = delivery_of(realm.settings).place_within
     viable = max(within * _VIABLE_SHARE, within - _LATE_SECONDS)
     options: dict[str, Any] = {
         "most": limit,
@@ -75,11 +116,17 @@ def lease_placements(realm: Realm, limit: int, seconds: float, pace: Pace | None
             "proposals_fade_ms": 1 + ms(queued / 2),
             "again_ms": ms(min(max(queued / 4, _SOONEST_AGAIN_SECONDS), _LATEST_AGAIN_SECONDS)),
         }
-    now_ms, (ids, gates) = yield from realm.run("lease", to_json(options))
+    if read is not None:
+        options["read"] = read
+    now_ms, (ids, aborts, gates, records) = yield from realm.run("lease", to_json(options))
     realm.outlook = Outlook(
         closed_gates(pairs(gates), now_ms), ms(_CALL_MARGIN * pace.call_seconds) if pace else 0
     )
-    return list(ids)
+    if read is None:
+        return ids, aborts, None
+    seen = Snapshot()
+    seen.now_ms, seen.matches = now_ms, dict(zip(read + ids, records))
+    return ids, aborts, seen
 
 
 def begin_attempts(realm: Realm, match_ids: Sequence[str]) -> Op[list[Attempt]]:

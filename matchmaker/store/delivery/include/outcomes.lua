@@ -48,6 +48,6 @@ end
 
 local function record_outcome(name, outcome, quiet_ms)
   if outcome == 'started' then return fleet_succeeded(name) end
-  -- A match that busy workers never reached says nothing about the fleet.
+  -- A match that lapses while the workers are behind says nothing about the fleet.
   if outcome == 'failed' or not closed(gate(WORKERS_GATE)) then fleet_failed(name, quiet_ms) end
 end
