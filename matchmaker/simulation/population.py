@@ -41,7 +41,7 @@ def generate(demand: Demand, variants: Sequence[Variant]) -> Traffic:
     duration, median = demand.duration or DEFAULT_DURATION, demand.patience or DEFAULT_PATIENCE
     if demand.rate * duration / (1 - demand.again) > MAX_TICKETS:
         raise Invalid(f"that is over the limit of {MAX_TICKETS:,} tickets; lower --rate or --duration")
-    population = _Population(demand, variants)
+    population = Population(demand, variants)
     times = enumerate(zip(arrival_times(demand, duration), patiences(demand, median)), 1)
     arrivals = [Arrival(at, population.ticket(f"t{number}"), patience) for number, (at, patience) in times]
     notes = [describe_arrivals(demand), describe_patience(median), *population.notes]
@@ -60,7 +60,7 @@ def read_ratings(path: str) -> list[tuple[str, dict[str, Any]]]:
     return found
 
 
-class _Population:
+class Population:
     def __init__(self, demand: Demand, variants: Sequence[Variant]) -> None:
         self._demand, self._variants = demand, variants
         self._rngs = {part: demand.random(part) for part in ("party", "rating", "seat", "place", "rest")}

@@ -10,8 +10,8 @@ from importlib.util import find_spec
 import click
 
 from matchmaker.cli.context import REALM_VARIABLE, Context, pass_context
+from matchmaker.cli.devstack.lives import MadeUpPlayers
 from matchmaker.cli.devstack.stack import LOOPBACK, STAND_IN, Stack, free_port, local_stack
-from matchmaker.cli.devstack.traffic import made_up_ticket
 from matchmaker.cli.output import json_line
 from matchmaker.cli.wording import show_facts
 from matchmaker.config import Config
@@ -48,7 +48,7 @@ _DEFAULT = Config.model_validate(
     type=click.IntRange(0, _MOST_TRAFFIC),
     default=0,
     metavar="N",
-    help="Send N made-up test players a second. Otherwise there are none.",
+    help="Send N made-up tickets a second, whose players accept, play and return. Otherwise there are none.",
 )
 @pass_context
 def up(
@@ -128,7 +128,7 @@ def _announce(context: Context, stack: Stack, http: object, game_server: str | N
             ("Game server", servers.get(game_server) or redact(game_server or "")),
             ("Dashboard", http or "not installed; for it and the API: pip install 'redis-matchmaker[http]'"),
             ("API", http and f"{http}/docs"),
-            ("Traffic", f"{traffic} made-up test players a second" if traffic else None),
+            ("Traffic", f"{traffic} made-up tickets a second" if traffic else None),
         ]
     )
     choice = f" --queue {queues[0]}" if len(queues) > 1 else ""
@@ -145,11 +145,10 @@ def _announce(context: Context, stack: Stack, http: object, game_server: str | N
 
 
 def _keep_running(stack: Stack, per_second: int) -> None:
-    rng = random.Random()
+    players = MadeUpPlayers(stack.client, random.Random(), time.monotonic)
     for turn in itertools.count():
         stack.require_running()
         time.sleep(_TURN_SECONDS)
         due = int((turn + 1) * _TURN_SECONDS * per_second) - int(turn * _TURN_SECONDS * per_second)
-        if due and (queues := stack.client.get_config().queues):
-            names = rng.choices([*queues], k=due)
-            stack.client.submit_many([made_up_ticket(name, queues[name], rng) for name in names])
+        if per_second:
+            players.take_turn(due)
