@@ -99,7 +99,7 @@ def test_a_match_goes_on_if_its_last_accepter_dies_halfway(realm, clock, monkeyp
     client = realm(accept_within=10)
     client.submit_many([solo("a"), solo("b")])
     client.accept("a", "a")
-    monkeypatch.setattr(accepting, "perform_all", None)
+    monkeypatch.setattr(accepting, "try_all", None)
     with pytest.raises(TypeError):
         client.accept("b", "b")
     clock.advance(10)
@@ -192,7 +192,7 @@ def test_tasks_share_trips_and_keep_their_own_answers(redis_url):
     assert (beats[0][0].code, [state.id for state in beats[0][1:]]) == ("not_found", names)
     assert words(accepts[0]) == ["proposed", "ready"] * 32
     assert [name for match in reports[0] for name in match.player_ids] == names
-    assert (beats[1], accepts[1], reports[1]) == (1, 2, 3)
+    assert (beats[1], accepts[1], reports[1]) == (1, 2, 2)
 
 
 def test_threads_share_a_trip_while_another_is_in_flight(redis_url):

@@ -106,7 +106,7 @@ def test_a_lone_caller_makes_no_more_trips_than_its_calls_need(connection, clock
         counts = [trips(client.submit, solo(name)) for name in (a, b)]
         counts += [trips(client.heartbeat, a), trips(client.accept, a, a), trips(client.accept, b, b)]
         counts += [trips(client.report, client.get_ticket(a).match_id, [1, 2])]
-    assert counts == [1, 1, 1, 1, 2, 3]
+    assert counts == [1, 1, 1, 1, 2, 2]
 
 
 def test_old_events_go_unread(connection):

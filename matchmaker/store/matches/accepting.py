@@ -12,7 +12,7 @@ from matchmaker.models.fields import ID, Id, checked
 from matchmaker.models.matches import Match
 from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.format.versions import FORMAT
-from matchmaker.store.matches.amending import Step, perform, perform_all
+from matchmaker.store.matches.amending import Step, perform, try_all
 from matchmaker.store.matches.operations import match_after
 from matchmaker.store.matches.snapshots import Snapshot, parse_match
 from matchmaker.store.realm import ANY_VERSION, Realm, configured
@@ -78,7 +78,7 @@ def _accept(realm: Realm, answers: list[Yes]) -> Op[list[Match | MatchmakerError
         else:
             steps[place] = match_after(match_id, "itself", starting.confirm_accepted, *yes)
             match_ids.append(match_id)
-    outcomes.update(zip(steps, (yield from perform_all(realm, list(steps.values()), match_ids, seen))))
+    outcomes.update(zip(steps, (yield from try_all(realm, list(steps.values()), match_ids, seen))))
     yield Confirm()
     return [outcomes[place] for place in range(len(answers))]
 

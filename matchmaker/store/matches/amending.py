@@ -13,7 +13,7 @@ from matchmaker.store.matches.rounds import Retry, one_round
 from matchmaker.store.matches.snapshots import Snapshot
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Confirm, Op, Sleep
-from matchmaker.store.sharing.batches import Batch, shared
+from matchmaker.store.sharing.batches import Batch, shared, without_faults
 
 _MOST_CONFLICTS = 200
 _CONFLICTS_WITHOUT_PAUSE = 2
@@ -95,6 +95,13 @@ def perform_all(
 
     `seen` saves the first read, if a script has just given those matches.
     """
+    return without_faults((yield from try_all(realm, steps, match_ids, seen)))
+
+
+def try_all(
+    realm: Realm, steps: Sequence[Step[_T]], match_ids: Sequence[str], seen: Snapshot | None
+) -> Op[list[_T | MatchmakerError]]:
+    """`perform_all` for several callers' steps. A fault, too, stays the outcome of the step that had it."""
     outcomes: list[Any] = [Retry.TURN] * len(steps)
     conflicts = 0
     while todo := [index for index, outcome in enumerate(outcomes) if isinstance(outcome, Retry)]:
@@ -105,9 +112,6 @@ def perform_all(
         for index, outcome in zip(todo, tried):
             outcomes[index] = outcome
         seen = None
-    for outcome in outcomes:
-        if isinstance(outcome, Exception) and not isinstance(outcome, MatchmakerError):
-            raise outcome
     return outcomes
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, TypeAdapter
@@ -10,11 +11,15 @@ from matchmaker.errors import MatchmakerError
 from matchmaker.lifecycle import ending
 from matchmaker.models.fields import ID, MAX_MATCH_SIZE, Id, checked
 from matchmaker.models.matches import Match
-from matchmaker.store.matches.amending import Step, perform, perform_all
+from matchmaker.store.matches.amending import try_all
 from matchmaker.store.matches.operations import match_after
+from matchmaker.store.matches.snapshots import Snapshot
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Confirm, Op
-from matchmaker.store.sharing.batches import each
+from matchmaker.store.sharing.batches import each, shared
+
+# Each is a key that every report declares. A result on any further board takes one more trip.
+_BOARDS_GUESSED = 16
 
 _Ranks = Annotated[
     list[Annotated[int, Field(strict=True, ge=0, le=10**6)]], Field(min_length=1, max_length=MAX_MATCH_SIZE)
@@ -35,7 +40,7 @@ def report(realm: Realm, match_id: str, ranks: Sequence[int], key: str | None = 
     """Apply the result once: one rank a team, lower wins, equal draws. Repeating it is safe."""
     key = None if key is None else checked(ID, key, "key")
     result = Report(checked(ID, match_id, "match_id"), checked(_RANKS, ranks, "ranks"), key)
-    return (yield from perform(realm, _step(result), [match_id]))
+    return (yield from shared(realm, _report, result))
 
 
 def report_many(
@@ -45,11 +50,15 @@ def report_many(
     return (yield from each(realm, _report, "reports", reports, partial(checked, _REPORT, name="report")))
 
 
-def _step(result: Report) -> Step[Match]:
-    return match_after(result.match_id, "parent", ending.report, result.ranks, result.key)
-
-
 def _report(realm: Realm, results: list[Report]) -> Op[list[Match | MatchmakerError]]:
-    outcomes = yield from perform_all(realm, list(map(_step, results)), [one.match_id for one in results])
+    ids, seen = [result.match_id for result in results], Snapshot()
+    boards = [f"board:{name}" for name in islice(realm.settings.config.ratings, _BOARDS_GUESSED)]
+    seen.now_ms, (records, lines) = yield from realm.run("stakes", "\t".join(ids), keys=boards)
+    seen.matches = dict(zip(ids, records))
+    for line in filter(None, lines.split("\n")):
+        board, player_id, stored = line.split("\t", 2)
+        seen.ratings[board, player_id] = stored
+    steps = [match_after(one.match_id, "parent", ending.report, one.ranks, one.key) for one in results]
+    outcomes = yield from try_all(realm, steps, ids, seen)
     yield Confirm()
     return outcomes

@@ -33,7 +33,15 @@ def each(
         raise Invalid(f"{name}: must be a list")
     items = [_or_invalid(check, one) for one in given]
     answers = iter((yield from in_turn(realm, batch, [i for i in items if not isinstance(i, Invalid)])))
-    return [item if isinstance(item, Invalid) else next(answers) for item in items]
+    return without_faults([item if isinstance(item, Invalid) else next(answers) for item in items])
+
+
+def without_faults(outcomes: list[_T]) -> list[_T]:
+    """Raises the first outcome that is an exception but no refusal, as from a damaged record."""
+    for outcome in outcomes:
+        if isinstance(outcome, Exception) and not isinstance(outcome, MatchmakerError):
+            raise outcome
+    return outcomes
 
 
 def in_turn(realm: Realm, batch: Batch[_Item, _T], items: list[_Item]) -> Op[list[_T | MatchmakerError]]:
