@@ -27,7 +27,7 @@ def count_valid(file: TicketFile, config: Config) -> int:
     with nothing_done("enqueued"):
         for row in file:
             try:
-                pack(settings.queue(row.ticket.queue), row.ticket)
+                pack(settings, row.ticket)
             except Invalid as error:
                 raise Invalid(f"{file.name}, line {row.line}: {error}") from None
             count += 1

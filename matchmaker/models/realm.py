@@ -44,6 +44,7 @@ class QueueStatus(BaseModel):
     name: str
     state: QueueState
     waiting: int
+    visiting: int = Field(default=0, description="Those of the waiting tickets that have it in their `also`.")
     held: int
     oldest_wait: float | None
     human_matches: int

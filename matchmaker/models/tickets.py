@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, StrictBool, field_validator
 
 from matchmaker.models.attributes import Attribute
 from matchmaker.models.fields import (
+    MAX_ALSO,
     MAX_ATTRIBUTES,
     MAX_BLOCKED,
     MAX_LIST_LENGTH,
@@ -54,6 +55,11 @@ class Ticket(Input):
     max_gap: Annotated[int, Field(strict=True, ge=0, le=2 * MAX_RATING)] | None = None
     allow_bots: StrictBool = False
     connection_id: Id | None = None
+    also: list[Id] = Field(
+        default_factory=list,
+        max_length=MAX_ALSO,
+        description="Further queues to search at once, each by its own rules. `queue` sets the time limits.",
+    )
 
     @field_validator("attributes")
     @classmethod
@@ -65,7 +71,10 @@ class Ticket(Input):
 
 
 class TicketState(BaseModel):
-    """Where a ticket stands. `estimated_wait` is the whole wait to expect, going by similar tickets."""
+    """Where a ticket stands. `estimated_wait` is the whole wait to expect, going by similar tickets.
+
+    `queue` is that of its match if it has one, and otherwise its own.
+    """
 
     id: str
     queue: str

@@ -41,14 +41,58 @@ def churn(url, seed):
     rng, client, accepted, cancelled = random.Random(seed), Client(url), {}, set()
     for number in range(250):
         name, queue = f"p{rng.randrange(25)}", rng.choice(["q", "other", "teams"])
+        also = [other for other in ("q", "other", "teams") if other != queue and rng.random() < 0.2]
         try:
-            ticket_id = client.submit(solo(name, rng.randrange(200), queue, id=f"{seed}-{number}")).id
+            ticket_id = client.submit(
+                solo(name, rng.randrange(200), queue, id=f"{seed}-{number}", also=also)
+            ).id
             accepted[ticket_id] = name
         except AlreadyQueued as refusal:
             if rng.random() < 0.5 and client.cancel(refusal.ticket_id).status == "cancelled":
                 cancelled.add(refusal.ticket_id)
         client.tick()
     return accepted, cancelled
+
+
+def test_planners_that_want_the_same_tickets_for_different_queues_seat_each_once(client, redis_url):
+    names, queues = [f"p{n}" for n in range(1_200)], ["q", "other", "teams"]
+    for queue in queues:
+        client.pause(queue)
+    client.submit_many(
+        [
+            solo(name, n % 7, queues[n % 3], also=[queues[n % 3 - 1], queues[n % 3 - 2]])
+            for n, name in enumerate(names)
+        ]
+    )
+    for queue in queues:
+        client.resume(queue)
+    workers = [Client(redis_url) for _ in queues]
+    *_, answers = together(
+        *[lambda worker=worker: settle(worker) for worker in workers],
+        lambda: [client.cancel(name) for name in names[::30]],
+    )
+    for worker in workers:
+        settle(worker)
+        worker.close()
+    seated = [(name, e.data["queue"]) for e in events(client, "match.ready") for name in e.data["ticket_ids"]]
+    cancelled = [state.id for state in answers if state.status == "cancelled"]
+    left = [record.ticket.id for record in client.list_tickets("teams")]
+    assert len(left) < 2
+    assert sorted([name for name, _ in seated] + cancelled + left) == sorted(names)
+    assert all(client.get_ticket(name).queue == queue for name, queue in seated)
+
+
+def test_arrivals_in_two_queues_cannot_both_take_one_ticket(client, redis_url):
+    with Client(redis_url) as second:
+        for n in range(30):
+            rating = 100 * n
+            client.submit(solo(f"both {n}", rating, also=["other"]))
+            states = together(
+                lambda n=n, rating=rating: client.submit(solo(f"in q {n}", rating)),
+                lambda n=n, rating=rating: second.submit(solo(f"in other {n}", rating, "other")),
+            )
+            (winner,) = [state for state in states if state.status == "matched"]
+            assert client.get_ticket(f"both {n}").queue == winner.queue
 
 
 def test_processes_that_share_players_lose_and_double_nobody(client, redis_url):

@@ -84,10 +84,16 @@ class Walk:
         ]
         ticket = {"id": f"t{len(self.tickets)}", "queue": name, "players": players}
         ticket |= some(rng, 0.2, allow_bots=True, connection_id="c")
-        if self.config["queues"].get(name, {}).keys() & {"split_by", "overlap"}:
+        ticket |= some(rng, 0.3, also=[other for other in "xy" if other != name])
+        queues = [self.config["queues"].get(one, {}) for one in (name, *ticket.get("also", ()))]
+        if any(queue.keys() & {"split_by", "overlap"} for queue in queues):
             ticket["attributes"] = {"version": rng.choice("1112"), "map": rng.sample("abc", 2)}
         self.tickets.append(ticket)
         return ticket
+
+    def successor(self, known):
+        self.tickets.append(known | {"id": f"t{len(self.tickets)}"} | some(self.rng, 0.3, also=[]))
+        return self.tickets[-1]
 
     def take(self, *states):
         self.taken |= {state.id for state in states if isinstance(state, TicketState)}
@@ -98,7 +104,7 @@ class Walk:
             [
                 # After retention a repeat would be a new ticket.
                 lambda: client.get_ticket(known["id"]) and client.submit(known),
-                lambda: self.take(client.replace(known["id"], known | {"id": self.ticket()["id"]})),
+                lambda: self.take(client.replace(known["id"], self.successor(known))),
                 lambda: client.cancel(known["id"]),
                 lambda: client.heartbeat(known["id"]),
                 lambda: client.explain(known["id"]),
@@ -212,6 +218,8 @@ def test_no_order_of_operations_loses_doubles_or_leaks_anything(redis_url, seed)
     ready = [e.data for e in told if e.type == "match.ready"]
     ends.update(ticket_id for match in ready for ticket_id in match["ticket_ids"])
     assert ready
+    asked = {ticket["id"]: [ticket["queue"], *ticket.get("also", ())] for ticket in walk.tickets}
+    assert all(match["queue"] in asked[name] for match in ready for name in match["ticket_ids"])
     assert ends == Counter(walk.taken)
 
     over = Counter(
@@ -225,9 +233,9 @@ def test_no_order_of_operations_loses_doubles_or_leaks_anything(redis_url, seed)
     games = sum(row.games for board in ("elo", "skill") for row in client.leaderboard(board))
     assert games == sum(map(len, counted.values()))
 
-    assert [
-        (queue.waiting, queue.held) for queue in client.status().queues if queue.waiting or queue.held
-    ] == []
+    assert {(queue.waiting, queue.held) for queue in client.status().queues} <= {(0, 0)}
     with redis_py.Redis.from_url(redis_url, decode_responses=True) as redis:
         assert {key.split(":")[2] for key in redis.scan_iter()} <= KEPT
+        counts = redis.hgetall("mm:{default}:stats")
+        assert {counts[name] for name in counts if name.endswith((" away", " visiting"))} <= {"0"}
     client.close()

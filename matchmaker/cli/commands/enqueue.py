@@ -97,7 +97,7 @@ def enqueue(
         queue = arguments.the_one("queue", queue, config.queues)
         with nothing_done("enqueued"):
             _, sample = next(_made_up(config, queue, 1, seed, of_player, of_ticket))
-            pack(Settings(config=config).queue(queue), sample)
+            pack(Settings(config=config), sample)
         if on_terminal() and not yes and (effects := [*_real_effects(config, queue)]):
             confirm(f"Put {count:,} made-up players into queue {queue} of realm {context.realm}?", *effects)
         submit_all(context, _made_up(config, queue, count, seed, of_player, of_ticket), count)

@@ -11,7 +11,8 @@ local CONFIGS_KEPT = 20
 
 local o = cjson.decode(ARGV[3])
 for _, queue in ipairs(o.restructured) do
-  local active = call('ZCARD', key('arrivals:' .. queue)) + (call('HGET', K.stats, queue .. ' held') or 0)
+  local active = call('ZCARD', key('arrivals:' .. queue)) + (get(K.stats, queue .. ' held') or 0)
+    + (get(K.stats, queue .. ' away') or 0)
   if active > 0 then return finish('busy\t' .. queue .. '\t' .. int(active)) end
 end
 for ladder, change in pairs(o.ladders) do

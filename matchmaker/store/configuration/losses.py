@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from matchmaker.config import Config
-from matchmaker.store.format.records import StoredTicket
+from matchmaker.store.format.records import StoredTicket, in_each_queue
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs
 from matchmaker.store.tickets.cancelling import cancel_for
@@ -54,10 +54,13 @@ def stranded_tickets(realm: Realm, old: Config, new: Config) -> Op[dict[str, lis
             ("HSCAN", "tickets", cursor or 0, "COUNT", _TICKETS_PER_SCAN)
         )
         for ticket_id, record in pairs(flat).items():
-            if record.startswith(_ACTIVE) and (ticket := StoredTicket.parse(record)).queue in narrowed:
-                loadouts = {player.get("loadout") for player in ticket.content()["players"]}
-                if not loadouts <= narrowed[ticket.queue]:
-                    found[ticket.queue].add(ticket_id)
+            for ticket in map(
+                StoredTicket.parse, in_each_queue(record) if record.startswith(_ACTIVE) else ()
+            ):
+                if ticket.queue in narrowed:
+                    loadouts = {player.get("loadout") for player in ticket.content()["players"]}
+                    if not loadouts <= narrowed[ticket.queue]:
+                        found[ticket.queue].add(ticket_id)
     return {queue: sorted(ids) for queue, ids in sorted(found.items())}
 
 

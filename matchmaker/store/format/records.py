@@ -1,6 +1,7 @@
-"""The stored form of tickets and ratings. `include/tickets.lua` has the same layout."""
+"""The stored form of tickets and ratings. `include/records.lua` has the same layout."""
 
 import json
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
@@ -10,6 +11,11 @@ from matchmaker.rating.skill import Skill
 
 # Separates the items of a list within a field.
 ITEM = "\x1f"
+# Starts each filing at the end of a record. Only a ticket with `also` has any.
+FILING = "\x1d"
+
+# The fields before `seq`, which change, and hold for all of a ticket's queues.
+_HEAD_FIELDS = 9
 
 # Keys are sorted, so that the same content is the same text.
 canonical_json = json.JSONEncoder(
@@ -47,7 +53,7 @@ class StoredTicket(NamedTuple):
 
     @classmethod
     def parse(cls, record: str) -> "StoredTicket":
-        return tuple.__new__(cls, record.split("\t"))
+        return tuple.__new__(cls, record.partition(FILING)[0].split("\t"))
 
     @property
     def queue(self) -> str:
@@ -67,7 +73,28 @@ class StoredTicket(NamedTuple):
         players = [
             {"id": name, **_known(own, Player)} for name, own in zip(self.player_ids, content["players"])
         ]
-        return Ticket.model_validate({**content, "id": ticket_id, "queue": self.queue, "players": players})
+        return Ticket.model_validate({"queue": self.queue, **content, "id": ticket_id, "players": players})
+
+
+def in_each_queue(record: str) -> list[str]:
+    """The record as it would be if the ticket stood in each of its queues, its own first."""
+    present, *filings = record.split(FILING)
+    head, tail = present.split("\t")[:_HEAD_FIELDS], record[len(present) :]
+    return ["\t".join([*head, filing]) + tail for filing in filings] or [record]
+
+
+def in_queue(record: str, queue: str) -> str:
+    """The record with the pool and ratings that it has in this queue; unchanged if it has none there."""
+    if FILING not in record:
+        return record
+    return next((one for one in in_each_queue(record) if StoredTicket.parse(one).queue == queue), record)
+
+
+def edit_filings(record: str, edit: Callable[[StoredTicket], StoredTicket]) -> str:
+    """Edits the ticket as it stands, and as it is filed in each of its queues."""
+    present = edit(StoredTicket.parse(record))
+    filed = [edit(StoredTicket.parse(one)) for one in in_each_queue(record)] if FILING in record else []
+    return FILING.join(["\t".join(present), *["\t".join(one[_HEAD_FIELDS:]) for one in filed]])
 
 
 def _known(fields: dict[str, Any], model: type[Ticket | Player]) -> dict[str, Any]:

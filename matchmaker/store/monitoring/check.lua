@@ -40,10 +40,14 @@ local audits = {}
 function audits.tickets(id)
   local t = ticket(id)
   if t.pool == '' then return end
-  local waiting, p = t.status == 'waiting', keyed(t.pool)
+  local waiting = t.status == 'waiting'
+  for _, f in ipairs(filings(t)) do
+    local p = keyed(f.pool)
+    expect(listed(p.key, member(f)) == waiting, 'ticket %s is %s, but its pool disagrees', id, t.status)
+    expect(listed(p.arrivals, member(f)) == waiting, 'ticket %s is %s, but its queue disagrees', id, t.status)
+  end
   if missing then return end
-  expect(listed(p.key, member(t)) == waiting, 'ticket %s is %s, but its pool disagrees', id, t.status)
-  expect(listed(p.arrivals, member(t)) == waiting, 'ticket %s is %s, but its queue disagrees', id, t.status)
+  expect(not waiting or t.pool == filings(t)[1].pool, 'ticket %s waits, but has not returned to its own queue', id)
   expect(listed(K.deadlines, id) == (waiting and t.deadline ~= ''), 'ticket %s has the wrong timer', id)
   for _, player_id in ipairs(ACTIVE[t.status] and players_of(t) or {}) do
     local holder = player(player_id)
@@ -51,7 +55,10 @@ function audits.tickets(id)
   end
   local m = (HELD[t.status] or t.status == 'matched') and document(t.match)
   if HELD[t.status] then expect(m and m.status == t.status, 'ticket %s is %s, but its match is not', id, t.status) end
-  if m then expect(has(m.ticket_ids, id), 'ticket %s is not in its match %s', id, t.match) end
+  if m then
+    expect(has(m.ticket_ids, id), 'ticket %s is not in its match %s', id, t.match)
+    expect(m.queue == place(t.pool).queue, 'ticket %s names another queue than its match %s', id, t.match)
+  end
 end
 
 function audits.matches(id)
@@ -85,7 +92,11 @@ end
 
 function audits.pool(entry)
   local t = ticket(match(entry, '^%S+ %S+ %S+ (.*)$'))
-  expect(t and t.status == 'waiting' and member(t) == entry, '%s has %s, which is not waiting', name, entry)
+  local belongs = false
+  for _, f in ipairs(t and t.status == 'waiting' and filings(t) or {}) do
+    belongs = belongs or member(f) == entry and (name == 'pool:' .. f.pool or name == 'arrivals:' .. place(f.pool).queue)
+  end
+  expect(belongs, '%s has %s, which is not waiting', name, entry)
 end
 audits.arrivals = audits.pool
 

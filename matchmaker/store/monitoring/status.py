@@ -98,6 +98,7 @@ def _queue(queue: Queue, counts: Mapping[str, int], waiting: int, oldest_wait: f
         name=queue.name,
         state=queue.state,
         waiting=waiting,
+        visiting=count("visiting"),
         held=count("held"),
         oldest_wait=oldest_wait,
         human_matches=sum(spreads.counts),

@@ -23,6 +23,7 @@ local function claim(m, document)
   local group = {}
   for i = 1, #m.tickets do
     local t = tickets[m.tickets[i]]
+    if m.pool then t = filing_in(t, m.pool) end
     -- An id can come back after retention, with other content but never the same seq.
     if not available(t) or tonumber(t.seq, 16) ~= m.seqs[i] then return false end
     -- A repeat after a lost reply: the match was made, and has given its tickets back since.

@@ -9,7 +9,7 @@ from contextlib import suppress
 from matchmaker.matching.pool.backlog import Backlog
 from matchmaker.rules.candidates import Candidate
 from matchmaker.store.configuration.queues import Queue
-from matchmaker.store.format.records import StoredTicket
+from matchmaker.store.format.records import FILING, StoredTicket, in_queue
 from matchmaker.store.planning.candidates import candidate
 from matchmaker.store.realm import Realm, Settings
 from matchmaker.store.redis.requests import Op
@@ -137,6 +137,8 @@ class PoolCopy:
     def _read_page(self) -> None:
         config, now_ms, parse = self._queue.config, self.now_ms, StoredTicket.parse
         for ticket_id, record in self._unread:
+            if FILING in record:
+                record = in_queue(record, self._queue.name)
             if record and (stored := parse(record)).pool == self._pool:
                 # Only here is the deadline current: a heartbeat moves it without an event.
                 in_time = not stored.deadline or int(stored.deadline) > now_ms

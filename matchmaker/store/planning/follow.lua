@@ -21,11 +21,13 @@ local entries = call('XRANGE', K.events, '(' .. last_id, '+', 'COUNT', int(EVENT
 -- After a failover, this may be another history than the one that the copy followed.
 if #entries ~= min(unread, EVENTS_PER_CALL) then return finish({}) end
 
+-- An event names one queue, so once this one has shared a ticket with another, any event may concern it.
+local shares = entries[1] and call('HEXISTS', K.stats, queue .. ' shared') == 1
 local ids, seen = {}, {}
 for _, entry in ipairs(entries) do
   local kind, data = entry[2][4], entry[2][8]
   local event = TAKES_TICKETS[kind] and document_outline(data, 1) or kind:find('^ticket%.') and cjson.decode(data)
-  if event and event.queue == queue then
+  if event and (shares or event.queue == queue) then
     for _, id in ipairs(event.ticket_ids or {event.id}) do
       if not seen[id] then seen[id], ids[#ids + 1] = true, id end
     end

@@ -10,7 +10,7 @@ from matchmaker.matching.pool.entries import Member, Plan, PlannedTeam
 from matchmaker.models.matches import Match
 from matchmaker.rules.ruleset import Waits
 from matchmaker.store.configuration.queues import Queue
-from matchmaker.store.format.records import StoredTicket
+from matchmaker.store.format.records import FILING, StoredTicket
 from matchmaker.store.matches.recent import to_remember
 from matchmaker.store.matches.snapshots import Amendment, Snapshot
 from matchmaker.store.monitoring.quality import tally
@@ -40,6 +40,9 @@ def proposal(
         # For `include/seating.lua`.
         "direct": queue.status == "ready" and not plan.backfill_of,
     }
+    if any(FILING in stored[ticket_id] for ticket_id in ticket_ids):
+        # Some must leave other pools too.
+        entry["direct"], entry["pool"] = False, StoredTicket.parse(first).pool
     if entry["kind"] == "human" and queue.config.match_size > 2 and len(plan.teams) > 1:
         entry["counts"] = tally(queue.name, plan)
     if plan.gave_way:

@@ -10,7 +10,7 @@ from pydantic_core import from_json, to_json
 from matchmaker.config.queues import QueueConfig
 from matchmaker.lifecycle.erasing import Alias
 from matchmaker.models.tickets import FINAL_TICKET_STATUSES
-from matchmaker.store.format.records import ITEM, StoredTicket
+from matchmaker.store.format.records import ITEM, StoredTicket, edit_filings
 from matchmaker.store.players.finding import mentions
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs
@@ -54,7 +54,10 @@ def without(alias: Alias, record: str, live_in: QueueConfig | None = None) -> st
 
     The copy in a live match of queue `live_in` keeps what its backfill goes by, until the match ends.
     """
-    ticket = StoredTicket.parse(record)
+    return edit_filings(record, lambda ticket: _without(alias, ticket, live_in))
+
+
+def _without(alias: Alias, ticket: StoredTicket, live_in: QueueConfig | None) -> StoredTicket:
     members = ticket.player_ids
     if ticket.body:
         content = from_json(ticket.body)
@@ -68,13 +71,13 @@ def without(alias: Alias, record: str, live_in: QueueConfig | None = None) -> st
         ticket = ticket if edited == content else ticket._replace(body=_canonical(edited))
     if alias.player_id in members:
         players = ITEM.join(alias.json(members))
-        return "\t".join(ticket._replace(players=players, connection="", facts="", seat=""))
+        return ticket._replace(players=players, connection="", facts="", seat="")
     extras = from_json(f"{{{ticket.seat[1:]}}}")
     if (edited := _renamed(alias, extras)) != extras:
         ticket = ticket._replace(seat="," + _canonical(edited)[1:-1])
     old, new = (ITEM + name + ITEM for name in (alias.player_id, alias.placeholder))
     rest, separator, blocked = ticket.facts.rpartition("\x1e")
-    return "\t".join(ticket._replace(facts=rest + separator + blocked.replace(old, new)))
+    return ticket._replace(facts=rest + separator + blocked.replace(old, new))
 
 
 def _stripped(player: dict[str, Any], live_in: QueueConfig | None) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def outcome_of(ticket: Ticket, line: str, replaces: str) -> Outcome:
     word, _, detail = line.partition("\t")
     if word == "known":
         state = parse_state(ticket.id, detail)
-        state.queue = ticket.queue
+        state.queue = state.queue or ticket.queue
         return state
     return _refusal(ticket, word, detail, replaces)
 
@@ -90,19 +90,17 @@ def _refusal(ticket: Ticket, word: str, detail: str, replaces: str) -> Matchmake
             player_id, match_id = detail.split("\t")
             return Conflict(f"player {player_id!r} is in live match {match_id!r}; finish or leave it first")
         case "queue_closed":
-            return QueueClosed(
-                f"queue {ticket.queue!r} is draining and takes no new tickets until it is resumed"
-            )
+            return QueueClosed(f"queue {detail!r} is draining and takes no new tickets until it is resumed")
         case "too_many_pools":
             return RateLimited(
-                f"queue {ticket.queue!r} has its limit of {MAX_POOLS:,} pools, so it takes no new split_by"
+                f"queue {detail!r} has its limit of {MAX_POOLS:,} pools, so it takes no new split_by"
                 " value until one empties; check the values that are sent",
                 _POOL_RETRY_SECONDS,
             )
         case "party_spread":
-            spread, most = detail.split("\t")
+            spread, most, queue = detail.split("\t")
             return _InvalidInScript(
-                f"the party's ratings span {spread} points, but queue {ticket.queue!r} has a "
+                f"the party's ratings span {spread} points, but queue {queue!r} has a "
                 f"max_party_spread of {most}; split the party, or choose another queue"
             )
         case "not_found":

@@ -1,7 +1,7 @@
 -- Takes tickets in order, and matches each on arrival where that needs no planner.
 --
 -- ARGV[3]  JSON: the rules of the tickets' queues (store/configuration/queues.py)
--- ARGV[4]  one line a ticket (store/tickets/rows.py)
+-- ARGV[4]  one line a ticket, and another for each queue in its `also` (store/tickets/rows.py)
 -- ARGV[5]  16 random characters a ticket, for match ids
 -- ARGV[6]  the rules as include/shortcut.lua reads them; empty unless all are plain tickets of one queue,
 --          whose keys then come first in KEYS
@@ -13,36 +13,33 @@
 
 local MOST_EFFORT = 1500
 local ROW = F:rep(11) .. '([^\n]*)\n'
+local FURTHER_QUEUE = '\31'
 
 local queues = cjson.decode(ARGV[3])
-local arrivals, ticket_ids, player_ids = {}, {}, {}
+-- Each arrival is a list of its filings. `searched` has the pools of them all.
+local arrivals, searched, ticket_ids, player_ids = {}, {}, {}, {}
 for id, replaces, rating, pool, size, kind, connection, skills, names, known, extras, body in ARGV[4]:gmatch(ROW) do
   local ids = size == '1' and {names} or split(names, '[^\31]+')
-  arrivals[#arrivals + 1] = {
+  local row = {
     id = id, status = 'waiting', deadline = '', ended = '', match = '', reason = '', terms = '', requeues = '',
     not_before = '', watched = '', rating = rating, pool = pool, size = size, kind = kind, connection = connection,
     penalty = '', skills = skills, players = names, facts = known, seat = extras, body = body, pooled = false,
-    replaces = replaces, ids = ids,
+    replaces = replaces, ids = ids, rules = queues[place(pool).queue],
   }
-  ticket_ids[#ticket_ids + 1] = id
-  for i = 1, #ids do player_ids[#player_ids + 1] = ids[i] end
+  searched[pool] = true
+  if replaces == FURTHER_QUEUE then
+    table.insert(arrivals[#arrivals], row)
+  else
+    arrivals[#arrivals + 1], ticket_ids[#ticket_ids + 1] = {row}, id
+    for i = 1, #ids do player_ids[#player_ids + 1] = ids[i] end
+  end
 end
 load_tickets(ticket_ids)
-
--- Later tickets must see earlier ones, so pools are written as we go. A key that was not declared must
--- therefore be found now, before the first write.
-for _, id in ipairs(load_players(player_ids)) do
-  if tickets[id] and tickets[id].status == 'waiting' then keyed(tickets[id].pool) end
-end
-for i = 1, #arrivals do
-  local old = arrivals[i].replaces ~= '' and ticket(arrivals[i].replaces)
-  if old and old.status == 'waiting' then keyed(old.pool) end
-end
-if missing then return missing end
+load_players(player_ids)
 
 local function same_content(old, t)
-  return details(old).body == t.body and old.players == t.players and place(old.pool).queue == place(t.pool).queue
-    and (t.body ~= '' or old.rating == t.rating)
+  return details(old).body == t.body and old.players == t.players
+    and place(filings(old)[1].pool).queue == t.rules.name and (t.body ~= '' or old.rating == t.rating)
 end
 
 local function refuse(word, detail, code)
@@ -63,61 +60,75 @@ end
 
 local last_seq, swept = nil, 0
 
-local function leave_pool(t)
-  if t.pooled and t.status ~= 'waiting' then
-    call('ZREM', keyed(t.pool).key, member(t))
-    t.pooled = false
+-- Later tickets must see earlier ones, so the searched pools are written as we go. `finish` does the others.
+local function leave_pools(t)
+  if not t.pooled or t.status == 'waiting' then return end
+  t.pooled = false
+  for _, f in ipairs(filings(t)) do
+    if searched[f.pool] then call('ZREM', keyed(f.pool).key, member(f)) else t.pooled = true end
   end
 end
 
-local function join(t, position)
-  local q, known = queues[place(t.pool).queue], ticket(t.id)
+-- `t` is a filing in the queue. Returns its group and region or, with no group, whether there is provably none.
+local function search(q, t)
+  -- Behind a closed gate only the planner makes matches, for those who have waited longest.
+  local gated = q.delivered and (t.facts == '' and held_back(q.name, '') or closed(gate(WORKERS_GATE)))
+  if gated or not q.arrival or t.size ~= '1' then return nil end
+  local group, found_out = (q.arrival == 'duel' and closest_partner or tightest_group)(q, keyed(t.pool).key, t)
+  if group and q.delivered and held_back(q.name, found_out) then return nil end
+  return group, found_out
+end
+
+local function join(rows, position)
+  local t = rows[1]
+  local known = ticket(t.id)
   if known then
     -- A record with no pool was cancelled before it arrived.
     return (known.pool == '' or same_content(known, t)) and 'known\t' .. state(known) or refuse('conflict', '')
   end
   local old = t.replaces ~= '' and ticket(t.replaces)
-  local problem = t.replaces ~= '' and irreplaceable(q, t, old)
+  local problem = t.replaces ~= '' and irreplaceable(t.rules, t, old)
   if problem then return problem end
-  local word, detail, code = refusal(q, t, t.ids, old)
-  if word then return refuse(word, detail, code) end
+  for i = 1, #rows do
+    local word, detail, code = refusal(rows[i].rules, rows[i], t.ids, old)
+    if word then return refuse(word, detail, code) end
+  end
 
   if not last_seq then
     -- The script's first write, which Redis refuses at maxmemory.
     last_seq, writing = call('HINCRBY', K.meta, 'seq', int(#arrivals)) - #arrivals, true
   end
   if old then close(old, 'cancelled', 'replaced', now_text) end
-  admit(q, t, t.ids, last_seq + position, old)
+  admit(rows, last_seq + position, old)
   -- Tickets that were expired or replaced on the way must not stand in the search.
-  for i = swept + 1, #changed do leave_pool(changed[i]) end
+  for i = swept + 1, #changed do leave_pools(changed[i]) end
   swept = #changed
 
-  local pool_key = keyed(t.pool).key
-  -- The second result is the group's region or, with no group, whether the search proved that there is none.
-  local group, found_out
-  -- Behind a closed gate only the planner makes matches, for those who have waited longest.
-  local gated = q.delivered and (t.facts == '' and held_back(q.name, '') or closed(gate(WORKERS_GATE)))
-  if q.arrival and t.size == '1' and not old and not gated then
-    group, found_out = (q.arrival == 'duel' and closest_partner or tightest_group)(q, pool_key, t)
-  end
-  if group and q.delivered and held_back(q.name, found_out) then group, found_out = nil, false end
-  if group then
-    local id = ARGV[5]:sub(16 * position - 15, 16 * position)
-    q.due = q.due or int(now_ms + q.status_ms)
-    t.arriving = true
-    found(id, q.status, document(q, id, group, found_out), '', q.due, group, 'human', pace(q, group))
-    for i = 1, #group - 1 do leave_pool(group[i]) end
-    return 'joined\t' .. t.status .. '\t' .. id .. '\t'
+  for i = 1, old and 0 or #rows do
+    local q = rows[i].rules
+    local group, found_out = search(q, filing_in(t, rows[i].pool))
+    if group then
+      local id = ARGV[5]:sub(16 * position - 15, 16 * position)
+      q.due = q.due or int(now_ms + q.status_ms)
+      t.arriving = true
+      found(id, q.status, document(q, id, group, found_out), '', q.due, group, 'human', pace(q, group))
+      for j = 1, #group - 1 do leave_pools(group[j]) end
+      return t.also and 'known\t' .. state(t) or 'joined\t' .. t.status .. '\t' .. id .. '\t'
+    end
+    rows[i].has_no_match = found_out
   end
 
-  call('ZADD', pool_key, t.rating, member(t))
-  t.pooled = true
-  if t.pool ~= q.name then list_pool(t.pool, true) end
-  announce(t)
-  if not q.paused then
-    mark(t.pool, found_out and min(now_ms + (q.first_step_ms or INF), tonumber(t.penalty) or INF) or now_ms)
+  for i = 1, #rows do
+    local q, f = rows[i].rules, filing_in(t, rows[i].pool)
+    call('ZADD', keyed(f.pool).key, f.rating, member(f))
+    if f.pool ~= q.name then list_pool(f.pool, true) end
+    if not q.paused then
+      mark(f.pool, rows[i].has_no_match and min(now_ms + (q.first_step_ms or INF), tonumber(rows[i].penalty) or INF) or now_ms)
+    end
   end
-  return old and 'known\t' .. state(t) or 'joined\twaiting\t\t' .. estimate(t)
+  t.pooled = true
+  announce(t)
+  return (old or t.also) and 'known\t' .. state(t) or 'joined\twaiting\t\t' .. estimate(t)
 end
 
 local answers = {}
@@ -125,4 +136,24 @@ for position = 1, #arrivals do
   answers[position] = join(arrivals[position], position)
   if effort > MOST_EFFORT then break end
 end
-return finish(concat(answers, '\n'))
+local reply = finish(concat(answers, '\n'))
+
+-- Only the search can tell which other pools a partner waits in. If their keys are missing, what was
+-- written on the way is taken back.
+if missing and last_seq then
+  call('HINCRBY', K.meta, 'seq', int(-#arrivals))
+  for _, t in ipairs(changed) do
+    for _, f in ipairs(filings(t)) do
+      local pool_key = searched[f.pool] and keyed(f.pool).key
+      if pool_key and t.was == 'waiting' then
+        call('ZADD', pool_key, f.rating, member(f))
+      elseif pool_key then
+        call('ZREM', pool_key, member(f))
+      end
+    end
+  end
+  for pool in pairs(searched) do
+    if pool ~= place(pool).queue then list_pool(pool, call('EXISTS', keyed(pool).key) == 1) end
+  end
+end
+return reply

@@ -8,9 +8,12 @@ from matchmaker.errors import Invalid, shorten
 from matchmaker.models.fields import MAX_TICKET_BYTES
 from matchmaker.models.tickets import Ticket
 from matchmaker.store.configuration.queues import Queue
-from matchmaker.store.format.records import ITEM, canonical_json
+from matchmaker.store.format.records import FILING, ITEM, canonical_json
 from matchmaker.store.planning.candidates import SEAT_EXTRAS
 from matchmaker.store.tickets.filing import Filing
+
+# In place of the id that a ticket replaces, on its line for a queue in its `also`.
+FURTHER_QUEUE = ITEM
 
 _BARE_TICKET = frozenset({"id", "queue", "players"})
 _BARE_PLAYER = frozenset({"id", "rating"})
@@ -37,6 +40,9 @@ def full_row(queue: Queue, ticket: Ticket, filing: Filing, replaces: str) -> tup
     players = ticket.players
     content = _given(ticket, "id", "queue")
     content["players"] = [_given(player, "id") for player in players]
+    if ticket.also:
+        # The record's own `pool` will be that of whichever queue matches it.
+        content["queue"] = ticket.queue
     body = _body(queue, content)
 
     # Lua never parses the body, so what it needs to match a ticket on arrival is repeated beside it.
@@ -46,7 +52,8 @@ def full_row(queue: Queue, ticket: Ticket, filing: Filing, replaces: str) -> tup
     seat = "," + canonical_json(extras)[1:-1] if on_arrival and extras else ""
 
     connection = ticket.connection_id or ""
-    skills = "" if filing.skills == [filing.rating] else ";".join(filing.skills)
+    # The shortcut passes over a ticket or a partner that has `skills`, and knows nothing of `also`.
+    skills = "" if filing.skills == [filing.rating] and not ticket.also else ";".join(filing.skills)
     names = ITEM.join([player.id for player in players])
     place = (filing.rating, filing.pool, str(len(players)), filing.kind)
     row = "\t".join((ticket.id, replaces, *place, connection, skills, names, facts, seat, body))
@@ -68,10 +75,12 @@ def _body(queue: Queue, content: dict[str, Any]) -> str:
     if only_a_rating and queue.takes_bare_tickets:
         return ""
     body = canonical_json(content)
-    if len(body) * 4 > MAX_TICKET_BYTES and (size := len(body.encode())) > MAX_TICKET_BYTES:
-        raise Invalid(
-            f"the ticket is {size:,} bytes, over the limit of {MAX_TICKET_BYTES:,}; trim its attributes"
-        )
+    # It is stored once for each of its queues.
+    queues = 1 + len(content.get("also", ()))
+    most = MAX_TICKET_BYTES // queues
+    if len(body) * 4 > most and (size := len(body.encode())) > most:
+        where = f" for a ticket in {queues} queues" if queues > 1 else ""
+        raise Invalid(f"the ticket is {size:,} bytes, over the limit of {most:,}{where}; trim its attributes")
     return body
 
 
@@ -91,6 +100,6 @@ def _facts(ticket: Ticket, split_values: str) -> str:
 
 def _line(ticket: Ticket, row: str) -> str:
     # `model_copy` and `model_construct` skip validation, and a stray separator would corrupt the record.
-    if row.count("\t") != _TABS_IN_A_ROW or "\n" in row:
+    if row.count("\t") != _TABS_IN_A_ROW or "\n" in row or FILING in row:
         raise Invalid(f"ticket {shorten(ticket.id)}: ids and names must not contain control characters")
     return row + "\n"

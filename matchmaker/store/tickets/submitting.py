@@ -6,17 +6,17 @@ from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
-from matchmaker.errors import Invalid, MatchmakerError, Unavailable
+from matchmaker.errors import Invalid, MatchmakerError, Unavailable, shorten
 from matchmaker.models.fields import ID, checked
 from matchmaker.models.tickets import Ticket, TicketState
 from matchmaker.store.configuration.queues import Queue
-from matchmaker.store.realm import Realm, Stale, configured
+from matchmaker.store.realm import Realm, Settings, Stale, configured
 from matchmaker.store.redis.requests import Op
 from matchmaker.store.sharing.batches import shared
 from matchmaker.store.tickets.answers import Outcome, outcome_of
 from matchmaker.store.tickets.filing import file_ticket
 from matchmaker.store.tickets.repeats import earlier_answers
-from matchmaker.store.tickets.rows import bare_row, full_row
+from matchmaker.store.tickets.rows import FURTHER_QUEUE, bare_row, full_row
 from matchmaker.store.tickets.validation import check_ticket
 
 # Bounds on one script, which holds up every other client while it runs.
@@ -35,9 +35,10 @@ def submit(realm: Realm, ticket: TicketLike) -> Op[TicketState]:
 def _submit_together(realm: Realm, tickets: list[TicketLike]) -> Op[list[Outcome]]:
     settings, ticket = realm.settings, tickets[0]
     # A fast path without a batch's bookkeeping. If it fails, `_join` tries again and gives the reason.
-    if len(tickets) == 1 and type(ticket) is Ticket and (queue := settings.queues.get(ticket.queue)):
+    alone = len(tickets) == 1
+    if alone and type(ticket) is Ticket and not ticket.also and (queue := settings.queues.get(ticket.queue)):
         try:
-            pool, row, plain = pack(queue, ticket)
+            pool, row, plain = _pack_for(queue, ticket, "")
             if ticket.attributes:
                 yield from _make_room_for(realm, ticket)
             _, line = yield from realm.run(
@@ -82,8 +83,25 @@ def replace(realm: Realm, ticket_id: str, ticket: TicketLike) -> Op[TicketState]
     return _or_raise((yield from _join(realm, [_ticket(ticket)], ticket_id))[0])
 
 
-def pack(queue: Queue, ticket: Ticket, replaces: str = "") -> tuple[str, str, bool]:
-    """The ticket's pool, its line for `join.lua`, and whether it may take the shortcut. Raises `Invalid`."""
+def pack(settings: Settings, ticket: Ticket, replaces: str = "") -> tuple[dict[str, Queue], str, bool]:
+    """Its pools, its lines for `join.lua`, and whether it may take the shortcut. Raises `Invalid`."""
+    queue = settings.queue(ticket.queue)
+    pool, lines, plain = _pack_for(queue, ticket, replaces)
+    pools = {pool: queue}
+    for name in ticket.also:
+        try:
+            if any(name == known.name for known in pools.values()):
+                raise Invalid("the ticket searches that queue already; name each queue once")
+            queue = settings.queue(name)
+            pool, line, _ = _pack_for(queue, ticket, FURTHER_QUEUE)
+        except Invalid as error:
+            raise Invalid(f"also {shorten(name)}: {error}") from None
+        pools[pool] = queue
+        lines += line
+    return pools, lines, plain
+
+
+def _pack_for(queue: Queue, ticket: Ticket, replaces: str) -> tuple[str, str, bool]:
     if row := bare_row(queue, ticket, replaces):
         return queue.name, row, True
     check_ticket(queue, ticket)
@@ -93,8 +111,8 @@ def pack(queue: Queue, ticket: Ticket, replaces: str = "") -> tuple[str, str, bo
 
 
 def _make_room_for(realm: Realm, ticket: Ticket) -> Op[None]:
-    """In the first format, a ticket's attributes are text or lists."""
-    if not all(isinstance(value, str | list) for value in ticket.attributes.values()):
+    """In the first format, a ticket's attributes are text or lists, and it has one queue."""
+    if ticket.also or not all(isinstance(value, str | list) for value in ticket.attributes.values()):
         yield from realm.upgrade_format()
 
 
@@ -127,18 +145,17 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
             malformed += 1
         else:
             try:
-                queue = settings.queue(ticket.queue)
-                pool, row, plain = pack(queue, ticket, replaces)
+                its_pools, row, plain = pack(settings, ticket, replaces)
             except Invalid as error:
                 ticket = error
             else:
-                if ticket.attributes:
+                if ticket.attributes or ticket.also:
                     yield from _make_room_for(realm, ticket)
                 rows.append(row)
-                pools[pool] = queue
+                pools |= its_pools
                 all_plain = all_plain and plain
                 size += len(row)
-                players += len(ticket.players)
+                players += len(ticket.players) * len(its_pools)
         taken.append(ticket)
         if size > _BYTES_PER_SCRIPT or players > _PLAYERS_PER_SCRIPT:
             break
@@ -147,7 +164,7 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
     # The script runs even if every ticket was refused here, to confirm that our configuration is current.
     if malformed < len(taken):
         rules, keys = _rules_and_keys(pools)
-        shortcut = queue.for_shortcut if all_plain and len(pools) == 1 else b""
+        shortcut = next(iter(pools.values())).for_shortcut if all_plain and len(pools) == 1 else b""
         match_ids = realm.match_ids(len(rows))
         _, answer = yield from realm.run(
             "join", rules, "".join(rows), match_ids, shortcut, keys=keys, version=settings.version

@@ -8,7 +8,7 @@ from functools import partial
 from matchmaker.errors import Invalid, MatchmakerError, NotFound, shorten
 from matchmaker.models.fields import ID, checked, checked_seconds
 from matchmaker.models.tickets import TicketRecord, TicketState
-from matchmaker.store.format.records import StoredTicket, id_in, parse_state
+from matchmaker.store.format.records import StoredTicket, id_in, in_queue, parse_state
 from matchmaker.store.matches.operations import get_match
 from matchmaker.store.paging import page
 from matchmaker.store.realm import Realm
@@ -77,7 +77,7 @@ def list_tickets(realm: Realm, queue: str, *, limit: int = 100, offset: int = 0)
     first, last = page(limit, offset)
     (yield from realm.refresh()).queue(queue)
     _, (members,) = yield from realm.read(("ZRANGE", f"arrivals:{queue}", first, last))
-    found = yield from ticket_records(realm, [id_in(member) for member in members])
+    found = yield from ticket_records(realm, [id_in(member) for member in members], queue)
     return [record for record in found if record.state.status == "waiting"]
 
 
@@ -89,13 +89,14 @@ def scan_tickets(realm: Realm, cursor: str = "0") -> Op[tuple[str | None, list[T
     return None if cursor == "0" else cursor, (yield from ticket_records(realm, list(pairs(flat))))
 
 
-def ticket_records(realm: Realm, ids: Sequence[str]) -> Op[list[TicketRecord]]:
+def ticket_records(realm: Realm, ids: Sequence[str], queue: str = "") -> Op[list[TicketRecord]]:
+    """With `queue`, each has the rating that it is matched by there."""
     if not ids:
         return []
     _, (records,) = yield from realm.read(("HMGET", "tickets", *ids))
     found = []
     for ticket_id, record, state in zip(ids, records, (yield from states(realm, ids))):
-        if record and state and (stored := StoredTicket.parse(record)).pool:
+        if record and state and (stored := StoredTicket.parse(in_queue(record, queue))).pool:
             found.append(
                 TicketRecord(
                     ticket=stored.submitted(ticket_id),

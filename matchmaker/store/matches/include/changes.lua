@@ -28,12 +28,14 @@ local MOST_PAUSES = 15
 local function requeue(t, pause_ms)
   -- A reason on a held ticket is a cancel that came too late to stop the match.
   if t.reason ~= '' then return close(t, 'cancelled', t.reason, now_text) end
+  local fell_in = place(t.pool).queue
+  stand_in(filings(t)[1])
   t.status, t.match, t.ended, t.terms = 'waiting', '', '', ''
   if overdue(t) then return expire(t) end
   local earlier = tonumber(t.requeues) or 0
   t.requeues, t.not_before = int(earlier + 1), pause_ms and int(now_ms + pause_ms * min(2 ^ earlier, MOST_PAUSES)) or ''
-  count(place(t.pool).queue .. ' requeued', 1)
-  mark(t.pool, tonumber(t.not_before) or now_ms)
+  count(fell_in .. ' requeued', 1)
+  for _, f in ipairs(filings(t)) do mark(f.pool, tonumber(t.not_before) or now_ms) end
   announce(t)
   save(t)
 end

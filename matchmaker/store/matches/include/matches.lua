@@ -43,10 +43,12 @@ local function record_match(id, status, document, ledger, due_text, assignment)
   emit('match.' .. status, document)
 end
 
+-- `group` has the tickets' filings in the match's pool, and is left with the tickets themselves.
 local function found(id, status, document, ledger, due_text, group, kind, pace_ms, assignment)
   local under = terms(pace_ms)
   for i = 1, #group do
-    local t = group[i]
+    local t = stand_in(group[i])
+    group[i] = t
     t.status, t.match, t.ended, t.terms = status, id, now_text, under
     save(t)
   end

@@ -45,13 +45,19 @@ local function party_spread(q, t, ids)
   return highest - lowest
 end
 
+local function searches(t, queue)
+  for _, f in ipairs(filings(t)) do
+    if place(f.pool).queue == queue then return true end
+  end
+end
+
 -- The refusal's word, its details and its code if that is another word; or nil.
--- `old` is the ticket that this one replaces.
+-- `t` is the ticket's filing in the queue, and `old` the ticket that it replaces.
 local function refusal(q, t, ids, old)
-  if q.draining and not old then return 'queue_closed', '' end
+  if q.draining and not (old and searches(old, q.name)) then return 'queue_closed', q.name end
   local spread = q.max_party_spread and ids[2] and party_spread(q, t, ids)
   if spread and spread > q.max_party_spread then
-    return 'party_spread', int(spread) .. '\t' .. int(q.max_party_spread), 'invalid'
+    return 'party_spread', int(spread) .. '\t' .. int(q.max_party_spread) .. '\t' .. q.name, 'invalid'
   end
   for i = 1, #ids do
     local holder = held_by(ids[i])
@@ -75,14 +81,12 @@ local function refusal(q, t, ids, old)
   end
   if t.pool ~= q.name and call('SISMEMBER', K.pools, t.pool) == 0 and call('SCARD', K.pools) >= q.max_pools
     and tonumber(call('HGET', K.stats, q.name .. ' pools') or 0) >= q.max_pools then
-    return 'too_many_pools', '', 'rate_limited'
+    return 'too_many_pools', q.name, 'rate_limited'
   end
 end
 
-local function admit(q, t, ids, seq, old)
-  t.created = old and old.created or now_text
-  q.deadline = q.deadline or deadline(now_ms, tonumber(q.ttl), tonumber(q.beat))
-  t.deadline = old and deadline(tonumber(old.created), tonumber(q.ttl), tonumber(q.beat)) or q.deadline
+-- Completes a filing by its queue's board and rules.
+local function file(q, t, ids)
   if t.rating == '' then look_up_ratings(q, t, ids) end
   for i = 1, #ids do
     local id = ids[i]
@@ -93,15 +97,37 @@ local function admit(q, t, ids, seq, old)
       joins[#joins + 1] = now_text
       note('joins\t' .. q.name .. '\t' .. id, concat(joins, ' '), int(now_ms + MINUTE_MS))
     end
-    local p = move_on(id)
+  end
+end
+
+-- `rows` are the ticket's filings as they arrived. The first is the ticket, whose queue sets its time limits.
+local function admit(rows, seq, old)
+  local t = rows[1]
+  local q, ids, penalized = t.rules, t.ids, false
+  t.created = old and old.created or now_text
+  q.deadline = q.deadline or deadline(now_ms, tonumber(q.ttl), tonumber(q.beat))
+  t.deadline = old and deadline(tonumber(old.created), tonumber(q.ttl), tonumber(q.beat)) or q.deadline
+  for i = 1, #rows do
+    file(rows[i].rules, rows[i], ids)
+    penalized = penalized or rows[i].penalty ~= ''
+  end
+  for i = 1, #ids do
+    local p = move_on(ids[i])
     p.latest = t.id
-    save_player(id, p)
+    save_player(ids[i], p)
   end
   -- A quit penalty goes by arrival order, so a leaver must not inherit a friend's place in it.
-  t.seq = old and t.penalty == '' and old.seq or format('%010x', seq)
-  t.fixed = t.seq .. '\t' .. t.created .. '\t' .. t.rating .. '\t' .. t.pool .. '\t' .. t.size .. '\t' .. t.kind .. '\t'
-    .. t.connection .. '\t' .. q.ttl .. '\t' .. q.beat .. '\t' .. t.penalty .. '\t' .. t.skills .. '\t' .. t.players .. '\t'
-    .. t.facts .. '\t' .. t.seat .. '\t' .. t.body
+  t.seq = old and not penalized and old.seq or format('%010x', seq)
+  for i = 1, #rows do
+    local f = rows[i]
+    f.fixed = t.seq .. '\t' .. t.created .. '\t' .. f.rating .. '\t' .. f.pool .. '\t' .. t.size .. '\t' .. f.kind .. '\t'
+      .. t.connection .. '\t' .. q.ttl .. '\t' .. q.beat .. '\t' .. f.penalty .. '\t' .. f.skills .. '\t' .. t.players .. '\t'
+      .. f.facts .. '\t' .. f.seat .. '\t' .. t.body
+    if rows[2] then
+      t.also = (t.also or '') .. FILING .. f.fixed
+      count(f.rules.name .. ' shared', 1)
+    end
+  end
   tickets[t.id] = t
   save(t)
 end

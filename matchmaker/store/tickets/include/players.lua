@@ -11,7 +11,7 @@ local function parse_player(record)
   return {latest = latest, match = match_id, ladder = ladder, earlier = earlier}
 end
 
--- Also loads their latest tickets, and returns those.
+-- Also loads their latest tickets.
 local function load_players(ids)
   local records, latest = fetch(K.players, ids), {}
   for i = 1, #ids do
@@ -22,7 +22,6 @@ local function load_players(ids)
     end
   end
   load_tickets(latest)
-  return latest
 end
 
 local function player(id)

@@ -59,7 +59,7 @@ local function closest_partner(q, pool_key, t, n)
   if rows[2] then table.sort(rows, CLOSEST[q.tie_break]) end
   for i = 1, #rows do
     if rows[i].gap >= complete then break end
-    local other = ticket(rows[i].id)
+    local other = filing_in(ticket(rows[i].id), t.pool)
     effort = effort + 2 + (other and #other.fixed / 100 or 0)
     if available(other) then
       local pair = {other, t}
@@ -113,7 +113,7 @@ local function tightest_group(q, pool_key, t)
   end
   local group = {}
   for i = 1, wanted do
-    group[i] = ticket(chosen[i].id)
+    group[i] = filing_in(ticket(chosen[i].id), t.pool)
     if not available(group[i]) then return nil, false end
     effort = effort + 2 + #group[i].fixed / 100
   end

@@ -2,6 +2,14 @@
 --! include tickets estimates
 --! keys matches
 
+-- The soonest among the ticket's queues.
+local function best_estimate(t)
+  if not t.also then return estimate(t) end
+  local soonest_ms = INF
+  for _, f in ipairs(filings(t)) do soonest_ms = min(soonest_ms, tonumber(estimate(f)) or INF) end
+  return soonest_ms < INF and int(soonest_ms) or ''
+end
+
 local function state(t)
   local status, reason, ended, assignment = t.status, t.reason, t.ended, ''
   if overdue(t) then
@@ -11,6 +19,6 @@ local function state(t)
   end
   return concat({
     status, place(t.pool).queue, t.match, reason, int(max(0, (tonumber(ended) or now_ms) - t.created)),
-    status == 'waiting' and estimate(t) or '', assignment,
+    status == 'waiting' and best_estimate(t) or '', assignment,
   }, '\t')
 end

@@ -1,35 +1,12 @@
--- Ticket records, and the indexes that follow from them. store/format/records.py has the same layout.
+-- Tickets, and the indexes that follow from them.
 -- Scripts change a ticket's table and `save` it; its indexes are put right once, at the end.
---! include constants marks
+--! include constants marks records
 --! keys tickets deadlines finals pools connections
 
-local F = '([^\t]*)\t'
-local HEAD = '^' .. F:rep(9) .. '(' .. F:rep(7) .. '().*)'
-local DETAILS = '^' .. F:rep(7) .. '(.*)'
 local ACTIVE = {waiting = true, proposed = true, placing = true}
 local HELD = {proposed = true, placing = true}
 
 local tickets, changed = {}, {}
-
-local function parse_ticket(id, record)
-  local status, deadline, ended, match_id, reason, terms, requeues, not_before, watched, fixed,
-    seq, created, rating, pool, size, kind, connection, details_at = match(record, HEAD)
-  return {
-    id = id, status = status, deadline = deadline, ended = ended, match = match_id, reason = reason,
-    terms = terms, requeues = requeues, not_before = not_before, watched = watched, fixed = fixed,
-    seq = seq, created = created, rating = rating, pool = pool, size = size, kind = kind,
-    connection = connection, details_at = details_at - #record - 1, was = status,
-    pooled = status == 'waiting',
-  }
-end
-
--- The rest of the record, which most scripts never look at.
-local function details(t)
-  if not t.players then
-    t.ttl, t.beat, t.penalty, t.skills, t.players, t.facts, t.seat, t.body = match(t.fixed, DETAILS, t.details_at)
-  end
-  return t
-end
 
 local function load_tickets(ids)
   local records = fetch(K.tickets, ids)
@@ -116,12 +93,22 @@ end
 
 local function index(t)
   local waiting, was_waiting = t.status == 'waiting', t.was == 'waiting'
-  if waiting ~= t.pooled then score(keyed(t.pool).key, member(t), waiting and t.rating) end
-  if waiting ~= was_waiting then score(keyed(t.pool).arrivals, member(t), waiting and t.created) end
+  local held_in = HELD[t.was] and t.stood_in or t.pool
+  local newly_held = (HELD[t.status] and 1 or 0) - (HELD[t.was] and 1 or 0)
+  for i = 1, t.also and #filings(t) or 1 do
+    local f = t.also and filings(t)[i] or t
+    local queue = place(f.pool).queue
+    if waiting ~= t.pooled then score(keyed(f.pool).key, member(f), waiting and f.rating) end
+    if waiting ~= was_waiting then
+      score(keyed(f.pool).arrivals, member(f), waiting and t.created)
+      if i > 1 then count(queue .. ' visiting', waiting and 1 or -1) end
+    end
+    -- A ticket that another queue's match holds may come back, which apply.lua must know.
+    if newly_held ~= 0 then count(queue .. (f.pool == held_in and ' held' or ' away'), newly_held) end
+  end
   if was_waiting or waiting and t.deadline ~= '' then
     score(K.deadlines, t.id, waiting and t.deadline ~= '' and t.deadline)
   end
-  if HELD[t.status] ~= HELD[t.was] then count(place(t.pool).queue .. ' held', HELD[t.status] and 1 or -1) end
   if t.connection ~= '' then score(K.connections, t.connection .. '\t' .. t.id, ACTIVE[t.status] and '0' or false) end
 end
 
@@ -156,7 +143,7 @@ closers[#closers + 1] = function()
     if not ACTIVE[t.status] then finals[#finals + 1] = t.id end
     if t.watched ~= '' and t.status ~= t.was then woken[#woken + 1] = t.id end
     records[t.id] = t.status .. '\t' .. t.deadline .. '\t' .. t.ended .. '\t' .. t.match .. '\t' .. t.reason .. '\t'
-      .. t.terms .. '\t' .. t.requeues .. '\t' .. t.not_before .. '\t' .. t.watched .. '\t' .. t.fixed
+      .. t.terms .. '\t' .. t.requeues .. '\t' .. t.not_before .. '\t' .. t.watched .. '\t' .. t.fixed .. (t.also or '')
   end
   return function() follow_up(finals, woken) end
 end
