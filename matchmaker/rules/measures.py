@@ -123,6 +123,8 @@ class Measure(Input):
     def _own(self, team: Sequence[Candidate]) -> list[Any]:
         if (name := self.attribute) is None:
             return [member.id for ticket in team for member in ticket.members]
+        if self.party == "each":
+            return [member[name] for ticket in team for member in ticket.members]
         parties = [[member[name] for member in ticket.members] for ticket in team]
         return [value for party in parties for value in pooled(party, self.party)]
 

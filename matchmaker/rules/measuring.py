@@ -34,7 +34,7 @@ class MeasureRule(LineupRule):
         """What its measures must give."""
 
     def measures(self) -> list[Measure]:
-        return [value for _, value in self if isinstance(value, Measure)]
+        return [value for value in vars(self).values() if type(value) is Measure]
 
     @property
     def depends_on_split(self) -> bool:  # type: ignore[override]
