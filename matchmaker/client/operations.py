@@ -4,6 +4,8 @@ from matchmaker.client.binding import operation
 from matchmaker.store.audit import trail
 from matchmaker.store.configuration import applying, history, states
 from matchmaker.store.events import reading
+from matchmaker.store.explaining.players import explain_player
+from matchmaker.store.explaining.tickets import explain
 from matchmaker.store.history import access, looking_up
 from matchmaker.store.matches import accepting, moderation
 from matchmaker.store.matches import operations as matches
@@ -12,7 +14,7 @@ from matchmaker.store.monitoring import checking
 from matchmaker.store.monitoring import status as reporting
 from matchmaker.store.players import erasing, exporting, moderating, state
 from matchmaker.store.ratings import boards, editing, seasons
-from matchmaker.store.tickets import cancelling, explaining, player_tokens, submitting, waiting
+from matchmaker.store.tickets import cancelling, player_tokens, submitting, waiting
 from matchmaker.store.ticks import ticking
 
 
@@ -36,7 +38,8 @@ class Operations:
     heartbeat_many = operation(waiting.heartbeat_many)
     wait = operation(waiting.wait)
     issue_token = operation(player_tokens.issue_token)
-    explain = operation(explaining.explain)
+    explain = operation(explain)
+    explain_player = operation(explain_player)
     drop_connection = operation(cancelling.drop_connection)
     get_player = operation(state.get_player)
     list_tickets = operation(waiting.list_tickets)

@@ -18,7 +18,7 @@ from matchmaker.http.problems import Forbidden, Problem
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, require
 from matchmaker.models.fields import Id, Input
 from matchmaker.models.matches import Match, PlayerState
-from matchmaker.models.tickets import Explanation, Ticket, TicketRecord, TicketState
+from matchmaker.models.tickets import Explanation, PlayerExplanation, Ticket, TicketRecord, TicketState
 
 MAX_WAIT_SECONDS = 60
 
@@ -162,6 +162,12 @@ async def list_tickets(
 async def drop_connection(client: AppClient, connection_id: PathId) -> list[TicketState]:
     """Cancel every active ticket that was submitted with this `connection_id`."""
     return await client.drop_connection(connection_id)
+
+
+@router.get("/players/{player_id}/explain", dependencies=_READER)
+async def explain_player(client: AppClient, player_id: PathId) -> PlayerExplanation:
+    """The player's ladder position or else their latest ticket, their live match, and any lock-out."""
+    return await client.explain_player(player_id)
 
 
 @router.get("/players/{player_id}", dependencies=_READER)

@@ -5,7 +5,7 @@ from typing import Any
 from matchmaker.lifecycle.backoff import pause_ms
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
-from matchmaker.models.matches import MatchStatus
+from matchmaker.models.matches import Match, MatchStatus
 
 # Keeps a match that no server takes from being made again in a tight loop. It grows with a ticket's requeues.
 _FIRST_REQUEUE_PAUSE_MS = 1_000
@@ -39,7 +39,7 @@ def close(
         ledger.abort_at = scene.now_ms
     if was in ("proposed", "placing"):
         rest = str(pause_ms(_FIRST_REQUEUE_PAUSE_MS, 0, match.id)) if was == "placing" and pause else ""
-        scene.moves.append((match.id, match.ticket_ids, "waiting", rest))
+        scene.moves.append((match.id, match.ticket_ids, "waiting", f"{rest} {_setback(match)}"))
         _release_seats(scene, record)
     for backfill in backfills:
         if backfill and not backfill.match.final:
@@ -50,6 +50,13 @@ def close(
                 "parent_ended",
                 at_ms,
             )
+
+
+def _setback(match: Match) -> str:
+    """Why its tickets wait again, in one word, for `explain`. A failure's own reason may be any text."""
+    if match.status == "failed":
+        return "no_server"
+    return next((one for one in ("declined", "accept_timeout") if one == match.reason), "called_off")
 
 
 def _leaves_a_server(scene: Scene, record: MatchRecord, was: MatchStatus) -> bool:

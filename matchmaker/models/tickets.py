@@ -109,6 +109,13 @@ class Obstacle(BaseModel):
     message: str
 
 
+class Sentence(BaseModel):
+    """One sentence of an explanation."""
+
+    text: str = Field(description="Plain words, which can be passed on to the player.")
+    rules: list[str] = Field(default_factory=list, description="The keys and named rules behind it.")
+
+
 class Explanation(BaseModel):
     """Why a ticket waits, or how its wait ended. A limit of `None` has been lifted."""
 
@@ -127,3 +134,15 @@ class Explanation(BaseModel):
     candidates: int = 0
     ruled_out: list[Obstacle] = Field(default_factory=list)
     needs: list[str] = Field(default_factory=list)
+    sentences: list[Sentence] = Field(default_factory=list, description="`summary`, a sentence at a time.")
+
+
+class PlayerExplanation(BaseModel):
+    """Where a player stands, in words."""
+
+    player_id: str
+    summary: str = Field(description="Plain sentences, which can be passed on to the player.")
+    sentences: list[Sentence] = Field(description="`summary`, a sentence at a time.")
+    ticket: Explanation | None = Field(
+        description="Their active ticket's explanation, or else their latest's."
+    )

@@ -12,6 +12,7 @@ from matchmaker.rules.attributes import ANY, AttributeType
 from matchmaker.rules.candidates import Candidate, Member
 from matchmaker.rules.parties import POOLS, Party, pooled
 from matchmaker.rules.schedule import Schedule
+from matchmaker.rules.wording import listed, values_in_words
 
 MAX_RULES = 64
 WidenBy = Literal["oldest", "newest", "mean"]
@@ -88,11 +89,19 @@ class Rule(Input):
 
     def reason(self, name: str) -> str:
         """Completes "3 are …" in `explain`, of the tickets that the rule keeps from the one explained."""
-        return f"kept apart from it by {name}"
+        return f"kept apart from you by {name}"
 
     def refusal(self, name: str, ticket: Candidate, clock: Clock) -> str:
         """The sentence in `explain` for a ticket that breaks the rule by itself."""
-        return f"It does not meet {name}, whoever it plays with."
+        return f"You do not meet the rule {name}, whoever you play with."
+
+    def figures(self, ticket: Candidate, other: Candidate | None, clock: Clock) -> str | None:
+        """A sentence with the ticket's own figures. `other` is the nearest that the rule keeps away."""
+        own = [
+            f"{name} is {listed(values_in_words(member[name] for member in ticket.members))}"
+            for name in self.reads()
+        ]
+        return f"Your {'; your '.join(own)}." if own else None
 
     def changes_at(self, ticket: Candidate, now_ms: int) -> int | None:
         """The next time at which the rule sees this ticket differently, apart from its schedules' steps."""

@@ -61,7 +61,8 @@ def test_a_ticket_that_holds_itself_back_is_told_so():
 def test_enough_players_who_make_no_match_are_told_from_a_match_that_is_due():
     pool = [ticket("duo", 1900, 1900), ticket("a"), ticket("b")]
     assert "A match is possible now" in explain(rules_for(team_size=2), pool[0], pool, NOW).summary
-    assert "max_team_gap" in explain(rules_for(team_size=2, max_team_gap=50), pool[0], pool, NOW).summary
+    uneven = explain(rules_for(team_size=2, max_team_gap=50), pool[0], pool, NOW)
+    assert "max_team_gap" in uneven.sentences[-1].rules
 
 
 def test_a_short_handed_match_needs_only_min_players():

@@ -189,7 +189,7 @@ def test_explain_names_a_rule_that_the_ticket_breaks_alone_and_the_players_that_
     submit(client, "rookie", level=1)
     for name in "abcd":
         submit(client, name, level=10)
-    assert client.explain("rookie").summary.startswith("It does not meet veterans")
+    assert "You do not meet the rule veterans" in client.explain("rookie").summary
     told = client.explain("a")
     assert (told.needs, told.ruled_out[0].rule) == (["needs 2 more players for medics"], "veterans")
 

@@ -121,7 +121,7 @@ class Worker:
         return False
 
     def _check_in(self) -> bool:
-        self._client.internal.check_in(self.name)
+        self._client.internal.check_in(self.name, places=self._dispatcher is not None)
         self._client.internal.sample()
         if (config := self._client.get_config()) != self._config:
             self._config = config

@@ -8,7 +8,8 @@ from matchmaker.cli.arguments import LIMIT, OFFSET, audit_options
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.wording import counted, duration, estimate, show_facts, show_ticket, with_reason
-from matchmaker.errors import Conflict, NotFound, shorten
+from matchmaker.errors import Conflict, shorten
+from matchmaker.models.tickets import Explanation
 from matchmaker.store.tickets.player_tokens import DEFAULT_TTL
 
 
@@ -89,7 +90,9 @@ def cancel(context: Context, ticket_id: str, by: str, reason: str) -> None:
 
 @click.command()
 @click.argument("ticket_id", metavar="[TICKET]", required=False)
-@click.option("--player", metavar="ID", help="This player's active ticket, or else their latest.")
+@click.option(
+    "--player", metavar="ID", help="This player's ladder position or latest ticket, and any lock-out."
+)
 @pass_context
 def explain(context: Context, ticket_id: str | None, player: str | None) -> None:
     """Say why a ticket waits, or how its wait ended.
@@ -98,12 +101,23 @@ def explain(context: Context, ticket_id: str | None, player: str | None) -> None
     """
     if (ticket_id is None) == (player is None):
         raise click.UsageError("give either TICKET or --player ID")
-    told = context.client.explain(ticket_id or "" if player is None else _latest_ticket(context, player))
+    said = (
+        context.client.explain(ticket_id or "") if player is None else context.client.explain_player(player)
+    )
+    told = said if isinstance(said, Explanation) else said.ticket
     if context.json:
-        return json_line(told)
+        # A player's is flattened, so that it has the fields of a ticket's.
+        return json_line((told.model_dump() if told else {}) | said.model_dump(exclude={"ticket"}))
+    for sentence in said.sentences:
+        click.echo(plain(sentence.text + (f"  [{', '.join(sentence.rules)}]" if sentence.rules else "")))
+    if told:
+        click.echo()
+        _show_details(told)
+
+
+def _show_details(told: Explanation) -> None:
     waiting = told.status == "waiting"
     relaxing = f"in {duration(told.relaxes_in)}: {_limits(told.next_limits)}"
-    click.echo(plain(told.summary) + "\n")
     show_facts(
         [
             ("Ticket", told.ticket_id),
@@ -120,16 +134,6 @@ def explain(context: Context, ticket_id: str | None, player: str | None) -> None
             *[("Needs", need.removeprefix("needs ")) for need in told.needs],
         ]
     )
-
-
-def _latest_ticket(context: Context, player_id: str) -> str:
-    player = context.client.get_player(player_id)
-    if not player.recent:
-        where = (
-            f"; they are on ladder {player.ladder!r}" if player.ladder else ", or retention has removed it"
-        )
-        raise NotFound(f"player {shorten(player_id)} has no ticket{where}")
-    return (player.ticket or player.recent[0]).id
 
 
 def _limits(limits: Mapping[str, float | None]) -> str:

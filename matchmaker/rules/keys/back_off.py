@@ -3,6 +3,7 @@
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import Clock
 from matchmaker.rules.shapes import TicketRule
+from matchmaker.rules.wording import seconds
 
 
 class BackOff(TicketRule):
@@ -19,4 +20,4 @@ class BackOff(TicketRule):
 
     def refusal(self, name: str, ticket: Candidate, clock: Clock) -> str:
         left_ms = ticket.not_before_ms - clock.now_ms
-        return f"Its last match could not be placed; it takes part again in {left_ms / 1000:g} s."
+        return f"Your last match found no game server; you take part again in {seconds(left_ms)}."

@@ -15,7 +15,7 @@ class Blocked(PairRule):
         return bool(ticket.blocked)
 
     def reason(self, name: str) -> str:
-        return "blocked by this ticket, or blocking it"
+        return "blocked by you, or blocking you"
 
 
 def _blocks(a: Candidate, b: Candidate) -> bool:

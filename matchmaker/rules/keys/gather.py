@@ -3,6 +3,7 @@
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import Clock
 from matchmaker.rules.shapes import TicketRule
+from matchmaker.rules.wording import seconds
 
 
 class Gather(TicketRule):
@@ -17,4 +18,4 @@ class Gather(TicketRule):
 
     def refusal(self, name: str, ticket: Candidate, clock: Clock) -> str:
         left_ms = self.ms - max(clock.now_ms - ticket.created_ms, 0)
-        return f"Gathering players for another {left_ms / 1000:g} s."
+        return f"The queue gathers players for another {seconds(left_ms)}, to find you a closer match."

@@ -16,4 +16,4 @@ class MaxGap(PairRule):
         return ticket.max_gap is not None
 
     def reason(self, name: str) -> str:
-        return "too far away in rating for their max_gap or this ticket's"
+        return "too far away in rating for their own limit, or yours"

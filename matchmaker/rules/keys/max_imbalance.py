@@ -30,4 +30,4 @@ class MaxImbalance(LineupRule):
         return max(self.imbalance(teams) - limit, 0)
 
     def reason(self, name: str) -> str:
-        return "too likely to win or lose for max_imbalance"
+        return "too likely to win or lose against you"

@@ -7,6 +7,7 @@ from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import Clock, WidenBy
 from matchmaker.rules.schedule import Schedule
 from matchmaker.rules.shapes import SharedRule
+from matchmaker.rules.wording import limit_in_words, number
 
 
 class MaxRtt(SharedRule):
@@ -20,11 +21,21 @@ class MaxRtt(SharedRule):
         regions = reach(ticket, self._limit(ticket, clock))
         return None if regions is None else frozenset(regions)
 
+    def figures(self, ticket: Candidate, other: Candidate | None, clock: Clock) -> str | None:
+        if not ticket.rtt:
+            return f"You play only in {ticket.region}." if ticket.region else None
+        # The region that would bring the other ticket within reach, if there is one.
+        wanted = ticket.rtt.keys() & set((other and reach(other, self._limit(other, clock))) or ())
+        ping, region = min((ticket.rtt[region], region) for region in wanted or ticket.rtt)
+        whose = "Your ping" if len(ticket.members) == 1 else "Your party's worst ping"
+        limit = limit_in_words(self.max, clock.now_ms - ticket.created_ms)
+        return f"{whose} to {region} is {number(ping)} ms; the limit is {limit}."
+
     def reason(self, name: str) -> str:
         return "without a region in common within the ping limit"
 
     def refusal(self, name: str, ticket: Candidate, clock: Clock) -> str:
-        return f"It reaches no region within max_rtt, which is {self._limit(ticket, clock):g} ms."
+        return "Your connection reaches no region within the ping limit."
 
     def _limit(self, ticket: Candidate, clock: Clock) -> float:
         return self.max.at(clock.now_ms - ticket.created_ms)

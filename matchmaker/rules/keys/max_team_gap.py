@@ -24,4 +24,4 @@ class MaxTeamGap(LineupRule):
         return max(max(means) - min(means) - self.max.at(clock.waited_ms) - TOLERANCE, 0)
 
     def reason(self, name: str) -> str:
-        return "too far away in rating for max_team_gap"
+        return "too far away in rating for even teams"

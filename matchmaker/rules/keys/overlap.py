@@ -22,7 +22,7 @@ class Overlap(SharedRule):
         return attributes.get(self.attribute)
 
     def reason(self, name: str) -> str:
-        return "without a value in common for an overlap attribute"
+        return "without a choice in common with you, such as a map or a mode"
 
 
 def first_shared(tickets: Sequence[Candidate], number: int) -> str:

@@ -20,4 +20,4 @@ class QuitPenalty(PairRule):
         return ticket.penalty_until_ms if ticket.penalty_until_ms > now_ms else None
 
     def reason(self, name: str) -> str:
-        return "kept apart from it by a quit penalty"
+        return "kept apart from you because one of you left a match"

@@ -5,10 +5,10 @@ from contextlib import suppress
 from matchmaker.errors import NotFound
 from matchmaker.models.console import Hold, Holds
 from matchmaker.models.tickets import Explanation
+from matchmaker.store.explaining.tickets import explain
 from matchmaker.store.format.records import id_in
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
-from matchmaker.store.tickets.explaining import explain
 
 TICKETS_EXPLAINED = 30
 

@@ -117,9 +117,17 @@ def _queue(queue: Queue, counts: Mapping[str, int], waiting: int, oldest_wait: f
     )
 
 
-def check_in(realm: Realm, worker: str, *, alive: bool = True) -> Op[None]:
-    """Show a worker in `status`, or take it out. It must check in every few seconds."""
-    options = {"worker": checked(ID, worker, "worker"), "alive": alive, "forget_ms": WORKER_SILENCE_MS}
+def check_in(realm: Realm, worker: str, *, alive: bool = True, places: bool = False) -> Op[None]:
+    """Show a worker in `status`, or take it out. It must check in every few seconds.
+
+    One that `places` matches has a game server.
+    """
+    options = {
+        "worker": checked(ID, worker, "worker"),
+        "alive": alive,
+        "places": places,
+        "forget_ms": WORKER_SILENCE_MS,
+    }
     yield from realm.run("check_in", to_json(options))
 
 

@@ -37,6 +37,22 @@ def get_player(realm: Realm, player_id: str) -> Op[PlayerState]:
     return player
 
 
+def locked_out_for(realm: Realm, player_ids: Sequence[str]) -> Op[dict[str, int]]:
+    """The milliseconds left for those of these players who are locked out."""
+    if not (player_ids and realm.settings.config.penalties):
+        return {}
+    now_ms, (records,) = yield from realm.read(
+        ("HMGET", "notes", *[f"offences\t{one}" for one in player_ids])
+    )
+    left = {one: _offences(record)[-1] - now_ms for one, record in zip(player_ids, records) if record}
+    return {one: left_ms for one, left_ms in left.items() if left_ms > 0}
+
+
+def _offences(record: str) -> list[int]:
+    """From `include/offences.lua`: declines, leaves, the last one's time, and the lock-out's end."""
+    return [int(field) for field in record.partition("\t")[0].split()]
+
+
 def _live_match(realm: Realm, player_id: str, newest_first: Sequence[str]) -> Op[Match | None]:
     ids = [match_id for match_id in dict.fromkeys(newest_first) if match_id]
     _, timers = yield from realm.read(*[("ZSCORE", "match_deadlines", match_id) for match_id in ids])
@@ -51,8 +67,7 @@ def _live_match(realm: Realm, player_id: str, newest_first: Sequence[str]) -> Op
 
 
 def _show_offences(player: PlayerState, record: str, rules: PenaltyConfig, now_ms: int) -> None:
-    """From a record of `include/offences.lua`."""
-    declines, leaves, last_ms, until_ms = map(int, record.partition("\t")[0].split())
+    declines, leaves, last_ms, until_ms = _offences(record)
     forgiven = max(now_ms - last_ms, 0) // ms(rules.forgive_after)
     counts = {"decline": declines - forgiven, "leave": leaves - forgiven}
     player.offences = {kind: count for kind, count in counts.items() if count > 0}

@@ -25,13 +25,24 @@ end
 -- A ticket's pause doubles with each requeue, up to this many times the first.
 local MOST_PAUSES = 15
 
-local function requeue(t, pause_ms)
+-- `explain` says why the last few matches fell through, for a quarter of an hour.
+local SETBACKS_KEPT, SETBACKS_LAPSE_MS = 10, 900000
+
+local function remember_setback(t, cause)
+  local name = 'requeued\t' .. t.id
+  local causes = split(t.requeues ~= '' and get(K.notes, name) or '', '%S+')
+  causes[#causes + 1] = cause
+  note(name, concat(causes, ' ', max(#causes - SETBACKS_KEPT + 1, 1)), int(now_ms + SETBACKS_LAPSE_MS))
+end
+
+local function requeue(t, pause_ms, cause)
   -- A reason on a held ticket is a cancel that came too late to stop the match.
   if t.reason ~= '' then return close(t, 'cancelled', t.reason, now_text) end
   local fell_in = place(t.pool).queue
   stand_in(filings(t)[1])
   t.status, t.match, t.ended, t.terms = 'waiting', '', '', ''
   if overdue(t) then return expire(t) end
+  remember_setback(t, cause)
   local earlier = tonumber(t.requeues) or 0
   t.requeues, t.not_before = int(earlier + 1), pause_ms and int(now_ms + pause_ms * min(2 ^ earlier, MOST_PAUSES)) or ''
   count(fell_in .. ' requeued', 1)
@@ -53,7 +64,8 @@ local function move_tickets(move)
   end
   for _, t in ipairs(group) do
     if move.to == 'waiting' then
-      requeue(t, tonumber(move.detail))
+      local pause_ms, cause = match(move.detail, '^(%d*) (.+)$')
+      requeue(t, tonumber(pause_ms), cause)
     elseif move.to == 'cancelled' then
       close(t, 'cancelled', move.detail, now_text)
     else

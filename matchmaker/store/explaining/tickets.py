@@ -2,13 +2,16 @@
 
 from matchmaker.config import Config
 from matchmaker.matching import explain as reasons
-from matchmaker.models.tickets import Explanation
+from matchmaker.models.tickets import Explanation, Sentence
 from matchmaker.rules.registry import STORED
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import shortage_for
+from matchmaker.store.explaining import sentences
 from matchmaker.store.format.records import StoredTicket, id_in
 from matchmaker.store.matches.recent import note_name, recall
+from matchmaker.store.monitoring.presence import presence
 from matchmaker.store.planning.candidates import candidate
+from matchmaker.store.players.state import locked_out_for
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Op
 from matchmaker.store.tickets.waiting import get_ticket, no_ticket
@@ -16,13 +19,11 @@ from matchmaker.store.tickets.waiting import get_ticket, no_ticket
 _NEIGHBOURS_EACH_SIDE = 100
 _PLAYERS_RECALLED = 2_000
 
-_OUTCOMES = {
-    "proposed": "Found a match after {waited} s, and waits for its ready-check.",
-    "placing": "Found a match after {waited} s, and waits for a game server.",
-    "matched": "Matched after {waited} s.",
-    "cancelled": "Cancelled after {waited} s ({reason}).",
-    "expired": "Expired after {waited} s ({reason}).",
-}
+_PAUSED = Sentence(text="The queue is paused, and makes no matches until an operator resumes it.")
+_NO_WORKER = Sentence(text="A match is possible now, but no worker is running to make it.")
+_NO_GAME_SERVER = Sentence(
+    text="No worker with a game server is running, so none is being asked for.", rules=["delivery"]
+)
 
 
 @configured
@@ -36,13 +37,17 @@ def explain(realm: Realm, ticket_id: str) -> Op[Explanation]:
     stored = StoredTicket.parse(record)
     told = Explanation(
         ticket_id=ticket_id,
-        summary=_OUTCOMES.get(state.status, "").format(waited=round(state.waited, 1), reason=state.reason),
+        summary="",
         requeues=int(stored.requeues or 0),
         **state.model_dump(exclude={"id", "assignment"}),
     )
     queue = settings.queues.get(state.queue)
+    if queue and state.status == "waiting":
+        told.sentences.append(sentences.place(stored.submitted(ticket_id), queue.config, state))
+    else:
+        told.sentences.append(sentences.outcome(state))
     if queue and queue.lacks and state.status == "waiting":
-        told.summary = f"It cannot be explained here: {queue.lacks}."
+        told.sentences.append(Sentence(text=f"It cannot be explained here: {queue.lacks}."))
     elif queue and state.status == "waiting":
         yield from _diagnose(realm, queue, stored, told)
     elif stored.terms:
@@ -54,7 +59,23 @@ def explain(realm: Realm, ticket_id: str) -> Op[Explanation]:
             told.limits = rules.limits_at(int(pace_ms)) | {key: own[key] for key in own if key == "max_rtt"}
     elif queue:
         told.limits = queue.rules.limits_at(round(state.waited * 1000))
+    told.sentences += yield from _circumstances(realm, stored, told)
+    told.summary = " ".join(sentence.text for sentence in told.sentences)
     return told
+
+
+def _circumstances(realm: Realm, stored: StoredTicket, told: Explanation) -> Op[list[Sentence]]:
+    """Matches that fell through, a game server that nobody runs, and lock-outs."""
+    said, causes = [], []
+    if told.requeues:
+        _, (note,) = yield from realm.read(("HGET", "notes", f"requeued\t{told.ticket_id}"))
+        causes = note.split()
+        said.append(sentences.setbacks(told.requeues, causes))
+    needs_one = told.status == "placing" or (told.status == "waiting" and causes[-1:] == ["no_server"])
+    if needs_one and not (yield from presence(realm)).game_server:
+        said.append(_NO_GAME_SERVER)
+    locked = yield from locked_out_for(realm, stored.player_ids)
+    return said + sentences.lock_outs(locked, alone=len(stored.player_ids) == 1)
 
 
 def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanation) -> Op[None]:
@@ -77,8 +98,13 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
         _, (notes,) = yield from realm.read(("HMGET", "notes", *[note_name(member.id) for member in members]))
         recall(queue.name, members, notes, now_ms)
     found = reasons.explain(queue.rules, ticket, neighbours, now_ms)
-    if shortage := (yield from shortage_for(realm, queue, ticket)):
-        found.summary = f"It is {shortage.message}."
-    told.summary = "The queue is paused, and makes no matches." if queue.state == "paused" else found.summary
+    if queue.state == "paused":
+        told.sentences.append(_PAUSED)
+    elif shortage := (yield from shortage_for(realm, queue, ticket)):
+        told.sentences.append(Sentence(text=f"You are {shortage.message}.", rules=["delivery"]))
+    elif reasons.MATCH_IS_POSSIBLE in found.sentences and not (yield from presence(realm)).worker:
+        told.sentences.append(_NO_WORKER)
+    else:
+        told.sentences += found.sentences
     told.limits, told.next_limits, told.relaxes_in = found.limits, found.next_limits, found.relaxes_in
     told.candidates, told.ruled_out, told.needs = len(neighbours), found.ruled_out, found.needs

@@ -1,0 +1,1 @@
+"""Why a player waits, in sentences that support can pass on."""

@@ -1,0 +1,43 @@
+"""Where a player stands, with a ticket or without."""
+
+from matchmaker.errors import NotFound, shorten
+from matchmaker.models.ladders import LadderState
+from matchmaker.models.tickets import PlayerExplanation, Sentence
+from matchmaker.store.explaining import sentences
+from matchmaker.store.explaining.tickets import explain
+from matchmaker.store.ladders import players as ladders
+from matchmaker.store.ladders.calls import LadderRef
+from matchmaker.store.players.state import get_player, locked_out_for
+from matchmaker.store.realm import Realm
+from matchmaker.store.redis.requests import Op
+
+
+def explain_player(realm: Realm, player_id: str) -> Op[PlayerExplanation]:
+    """A player's ladder position or else their latest ticket, their live match, and any lock-out."""
+    player = yield from get_player(realm, player_id)
+    said: list[Sentence] = []
+    ticket = None
+    if player.ladder:
+        said.append(_position((yield from ladders.state(LadderRef(realm, player.ladder))), player_id))
+    elif player.recent:
+        ticket = yield from explain(realm, (player.ticket or player.recent[0]).id)
+        said += ticket.sentences
+    if player.match:
+        said.append(Sentence(text=f"You have a seat in a live match in {player.match.queue}."))
+    if not ticket:
+        said += sentences.lock_outs((yield from locked_out_for(realm, [player_id])), alone=True)
+    if not said:
+        raise NotFound(f"player {shorten(player_id)} has no ticket, or retention has removed it")
+    summary = " ".join(sentence.text for sentence in said)
+    return PlayerExplanation(player_id=player_id, summary=summary, sentences=said, ticket=ticket)
+
+
+def _position(ladder: LadderState, player_id: str) -> Sentence:
+    if player_id in ladder.waiting:
+        place = f"number {ladder.waiting.index(player_id) + 1} of {len(ladder.waiting)} in line"
+        return Sentence(text=f"You are {place} for the ladder {ladder.name}, and join a round that has room.")
+    for arena in ladder.arenas:
+        if player_id in arena.player_ids:
+            place = f"arena {arena.rank} of {len(ladder.arenas)}"
+            return Sentence(text=f"You are in {place} on the ladder {ladder.name}, in round {ladder.round}.")
+    return Sentence(text=f"You have just left the ladder {ladder.name}.")
