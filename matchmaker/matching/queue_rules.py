@@ -91,14 +91,14 @@ class Rules:
     def limits_for(self, waits: Waits) -> Limits:
         return self.levels[self.level(getattr(waits, self.queue.widen_by))]
 
-    def limits_at(self, waited_ms: int, waits: Waits | None = None) -> dict[str, float | None]:
-        """The configured limits in force; None for one that is lifted. `waits` is for the named rules."""
+    def limits_at(self, waited_ms: int) -> dict[str, float | None]:
+        """The configured limits in force; None for one that is lifted."""
         values = {key: schedule.at(waited_ms) for key, schedule in self._schedules.items()}
         for team in self.layout:
             if team.min_size:
                 values[f"{team.name}.min_size"] = team.min_size.at(waited_ms)
         limits = {key: None if value == math.inf else value for key, value in values.items()}
-        return limits | self.named_rules.limits_at(waits or Waits(waited_ms, waited_ms, waited_ms, 0))
+        return limits | self.named_rules.limits_at(Waits(waited_ms, waited_ms, waited_ms, 0))
 
     def misfit(self, members: Sequence[Member], sides: Sequence[str]) -> str | None:
         """Why such a ticket can never be matched in this queue, or None."""

@@ -27,7 +27,7 @@ def sweep_bulk(run: Pass, entries: Sequence[Entry]) -> Iterator[Plan | None]:
             for entry in [entry for kept in done.value for entry in kept.entries]:
                 entry.gone = False
             return
-        yield group and (yield from _form(run, group))
+        yield None if group is None else (yield from _form(run, group))
 
 
 def _form(run: Pass, group: Group) -> Steps[Plan | None]:

@@ -24,6 +24,12 @@ class Budget:
         self._new_since: dict[int, int] = {}
         self._refreshed: set[int] = set()
 
+    def move_to(self, index: Index) -> None:
+        """To an index of the same pass's remaining tickets."""
+        self.index, self._new_since = index, {}
+        for cached in ("_numbers", "_stamps"):
+            vars(self).pop(cached, None)
+
     @property
     def unfinished(self) -> int:
         return len(self._paused)

@@ -4,7 +4,6 @@ The lowest ticket left takes the next ones that the filters allow, and never bac
 matches, so a search follows.
 """
 
-import math
 from collections.abc import Iterator
 
 from matchmaker.matching.meter import Steps
@@ -17,24 +16,20 @@ from matchmaker.matching.solver.judge import Judge
 _LOOKED_THROUGH = (1 << 200) - 1
 
 
-def sweep(cases: Cases, goal: Goal) -> Iterator[Found | None]:
-    """First the matches that cost less than any broken preference would, then the rest. It takes them."""
+def sweep(cases: Cases, goal: Goal, ceiling: float) -> Iterator[Found | None]:
+    """Matches that cost at most `ceiling`. It takes their tickets out of the index."""
     index = cases.index
-    named = index.run.rules.named_rules
-    judge = Judge(index, goal, tight=True)
-    lightest = min([each.weight for each in named.preferred if each.weight], default=math.inf)
-    for ceiling in () if named.graded else sorted({lightest, math.inf}):
-        left = index.waiting
-        while left:
-            first = (left & -left).bit_length() - 1
-            if index.run.meter.spend(2 * goal.players):
-                yield None
-            if found := (yield from _cheapest(cases, judge, first, left, ceiling)):
-                index.take(found.numbers)
-                left &= index.waiting
-                yield found
-            else:
-                left ^= 1 << first
+    judge, left = Judge(index, goal, tight=True), index.waiting
+    while left:
+        first = (left & -left).bit_length() - 1
+        if index.run.meter.spend(2 * goal.players):
+            yield None
+        if found := (yield from _cheapest(cases, judge, first, left, ceiling)):
+            index.take(found.numbers)
+            left &= index.waiting
+            yield found
+        else:
+            left ^= 1 << first
 
 
 def _cheapest(cases: Cases, judge: Judge, first: int, left: int, ceiling: float) -> Steps[Found | None]:
@@ -42,9 +37,8 @@ def _cheapest(cases: Cases, judge: Judge, first: int, left: int, ceiling: float)
     for case in cases.best_first(index.entries[first].level):
         if case.floor >= ceiling:
             break
-        near = left & case.admitted
-        if ceiling < math.inf:
-            near &= index.rated_up_to[index.ratings[first] + ceiling - case.floor]
+        widest = min([ceiling - case.floor, *[each.width for each in case.filters if each.on_rating]])
+        near = left & case.admitted & index.rated_up_to[index.ratings[first] + widest]
         if near >> first & 1 and (teams := _fill(case, first, near)):
             found = yield from judge.new_match([n for team in teams for n in team], teams, None, case)
             if found and found.rank[0] <= ceiling:
@@ -54,7 +48,10 @@ def _cheapest(cases: Cases, judge: Judge, first: int, left: int, ceiling: float)
 
 def _fill(case: Case, first: int, candidates: int) -> Teams | None:
     """Each team takes the lowest ticket that it can, and then looks through those that this one allows."""
-    index, filters, states = case.index, case.filters, case.states
+    index = case.index
+    # No candidate is below the first or too far above it, which settles the window.
+    filters = [each for each in case.filters if not each.on_rating]
+    states = [each.start for each in filters]
     seats, needed, entries = index.run.rules.seats, index.run.rules.size, index.entries
     largest = len(index.players.above)
     homes = [team for team, load in enumerate(entries[first].kind.loads) if load]
@@ -76,7 +73,8 @@ def _fill(case: Case, first: int, candidates: int) -> Teams | None:
                 return None
             lowest = (options & -options).bit_length() - 1
             allowed, joined = join_all(both, joined, lowest, allowed ^ 1 << lowest)
-            if not mates and allowed.bit_count() * largest + index.sizes[lowest] < free:
+            wanted = free if case.team_filters[team] or seats.named else needed
+            if not mates and allowed.bit_count() * largest + index.sizes[lowest] < wanted:
                 return None
             taken, kind = [lowest], entries[lowest].kind
             room, free = room - kind.loads[team], free - kind.size

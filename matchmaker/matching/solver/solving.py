@@ -1,5 +1,6 @@
 """One pass over one pool: backfill, then full matches, then bots, then short-handed matches."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -7,6 +8,7 @@ from operator import or_
 
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pool.entries import Opening, Plan
+from matchmaker.matching.pool.index import waiting
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.solver.bitsets import bitset, numbers_in
 from matchmaker.matching.solver.budget import Budget
@@ -24,6 +26,7 @@ from matchmaker.rules.ruleset import Waits
 # A pool that gives this many team matches at once is a crowd, where closeness comes before strict seniority.
 CROWD_MATCHES = 8
 _UNFINISHED_PER_SIZE = 2
+_MOSTLY_GONE = 4
 
 
 def solve(
@@ -44,9 +47,12 @@ def solve(
 
 class _Solver:
     def __init__(self, index: Index, progress: Progress) -> None:
-        self.index, self.run, self.rules = index, index.run, index.run.rules
-        self.cases = Cases(index)
+        self.run, self.rules = index.run, index.run.rules
         self.budget = Budget(index, progress)
+        self._use(index)
+
+    def _use(self, index: Index) -> None:
+        self.index, self.cases = index, Cases(index)
         self._oldest_first = sorted(range(len(index.entries)), key=lambda number: index.entries[number].age)
 
     def backfill(self, opening: Opening) -> Iterator[Plan | None]:
@@ -73,12 +79,28 @@ class _Solver:
         for found in first:
             yield from self._announce(found, goal)
         if crowd:
-            for found in sweep(self.cases, goal):
+            yield from self._rest_of_crowd(goal)
+
+    def _rest_of_crowd(self, goal: Goal) -> Iterator[Plan | None]:
+        """First the matches that cost less than any broken preference would, and then the others."""
+        named = self.rules.named_rules
+        lightest = min([each.weight for each in named.preferred if each.weight], default=math.inf)
+        for ceiling in () if named.graded else sorted({lightest, math.inf}):
+            for found in sweep(self.cases, goal, ceiling):
                 yield from self._announce(found, goal) if found else [None]
-            # What a sweep leaves is too thin to give a choice, but a graded preference had no sweep.
-            choosy = bool(rules.named_rules.graded)
-            for found in self._oldest_choose(goal, self.cases, index.waiting, True, choosy=choosy):
-                yield from self._announce(found, goal) if found else [None]
+            self._shrink()
+        # What a sweep leaves is too thin to give a choice, but a graded preference had no sweep.
+        for found in self._oldest_choose(
+            goal, self.cases, self.index.waiting, True, choosy=bool(named.graded)
+        ):
+            yield from self._announce(found, goal) if found else [None]
+
+    def _shrink(self) -> None:
+        """Set operations take time for the whole index, so one that is mostly gone is replaced."""
+        if self.index.waiting.bit_count() * _MOSTLY_GONE < len(self.index.entries):
+            entries = [self.index.entries[number] for number in self._oldest_first]
+            self._use(Index(self.run, waiting(entries)))
+            self.budget.move_to(self.index)
 
     def fullest_first(self, goal: Goal, fewest: int) -> Iterator[Plan | None]:
         """Matches of up to `goal.players`. An opening takes only one."""

@@ -18,6 +18,9 @@ class Filter(ABC):
     start: Any = None
     # The tickets that keep the rule by themselves.
     admitted: int
+    # Whether it only keeps the ratings within a `width`.
+    on_rating = False
+    width = math.inf
 
     def __init__(self, index: Index, rule: Any, clock: Clock) -> None:
         self.index, self.rule, self.clock = index, rule, clock

@@ -17,6 +17,7 @@ class RangeFilter(Filter):
         self.index, self.rule = index, rule
         self.width = rule.width(clock) + TOLERANCE
         self.facts, self._lows, self._highs = index.once((id(rule), "ranks"), self._rank)
+        self.on_rating = self._lows is self._highs is index.by_rating
         wide = {span for span in set(self.facts) if span[1] > span[0] + self.width}
         self.admitted = where(span not in wide for span in self.facts) if wide else index.everyone
         self._from: Cache[float] = Cache(lambda high: self._lows.at_least(high - self.width), len(self.facts))
