@@ -70,7 +70,8 @@ def test_the_fair_split_and_the_sides_keep_the_rules_in_a_crowd(realm, seed):
         client.submit_many([ticket.model_copy(update={"id": f"{ticket.id}{turn}"}) for ticket in tickets])
         settle(client)
     matches = [event.data for event in events(client, "match.ready")]
-    assert len(matches) > 45
+    seated = sum(len(match["ticket_ids"]) for match in matches)
+    assert seated > 0.75 * 2 * len(tickets)
     assert max(match["quality"]["party_gap"] for match in matches) == 1
     met = Counter(
         frozenset((a["id"], b["id"]))
