@@ -1,5 +1,6 @@
 """Attributes that were typed as text, in a cell or an option, as the queue's rules read them."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from matchmaker.config.queues import QueueConfig
@@ -9,7 +10,13 @@ from matchmaker.models.tickets import Ticket
 from matchmaker.rules.attributes import LIST, NUMBER, TEXT, AttributeType
 
 
-def with_typed_attributes(ticket: Ticket, queue: QueueConfig | None) -> Ticket:
+def typed_for_its_queues(ticket: Ticket, queues: Mapping[str, QueueConfig]) -> Ticket:
+    for name in (ticket.queue, *ticket.also):
+        ticket = _typed_for(ticket, queues.get(name))
+    return ticket
+
+
+def _typed_for(ticket: Ticket, queue: QueueConfig | None) -> Ticket:
     """Text stays text wherever a rule takes it, or no rule reads it."""
     if queue is None or not ticket.attributes or not (queue.rules or queue.rating_from):
         return ticket

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from matchmaker.config.queues import QueueConfig
 from matchmaker.errors import Invalid, shorten
 from matchmaker.files import cells
-from matchmaker.files.attributes import with_typed_attributes
+from matchmaker.files.attributes import typed_for_its_queues
 from matchmaker.files.columns import PLAYER, Column, Layout
 from matchmaker.files.records import Record, Records
 from matchmaker.models.fields import MAX_MATCH_SIZE, MAX_SECONDS, new_id
@@ -32,6 +32,7 @@ _OF_PLAYER: dict[str, cells.Reader] = {
 _OF_TICKET: dict[str, cells.Reader] = {
     "id": cells.text,
     "queue": cells.text,
+    "also": cells.names,
     "region": cells.text,
     "teams": cells.names,
     "max_gap": cells.whole,
@@ -95,7 +96,7 @@ class TicketFile:
                 raise self._error(line, "names no queue; add a 'queue' column, or give one with --queue")
             ticket = self._records.validate(line, Ticket, fields)
             try:
-                ticket = with_typed_attributes(ticket, self._queues.get(ticket.queue))
+                ticket = typed_for_its_queues(ticket, self._queues)
             except Invalid as error:
                 raise self._error(line, str(error)) from None
             yield TicketRow(line, ticket, at, patience)

@@ -134,6 +134,9 @@ class Explanation(BaseModel):
     candidates: int = 0
     ruled_out: list[Obstacle] = Field(default_factory=list)
     needs: list[str] = Field(default_factory=list)
+    also: list["Explanation"] = Field(
+        default_factory=list, description="While it waits, the same for each queue in the ticket's `also`."
+    )
     sentences: list[Sentence] = Field(default_factory=list, description="`summary`, a sentence at a time.")
 
 

@@ -31,13 +31,19 @@ def replay(path: str, demand: Demand, variants: Sequence[Variant]) -> Traffic:
     """A file without arrival times gets generated ones, and then generated patience too."""
     queue = variants[0].queue_name
     file = TicketFile(path, queue, {queue: variants[0].queue})
-    rows = list(islice((row for row in file if row.ticket.queue == queue), MAX_TICKETS + 1))
+    rows = list(
+        islice((row for row in file if queue in (row.ticket.queue, *row.ticket.also)), MAX_TICKETS + 1)
+    )
     if not rows:
         raise Invalid(f"{file.name}: has no ticket for queue {queue!r}; choose its queue with --queue")
     if len(rows) > MAX_TICKETS:
         raise Invalid(f"{file.name}: has over {MAX_TICKETS:,} tickets for the queue; replay a part of it")
 
     notes = [f"Tickets: those of {Path(file.name).name} for this queue."]
+    if shared := sum(bool(row.ticket.also) for row in rows):
+        notes.append(f"Other queues: {shared:,} tickets searched several, and here search only this one.")
+        alone = {"queue": queue, "also": []}
+        rows = [row._replace(ticket=row.ticket.model_copy(update=alone)) for row in rows]
     if any(row.at is not None for row in rows):
         if (demand.rate, demand.daily, demand.start_hour) != (Demand.rate, Demand.daily, Demand.start_hour):
             raise Invalid(

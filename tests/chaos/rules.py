@@ -56,6 +56,20 @@ def no_ticket_is_in_two_ready_matches(history):
             yield f"ticket {ticket_id} is in {count} ready matches"
 
 
+def a_ticket_names_its_match_in_a_queue_that_it_searched(history):
+    searched = {
+        call.args[0].id: [call.args[0].queue, *call.args[0].also]
+        for call in history.calls
+        if call.name == "submit"
+    }
+    for ticket_id, state in history.tickets.items():
+        match = history.matches.get(state.match_id)
+        if match and (
+            state.queue != match.queue or match.queue not in searched.get(ticket_id, [match.queue])
+        ):
+            yield f"ticket {ticket_id} names queue {state.queue}, and has a match in {match.queue}"
+
+
 def every_ready_match_has_one_event(history):
     announced = Counter(match["id"] for match in history.of_type("match.ready"))
     ready = {match.id for match in _were_ready(history)}
@@ -159,6 +173,7 @@ RULES = [
     every_ticket_ends_once,
     no_player_holds_two_tickets,
     no_ticket_is_in_two_ready_matches,
+    a_ticket_names_its_match_in_a_queue_that_it_searched,
     every_ready_match_has_one_event,
     every_result_counts_once,
     a_refused_ticket_leaves_nothing,

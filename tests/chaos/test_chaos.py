@@ -26,6 +26,8 @@ def test_every_rule_holds_through_faults(verdict):
     done = {call.name for call in history.calls if call.acknowledged}
     assert done >= {"submit", "cancel", "accept", "report", "ladder.join", "ladder.report"}
     assert {match.queue for match in history.matches.values() if match.result} >= {"duel", "teams", "asked"}
+    tickets = [call.args[0] for call in history.acknowledged("submit")]
+    assert any(history.tickets[ticket.id].queue in ticket.also for ticket in tickets)
 
 
 def test_a_failover_loses_nothing_that_waited_for_replicas(needs_server):
@@ -62,6 +64,10 @@ def queue_a_player_twice(history):
 def seat_a_ticket_twice(history):
     match = history.matches[first(history, "match.ready").data["id"]]
     history.matches["twin"] = match.model_copy(update={"id": "twin"})
+
+
+def name_another_queue(history):
+    history.tickets[first(history, "match.ready").data["ticket_ids"][0]].queue = "rush"
 
 
 def lose_an_event(history):
@@ -120,6 +126,7 @@ PLANTED = {
     leave_a_ticket_waiting: rules.every_ticket_ends_once,
     queue_a_player_twice: rules.no_player_holds_two_tickets,
     seat_a_ticket_twice: rules.no_ticket_is_in_two_ready_matches,
+    name_another_queue: rules.a_ticket_names_its_match_in_a_queue_that_it_searched,
     lose_an_event: rules.every_ready_match_has_one_event,
     repeat_an_event: rules.every_ready_match_has_one_event,
     count_a_game_twice: rules.every_result_counts_once,

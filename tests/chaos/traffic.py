@@ -100,7 +100,9 @@ class Traffic:
             return
         numbers = rng.sample(range(_PLAYERS), 2 if queue == "teams" and dice > 0.7 else 1)
         players = [Player(id=f"p{n}", rating=round(rng.gauss(1500, 200))) for n in numbers]
-        ticket = Ticket(id=f"t{next(self._numbers)}", queue=queue, players=players)
+        others = [name for name in ("duel", "teams", "asked") if name != queue and len(players) == 1]
+        also = [name for name in others if rng.random() < 0.2]
+        ticket = Ticket(id=f"t{next(self._numbers)}", queue=queue, players=players, also=also)
         self._recent.append(ticket)
         self._call("submit", ticket)
 

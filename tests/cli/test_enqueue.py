@@ -15,6 +15,19 @@ def test_negative_ratings_are_arguments_and_one_queue_needs_no_name(client, run)
     assert {seat.rating for seat in client.get_match(state["match_id"]).seats} == {-45, -40}
 
 
+def test_also_searches_further_queues_and_is_listed_once(client, run):
+    level = {"level": {"kind": "spread", "attribute": "level", "max": 2}}
+    client.apply({"queues": {"q": {}, "b": {"rules": level}, "c": {"team_size": 2}}})
+    run("enqueue ann 1 --id t --queue q --also b --also c --attribute level=3")
+    assert [row["ticket"]["also"] for row in run("tickets --json").rows] == [["b", "c"]]
+    assert "1 ticket waiting." in run("tickets").stdout
+    assert "1 ticket waiting." in run("tickets --queue c").stdout
+    assert "3 more players" in run("explain t").stdout
+    run("enqueue bob 1 --queue b --attribute level=4")
+    settle(client)
+    assert [(row["status"], row["queue"]) for row in run("ticket t --json").rows] == [("matched", "b")]
+
+
 def test_options_fill_in_the_ticket(client, run):
     client.apply({"queues": {"q": {"team_size": 2, "roles": {"tank": 1, "healer": 1}}}})
     run(

@@ -36,6 +36,15 @@ def test_every_public_client_operation_has_a_route():
     assert public - routed == set()
 
 
+def test_a_ticket_searches_its_further_queues(api):
+    ok(api.put("/v1/config", json={"queues": {"q": {}, "b": {}}}))
+    assert refused(submit(api, "ann", also=["nope"]))[1] == "invalid"
+    ok(submit(api, "ann", also=["b"]))
+    assert [one["queue"] for one in ok(api.get("/v1/tickets/ann/explain"))["also"]] == ["b"]
+    ok(submit(api, "bob", queue="b"))
+    assert ok(api.get("/v1/tickets/ann"))["queue"] == "b"
+
+
 def test_a_match_goes_from_tickets_to_an_invalidated_result(api):
     assert ok(submit(api, "ann"))["status"] == "waiting"
     assert ok(api.post("/v1/tickets/ann/heartbeat"))["status"] == "waiting"

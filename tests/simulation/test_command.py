@@ -77,6 +77,13 @@ def test_a_replay_keeps_the_times_and_patience_of_its_file():
     assert "its own arrival times" in simulate("duel.toml --tickets t.jsonl --rate 9").stderr
 
 
+def test_a_replay_takes_every_ticket_that_searched_the_queue():
+    Path("t.csv").write_text("player,rating,queue,also\na,1,q,other\nb,1,other,third|q\nc,1,other,third\n")
+    overall = figures("duel.toml --tickets t.csv")[0]["overall"]
+    assert (overall["tickets"], overall["matched"]) == (2, 2)
+    assert "2 tickets searched several" in simulate("duel.toml --tickets t.csv").stdout
+
+
 def test_a_file_without_times_gets_arrivals_or_serves_as_the_distribution():
     Path("t.csv").write_text("player,rating\n" + "".join(f"p{n},{1000 + n % 2 * 10}\n" for n in range(30)))
     assert figures("duel.toml --tickets t.csv")[0]["overall"]["matched"] == 30

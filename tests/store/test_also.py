@@ -350,6 +350,19 @@ def test_its_estimate_is_the_soonest_of_its_queues(two, clock):
     assert client.submit(both("ann")).estimated_wait == client.get_ticket("ann").estimated_wait == 4
 
 
+def test_explain_goes_through_each_queue_with_its_own_ratings(two):
+    client = two({"rating": "one", "window": 10}, {"rating": "two", "team_size": 2, "window": 10}, **BOARDS)
+    client.import_ratings("one", [{"player_id": "ann", "rating": 1000}])
+    client.submit_many([both("ann", None), both("bob", None)])
+    told = client.explain("bob")
+    (there,) = told.also
+    assert (told.queue, [one.rule for one in told.ruled_out]) == ("q", ["window"])
+    assert (there.queue, there.ruled_out, there.needs) == ("b", [], ["needs 2 more players"])
+    assert there.summary in told.summary
+    client.cancel("bob")
+    assert client.explain("bob").also == []
+
+
 def test_a_workers_copy_of_a_pool_follows_what_other_queues_do(two, monkeypatch):
     client = two({"team_size": 2, "window": 0}, {"window": 0, "accept_within": 10})
     client.submit_many([both("first", -1), *[solo(f"p{n}", n) for n in range(copies.FEWEST_KEPT)]])

@@ -193,6 +193,16 @@ def test_one_regions_empty_fleet_holds_up_no_other_region_or_queue(stage, queue)
     assert (shortage.cause, shortage.queue, shortage.region) == ("failing", "q", "eu")
 
 
+def test_a_queues_empty_fleet_leaves_a_ticket_to_its_other_queue(stage):
+    one = in_outage(stage)
+    one.refuses = lambda match: match.queue == "q"
+    names = crowd(one.client, 2, "both", also=["other"])
+    one.run(0.5)
+    assert {(match_of(one.client, name).queue, *statuses(one.client, name)) for name in names} == {
+        ("other", "matched")
+    }
+
+
 def test_players_go_to_another_region_within_their_ping_limit(stage):
     one = in_outage(stage, {"max_rtt": 100}, rtt={"eu": 20, "us": 200})
     near = crowd(one.client, 2, "near", rtt={"eu": 20, "us": 90})

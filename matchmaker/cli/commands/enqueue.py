@@ -15,7 +15,7 @@ from matchmaker.cli.devstack.traffic import made_up_ticket
 from matchmaker.cli.output import json_line
 from matchmaker.cli.wording import show_ticket
 from matchmaker.config import Config
-from matchmaker.files.attributes import with_typed_attributes
+from matchmaker.files.attributes import typed_for_its_queues
 from matchmaker.files.tickets import TicketFile
 from matchmaker.models.fields import checked
 from matchmaker.models.tickets import Player, Ticket
@@ -31,6 +31,7 @@ _OF_ONE_TICKET = ("id", "mates", "mu", "sigma")
 @click.argument("player", required=False)
 @click.argument("rating", required=False)
 @click.option("--queue", "-q", metavar="NAME", help="Needed if the realm has several.")
+@click.option("--also", multiple=True, metavar="QUEUE", help="Search this queue too, with the one ticket.")
 @click.option("--random", "count", type=click.IntRange(min=1), metavar="N", help="Make up N test players.")
 @click.option("--seed", type=int, help="Makes --random repeat its ratings, roles and pings.")
 @click.option("--file", metavar="PATH", help="CSV or JSON Lines; - is standard input.")
@@ -70,6 +71,7 @@ def enqueue(
     \b
       matchmaker enqueue ann 1500
       matchmaker enqueue bob -40 --queue arena --role tank --rtt eu=30 --rtt us=110
+      matchmaker enqueue cy 1500 --queue ranked --also casual
       matchmaker enqueue --random 1000
       matchmaker enqueue --file tickets.csv
     """
@@ -98,17 +100,18 @@ def enqueue(
         with nothing_done("enqueued"):
             _, sample = next(_made_up(config, queue, 1, seed, of_player, of_ticket))
             pack(Settings(config=config), sample)
-        if on_terminal() and not yes and (effects := [*_real_effects(config, queue)]):
+        if on_terminal() and not yes and (effects := [*_real_effects(config, [queue, *sample.also])]):
             confirm(f"Put {count:,} made-up players into queue {queue} of realm {context.realm}?", *effects)
         submit_all(context, _made_up(config, queue, count, seed, of_player, of_ticket), count)
 
 
-def _real_effects(config: Config, queue: str) -> Iterator[str]:
+def _real_effects(config: Config, queues: list[str]) -> Iterator[str]:
     if config.delivery:
         yield "This realm has [delivery], so their matches will start game servers."
-    if board := config.queues[queue].rating:
+    boards = sorted({board for name in queues if (board := config.queues[name].rating)})
+    for board in boards:
         yield f"Their results, and those of the players who meet them, will count on board {board}."
-    elif config.ratings:
+    if config.ratings and not boards:
         yield "This realm keeps ratings, so it may have real players, who would meet them."
 
 
@@ -117,7 +120,7 @@ def _one(context: Context, queue: str | None, fields: dict[str, Any]) -> None:
         queue = arguments.the_one("queue", None, context.client.get_config().queues)
     ticket = checked(_TICKET, {"queue": queue, **fields}, "ticket")
     if ticket.attributes:
-        ticket = with_typed_attributes(ticket, context.client.get_config().queues.get(queue))
+        ticket = typed_for_its_queues(ticket, context.client.get_config().queues)
     state = context.client.submit(ticket)
     (json_line if context.json else show_ticket)(state)
 
@@ -173,4 +176,4 @@ def _made_up(
             fields["attributes"] = attributes | fields["attributes"]
         for name in of_ticket.get("attributes", ()):
             player.get("attributes", {}).pop(name, None)
-        yield number, with_typed_attributes(checked(_TICKET, fields, "ticket"), rules)
+        yield number, typed_for_its_queues(checked(_TICKET, fields, "ticket"), config.queues)

@@ -43,9 +43,13 @@ def token(context: Context, ticket_id: str, player_id: str, ttl: float) -> None:
 @pass_context
 def tickets(context: Context, queue: str | None, limit: int, offset: int) -> None:
     """List waiting tickets, longest wait first."""
-    waiting = {one.name: one.waiting for one in context.client.status().queues}
+    # Among all queues, a ticket with `also` is shown and counted once.
+    waiting = {
+        one.name: one.waiting - (0 if queue else one.visiting) for one in context.client.status().queues
+    }
     names = [*waiting] if queue is None else [queue]
-    records = [r for name in names for r in context.client.list_tickets(name, limit=limit, offset=offset)]
+    pages = [context.client.list_tickets(name, limit=limit, offset=offset) for name in names]
+    records = [r for name, page in zip(names, pages) for r in page if queue or r.ticket.queue == name]
     if context.json:
         for record in records:
             json_line(record)
@@ -53,7 +57,7 @@ def tickets(context: Context, queue: str | None, limit: int, offset: int) -> Non
     rows = [
         (
             record.state.id,
-            record.state.queue,
+            ", ".join([record.ticket.queue, *record.ticket.also]),
             ", ".join(player.id for player in record.ticket.players),
             record.rating,
             duration(record.state.waited),
@@ -117,7 +121,6 @@ def explain(context: Context, ticket_id: str | None, player: str | None) -> None
 
 def _show_details(told: Explanation) -> None:
     waiting = told.status == "waiting"
-    relaxing = f"in {duration(told.relaxes_in)}: {_limits(told.next_limits)}"
     show_facts(
         [
             ("Ticket", told.ticket_id),
@@ -127,13 +130,21 @@ def _show_details(told: Explanation) -> None:
             ("Expected", estimate(told.estimated_wait) if waiting else None),
             ("Match", told.match_id),
             ("Requeues", told.requeues or None),
-            ("Limits", _limits(told.limits)),
-            ("Relaxes", None if told.relaxes_in is None else relaxing),
-            ("Candidates", f"{told.candidates}, the nearest by rating" if waiting else None),
-            *[("Ruled out", f"{one.rule}: {one.message}") for one in told.ruled_out],
-            *[("Needs", need.removeprefix("needs ")) for need in told.needs],
+            *_in_queue(told),
+            *[fact for there in told.also for fact in [("Also in", there.queue), *_in_queue(there)]],
         ]
     )
+
+
+def _in_queue(told: Explanation) -> list[tuple[str, str | None]]:
+    relaxing = f"in {duration(told.relaxes_in)}: {_limits(told.next_limits)}"
+    return [
+        ("Limits", _limits(told.limits)),
+        ("Relaxes", None if told.relaxes_in is None else relaxing),
+        ("Candidates", f"{told.candidates}, the nearest by rating" if told.status == "waiting" else None),
+        *[("Ruled out", f"{one.rule}: {one.message}") for one in told.ruled_out],
+        *[("Needs", need.removeprefix("needs ")) for need in told.needs],
+    ]
 
 
 def _limits(limits: Mapping[str, float | None]) -> str:

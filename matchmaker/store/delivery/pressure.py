@@ -11,7 +11,7 @@ from matchmaker.matching.pool.entries import Candidate, Opening, Plan
 from matchmaker.matching.rationing import Planner, Ration, home, rationed
 from matchmaker.models.servers import Shortage
 from matchmaker.store.configuration.queues import Queue
-from matchmaker.store.format.records import StoredTicket, id_in
+from matchmaker.store.format.records import StoredTicket, id_in, in_queue
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs
 
@@ -78,7 +78,8 @@ class Pressure:
             return []
         ids = [id_in(member) for member in members[:count]]
         _, (records,) = yield from realm.read(("HMGET", "tickets", *ids))
-        stored = [(name, record, StoredTicket.parse(record)) for name, record in zip(ids, records) if record]
+        here = [(name, in_queue(record, self.queue.name)) for name, record in zip(ids, records) if record]
+        stored = [(name, record, StoredTicket.parse(record)) for name, record in here]
         found = [(name, record) for name, record, t in stored if t.pool == pool and t.status == "waiting"]
         if found:
             self.oldest_only, self.ration.total = True, min(self.workers.room, max(count // per_match, 1))

@@ -59,6 +59,10 @@ def place(ticket: Ticket, queue: QueueConfig, state: TicketState) -> Sentence:
     return Sentence(text=f"{text}.", rules=["roles"] * with_roles + ["split_by"] * bool(pool))
 
 
+def also_in(queue: str) -> Sentence:
+    return Sentence(text=f"You are also waiting in {queue}.", rules=["also"])
+
+
 def setbacks(requeues: int, causes: Sequence[str]) -> Sentence:
     """Only the last few causes are kept, and none for long."""
     why = [

@@ -7,7 +7,7 @@ from matchmaker.rules.registry import STORED
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import shortage_for
 from matchmaker.store.explaining import sentences
-from matchmaker.store.format.records import StoredTicket, id_in
+from matchmaker.store.format.records import StoredTicket, id_in, in_each_queue, in_queue
 from matchmaker.store.matches.recent import note_name, recall
 from matchmaker.store.monitoring.presence import presence
 from matchmaker.store.planning.candidates import candidate
@@ -46,10 +46,17 @@ def explain(realm: Realm, ticket_id: str) -> Op[Explanation]:
         told.sentences.append(sentences.place(stored.submitted(ticket_id), queue.config, state))
     else:
         told.sentences.append(sentences.outcome(state))
-    if queue and queue.lacks and state.status == "waiting":
-        told.sentences.append(Sentence(text=f"It cannot be explained here: {queue.lacks}."))
-    elif queue and state.status == "waiting":
-        yield from _diagnose(realm, queue, stored, told)
+    if queue and state.status == "waiting":
+        own_filing, *further = map(StoredTicket.parse, in_each_queue(record))
+        blank = told.model_dump(exclude={"queue", "sentences"})
+        yield from _diagnose(realm, queue, own_filing, told)
+        for filing in further:
+            if other := settings.queues.get(filing.queue):
+                there = Explanation(**blank, queue=other.name, sentences=[sentences.also_in(other.name)])
+                yield from _diagnose(realm, other, filing, there)
+                there.summary = " ".join(sentence.text for sentence in there.sentences)
+                told.also.append(there)
+                told.sentences += there.sentences
     elif stored.terms:
         revision, _, pace_ms = stored.terms.partition(":")
         _, (applied,) = yield from realm.read(("HGET", "configs", revision))
@@ -79,6 +86,9 @@ def _circumstances(realm: Realm, stored: StoredTicket, told: Explanation) -> Op[
 
 
 def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanation) -> Op[None]:
+    if queue.lacks:
+        told.sentences.append(Sentence(text=f"It cannot be explained here: {queue.lacks}."))
+        return
     pool, some = f"pool:{stored.pool}", ("LIMIT", 0, _NEIGHBOURS_EACH_SIDE)
     _, (below, above) = yield from realm.read(
         ("ZREVRANGEBYSCORE", pool, f"({stored.rating}", "-inf", *some),
@@ -86,7 +96,11 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
     )
     ids = [id_in(member) for member in below + above]
     now_ms, (records,) = yield from realm.read(("HMGET", "tickets", told.ticket_id, *ids))
-    others = {name: StoredTicket.parse(record) for name, record in zip(ids, records[1:]) if record}
+    others = {
+        name: StoredTicket.parse(in_queue(record, queue.name))
+        for name, record in zip(ids, records[1:])
+        if record
+    }
     neighbours = [
         candidate(queue.config, name, other)
         for name, other in others.items()
