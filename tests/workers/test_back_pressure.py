@@ -296,7 +296,8 @@ def test_a_gate_goes_by_itself(stage, redis_url):
     one = in_outage(stage)
     for n in range(40):
         one.client.cancel(f"p{n}")
-    one.run(70, step=5)
+    # A probe that is under way fails for a few more steps, and its failure is remembered for a minute.
+    one.run(90, step=5)
     assert not redis_py.Redis.from_url(redis_url).exists("mm:{default}:gates")
 
 
