@@ -9,6 +9,7 @@ from matchmaker.store.format.versions import FORMAT
 from tests.servers import Server
 from tests.upgrades.dumps import dump, view
 from tests.upgrades.history import play
+from tests.upgrades.second_format import play_on
 from tests.upgrades.surface import surface
 
 pinned = Path(__file__).with_name("surface.txt")
@@ -19,6 +20,7 @@ stored = Path(__file__).with_name(f"format-{FORMAT}.json")
 if not stored.exists():
     with Server() as server, redis.Redis.from_url(server.url, decode_responses=True) as connection:
         client, clock, token = play(connection)
+        play_on(client)
         realm = {"now": clock.now, "token": token, "keys": dump(connection), "view": view(client)}
     parts = [f'"{name}": {json.dumps(realm[name])}' for name in ("now", "token")]
     for name in ("keys", "view"):

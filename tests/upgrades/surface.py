@@ -12,6 +12,7 @@ from matchmaker.cli import main
 from matchmaker.http.app import create_app
 from tests.builders import events
 from tests.upgrades.history import play
+from tests.upgrades.second_format import play_on
 
 
 def surface():
@@ -110,5 +111,6 @@ def _routes():
 
 def _events():
     client, _, _ = play(fakeredis.FakeRedis(server=fakeredis.FakeServer()))
+    play_on(client)
     for event in events(client):
         yield from (f"event v{event.v} {event.type} {field}" for field in event.data)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from matchmaker import Client
+from matchmaker.store.format.versions import FORMAT
 from tests.builders import Clock, match_of, settle, solo, statuses
 from tests.upgrades.dumps import differences, load, view
 from tests.upgrades.surface import surface
@@ -21,10 +22,10 @@ def test_the_public_surface_is_as_pinned():
     )
 
 
-@pytest.fixture(params=sorted(HERE.glob("format-*.json")), ids=lambda path: path.stem)
+@pytest.fixture(params=range(1, FORMAT + 1))
 def stored(request, redis, monkeypatch):
     monkeypatch.delenv("MATCHMAKER_SECRET", raising=False)
-    realm = json.loads(request.param.read_text(encoding="utf-8"))
+    realm = json.loads((HERE / f"format-{request.param}.json").read_text(encoding="utf-8"))
     load(redis, realm["keys"])
     clock = Clock(realm["now"])
     return Client(redis, clock=clock), clock, realm
