@@ -12,9 +12,10 @@ from benchmarks.harness import Figure, alternate, ratio
 
 WAITING = 10_000
 _ROUNDS = 7
+# The steps are late, so that no rule relaxes while the rounds run.
 _HARD = {
-    "crossplay": {"kind": "share", "attribute": "platform", "until": 30},
-    "levels": {"kind": "spread", "attribute": "level", "max": {0: 20, 60: 40}},
+    "crossplay": {"kind": "share", "attribute": "platform", "until": 500},
+    "levels": {"kind": "spread", "attribute": "level", "max": {0: 20, 500: 40}},
     "medics": {"kind": "count", "attribute": "job", "value": "medic", "max": 4},
 }
 _VOICE = {"kind": "share", "attribute": "language", "weight": 40}
