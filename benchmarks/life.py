@@ -4,7 +4,7 @@ from benchmarks.harness import Figure
 from benchmarks.versus.game import SEATS
 from benchmarks.versus.trees import RELEASE, both
 
-PLAYERS = 1_500
+PLAYERS = 2_500
 ROUNDS = 3
 _MEASURES = {"redis_us": ("Redis CPU", "µs"), "commands": ("commands", ""), "bytes": ("bytes", "")}
 

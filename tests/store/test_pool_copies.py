@@ -20,7 +20,6 @@ QUEUES = {
     "balance": {"max_team_gap": 2},
     "ready-check": {"accept_within": 5},
     "named rule": {"rules": {"voice": {"kind": "share", "attribute": "language", "until": 60}}},
-    "preference": {"rules": {"voice": {"kind": "share", "attribute": "language", "weight": 30}}},
 }
 
 
@@ -184,6 +183,21 @@ def test_no_match_is_short_handed_for_want_of_tickets_that_were_left_out(realm):
     settle(client)
     assert {len(match_of(client, name).player_ids) for name in tanks} == {8}
     assert statuses(client, "d59", "d60") == ["matched", "waiting"]
+
+
+@pytest.mark.parametrize("strength", [{}, {"weight": 500}], ids=["rule", "preference"])
+def test_under_a_named_rule_the_partners_may_lie_beyond_the_nearest_and_oldest(realm, strength):
+    def speaker(name, rating, role, language):
+        player = Player(id=name, rating=rating, roles=[role], attributes={"language": language})
+        return Ticket(id=name, queue="q", players=[player])
+
+    client = realm(**ROLES, rules={"voice": {"kind": "share", "attribute": "language", **strength}})
+    client.submit_many(speaker(f"d{n}", 1000 + n % 10, "damage", "en") for n in range(250))
+    client.submit_many(speaker(name, 1030, "damage", "de") for name in "xy")
+    settle(client)
+    client.submit_many(speaker(name, 1000, "tank", "de") for name in "ab")
+    settle(client)
+    assert match_of(client, "a").ticket_ids == ["x", "y", "a", "b"]
 
 
 def test_copies_are_bounded_in_memory(realm, monkeypatch):

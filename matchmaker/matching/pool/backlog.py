@@ -5,57 +5,25 @@ one that has come since, or has reached a step or the end of a timer. Its partne
 """
 
 import math
-from bisect import bisect_left, bisect_right, insort
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
-from heapq import heapify, heappop, heappush, nsmallest
-from itertools import islice
-from operator import attrgetter
+from dataclasses import dataclass
+from heapq import heapify, heappop, heappush
 
 from matchmaker.matching.meter import Steps, chunks, sort_in_steps
 from matchmaker.matching.planner import changes
+from matchmaker.matching.pool.alike import Alike, by_arrival, by_rating
 from matchmaker.matching.pool.entries import Plan
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.keys.max_rtt import reach
 from matchmaker.rules.protocol import TOLERANCE, Clock
 
-# Beyond a match's worth, this many of the oldest in a window are offered, so that seniority has a choice.
-_SPARE_OLDEST = 16
-# In a window of more tickets, the oldest are found sooner by going through the pool in order of arrival.
-_MOST_SORTED = 500
 # Looking around one fresh ticket in one list takes as long as planning this many tickets.
 _LOOK_COST = 10
 _ALWAYS_AFFORDABLE = 2_000
 _LOOKS_PER_CHECKPOINT = 50
-
-_rating, _seq, _place = attrgetter("rating"), attrgetter("seq"), attrgetter("rating", "seq")
-
-
-@dataclass(slots=True, eq=False)
-class _Alike:
-    """Tickets that the queue's keys tell apart only by rating, blocks and timers."""
-
-    likeness: Hashable
-    by_arrival: list[Candidate] = field(default_factory=list)
-    by_rating: list[Candidate] = field(default_factory=list)
-
-    def upward(self, start: int, stop: int) -> Iterator[Candidate]:
-        return map(self.by_rating.__getitem__, range(start, stop))
-
-    def downward(self, start: int, stop: int) -> Iterator[Candidate]:
-        """Of each rating, the oldest first."""
-        while start > stop:
-            first = bisect_left(self.by_rating, self.by_rating[start - 1].rating, key=_rating)
-            yield from self.upward(first, start)
-            start = first
-
-    def oldest(self, start: int, stop: int, wanted: int) -> list[Candidate]:
-        if stop - start <= _MOST_SORTED:
-            return nsmallest(wanted, self.by_rating[start:stop], key=_seq)
-        low, high = self.by_rating[start].rating, self.by_rating[stop - 1].rating
-        return list(islice((t for t in self.by_arrival if low <= t.rating <= high), wanted))
 
 
 @dataclass(slots=True)
@@ -85,15 +53,15 @@ class Backlog:
         self._rules = rules
         self._now_ms = 0
         self._fresh: dict[Candidate, None] = {}
-        self._lists: dict[Hashable, _Alike] = {}
-        self._list_of: dict[Candidate, _Alike] = {}
+        self._lists: dict[Hashable, Alike] = {}
+        self._list_of: dict[Candidate, Alike] = {}
         # A heap, whose ties go by `id`. An entry counts only while `_due` has the same time.
         self._timers: list[tuple[int, int, Candidate]] = []
         self._due: dict[Candidate, int] = {}
         self._blocked: Counter[str] = Counter()
         self._quitters: set[Candidate] = set()
         # Whether a ticket can stand in for another of its list that is further away.
-        self._alike = not (rules.named_rules or rules.balance_keys)
+        self._interchangeable = not (rules.named_rules or rules.balance_keys)
         # Whether a vicinity that was not conclusive has come to nothing.
         self._guessed = False
 
@@ -105,13 +73,13 @@ class Backlog:
     def fill(self, tickets: Sequence[Candidate], now_ms: int) -> Steps[None]:
         """With the tickets that a whole pass at this time has left."""
         self._now_ms = now_ms
-        for chunk in chunks((yield from sort_in_steps(tickets, _seq))):
+        for chunk in chunks((yield from sort_in_steps(tickets, by_arrival))):
             for ticket in chunk:
                 self._file(ticket).by_arrival.append(ticket)
             self._set_timers(chunk)
             yield None
         for alike in self._lists.values():
-            alike.by_rating = yield from sort_in_steps(alike.by_arrival, _rating)
+            alike.by_rating = yield from sort_in_steps(alike.by_arrival, by_rating)
 
     def add(self, ticket: Candidate) -> None:
         self._fresh[ticket] = None
@@ -120,9 +88,7 @@ class Backlog:
         self._fresh.pop(ticket, None)
         self._due.pop(ticket, None)
         if alike := self._list_of.pop(ticket, None):
-            # A replacement has the arrival of the ticket that it replaced, so neither key is unique.
-            for line, key in ((alike.by_arrival, _seq), (alike.by_rating, _place)):
-                del line[line.index(ticket, bisect_left(line, key(ticket), key=key))]
+            alike.remove(ticket)
             if not alike.by_arrival:
                 del self._lists[alike.likeness]
             self._blocked.subtract(ticket.blocked)
@@ -143,27 +109,20 @@ class Backlog:
         if len(self._fresh) * max(len(self._lists), 1) > most_looks:
             return None
         # A preference may be best met by any ticket. Under other rules, the nearest are worth a first try.
-        thins = self._alike or not (self._guessed or self._rules.named_rules.preferred)
+        thins = self._interchangeable or not (self._guessed or self._rules.named_rules.preferred)
         stands_in, width = self._stand_in_test(), self._widest_window()
         found, thinned = dict(self._fresh), False
         for number, centre in enumerate(sorted({ticket.rating for ticket in self._fresh}), 1):
             for alike in self._lists.values():
-                start = bisect_left(alike.by_rating, centre - width, key=_rating)
-                stop = bisect_right(alike.by_rating, centre + width, key=_rating)
-                seats = self._rules.size // len(alike.by_rating[0].members)
-                if thins and stop - start > 3 * seats + _SPARE_OLDEST:
-                    middle, thinned = bisect_left(alike.by_rating, centre, key=_rating), True
-                    near = _nearest(alike.upward(middle, stop), seats, stands_in)
-                    near += _nearest(alike.downward(middle, start), seats, stands_in)
-                    near += alike.oldest(start, stop, seats + _SPARE_OLDEST)
-                else:
-                    near = alike.by_rating[start:stop]
-                found.update(dict.fromkeys(near))
+                start, stop = alike.window(centre - width, centre + width)
+                near = alike.sample(start, stop, centre, self._rules.size, stands_in) if thins else None
+                thinned = thinned or near is not None
+                found.update(dict.fromkeys(alike.by_rating[start:stop] if near is None else near))
             if len(found) == len(self._list_of) + len(self._fresh):
                 return Vicinity(list(found), thinned=False, conclusive=True)
             if number * len(self._lists) % _LOOKS_PER_CHECKPOINT < len(self._lists):
                 yield None
-        return Vicinity(list(found), thinned, conclusive=self._alike or not thinned)
+        return Vicinity(list(found), thinned, conclusive=self._interchangeable or not thinned)
 
     def conclude(self, vicinity: Vicinity, matched: bool) -> bool:
         """Once the vicinity is planned and its matches removed, says whether another pass is needed now."""
@@ -172,9 +131,7 @@ class Backlog:
             self._guessed = not matched
             return True
         for ticket in self._fresh:
-            alike = self._file(ticket)
-            insort(alike.by_arrival, ticket, key=_seq)
-            insort(alike.by_rating, ticket, key=_place)
+            self._file(ticket).insert(ticket)
         self._set_timers(list(self._fresh))
         self._fresh, self._guessed = {}, False
         if len(self._timers) > 2 * len(self._due) + _ALWAYS_AFFORDABLE:
@@ -188,14 +145,14 @@ class Backlog:
             heappop(timers)
         return timers[0][0] if timers else None
 
-    def _file(self, ticket: Candidate) -> _Alike:
+    def _file(self, ticket: Candidate) -> Alike:
         rules, members = self._rules, ticket.members
         level = bisect_right(rules.steps_ms, self._now_ms - ticket.created_ms)
         regions = reach(ticket, rules.levels[level].max_rtt)
         roles = members[0].roles if len(members) == 1 else tuple([member.roles for member in members])
         places = regions if regions is None else frozenset(regions)
         likeness = (roles, level, places, ticket.sides, ticket.overlap, ticket.allow_bots)
-        alike = self._lists.get(likeness) or self._lists.setdefault(likeness, _Alike(likeness))
+        alike = self._lists.get(likeness) or self._lists.setdefault(likeness, Alike(likeness, level))
         self._list_of[ticket] = alike
         if ticket.blocked:
             self._blocked.update(ticket.blocked)
@@ -210,9 +167,9 @@ class Backlog:
                 heappush(self._timers, (at_ms, id(ticket), ticket))
 
     def _widest_window(self) -> float:
-        firsts = [alike.by_arrival[0] for alike in self._lists.values()]
-        earliest_ms = min([ticket.created_ms for ticket in (*firsts, *self._fresh)], default=self._now_ms)
-        reached = self._rules.levels[: self._rules.level(self._now_ms - earliest_ms) + 1]
+        levels = [alike.level for alike in self._lists.values()]
+        levels += [self._rules.level(self._now_ms - ticket.created_ms) for ticket in self._fresh]
+        reached = self._rules.levels[: max(levels, default=0) + 1]
         return max(limits.window for limits in reached) + TOLERANCE
 
     def _stand_in_test(self) -> Callable[[Candidate], bool]:
@@ -227,16 +184,3 @@ class Backlog:
             and not any(rule.concerns(ticket, now_ms) for rule in rules.pair_keys)
             and not any(m.id in self._blocked or m.id in blocked_lately for m in ticket.members)
         )
-
-
-def _nearest(
-    tickets: Iterator[Candidate], seats: int, stands_in: Callable[[Candidate], bool]
-) -> list[Candidate]:
-    """Up to the one that completes a match's worth of stand-ins."""
-    taken = []
-    for ticket in tickets:
-        taken.append(ticket)
-        seats -= stands_in(ticket)
-        if not seats:
-            break
-    return taken

@@ -1,53 +1,42 @@
 """A pass of the planner over one pool, in steps short enough for a tick."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
-from matchmaker.lifecycle.backfill import has_open_seats
-from matchmaker.lifecycle.deadlines import next_deadline
-from matchmaker.lifecycle.scene import NotLoaded
 from matchmaker.matching.planner import next_change_ms, plan
 from matchmaker.matching.pool.backlog import Backlog, Vicinity, sound_plans
-from matchmaker.matching.pool.entries import Candidate, Opening, Plan
+from matchmaker.matching.pool.entries import Opening, Plan
 from matchmaker.matching.solver.progress import Progress
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import Pressure, pressure_on
 from matchmaker.store.format.records import queue_of
-from matchmaker.store.matches.recent import note_name, recall
-from matchmaker.store.matches.rounds import load
-from matchmaker.store.matches.snapshots import Amendment, Snapshot
+from matchmaker.store.matches.snapshots import Snapshot
 from matchmaker.store.planning.batches import Batches
-from matchmaker.store.planning.candidates import opening
 from matchmaker.store.planning.copies import PoolCopy
 from matchmaker.store.planning.proposals import proposal
+from matchmaker.store.planning.surroundings import Work, read_openings, recall_recent
 from matchmaker.store.realm import Realm, Stale
-from matchmaker.store.redis.requests import Op, Request
+from matchmaker.store.redis.requests import Op
 
 LEASE_MS = 3_000
 
-_OPENINGS_PER_SCAN = 100
-_PLAYERS_PER_RECALL = 1_000
 _CHECKPOINTS_PER_STEP = 5
 _OFFER_AGAIN_MS = 250
 _POOLS_WITH_PROGRESS = 16
-
-_T = TypeVar("_T")
-# An operation that also yields None, wherever the tick may end.
-_Work = Generator[Request | None, Any, _T]
 
 
 class Pass:
     """Reads the pool, plans, and commits as it goes. Losing it loses no more than the work."""
 
-    def __init__(self, realm: Realm, pool: str, token: str, now_ms: int) -> None:
+    def __init__(self, realm: Realm, pool: str, token: str, now_ms: int, any_gate: bool) -> None:
         self._realm, self._pool, self._token = realm, pool, token
         self._settings = realm.settings
         self._leased_ms = self._now_ms = now_ms
         self._parents = Snapshot()
         self._progress = Progress()
         self._checkpoints_left = 0
-        self._work = self._run()
+        self._work = self._run(any_gate)
 
     def step(self, now_ms: int) -> Op[bool]:
         """Do some of the pass, and say whether any is left."""
@@ -83,7 +72,7 @@ class Pass:
         _, held = yield from self._realm.run("release", self._pool, self._token, action, due, unfinished)
         return bool(held)
 
-    def _run(self) -> _Work[int | None]:
+    def _run(self, any_gate: bool) -> Work[int | None]:
         """Returns when the pool is next due."""
         queue = self._settings.queues.get(queue_of(self._pool))
         if queue is None or queue.state == "paused":
@@ -92,7 +81,7 @@ class Pass:
             queue.warn_of_lack()
             # Another worker may have the kind.
             return self._now_ms + _OFFER_AGAIN_MS
-        pressure = yield from pressure_on(self._realm, queue)
+        pressure = (yield from pressure_on(self._realm, queue)) if any_gate else None
         # While the workers take only a few matches, the oldest tickets are tried before a whole backlog.
         if pressure and (oldest := (yield from pressure.oldest(self._realm, self._pool))):
             sample = PoolCopy(self._settings, queue, self._pool)
@@ -118,9 +107,10 @@ class Pass:
 
     def _plan_whole(
         self, queue: Queue, copy: PoolCopy, openings: list[Opening], pressure: Pressure | None
-    ) -> _Work[int | None]:
+    ) -> Work[int | None]:
         copy.backlog, tickets = None, list(copy.candidates.values())
-        yield from self._recall(queue, [*tickets, *[ticket for one in openings for ticket in one.present]])
+        present = [ticket for one in openings for ticket in one.present]
+        yield from recall_recent(self._realm, queue, [*tickets, *present])
         planned_ms = self._now_ms
         progress = self._progress = queue.progress.pop(self._pool, self._progress)
         planner = partial(plan, queue.rules, now_ms=planned_ms, progress=progress)
@@ -146,8 +136,8 @@ class Pass:
 
     def _plan_vicinity(
         self, queue: Queue, copy: PoolCopy, backlog: Backlog, vicinity: Vicinity, planned_ms: int
-    ) -> _Work[int | None]:
-        yield from self._recall(queue, vicinity.tickets)
+    ) -> Work[int | None]:
+        yield from recall_recent(self._realm, queue, vicinity.tickets)
         records, progress = {ticket: copy.records[ticket.id] for ticket in vicinity.tickets}, Progress()
         plans = plan(queue.rules, vicinity.tickets, (), planned_ms, progress)
         lost = yield from self._commit(queue, copy, sound_plans(queue.rules, vicinity, plans))
@@ -174,42 +164,10 @@ class Pass:
         times = (due_ms, self._progress.resume_at(self._now_ms))
         return min([time for time in times if time is not None], default=None)
 
-    def _recall(self, queue: Queue, tickets: Sequence[Candidate]) -> _Work[None]:
-        """In every pass, since a player's last match may end while they wait."""
-        members = (
-            [member for ticket in tickets for member in ticket.members] if queue.config.remembers_ms else []
-        )
-        for start in range(0, len(members), _PLAYERS_PER_RECALL):
-            if start:
-                yield None
-            some = members[start : start + _PLAYERS_PER_RECALL]
-            _, (notes,) = yield from self._realm.read(("HMGET", "notes", *[note_name(m.id) for m in some]))
-            recall(queue.name, some, notes, self._now_ms)
+    def _openings(self, queue: Queue) -> Work[list[Opening]]:
+        return read_openings(self._realm, queue, self._pool, self._parents, self._settings.version)
 
-    def _openings(self, queue: Queue) -> _Work[list[Opening]]:
-        found: list[Opening] = []
-        after = f"[{self._pool}\t"
-        while queue.config.backfill:
-            _, (members,) = yield from self._realm.read(
-                ("ZRANGEBYLEX", "openings", after, f"({self._pool}\n", "LIMIT", 0, _OPENINGS_PER_SCAN)
-            )
-            ids, page = [member.partition("\t")[2] for member in members], Snapshot()
-            now_ms = yield from load(self._realm, page, NotLoaded(ids), self._settings.version)
-            self._parents.matches |= page.matches
-            scene = Amendment(page, self._settings.config, now_ms).scene
-            for record in scene.load_matches(ids):
-                # One that is past a deadline is about to change, and that change marks the pool.
-                deadline = record and next_deadline(scene, record)
-                if record and deadline and deadline[0] > now_ms and has_open_seats(queue.config, record):
-                    found.append(opening(queue.config, record))
-            if len(members) < _OPENINGS_PER_SCAN:
-                break
-            after = f"({members[-1]}"
-            self._checkpoints_left = 1
-            yield None
-        return found
-
-    def _commit(self, queue: Queue, copy: PoolCopy, plans: Iterator[Plan | None]) -> _Work[bool]:
+    def _commit(self, queue: Queue, copy: PoolCopy, plans: Iterator[Plan | None]) -> Work[bool]:
         """Says whether any match was lost."""
         batches, any_lost = Batches(plans, partial(self._propose, queue, copy)), False
         while True:

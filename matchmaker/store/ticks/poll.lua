@@ -4,7 +4,8 @@
 -- ARGV[3]  JSON: retention_ms, event_retention_ms, max_events, lease_ms, matches (the most to lease),
 --          max_unarchived, history (the caller has one), outage (the caller has found Redis away)
 -- ARGV[4]  a token for a new pass, or empty if the caller wants no pool
--- Answer   {chores due, separated by spaces; a pool, or empty; match ids; 1 if the history is owed}
+-- Answer   {chores due, separated by spaces; a pool, or empty; match ids; 1 if the history is owed;
+--          with a pool, 1 if there is any gate}
 --! include gates marks trimming rewinding backlog
 --! keys deadlines finals ended_matches note_deadlines match_deadlines ladder_deadlines
 
@@ -59,4 +60,4 @@ if version ~= '' and math.abs(now_ms - (call('HGET', K.meta, 'ticked') or -INF))
 end
 if o.outage and version ~= '' then put(K.meta, 'recovered', now_text) end
 local owed = o.history and history and (due_for_archive('1')[1] or unarchived_audit('1')[1])
-return finish({concat(chores, ' '), pool or '', matches, owed and 1 or 0})
+return finish({concat(chores, ' '), pool or '', matches, owed and 1 or 0, pool and call('EXISTS', K.gates) or 0})

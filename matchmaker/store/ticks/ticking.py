@@ -41,7 +41,7 @@ def tick(realm: Realm) -> Op[bool]:
     }
     token = new_id() if len(realm.passes) < _PASSES_AT_ONCE else ""
     try:
-        now_ms, (chores, pool, match_ids, owed) = yield from realm.run(
+        now_ms, (chores, pool, match_ids, owed, any_gate) = yield from realm.run(
             "poll", to_json(options), token, version=settings.version
         )
     except Unavailable:
@@ -64,7 +64,7 @@ def tick(realm: Realm) -> Op[bool]:
             "purge", str(options["retention_ms"]), str(_PURGED_ROWS_PER_TICK), str(config.max_unarchived)
         )
 
-    passes = [Pass(realm, pool, token, now_ms)] if pool else []
+    passes = [Pass(realm, pool, token, now_ms, bool(any_gate))] if pool else []
     # Another thread may take the last one first.
     with suppress(IndexError):
         passes.append(realm.passes.popleft())
