@@ -186,14 +186,15 @@ def test_no_match_is_short_handed_for_want_of_tickets_that_were_left_out(realm):
 
 
 @pytest.mark.parametrize("strength", [{}, {"weight": 500}], ids=["rule", "preference"])
-def test_under_a_named_rule_the_partners_may_lie_beyond_the_nearest_and_oldest(realm, strength):
+def test_under_a_named_rule_a_partner_may_lie_beyond_the_nearest_and_oldest(realm, strength):
     def speaker(name, rating, role, language):
         player = Player(id=name, rating=rating, roles=[role], attributes={"language": language})
         return Ticket(id=name, queue="q", players=[player])
 
     client = realm(**ROLES, rules={"voice": {"kind": "share", "attribute": "language", **strength}})
+    client.submit(speaker("x", 1030, "damage", "de"))
     client.submit_many(speaker(f"d{n}", 1000 + n % 10, "damage", "en") for n in range(250))
-    client.submit_many(speaker(name, 1030, "damage", "de") for name in "xy")
+    client.submit(speaker("y", 1030, "damage", "de"))
     settle(client)
     client.submit_many(speaker(name, 1000, "tank", "de") for name in "ab")
     settle(client)
