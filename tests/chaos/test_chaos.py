@@ -26,7 +26,8 @@ def test_every_rule_holds_through_faults(verdict):
     done = {call.name for call in history.calls if call.acknowledged}
     assert done >= {"submit", "cancel", "accept", "report", "ladder.join", "ladder.report"}
     assert {match.queue for match in history.matches.values() if match.result} >= {"duel", "teams", "asked"}
-    tickets = [call.args[0] for call in history.acknowledged("submit")]
+    # One that was cancelled before it arrived is not listed.
+    tickets = [call.args[0] for call in history.acknowledged("submit") if call.args[0].id in history.tickets]
     assert any(history.tickets[ticket.id].queue in ticket.also for ticket in tickets)
 
 
