@@ -42,6 +42,7 @@ _COMMANDS: dict[str, str] = {
     "serve": "serve:serve",
     "ladder": "ladder:ladder",
     "simulate": "simulate:simulate",
+    "tune": "tune:tune",
 }
 
 

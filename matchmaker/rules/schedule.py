@@ -73,6 +73,11 @@ class SignedSchedule(Schedule):
     signed = True
 
 
+def rounded(limit: float) -> float:
+    """A computed limit, with no more digits than a person would write."""
+    return round(limit) if 10 <= limit < math.inf else float(f"{limit:.2g}")
+
+
 def only_rises(schedule: Schedule) -> Schedule:
     return _only_relaxes(schedule, 1)
 

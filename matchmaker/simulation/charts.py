@@ -26,10 +26,27 @@ def lines(series: Sequence[Sequence[Point]], x_name: str, y_name: str) -> str:
     return _svg(_HEIGHT, f"{y_name}, by {x_name}", frame.svg + "".join(paths))
 
 
-def scatter(points: Sequence[tuple[str, Point | None]], x_name: str, y_name: str, joined: bool) -> str:
+def scatter(
+    points: Sequence[tuple[str, Point | None]],
+    x_name: str,
+    y_name: str,
+    joined: bool,
+    others: Sequence[tuple[str, Point]] = (),
+    target: float | None = None,
+) -> str:
+    """`others` are drawn small, and named only on hover. `target` is a line across the x axis."""
     known = [point for _, point in points if point]
-    frame = _frame(known, x_name, y_name)
+    frame = _frame([*known, *[point for _, point in others], (target or 0, 0)], x_name, y_name)
     parts = [frame.svg, _path(frame, known, "line trail") if joined else ""]
+    if target is not None:
+        x, y = frame.place((target, 0))
+        parts += [
+            f'<path class="line trail" d="M{x:.1f} {y:.1f}V{_TOP}"/>',
+            _text(x, _TOP - 4, "target", "middle"),
+        ]
+    for name, other in others:
+        x, y = frame.place(other)
+        parts.append(f'<circle class="trail" cx="{x:.1f}" cy="{y:.1f}" r="3">{_tip(name)}</circle>')
     taken: list[tuple[float, float, float]] = []
     for number, (name, point) in enumerate(points):
         if point is None:

@@ -11,22 +11,26 @@ from matchmaker.simulation.summary import Distribution, Figures, Summary
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
-def html_report(summaries: Sequence[Summary], curves: Sequence[Curves], swept: bool = False) -> str:
+def html_report(
+    summaries: Sequence[Summary], curves: Sequence[Curves], swept: bool = False, opening: str = ""
+) -> str:
+    """`opening` is HTML that goes before the other sections."""
     title = escape(tables.headline(summaries))
     legend = "".join(
         f'<span><i class="s{n}"></i>{escape(one.label)}</span>' for n, one in enumerate(summaries)
     )
     notes = "".join(f"<li>{escape(note)}</li>" for note in tables.notes(summaries))
     overall = (
-        _table(tables.overall_table(summaries)) + _starved(summaries) + f"<p>{escape(tables.LEGEND)}</p>"
+        html_table(tables.overall_table(summaries)) + _starved(summaries) + f"<p>{escape(tables.LEGEND)}</p>"
     )
     sections = [
-        _section("Overall", overall),
-        _section("Fairness", _fairness(summaries)),
-        _section("Wait against match quality", _trade_offs(summaries, swept)),
-        _section("All tickets", _distributions(curves)),
+        opening,
+        section("Overall", overall),
+        section("Fairness", _fairness(summaries)),
+        section("Wait against match quality", _trade_offs(summaries, swept)),
+        section("All tickets", _distributions(curves)),
         *[_by_group(summaries, dimension) for dimension in summaries[0].groups],
-        _section("Traffic and assumptions", f"<ul>{notes}</ul>"),
+        section("Traffic and assumptions", f"<ul>{notes}</ul>"),
     ]
     style = (files("matchmaker.simulation") / "report.css").read_text(encoding="utf-8")
     return (
@@ -59,8 +63,8 @@ def _fairness(summaries: Sequence[Summary]) -> str:
     rows = [(name, [share(one.overall) for one in summaries]) for name, share in shares.items()]
     rows = [row for row in rows if any(row[1])]
     name = "What players complain of"
-    plot = _plots({name: charts.bars(rows, name, "{:.1%}".format) if rows else ""})
-    return f"{plot}{_table(tables.fairness_table(summaries))}<p>{escape(tables.FAIRNESS_LEGEND)}</p>"
+    plot = plots({name: charts.bars(rows, name, "{:.1%}".format) if rows else ""})
+    return f"{plot}{html_table(tables.fairness_table(summaries))}<p>{escape(tables.FAIRNESS_LEGEND)}</p>"
 
 
 def _trade_offs(summaries: Sequence[Summary], swept: bool) -> str:
@@ -72,7 +76,7 @@ def _trade_offs(summaries: Sequence[Summary], swept: bool) -> str:
         shown = len(points) > 1 and any(point for _, point in points)
         return charts.scatter(points, "mean wait (s)", name, swept) if shown else ""
 
-    return _plots(
+    return plots(
         {
             "Rating spread: lower left is better": plot("mean spread (points)", lambda f: f.spread),
             "Imbalance: lower left is better": plot("mean imbalance (%)", lambda f: f.imbalance, 100),
@@ -84,7 +88,7 @@ def _distributions(curves: Sequence[Curves]) -> str:
     def plot(series: list[list[charts.Point]], x_name: str, y_name: str) -> str:
         return charts.lines(series, x_name, y_name) if any(series) else ""
 
-    return _plots(
+    return plots(
         {
             "Matched within a wait": plot([c.matched_within for c in curves], "wait (s)", "% of all tickets"),
             "Matched within a spread": plot(
@@ -112,15 +116,15 @@ def _by_group(summaries: Sequence[Summary], dimension: str) -> str:
     table = tables.group_table(summaries, dimension)
     waits = plot("Wait, 90th percentile (s)", lambda f: f.wait.p90 if f.wait else None, tables.seconds)
     unmatched = plot("Not matched", lambda f: 1 - f.matched / f.tickets, "{:.1%}".format)
-    return _section(table.title, _plots(waits | unmatched) + _table(table))
+    return section(table.title, plots(waits | unmatched) + html_table(table))
 
 
-def _plots(plots: dict[str, str]) -> str:
-    figures = [f"<figure><figcaption>{name}</figcaption>{svg}</figure>" for name, svg in plots.items() if svg]
+def plots(named: dict[str, str]) -> str:
+    figures = [f"<figure><figcaption>{name}</figcaption>{svg}</figure>" for name, svg in named.items() if svg]
     return f'<div class="plots">{"".join(figures)}</div>' if figures else ""
 
 
-def _table(table: tables.Table) -> str:
+def html_table(table: tables.Table) -> str:
     def row(cells: list[str], tag: str, starved: bool = False) -> str:
         kinds = [' class="label"' if place < table.labels else "" for place in range(len(cells))]
         inner = "".join(f"<{tag}{kind}>{escape(cell)}</{tag}>" for kind, cell in zip(kinds, cells))
@@ -130,5 +134,5 @@ def _table(table: tables.Table) -> str:
     return f'<div class="table"><table>{row(table.columns, "th")}{body}</table></div>'
 
 
-def _section(title: str, body: str) -> str:
+def section(title: str, body: str) -> str:
     return f"<section><h2>{escape(title)}</h2>{body}</section>\n" if body else ""

@@ -1,0 +1,81 @@
+"""`matchmaker tune`."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from matchmaker.cli.context import Context, pass_context
+from matchmaker.cli.gc_tuning import spare_the_collector
+from matchmaker.cli.output import json_line, plain
+from matchmaker.cli.simulating import Setup, option, time, traffic_options, write_report
+from matchmaker.config.targets import LONGEST_TARGET
+from matchmaker.errors import MatchmakerError
+from matchmaker.simulation.tuning import findings
+from matchmaker.simulation.tuning.schedules import rewritten
+from matchmaker.simulation.tuning.search import ENOUGH_TICKETS, duration_for, search
+from matchmaker.simulation.tuning.trials import Bench, Trial
+from matchmaker.simulation.variants import load_variants
+
+
+class OutOfReach(MatchmakerError):
+    """No schedule meets the target on this traffic."""
+
+    code = "out_of_reach"
+
+
+@click.command()
+@click.argument("config")
+@option("--wait-p90", "SECONDS", time(0.1, LONGEST_TARGET), "What nine in ten may wait.", required=True)
+@option("--queue", "NAME", str, "The queue to tune.  [default: the file's first]")
+@traffic_options(duration=f"enough for {ENOUGH_TICKETS:,} tickets")
+@pass_context
+def tune(context: Context, /, config: str, wait_p90: float, queue: str | None, **given: Any) -> None:
+    """Find the schedules with the closest matches that meet a target wait.
+
+    Prints CONFIG with the queue's new schedules; progress and remarks go to standard error. Needs no Redis.
+    If the target is out of reach, it prints the quickest that it found, and exits with 1.
+
+    \b
+      matchmaker tune queue.toml --wait-p90 30 --rate 1 > tuned.toml
+      matchmaker tune queue.toml --wait-p90 30 --tickets friday.jsonl --html report.html
+    """
+    setup = Setup.read([config], given)
+    (base,) = load_variants([config], queue)
+    # With --daily, the duration says which hours are meant.
+    if not (setup.tickets or setup.demand.duration or setup.demand.daily):
+        setup.demand = replace(setup.demand, duration=duration_for(setup.demand, wait_p90))
+    traffic = setup.traffic([base])
+    _say(f"Tuning {base.queue_name} for a p90 wait of {wait_p90:g} s.", *traffic.notes)
+    spare_the_collector()
+
+    bench = Bench(base, traffic, wait_p90, setup.tick, _tell)
+    result, unseen = search(bench), None
+    if result.reached and not setup.tickets:
+        other = replace(setup, demand=replace(setup.demand, seed=setup.demand.seed + 1))
+        unseen = bench.on(other.traffic([base])).run(result.best.changes)
+    remarks = list(findings.remarks(bench, result, unseen))
+    _say(*remarks)
+
+    if setup.html is not None:
+        write_report(setup.html, findings.report(bench, result, remarks))
+    text = rewritten(config, base.queue_name, result.best.changes)
+    if context.json:
+        json_line({"reached": result.reached, "toml": text, "figures": result.best.summary.overall})
+    else:
+        click.echo(text.encode(), nl=False)
+    if not result.reached:
+        raise OutOfReach(
+            f"a p90 wait of {wait_p90:g} s is out of reach: at the quickest, {findings.figures(result.best)};"
+            " raise the target, or loosen the queue's other rules"
+        )
+
+
+def _tell(trial: Trial) -> None:
+    tickets = trial.summary.overall.tickets
+    _say(f"  {tickets:,} tickets, {findings.settings(trial.changes)}: {findings.figures(trial)}")
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        click.echo(plain(line), err=True)
