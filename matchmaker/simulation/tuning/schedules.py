@@ -20,11 +20,11 @@ Changes = dict[tuple[str, ...], Any]
 _STEPS = (0, 0.3, 0.6, 0.85)
 
 
-def widening(widest: float, start: float, target: float) -> Changes:
+def widening(widest: float, start: float, target: float, whole: bool = True) -> Changes:
     """A window that grows from the share `start` of `widest`, and reaches it just before the target."""
     steps: dict[int, float] = {}
     for share in _STEPS:
-        value = rounded(widest * start ** (1 - share / _STEPS[-1]))
+        value = (round if whole else rounded)(widest * start ** (1 - share / _STEPS[-1]))
         if value not in steps.values():
             steps[int(share * target)] = value
     return {("window",): Schedule.parse(steps).dump()}

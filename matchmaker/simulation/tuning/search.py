@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import pstdev
 
 from matchmaker.config.targets import LATE_SHARE
-from matchmaker.simulation.traffic import Demand, Traffic, mean_rating
+from matchmaker.simulation.traffic import Demand, mean_rating
 from matchmaker.simulation.tuning.schedules import Changes, hurried, widening
 from matchmaker.simulation.tuning.trials import Bench, Trial
 
@@ -72,8 +72,10 @@ class _Windows:
     def __init__(self, others: Changes, most_unmatched: float, bench: Bench) -> None:
         self._others, self._most_unmatched = others, most_unmatched
         ratings = [mean_rating(arrival.ticket) for arrival in bench.traffic.arrivals]
+        percentile = bench.base.queue.match_by == "percentile"
+        self._whole = not (percentile or bench.base.rules.fractional)
         # In the window's own unit.
-        ratings = [0, 50, 100] if bench.base.queue.match_by == "percentile" else ratings
+        ratings = [0, 50, 100] if percentile else ratings
         self.scatter, self._range = pstdev(ratings) or 1, max(ratings) - min(ratings) or 1
 
     def narrowest(self, bench: Bench, shape: float, width: float, slack: float) -> tuple[float, Trial | None]:
@@ -83,7 +85,7 @@ class _Windows:
         met: tuple[float, float] | None = None
         best = None
         for _ in range(_MOST_TRIALS):
-            trial = bench.run(self._others | widening(width, shape, bench.target))
+            trial = bench.run(self._others | widening(width, shape, bench.target, self._whole))
             strain = max(trial.late / LATE_SHARE, trial.unmatched / self._most_unmatched, 0.01)
             if strain <= 1:
                 met, best = (width, strain), trial
@@ -103,7 +105,7 @@ class _Windows:
 
 
 def _sample(bench: Bench) -> Bench:
-    traffic: Traffic = bench.traffic
+    traffic = bench.traffic
     share = _SAMPLE * ENOUGH_TICKETS / len(traffic.arrivals)
     duration = max(share * traffic.duration, _SAMPLE * _TARGETS_PER_RUN * bench.target)
     arrivals = [arrival for arrival in traffic.arrivals if arrival.at < duration]
