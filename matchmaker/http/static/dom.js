@@ -35,8 +35,27 @@ function patchChildren(old, wanted) {
   });
 }
 
+const targets = (element) => [...element.querySelectorAll("a, button")].map((one) => one.href ?? one.dataset.subject).join();
+
+let returnTo = null;
+
+// While a dialog has the focus, this is where it will go back to.
+export function keepPlace(element) {
+  returnTo = element;
+}
+
+// A touch leaves :hover behind, with no pointer there.
+function inUse(element) {
+  const pointedAt = element.matches(":hover") && matchMedia("(hover: hover)").matches;
+  return pointedAt || element.contains(document.activeElement) || element.contains(returnTo);
+}
+
 function patch(old, wanted) {
   if (old.isEqualNode(wanted)) return;
+  // A link must not become another while somebody is about to follow it.
+  if (old.classList?.contains("steady") && inUse(old) && targets(old) !== targets(wanted)) {
+    return old.classList.add("held");
+  }
   if (old.nodeName !== wanted.nodeName || old.nodeType === Node.TEXT_NODE) return old.replaceWith(wanted);
   for (const name of old.getAttributeNames()) {
     if (!wanted.hasAttribute(name)) old.removeAttribute(name);

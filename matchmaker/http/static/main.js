@@ -1,16 +1,17 @@
 // Keeps the page up to date, and says so when it cannot.
 
-import { hasKey, setKey } from "./api.js";
-import { clock } from "./format.js";
-import { inspect } from "./inspector.js";
-import { draw, load } from "./realm.js";
+import { onAction } from "./actions/confirming.js";
+import { dropKey, forget, hasKey, setKey } from "./api.js";
+import { doubt, inspect } from "./details/inspector.js";
+import { clock, sentence } from "./format.js";
+import { draw, load } from "./overview/realm.js";
 
 const REFRESH_MS = 2000;
-const STATES = { live: "Live", paused: "Paused", disconnected: "Disconnected", locked: "Locked" };
+const STATES = { live: "Live", frozen: "Frozen", disconnected: "Disconnected", locked: "Locked" };
 
 const $ = (id) => document.getElementById(id);
 let shown = null;
-let paused = false;
+let frozen = false;
 let latest = 0;
 let timer;
 
@@ -20,6 +21,7 @@ function enter(state, problem = "") {
   if ($("connection").textContent !== STATES[state]) $("connection").textContent = STATES[state];
   if ($("problem").textContent !== problem) $("problem").textContent = problem;
   $("problem").hidden = !problem;
+  $("lock").hidden = !hasKey();
   $("unlock").hidden = state !== "locked";
   document.querySelector("main").hidden = state === "locked" || !shown;
 }
@@ -27,12 +29,14 @@ function enter(state, problem = "") {
 function fail(error) {
   if (error.code === "unauthorized" || (error.code === "forbidden" && hasKey())) {
     enter("locked");
-    $("inspector").close();
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
     $("refused").textContent = hasKey() ? "That key was refused. It must have the read-only role." : "";
     return $("key").focus();
   }
   const stale = shown ? ` What is shown is from ${clock(shown.overview.status.at)}.` : "";
-  enter("disconnected", `${error.message}.${stale}${paused ? "" : " Trying again."}`);
+  enter("disconnected", `${sentence(error.message)}${stale}${frozen ? "" : " Trying again."}`);
+  doubt(error.message);
+  forget();
 }
 
 async function refresh() {
@@ -42,12 +46,13 @@ async function refresh() {
     const loaded = await load(Number($("range").value));
     if (request !== latest) return;
     draw((shown = loaded));
-    enter(paused ? "paused" : "live");
-    await inspect(shown.overview.boards);
+    enter(frozen ? "frozen" : "live");
+    doubt(frozen ? "The view is frozen" : "");
+    inspect(shown);
   } catch (error) {
     if (request === latest) fail(error);
   }
-  const watching = !paused && !document.hidden && document.body.dataset.state !== "locked";
+  const watching = !frozen && !document.hidden && document.body.dataset.state !== "locked";
   if (request === latest && watching) timer = setTimeout(refresh, REFRESH_MS);
 }
 
@@ -59,19 +64,32 @@ function onSubmit(form, handle) {
 }
 
 onSubmit("look-up", () => {
-  location.hash = new URLSearchParams({ player: $("player").value });
+  location.hash = new URLSearchParams({ search: $("sought").value });
 });
 onSubmit("unlock", () => {
   setKey($("key").value.trim());
   $("unlock").reset();
   refresh();
 });
-$("pause").addEventListener("click", () => {
-  paused = !paused;
-  $("pause").textContent = paused ? "Resume" : "Pause";
+$("lock").addEventListener("click", () => {
+  dropKey();
+  forget();
   refresh();
 });
+$("freeze").addEventListener("click", () => {
+  frozen = !frozen;
+  $("freeze").textContent = frozen ? "Unfreeze" : "Freeze view";
+  refresh();
+});
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target.matches("input") || $("confirm").open) return;
+  event.preventDefault();
+  $("inspector").close();
+  $("sought").focus();
+  $("sought").select();
+});
+onAction(refresh);
 $("range").addEventListener("change", refresh);
-document.addEventListener("visibilitychange", () => document.hidden || paused || refresh());
-window.addEventListener("hashchange", () => inspect(shown?.overview.boards ?? []));
+document.addEventListener("visibilitychange", () => document.hidden || frozen || refresh());
+window.addEventListener("hashchange", () => shown && inspect(shown));
 refresh();

@@ -2,11 +2,12 @@
 
 import { html } from "./dom.js";
 
+const ID_SHOWN = 8;
 const TONES = {
-  open: "good", ready: "good", matched: "good",
+  open: "good", ready: "good", matched: "good", won: "good",
   waiting: "info", proposed: "info", placing: "info",
   paused: "warn", draining: "warn", expired: "warn", disconnected: "warn",
-  failed: "bad", flagged: "bad", invalidated: "bad",
+  failed: "bad", lost: "bad", flagged: "bad", invalidated: "bad",
   bot: "bot",
 };
 
@@ -20,9 +21,21 @@ export const heading = (title, ...beside) => html("div", { class: "heading" }, h
 // Isolated, so that a right-to-left mark in a name cannot reorder what stands beside it.
 export const name = (text) => html("bdi", {}, text);
 
-const link = (kind, id, text) => html("a", { href: `#${new URLSearchParams({ [kind]: id })}` }, name(text));
-export const playerLink = (id) => link("player", id, id);
-export const matchLink = (id, text = id) => link("match", id, text);
+export const notice = (tone, ...children) => html("p", { class: `notice ${tone}` }, children);
+export const note = (...children) => html("p", { class: "note" }, children);
+export const subheading = (...children) => html("h3", {}, children);
+export const list = (items) => html("ul", {}, items.map((item) => html("li", {}, item)));
+
+// Stands still while the pointer or the focus is in it (dom.js).
+export const steady = (...children) => html("div", { class: "steady" }, children);
+
+// Only an id that the matchmaker made up is shortened: the beginning of a chosen one may be like many others.
+const shortened = (id) => (/^[0-9a-f]{16,}$/.test(id) ? id.slice(0, ID_SHOWN) : id);
+
+export const link = (kind, id, text = id) => html("a", { href: `#${new URLSearchParams({ [kind]: id })}` }, name(text));
+export const playerLink = (id) => link("player", id);
+export const ticketLink = (id) => html("code", {}, link("ticket", id));
+export const matchLink = (id) => html("code", { class: shortened(id) === id ? null : "short" }, link("match", id, shortened(id)));
 
 export function figures(entries) {
   const figure = ([label, value]) => html("div", {}, html("dt", {}, label), html("dd", {}, value));
@@ -34,5 +47,5 @@ export function table(columns, rows) {
   const classes = Object.values(columns);
   const row = (tag, cells) => html("tr", {}, cells.map((cell, i) => html(tag, { class: classes[i] }, cell)));
   const head = html("thead", {}, row("th", Object.keys(columns)));
-  return html("table", {}, head, html("tbody", {}, rows.map((cells) => row("td", cells))));
+  return steady(html("table", {}, head, html("tbody", {}, rows.map((cells) => row("td", cells)))));
 }

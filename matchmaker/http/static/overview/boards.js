@@ -1,7 +1,7 @@
 // The top of each leaderboard.
 
-import { number, rating } from "./format.js";
-import { card, empty, heading, muted, playerLink, table } from "./parts.js";
+import { number, rating } from "../format.js";
+import { card, empty, heading, muted, playerLink, table } from "../parts.js";
 
 const COLUMNS = { "#": "number", Player: "wide", Rating: "number", Games: "number" };
 

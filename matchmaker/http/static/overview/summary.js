@@ -1,19 +1,20 @@
 // The realm at a glance, and whatever needs an operator.
 
-import { html } from "./dom.js";
-import { count, duration, number } from "./format.js";
-import { code, muted } from "./parts.js";
+import { html } from "../dom.js";
+import { count, covered, duration, number } from "../format.js";
+import { code, muted, notice } from "../parts.js";
 
 const STALLED_SECONDS = 15;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
-const notice = (...children) => html("p", { class: "notice warn" }, children);
+const warning = (...children) => notice("warn", children);
 const tile = (label, value, note) => html("div", { class: "card" }, muted(label), html("b", {}, value), muted(note));
 
 export function summary({ status, trends }) {
   const { queues, workers, last_tick_age: tickAge } = status;
   const oldest = queues.map((queue) => queue.oldest_wait).filter((wait) => wait != null);
   const overall = Object.values(trends).map((trend) => trend.overall).filter(Boolean);
+  const longest = overall.toSorted((a, b) => a.start - b.start)[0];
   const perMinute = (field) => (overall.length ? sum(overall.map((period) => period[field])) : null);
   const tiles = [
     tile(
@@ -24,9 +25,9 @@ export function summary({ status, trends }) {
     tile(
       "Human matches a minute",
       number(perMinute("human_per_minute")),
-      overall.length ? `and ${number(perMinute("bot_per_minute"))} with bots` : "no history yet",
+      overall.length ? `and ${number(perMinute("bot_per_minute"))} with bots; average ${covered(longest, status.at)}` : "no history yet",
     ),
-    tile("Live matches", number(status.live_matches), `${number(status.placing)} waiting for a server`),
+    tile("Live matches", number(status.live_matches), `${number(status.placing - status.aborting)} waiting for a server`),
     tile("Workers", number(workers.length), tickAge == null ? "no tick yet" : `last tick ${duration(tickAge)} ago`),
   ];
   return [notices(status), html("div", { class: "tiles" }, tiles)];
@@ -34,10 +35,10 @@ export function summary({ status, trends }) {
 
 function notices({ workers, last_tick_age: tickAge, events_dropped: dropped, waiting_for_game_servers: shortages }) {
   return [
-    ...shortages.map(({ queue, message }) => notice(`${queue ? `Queue ${queue}` : "Every queue"} is ${message}.`)),
+    ...shortages.map(({ queue, message }) => warning(`${queue ? `Queue ${queue}` : "Every queue"} is ${message}.`)),
     !workers.length &&
-      notice("No worker is running, so windows do not widen and nothing is delivered. Start ", code("matchmaker worker"), "."),
-    workers.length > 0 && tickAge > STALLED_SECONDS && notice(`No worker has ticked for ${duration(tickAge)}.`),
-    dropped > 0 && notice(`${count(dropped, "event")} left the stream before every consumer group had them.`),
+      warning("No worker is running, so windows do not widen and nothing is delivered. Start ", code("matchmaker worker"), "."),
+    workers.length > 0 && tickAge > STALLED_SECONDS && warning(`No worker has ticked for ${duration(tickAge)}.`),
+    dropped > 0 && warning(`${count(dropped, "event")} left the stream before every consumer group had them.`),
   ];
 }

@@ -1,8 +1,8 @@
 // A ladder's arenas from the top, and who waits for one.
 
-import { html } from "./dom.js";
-import { number } from "./format.js";
-import { card, empty, figures, heading, muted, name, playerLink } from "./parts.js";
+import { html } from "../dom.js";
+import { number } from "../format.js";
+import { card, empty, figures, heading, muted, name, playerLink, steady } from "../parts.js";
 
 const TONES = { ct: "info", t: "warm" };
 const MOST_ARENAS = 32;
@@ -16,9 +16,9 @@ export function ladder(title, state) {
   const more = waiting.length > named.length && ` and ${number(waiting.length - named.length)} more`;
   return card(
     heading(title, muted("ladder"), figures([["round", number(round)], ["waiting", number(waiting.length)]])),
-    top.length ? html("ol", { class: "arenas" }, top.map(arena)) : empty("Nobody is in an arena."),
+    top.length ? steady(html("ol", { class: "arenas" }, top.map(arena))) : empty("Nobody is in an arena."),
     arenas.length > top.length && html("p", {}, muted(`and ${number(arenas.length - top.length)} lower arenas`)),
-    waiting.length > 0 && html("p", {}, muted("Waiting: "), named, more),
+    waiting.length > 0 && steady(html("p", {}, muted("Waiting: "), named, more)),
   );
 }
 

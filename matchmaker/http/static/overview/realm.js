@@ -1,8 +1,9 @@
 // Loads everything that the page shows of the realm, and draws it.
 
-import { find, get, path } from "./api.js";
+import { find, get, path } from "../api.js";
+import { allow } from "../actions/buttons.js";
 import { board } from "./boards.js";
-import { render } from "./dom.js";
+import { render } from "../dom.js";
 import { ladder } from "./ladders.js";
 import { matches } from "./matches.js";
 import { operations } from "./operations.js";
@@ -24,15 +25,17 @@ export async function load(seconds) {
 
 export function draw({ seconds, overview, recent, leaders, ladders }) {
   const { status } = overview;
+  allow(overview.roles);
   const panels = {
     realm: status.realm,
     summary: summary(overview),
     queues: queues(overview, seconds),
     ladders: overview.ladders.map((name, index) => ladder(name, ladders[index])),
-    matches: matches(recent, status.at),
+    matches: matches(recent, overview),
     boards: overview.boards.map((name, index) => board(name, leaders[index])),
     operations: operations(status),
   };
   for (const [id, content] of Object.entries(panels)) render(document.getElementById(id), content);
+  document.getElementById("audit").hidden = !overview.roles.includes("moderator");
   document.title = `${status.realm} · Matchmaker`;
 }

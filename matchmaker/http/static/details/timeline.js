@@ -1,8 +1,8 @@
 // What has happened to a match, in one line or in full.
 
-import { html } from "./dom.js";
-import { clock, duration, words } from "./format.js";
-import { muted, name, playerLink } from "./parts.js";
+import { html } from "../dom.js";
+import { clock, duration, moment, words } from "../format.js";
+import { matchLink, muted, name, playerLink } from "../parts.js";
 
 const STEPS_IN_A_LINE = 3;
 
@@ -22,9 +22,15 @@ export function briefTimeline(match) {
   return html("ol", { class: "steps" }, all.length > shown.length && html("li", {}, "…"), shown.map(item));
 }
 
+const DETAILS = {
+  reconnect_by: moment,
+  backfill: matchLink,
+  player_ids: (ids) => ids.map((id, index) => [index > 0 && ", ", playerLink(id)]),
+};
+const asText = (value) => name(typeof value === "string" ? value : JSON.stringify(value));
+
 export function timeline(match) {
-  const detail = ([key, value]) =>
-    html("div", { class: "muted" }, `${words(key)}: `, name(typeof value === "string" ? value : JSON.stringify(value)));
+  const detail = ([key, value]) => html("div", { class: "muted" }, `${words(key)}: `, (DETAILS[key] ?? asText)(value));
   const item = (step, index) =>
     html(
       "li",

@@ -1,57 +1,14 @@
-"""The dashboard in a real browser."""
+"""The dashboard's first page, in a real browser."""
 
 import re
-from contextlib import ExitStack
 
-import pytest
 from playwright.sync_api import expect
 
 from matchmaker import Client
 from matchmaker.http.keys import Role
 from tests.builders import match_of, settle, solo
-from tests.http.serving import serving
+from tests.dashboard.pages import CONFIG, MARKUP, QUEUE, fits_a_phone, go, look_up, shows
 from tests.servers import Server
-
-MARKUP = "<img src=x onerror=alert(1)>/?#%&"
-SPAWNS = {"ct": [[0, 0, 0]], "t": [[0, 900, 0]]}
-CONFIG = {
-    "ratings": {"ranked": {}},
-    "queues": {"q": {"window": {"0": 10, "60": 50}, "rating": "ranked", "bots_after": 4}},
-    "ladders": {"aim": {"arenas": [{"name": "<b>pit</b>", **SPAWNS}]}},
-}
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def visit(browser, clock):
-    """Opens the dashboard of a Redis. A script error, a breach of the policy or an outside request fails."""
-    faults = []
-
-    def open_page(url, keys=None):
-        address = str(stack.enter_context(serving(url, keys, clock)).base_url)
-        page = stack.enter_context(browser.new_context()).new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Failed to load" in line.text or faults.append(line.text))
-        page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-        page.goto(address)
-        return page
-
-    with ExitStack() as stack:
-        yield open_page
-    assert faults == []
-
-
-@pytest.fixture
-def client(redis_url, clock):
-    client = Client(redis_url, clock=clock)
-    client.apply(CONFIG)
-    return client
-
-
-def shows(page, selector, *texts):
-    for text in texts:
-        expect(page.locator(selector)).to_contain_text(text)
 
 
 def test_a_realm_in_use_is_shown_in_full_with_names_as_text(visit, client, redis_url, clock):
@@ -75,18 +32,15 @@ def test_a_realm_in_use_is_shown_in_full_with_names_as_text(visit, client, redis
     shows(page, "#operations", "<u>worker</u>")
 
     page.locator("#matches").get_by_role("link", name=MARKUP).click()
-    shows(page, "#details", MARKUP, "Matched after", "ranked1484")
-    page.locator("#details a").click()
+    shows(page, "#details", MARKUP, "matched", "Rating on ranked", "rating1484")
+    page.locator("#details a[href^='#match']").first.click()
     shows(page, "#details", "Timeline", "+16", "-16")
-    page.keyboard.press("Escape")
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.get_by_label("Player id").fill("w" * 128)
-    page.keyboard.press("Enter")
-    shows(page, "#details", "too far away in rating", "In 55 s", "window1050")
+    look_up(page, "w" * 128)
+    told = client.explain("w" * 128)
+    shows(page, "#details", told.summary, told.ruled_out[0].message, "In 55 s", "window1050")
 
     assert page.locator("main, dialog").locator("img, i, u").count() == 0
-    for box in ("html", "dialog"):
-        assert page.locator(box).evaluate("box => box.scrollWidth") <= 360
+    assert fits_a_phone(page)
 
 
 def test_empty_states_say_what_is_missing_and_the_page_follows_the_realm(visit, redis_url, clock):
@@ -95,7 +49,7 @@ def test_empty_states_say_what_is_missing_and_the_page_follows_the_realm(visit, 
     Client(redis_url, clock=clock).apply(CONFIG)
     shows(page, "main", "Nobody is waiting", "No history yet", "Nobody has a rating", "Nobody is in an arena")
     for subject, answer in [("player=nobody", "no recent ticket"), ("match=gone", "no such match")]:
-        page.evaluate("subject => location.hash = subject", subject)
+        go(page, subject)
         shows(page, "#details", answer)
 
 
@@ -118,10 +72,57 @@ def test_an_outage_marks_the_figures_as_old_until_it_ends(visit, needs_server):
     with Server() as server:
         page = visit(server.url)
         shows(page, "#connection", "Live")
+        go(page, "player=ann")
+        shows(page, "#details", "no recent ticket")
         server.kill()
+        shows(page, "#stale", "Redis", "What is shown is from")
         shows(page, "#problem", "Redis", re.compile(r"What is shown is from \d\d:\d\d:\d\d"))
         shows(page, "#connection", "Disconnected")
         server.start()
         expect(page.locator("#problem")).to_be_hidden()
+        expect(page.locator("#stale")).to_be_hidden()
         page.context.set_offline(True)
         shows(page, "#problem", "The server does not answer")
+
+
+def test_averages_name_their_span_and_charts_mark_a_change(visit, client, redis_url, clock):
+    client.internal.sample()
+    client.submit_many([solo("ann", 100), solo("bob", 108), solo("cy", 900)])
+    client.cancel("cy")
+    clock.advance(4)
+    client.apply({**CONFIG, "queues": {"q": {**QUEUE, "window": 99}}}, by="olga")
+    clock.advance(6)
+    client.internal.sample()
+    page = visit(redis_url)
+    shows(page, "#summary", "average over the last 10 s")
+    shows(
+        page, "#queues", "Matched over the last 10 s", "tickets cancelled1", "6 tickets cancelled", "8 points"
+    )
+    quality = page.locator("figure", has_text="Match quality")
+    expect(quality.locator(".flag", has_text="window").first).to_contain_text("by olga")
+    assert quality.locator(".flag line").first.get_attribute("x1") == "90%"
+    clock.advance(60)
+    shows(page, "#summary", re.compile(r"average from \d\d:\d\d:\d\d to"))
+
+
+def test_a_failed_match_does_not_wait_for_a_server(visit, client, redis_url):
+    client.apply({**CONFIG, "delivery": {}})
+    client.submit_many([solo("a", 1), solo("b", 1), solo("c", 100), solo("d", 100)])
+    client.internal.begin_attempts(client.internal.lease_placements(10, 30))
+    client.fail_placement(match_of(client, "a").id)
+    shows(visit(redis_url), "#summary", "Live matches11 waiting for a server")
+
+
+def test_links_stand_still_under_the_pointer_and_the_focus(visit, client, redis_url, clock):
+    client.submit_many([solo("a"), solo("b")])
+    page = visit(redis_url)
+    first = page.locator("#matches a").first
+    for use, leave in [(first.hover, lambda: page.mouse.move(0, 0)), (first.focus, first.blur)]:
+        use()
+        target, player = first.get_attribute("href"), f"c{clock.now}"
+        clock.advance(1)
+        client.submit_many([solo(player), solo(f"d{clock.now}")])
+        expect(page.locator("#matches .held")).to_be_visible()
+        assert first.get_attribute("href") == target
+        leave()
+        expect(first).to_have_attribute("href", f"#match={match_of(client, player).id}")

@@ -1,7 +1,7 @@
 // Workers, consumer groups and refusals.
 
-import { duration, number } from "./format.js";
-import { card, code, empty, heading, muted, name, table } from "./parts.js";
+import { duration, number } from "../format.js";
+import { card, code, empty, heading, muted, name, table } from "../parts.js";
 
 const MOST_ROWS = 20;
 

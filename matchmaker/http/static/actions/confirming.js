@@ -1,0 +1,95 @@
+// Names an action's effect, asks who does it and why, and only then acts.
+
+import { html, render } from "../dom.js";
+import { sentence } from "../format.js";
+import { ACTIONS } from "./catalogue.js";
+
+const STORED_NAME = "matchmaker.by";
+const OUTCOME_SHOWN_MS = 8000;
+const IN_DOUBT = " It may still have taken effect, so look before you try again.";
+
+const $ = (id) => document.getElementById(id);
+const dialog = $("confirm");
+const form = dialog.querySelector("form");
+const { delta, by, reason } = form.elements;
+let plan = null;
+let latest = 0;
+let timer;
+
+function fail(message) {
+  $("failure").textContent = message;
+  $("failure").hidden = !message;
+}
+
+function showEffect() {
+  const parts = plan.asksAmount ? plan.effect(delta.valueAsNumber) : plan.effect;
+  render($("effect"), parts.filter(Boolean).map((part) => (part instanceof Element ? part : html("p", {}, part))));
+}
+
+async function ask(action, subject) {
+  const request = ++latest;
+  plan = null;
+  form.reset();
+  by.value = sessionStorage.getItem(STORED_NAME) ?? "";
+  $("amount").hidden = delta.disabled = $("proceed").disabled = true;
+  $("question").textContent = $("proceed").textContent = action.label;
+  render($("effect"), "Working out the effect…");
+  fail("");
+  dialog.showModal();
+  (by.value ? reason : by).focus();
+  try {
+    const made = await action.plan(subject);
+    if (request !== latest) return;
+    plan = made;
+    render($("question"), plan.question);
+    showEffect();
+    $("amount").hidden = delta.disabled = !plan.asksAmount;
+    $("proceed").disabled = false;
+    if (plan.asksAmount) delta.focus();
+  } catch (error) {
+    if (request !== latest) return;
+    render($("effect"), []);
+    fail(sentence(error.message));
+  }
+}
+
+function tell(outcome) {
+  clearTimeout(timer);
+  for (const line of document.querySelectorAll(".outcome")) {
+    // While the drawer is open, all behind it is hidden from a screen reader.
+    line.textContent = $("inspector").contains(line) === $("inspector").open ? outcome : "";
+  }
+  if (outcome) timer = setTimeout(tell, OUTCOME_SHOWN_MS, "");
+}
+
+async function proceed() {
+  const request = latest;
+  sessionStorage.setItem(STORED_NAME, by.value.trim());
+  // A second press must not adjust a rating twice.
+  $("proceed").disabled = true;
+  fail("");
+  try {
+    const outcome = await plan.run({ by: by.value.trim(), reason: reason.value.trim(), ...(plan.asksAmount && { delta: delta.valueAsNumber }) });
+    if (request === latest) dialog.close();
+    tell(outcome);
+  } catch (error) {
+    const problem = sentence(error.message) + (["unreachable", "unavailable"].includes(error.code) ? IN_DOUBT : "");
+    if (request !== latest || !dialog.open) return tell(`That failed: ${problem}`);
+    fail(problem);
+    $("proceed").disabled = false;
+  }
+}
+
+// `refresh` is called after each attempt.
+export function onAction(refresh) {
+  document.addEventListener("click", ({ target }) => {
+    const { action, subject } = target.dataset ?? {};
+    if (action) ask(ACTIONS[action], JSON.parse(subject));
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    proceed().then(refresh);
+  });
+  delta.addEventListener("input", showEffect);
+  $("back").addEventListener("click", () => dialog.close());
+}

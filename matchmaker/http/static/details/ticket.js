@@ -1,0 +1,69 @@
+// One ticket: why it waits or how it ended, and what its players asked for.
+
+import { buttons } from "../actions/buttons.js";
+import { find, path } from "../api.js";
+import { html } from "../dom.js";
+import { count, duration, moment, number, rating } from "../format.js";
+import { badge, code, empty, figures, heading, link, matchLink, muted, name, notice, playerLink, subheading, table } from "../parts.js";
+
+const ACTIVE = ["waiting", "proposed", "placing"];
+
+export const cancelButton = ({ id, status }) => buttons(ACTIVE.includes(status) && ["cancel", { id }]);
+export const findExplanation = (id) => find(path`v1/tickets/${id}/explain`);
+
+export async function ticketPage(id, { overview }) {
+  const [record, told] = await Promise.all([find(path`dashboard/ticket?id=${id}`), findExplanation(id)]);
+  if (!record || !told) return [heading(name(id)), empty("There is no such ticket. Retention may have removed it.")];
+  const { ticket, state } = record;
+  return [
+    heading(["Ticket ", name(id)], badge(state.status), cancelButton(state)),
+    explanation(told),
+    [
+      subheading("As it was submitted"),
+      figures([
+        ["at", moment(record.created_at)],
+        !overview.unrated.includes(state.queue) && ["matched by rating", rating(record.rating)],
+        ...asked(ticket, ["also", "region", "teams", "max_gap", "allow_bots", "attributes"]),
+      ]),
+      table({ Player: null, "": "wide" }, ticket.players.map((player) => [playerLink(player.id), playerFacts(player)])),
+    ],
+  ];
+}
+
+function playerFacts(player) {
+  const pings = Object.entries(player.rtt).map(([region, ms]) => `${region} ${number(ms)} ms`);
+  return figures(asked({ ...player, pings }, ["rating", "roles", "pings", "loadout", "guest", "blocked", "attributes"]));
+}
+
+// Those of the fields that were given.
+function asked(source, fields) {
+  const shown = (value) => {
+    if (Array.isArray(value)) return value.join(", ");
+    if (typeof value === "boolean") return value ? "yes" : "";
+    return typeof value === "object" ? Object.entries(value ?? {}).map(([key, one]) => `${key}: ${JSON.stringify(one)}`).join(", ") : String(value);
+  };
+  return fields.map((field) => [field.replace("_", " "), shown(source[field] ?? null)]).filter(([, text]) => text).map(([label, text]) => [label, name(text)]);
+}
+
+// The sentences are the server's, so that the page, the command and the API say the same.
+export function explanation(told) {
+  const waiting = told.status === "waiting";
+  const limit = (value) => (value == null ? "lifted" : String(value));
+  const next = (rule) => (rule in told.next_limits ? limit(told.next_limits[rule]) : "");
+  const limits = Object.entries(told.limits).map(([rule, value]) => [code(rule), limit(value), next(rule)]);
+  const later = told.relaxes_in == null ? "" : `In ${duration(told.relaxes_in)}`;
+  const obstacles = told.ruled_out.map(({ rule, message }) => [code(rule), message]);
+  return [
+    notice("told", told.summary),
+    figures([
+      ["queue", link("queue", told.queue)],
+      ["waited", duration(told.waited)],
+      waiting && told.estimated_wait != null && ["whole wait (est.)", duration(told.estimated_wait)],
+      told.requeues > 0 && ["requeued", count(told.requeues, "time")],
+      told.match_id != null && ["match", matchLink(told.match_id)],
+    ]),
+    obstacles.length > 0 && table({ Rule: "rule", [`Of the ${count(told.candidates, "nearest ticket")}`]: "wide" }, obstacles),
+    told.needs.length > 0 && html("p", {}, muted("The match "), told.needs.join("; ")),
+    limits.length > 0 && table({ Limit: "wide", [waiting ? "In force" : "When its wait ended"]: "number", [later]: "number" }, limits),
+  ];
+}

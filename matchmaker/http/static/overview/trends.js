@@ -1,0 +1,120 @@
+// A queue's charts: who waits, and its waits, match quality and rates, with each change of configuration.
+
+import { barChart, lineChart } from "../charts.js";
+import { html } from "../dom.js";
+import { clock, compact, count, duration, number } from "../format.js";
+import { muted } from "../parts.js";
+
+const NO_HISTORY = "No history yet. Workers record it while they run.";
+const NO_MATCH = "No match between humans in this time.";
+// The last bound of the histogram of waits, which stands for anything longer.
+const LONGEST_WAIT = 600;
+
+export const estimatedWait = (seconds) => (seconds >= LONGEST_WAIT ? "10 min or more" : duration(seconds));
+
+export function trendCharts(name, overview, seconds, { all = false } = {}) {
+  const periods = overview.trends[name]?.periods ?? [];
+  const span = { periods, ...timeAxis(overview, seconds) };
+  const rated = !overview.unrated.includes(name);
+  return html(
+    "div",
+    { class: "charts" },
+    waits(span),
+    rated && spreads(span),
+    rated && all && has(periods, "imbalance") && odds(span),
+    rates(span),
+    rated && ratings(overview.distributions[name]),
+  );
+}
+
+const has = (periods, field) => periods.some((period) => period[field] != null);
+const unlessMatched = (periods, field) => (periods.length ? !has(periods, field) && NO_MATCH : NO_HISTORY);
+
+// A young realm's axis covers only the minutes that have history.
+function timeAxis({ trends, versions, status: { at: now } }, seconds) {
+  const first = Math.min(now, ...Object.values(trends).map((trend) => trend.overall?.start ?? now));
+  const minutes = Math.min(seconds / 60, Math.max(1, Math.ceil((now - first) / 60)));
+  const from = now - minutes * 60;
+  const event = ({ version, at, by, changes }) => ({
+    share: Math.min(1, (at - from) / (now - from)),
+    label: `v${version}`,
+    title: [`Configuration ${version}, at ${clock(at)}${by && ` by ${by}`}`, ...changes].join("\n"),
+  });
+  return { from, to: now, ends: [`${minutes} min ago`, "now"], events: versions.filter(({ at }) => at >= from).map(event) };
+}
+
+function waits(span) {
+  return lineChart({
+    ...span,
+    title: "Wait, estimated",
+    nothing: unlessMatched(span.periods, "wait_p50"),
+    series: [
+      { field: "wait_p95", label: "p95", tone: "warm" },
+      { field: "wait_p50", label: "median", tone: "info" },
+    ],
+    least: 1,
+    axis: (seconds) => `${number(seconds)} s`,
+    describe: (p) => `${clock(p.end)}: median ${estimatedWait(p.wait_p50)}, p95 ${estimatedWait(p.wait_p95)}`,
+  });
+}
+
+function spreads(span) {
+  // The two differ when there are parties: a ticket has one rating for all its players.
+  const parties = span.periods.some((p) => p.player_spread != null && Math.abs(p.player_spread - p.spread) >= 1);
+  return lineChart({
+    ...span,
+    title: "Match quality: mean rating spread",
+    nothing: unlessMatched(span.periods, "spread"),
+    series: [
+      ...(parties ? [{ field: "player_spread", label: "between players", tone: "warm" }] : []),
+      { field: "spread", label: parties ? "between tickets" : "lower is closer", tone: "bot" },
+    ],
+    least: 10,
+    axis: compact,
+    describe: (p) => `${clock(p.end)}: ${number(p.spread)} points${parties ? `; ${number(p.player_spread)} between players` : ""}`,
+  });
+}
+
+function odds(span) {
+  const points = (share) => (share == null ? null : 100 * share);
+  return lineChart({
+    ...span,
+    title: "Match quality: mean imbalance",
+    series: [{ field: "imbalance", label: "10 is a match of 60% to 40%", tone: "bot" }],
+    least: 0.02,
+    axis: (share) => number(points(share)),
+    describe: (p) => `${clock(p.end)}: ${number(points(p.imbalance))}`,
+  });
+}
+
+function rates(span) {
+  const others = [
+    { field: "bot_per_minute", label: "with bots", tone: "bot" },
+    { field: "cancelled_per_minute", label: "tickets cancelled", tone: "warn" },
+    { field: "expired_per_minute", label: "tickets expired", tone: "bad" },
+  ].filter(({ field }) => span.periods.some((period) => period[field] > 0));
+  const series = [{ field: "human_per_minute", label: "human", tone: "good" }, ...others];
+  return lineChart({
+    ...span,
+    title: "Matches a minute",
+    nothing: !span.periods.length && NO_HISTORY,
+    series,
+    least: 2,
+    axis: compact,
+    describe: (p) => `${clock(p.end)}: ${series.map(({ field, label }) => `${number(p[field])} ${label}`).join(", ")}; ${number(p.waiting)} waiting`,
+  });
+}
+
+function ratings({ start = 0, width = 1, counts = [], below = 0, above = 0, estimated = false } = {}) {
+  const edge = (index) => start + index * width;
+  const outliers = (n, side) => (n ? ` (${number(n)} ${side})` : "");
+  return barChart({
+    title: "Waiting now, by rating",
+    legend: estimated && muted("estimated from a sample"),
+    nothing: !counts.length && "Nobody is waiting.",
+    counts,
+    axis: compact,
+    ends: [edge(0) + outliers(below, "lower"), edge(counts.length) + outliers(above, "higher")],
+    describe: (n, index) => `${edge(index)} to ${edge(index + 1) - 1}: ${count(n, "ticket")}`,
+  });
+}

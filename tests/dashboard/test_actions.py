@@ -1,0 +1,117 @@
+"""Operators' actions, in a real browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+from matchmaker.http.keys import Role
+from tests.builders import match_of, solo, statuses
+from tests.dashboard.pages import CONFIG, MARKUP, QUEUE, fits_a_phone, go, shows
+
+
+@pytest.fixture
+def played(client):
+    """A finished match, a live one that a player has left, a waiting ticket and a second configuration."""
+    client.apply({**CONFIG, "queues": {"q": {**QUEUE, "window": 20}}}, by="olga", reason=MARKUP)
+    client.submit_many([solo("ann"), solo("bob"), solo(MARKUP), solo("dee"), solo("lone", 9)])
+    finished, live = match_of(client, "ann").id, match_of(client, "dee").id
+    client.report(finished, [1, 2])
+    client.leave(live, MARKUP)
+    return finished, live
+
+
+def act(page, within, label, *effects, delta=None):
+    """By keyboard alone."""
+    page.locator(within).get_by_role("button", name=label, exact=True).press("Enter")
+    expect(page.locator("#proceed")).to_be_enabled()
+    if delta:
+        page.keyboard.type(delta)
+    shows(page, "#effect", *effects)
+    page.get_by_label("Your name").fill("mia & co")
+    page.keyboard.press("Tab")
+    page.keyboard.type("case #7")
+    page.keyboard.press("Enter")
+    expect(page.locator("#confirm")).to_be_hidden()
+
+
+def test_every_action_names_its_effect_and_is_audited(visit, client, redis_url, played):
+    finished, live = played
+    page = visit(redis_url)
+    for label, effect, state in [
+        ("Pause", "keeps its 1 waiting ticket", "paused"),
+        ("Drain", "refuses new tickets", "draining"),
+        ("Resume", "makes matches", "open"),
+    ]:
+        act(page, "#queues", label, effect)
+        assert client.status().queues[0].state == state
+        shows(page, "body > .outcome", f"Queue q is {state}.")
+    client.submit_many([solo("x", 300), solo("y", 600)])
+    go(page, "ticket=lone")
+    act(page, "#details", "Cancel ticket", "takes lone out of queue q")
+    go(page, "queue=q")
+    act(page, "#details", "Clear", "cancels its 2 waiting tickets")
+    assert statuses(client, "lone", "x", "y") == ["cancelled"] * 3
+    go(page, f"match={live}")
+    page.locator("#details").get_by_role("link", name=MARKUP).first.press("Enter")
+    act(page, "#details", "Pardon", "forgets 1 leave", "lifts their lock-out")
+    go(page, f"match={live}")
+    act(page, "#details", "Void match", "its 2 players")
+    go(page, f"match={finished}")
+    act(page, "#details", "Invalidate result", "-16 on ranked", "+16 on ranked")
+    go(page, "player=ann")
+    act(page, "#details", "Adjust rating", "1500 → 1475 (-25)", delta="-25")
+    assert client.get_rating("ranked", "ann").rating == 1475
+    go(page, "configuration")
+    shows(page, "#details", "by olga", MARKUP, "in force")
+    act(page, "#details", "Roll back", "window")
+    assert client.get_config().queues["q"].window == type(client.get_config())(**CONFIG).queues["q"].window
+
+    trail = client.audit_trail()
+    assert {(entry.by, entry.reason) for entry in trail} == {("mia & co", "case #7")}
+    done = "pause drain resume cancel clear_queue pardon void invalidate adjust_rating rollback"
+    assert " ".join(entry.action for entry in trail) == done
+    go(page, "audit")
+    expect(page.locator("#details .entry b")).to_have_text([e.action.replace("_", " ") for e in trail[::-1]])
+    assert page.locator("dialog img").count() == 0
+    assert fits_a_phone(page)
+
+
+def test_nothing_happens_without_a_reason_and_a_refusal_is_shown(visit, client, redis_url, played):
+    page = visit(redis_url)
+    go(page, f"match={played[1]}")
+    void = page.locator("#details").get_by_role("button", name="Void match")
+    void.click()
+    page.get_by_label("Your name").fill("mia")
+    page.get_by_label("Reason").fill("  ")
+    page.locator("#proceed").click()
+    page.keyboard.press("Escape")
+    expect(void).to_be_focused()
+    void.click()
+    expect(page.locator("#proceed")).to_be_enabled()
+    client.report(played[1], [1, 2])
+    page.get_by_label("Your name").fill("mia")
+    page.get_by_label("Reason").fill("too late")
+    page.locator("#proceed").click()
+    shows(page, "#failure", "finished")
+    assert client.audit_trail() == []
+
+
+def test_a_key_is_offered_only_what_it_may_do(visit, redis_url, played):
+    page = visit(redis_url, {role: role.value for role in Role})
+    pages = {"ticket=lone": "Ticket lone", "player=ann": "Player ann", f"match={played[1]}": "Timeline"}
+    for key, offered in {
+        "read_only": set(),
+        "platform": {"Cancel ticket"},
+        "moderator": {"Adjust rating", "Invalidate all results", "Void match"},
+    }.items():
+        page.get_by_label("API key").fill(key)
+        page.keyboard.press("Enter")
+        shows(page, "#connection", "Live")
+        assert page.get_by_role("link", name="Audit trail").is_visible() == (key == "moderator")
+        seen = set()
+        for subject, title in {**pages, "configuration": "in force"}.items():
+            go(page, subject)
+            shows(page, "#details", title)
+            seen |= set(page.locator("[data-action]").all_inner_texts())
+        assert seen == offered
+        page.keyboard.press("Escape")
+        page.get_by_role("button", name="Change key").click()

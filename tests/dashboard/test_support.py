@@ -1,0 +1,80 @@
+"""Answering a player, in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from matchmaker import Client
+from tests.builders import match_of, settle, solo
+from tests.dashboard.pages import CONFIG, MARKUP, fits_a_phone, go, look_up, shows
+
+
+def test_one_box_finds_a_player_a_ticket_and_a_match_as_the_page_shows_it(visit, client, redis_url):
+    client.submit_many([solo("ann", id="t-100"), solo("bob", id="t-101")])
+    client.submit(solo("cy", 9, id=MARKUP, attributes={"mode": MARKUP}))
+    match = match_of(client, "t-100")
+    page = visit(redis_url)
+    short = page.locator("#matches a").first.inner_text()
+    assert short == match.id[:8]
+    for text, answer in [
+        (" ann\u00a0", "Player ann"),
+        (f"  {short} ", f"Match {match.id}"),
+        ("t-10", "tickett-100tickett-101"),
+        ("nobody", "No player, ticket or match"),
+        (MARKUP, f"Ticket {MARKUP}"),
+    ]:
+        look_up(page, text)
+        shows(page, "#details", answer)
+    shows(page, "#details", client.explain(MARKUP).summary, f'mode: "{MARKUP}"')
+    assert page.locator("dialog img").count() == 0
+    assert fits_a_phone(page)
+    page.keyboard.press("/")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+
+
+def test_a_match_has_the_boards_ratings_words_for_its_result_and_no_epoch_time(visit, client, redis_url):
+    client.submit_many([solo("ann", 1520), solo("bob", 1520)])
+    match = match_of(client, "ann")
+    client.disconnect(match.id, "bob")
+    client.report(match.id, [1, 2])
+    page = visit(redis_url)
+    go(page, f"match={match.id}")
+    shows(page, "#details", "won", "lost", "15201500 → 1516 (+16)", "1500 → 1484 (-16)", "reconnect by: 1")
+    assert not re.search(r"\b1700000\d{3}\b", page.locator("#details").inner_text())
+    client.invalidate(match.id, "mia", "boosting")
+    expect(page.locator("#details s")).to_have_count(2)
+    shows(page, "#details", "(+16)invalidated")
+    assert fits_a_phone(page)
+
+
+@pytest.mark.parametrize("with_history", [False, True])
+def test_a_players_page_has_their_past(visit, redis_url, clock, tmp_path, monkeypatch, with_history):
+    if with_history:
+        monkeypatch.setenv("MATCHMAKER_HISTORY_URL", f"sqlite:///{tmp_path}/history.db")
+    with Client(redis_url, clock=clock) as client:
+        client.apply(CONFIG)
+        for number, ranks in enumerate([[1, 1], [1, 2]]):
+            client.submit_many([solo("ann", id=f"a{number}"), solo("bob", id=f"b{number}")])
+            client.report(match_of(client, f"a{number}").id, ranks)
+            clock.advance(1)
+        winner = client.leaderboard("ranked")[0].player_id
+        client.adjust_rating("ranked", winner, 10, by="mia", reason="outage")
+        client.submit_many([solo(winner, id="last"), solo("cy")])
+        client.leave(match_of(client, "last").id, winner)
+        settle(client)
+    page = visit(redis_url)
+    go(page, f"player={winner}")
+    shows(page, "#details", "tiergold", "drawn", "won", "1500 → 1516 (+16)", "1516 → 1526 (+10)")
+    shows(page, "#details", "Locked out", "5 min from now", "1 leave")
+    expect(page.locator("#details .dot")).to_have_count(3)
+    assert ("MATCHMAKER_HISTORY_URL" in page.locator("#details").inner_text()) != with_history
+    assert fits_a_phone(page)
+
+
+def test_a_queues_page_names_the_rule_that_holds_most_players_back(visit, client, redis_url):
+    client.submit_many([solo(f"p{n}", 100 * n) for n in range(4)])
+    page = visit(redis_url)
+    page.get_by_role("link", name="q", exact=True).click()
+    shows(page, "#details", "The rule window holds back the most players: 4 of the 4", "Longest waits")
+    assert fits_a_phone(page)

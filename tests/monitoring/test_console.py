@@ -1,0 +1,101 @@
+"""What the dashboard's pages read."""
+
+import pytest
+
+from matchmaker import Client
+from matchmaker.http.keys import Role
+from matchmaker.store.console import players, searching
+from tests.builders import match_of, party, solo
+from tests.history.playing import CONFIG, outlive_retention, play
+from tests.http.serving import serving
+
+
+def found(client, text):
+    return [(hit.kind, hit.id) for hit in client.internal.search(text).hits]
+
+
+@pytest.mark.parametrize("pasted", ["{}", " {}\t\n", "\u200b{}", '"{}"', "{:.8}", "`{:.8}…` "])
+def test_a_match_is_found_as_it_is_pasted(realm, pasted):
+    client = realm(window=10)
+    client.submit_many([solo("ann"), solo("bob")])
+    match_id = match_of(client, "ann").id
+    assert found(client, pasted.format(match_id)) == [("match", match_id)]
+
+
+def test_a_search_keeps_an_ids_own_spaces_and_has_no_wildcards(realm):
+    client = realm(window=0)
+    client.submit_many([solo(" ann", 1, id="a*[b]\\1"), solo("ann", 2, id="axxb-2"), solo("same", 3)])
+    assert (found(client, " ann"), found(client, "ann ")) == ([("player", " ann")], [("player", "ann")])
+    assert found(client, "a*[b]\\") == [("ticket", "a*[b]\\1")]
+    assert found(client, "****") == found(client, "axx") == found(client, " ") == []
+    assert found(client, "same") == [("player", "same"), ("ticket", "same")]
+
+
+def test_a_search_says_when_there_may_be_more(realm):
+    client = realm(window=0)
+    client.submit_many([solo(f"p{n}", n, id=f"ticket-{n}") for n in range(30)])
+    findings = client.internal.search("ticket-")
+    assert (len(findings.hits), findings.partial) == (searching.MOST_HITS, True)
+
+
+def test_after_retention_the_history_answers(redis_url, clock, tmp_path):
+    with Client(redis_url, clock=clock, history=f"sqlite:///{tmp_path}/history.db") as client:
+        client.apply(CONFIG)
+        match = play(client, clock, "ann", "bob")
+        outlive_retention(client, clock)
+        assert found(client, match.id) == found(client, match.id[:8]) == [("match", match.id)]
+        unarchived = play(client, clock, "bob", "ann")
+        assert [one.id for one in client.internal.past("ann").matches] == [unarchived.id, match.id]
+
+
+def test_a_large_realm_without_a_history_is_not_scanned(redis_url, clock, monkeypatch):
+    client = Client(redis_url, clock=clock)
+    client.apply(CONFIG)
+    ids = [play(client, clock, "ann", "bob").id for _ in range(7)][::-1]
+    past = client.internal.past("ann")
+    assert (past.reach, [match.id for match in past.matches]) == ("retention", ids)
+    monkeypatch.setattr(players, "MOST_SCANNED", 6)
+    past = client.internal.past("ann")
+    assert (past.reach, [match.id for match in past.matches]) == ("tickets", ids[:5])
+
+
+def test_holds_count_players_and_explain_only_a_sample(realm):
+    client = realm(window=10, team_size=2)
+    client.submit_many([party(f"t{n}", {f"a{n}": 100 * n, f"b{n}": 100 * n}) for n in range(45)])
+    holds = client.internal.holds("q")
+    assert (holds.waiting, holds.sampled) == (45, 30)
+    assert [(hold.rule, hold.players) for hold in holds.holds] == [("window", 60)]
+
+
+def test_the_audit_trail_is_read_backwards_and_only_by_a_moderator(redis_url):
+    client = Client(redis_url)
+    client.apply({"queues": {"q": {}}})
+    for switch in (client.pause, client.drain, client.resume):
+        switch("q", by="olga")
+    newest = client.internal.latest_entries()[0]
+    with serving(redis_url, {Role.READ_ONLY: "reader", Role.MODERATOR: "mod"}) as http:
+        url = f"/dashboard/audit?before={newest.id}"
+        older = http.get(url, headers={"Authorization": "Bearer mod"}).json()
+        assert [entry["action"] for entry in older] == ["drain", "pause"]
+        assert http.get(url, headers={"Authorization": "Bearer reader"}).status_code == 403
+        for page in ("search?text=a", "ticket?id=a", "player?id=a", "past?id=a", "holds?queue=q", "audit"):
+            assert http.get(f"/dashboard/{page}").status_code == 401
+
+
+def test_a_period_has_its_quality_unless_the_first_release_sampled_it(realm, redis, clock):
+    client = realm(team_size=2)
+    client.internal.sample()
+    client.submit_many([party("a", {"a1": 1400, "a2": 1600}), party("b", {"b1": 1540, "b2": 1540})])
+    while client.tick():
+        pass
+    clock.advance(5)
+    client.internal.sample()
+    quality, period = match_of(client, "a").quality, client.internal.trends(60)["q"].overall
+    assert (period.spread, period.player_spread) == (40, quality.spread)
+    assert period.imbalance == pytest.approx(quality.imbalance, abs=1e-4)
+
+    ((first, at),) = redis.zpopmin("mm:{default}:samples")
+    text = first.decode() if isinstance(first, bytes) else first
+    redis.zadd("mm:{default}:samples", {text.partition("\nq+")[0]: at})
+    period = client.internal.trends(60)["q"].overall
+    assert (period.human_per_minute, period.spread, period.cancelled_per_minute) == (12, None, None)
