@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SLOW_TESTS := chaos clients fairness matching rules store faults/test_processes.py faults/test_replicas.py faults/test_topologies.py \
-	http/test_fuzzing.py monitoring/test_dashboard.py monitoring/test_prometheus.py
+SLOW_TESTS := chaos clients dashboard fairness matching rules store faults/test_processes.py faults/test_replicas.py faults/test_topologies.py \
+	http/test_fuzzing.py monitoring/test_prometheus.py
 
 CLIENT := clients/typescript
 DUEL := examples/playable-duel

@@ -4,7 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from matchmaker.matching.obstacles import broken_alone, counted_players_needed, first_obstacle, seats_needed
+from matchmaker.matching.obstacles import (
+    broken_alone,
+    counted_players_needed,
+    first_obstacle,
+    most_to_blame,
+    seats_needed,
+)
 from matchmaker.matching.planner import plan
 from matchmaker.matching.pool.entries import Candidate
 from matchmaker.matching.queue_rules import SCHEDULES, Rules
@@ -27,6 +33,7 @@ class Diagnosis:
     next_limits: dict[str, float | None] = field(default_factory=dict)
     ruled_out: list[Obstacle] = field(default_factory=list)
     needs: list[str] = field(default_factory=list)
+    held_by: str | None = None
 
     @property
     def summary(self) -> str:
@@ -63,6 +70,7 @@ def explain(rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], no
     if (own := broken_alone(rules, ticket, now_ms)) and (clock := own.clock(Waits.of([ticket], now_ms))):
         found.say(own.rule.refusal(own.name, ticket, clock), own.name)
         _give_figures(found, own, ticket, None, now_ms)
+        found.held_by = own.name
     elif (outlook := _trial(rules, group, now_ms)) == "matched":
         found.sentences.append(MATCH_IS_POSSIBLE)
         return found
@@ -73,6 +81,9 @@ def explain(rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], no
         for name in [one.rule for one in found.ruled_out if one.rule in by_name][:_RULES_WITH_FIGURES]:
             _give_figures(found, by_name[name], ticket, nearest[name], now_ms)
         _describe_what_is_missing(found, rules, ticket, outlook == "passed over", now_ms)
+        if outlook == "nothing":
+            keeps_apart = found.ruled_out[0].rule if found.ruled_out else None
+            found.held_by = most_to_blame(rules, [ticket, *others], keeps_apart, now_ms)
     _look_ahead(found, rules, ticket, waited_ms)
     return found
 

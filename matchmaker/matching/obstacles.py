@@ -10,7 +10,7 @@ from matchmaker.matching.teams.seats import Kind
 from matchmaker.rules.partial import rules_out
 from matchmaker.rules.protocol import Lineup
 from matchmaker.rules.ruleset import Applied, Waits
-from matchmaker.rules.shapes import CountRule, TicketRule
+from matchmaker.rules.shapes import CountRule, LineupRule, TicketRule
 
 _SEATING = {
     "teams": "unable to share a match with you, by side or party size",
@@ -104,11 +104,34 @@ def broken_alone(rules: Rules, ticket: Candidate, now_ms: int) -> Applied | None
 
 def counted_players_needed(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> list[str]:
     """The players that a rule counts, and that these tickets have too few of."""
-    waits, needs = Waits.of(tickets, now_ms), []
+    short = _counts_short(rules, tickets, now_ms)
+    return [f"{need} for {name}" for name, missing in short.items() for need in _more_players(missing)]
+
+
+def _counts_short(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> dict[str, int]:
+    waits, short = Waits.of(tickets, now_ms), {}
     for each in rules.named_rules.hard:
         if isinstance(each.rule, CountRule) and (clock := each.clock(waits)):
             teams = len(rules.layout) if each.per_team and not each.rule.team else 1
             found = sum([each.rule.count(ticket, clock) for ticket in tickets])
-            missing = int(each.rule.bounds(clock)[0]) * teams - found
-            needs += [f"{need} for {each.name}" for need in _more_players(missing)]
-    return needs
+            if (missing := int(each.rule.bounds(clock)[0]) * teams - found) > 0:
+                short[each.name] = missing
+    return short
+
+
+def most_to_blame(
+    rules: Rules, pool: Sequence[Candidate], keeps_apart: str | None, now_ms: int
+) -> str | None:
+    """For a pool that makes no match for one ticket, from which `keeps_apart` rules out the most others.
+
+    What the whole pool lacks comes first, since no wider limit would mend it. None if that is players.
+    """
+    if sum(len(ticket.members) for ticket in pool) < _limits(rules, pool, now_ms).min_players:
+        return None
+    if seats_needed(rules, pool, now_ms):
+        return "roles" if any(member.roles for ticket in pool for member in ticket.members) else "teams"
+    waits = Waits.of(pool, now_ms)
+    in_force = [each for each in rules.key_rules + rules.named_rules.hard if each.clock(waits)]
+    in_force.sort(key=lambda each: not isinstance(each.rule, LineupRule))
+    suspects = [*_counts_short(rules, pool, now_ms), keeps_apart, *(each.name for each in in_force)]
+    return next(filter(None, suspects), "teams")

@@ -134,6 +134,10 @@ class Explanation(BaseModel):
     candidates: int = 0
     ruled_out: list[Obstacle] = Field(default_factory=list)
     needs: list[str] = Field(default_factory=list)
+    held_by: str | None = Field(
+        default=None,
+        description="The rule most in its way. Null if it only lacks players, or can be matched.",
+    )
     also: list["Explanation"] = Field(
         default_factory=list, description="While it waits, the same for each queue in the ticket's `also`."
     )

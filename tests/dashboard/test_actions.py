@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from matchmaker.config import Config
 from matchmaker.http.keys import Role
 from tests.builders import match_of, solo, statuses
 from tests.dashboard.pages import CONFIG, MARKUP, QUEUE, fits_a_phone, go, shows
@@ -21,7 +22,9 @@ def played(client):
 
 def act(page, within, label, *effects, delta=None):
     """By keyboard alone."""
-    page.locator(within).get_by_role("button", name=label, exact=True).press("Enter")
+    button = page.locator(within).get_by_role("button", name=label, exact=True)
+    expect(button).to_be_enabled()
+    button.press("Enter")
     expect(page.locator("#proceed")).to_be_enabled()
     if delta:
         page.keyboard.type(delta)
@@ -63,7 +66,7 @@ def test_every_action_names_its_effect_and_is_audited(visit, client, redis_url, 
     go(page, "configuration")
     shows(page, "#details", "by olga", MARKUP, "in force")
     act(page, "#details", "Roll back", "window")
-    assert client.get_config().queues["q"].window == type(client.get_config())(**CONFIG).queues["q"].window
+    assert client.get_config() == Config.model_validate(CONFIG)
 
     trail = client.audit_trail()
     assert {(entry.by, entry.reason) for entry in trail} == {("mia & co", "case #7")}

@@ -68,3 +68,17 @@ def test_enough_players_who_make_no_match_are_told_from_a_match_that_is_due():
 def test_a_short_handed_match_needs_only_min_players():
     rules = rules_for(team_size=5, min_players={0: 10, 60: 4})
     assert explain(rules, ticket("me", waited=60), [], NOW).needs == ["needs 3 more players"]
+
+
+def test_the_rule_most_in_the_way_is_named():
+    def held_by(pool, **keys):
+        return explain(rules_for(**keys), pool[0], pool, NOW).held_by
+
+    apart = [ticket(f"t{n}", 1000 + 300 * n) for n in range(4)]
+    assert held_by(apart, window=100) == "window"
+    assert held_by(apart, window=300) is None
+    assert held_by(apart, window=100, team_size=5) is None
+    assert held_by([ticket("far", rtt={"eu": 140}), *apart], window=100, max_rtt=80) == "max_rtt"
+    assert held_by([*apart[:3], ticket("ace", 9000)], team_size=2, max_team_gap=50) == "max_team_gap"
+    no_tank = [ticket(f"t{n}", 1000 + 300 * n, roles=["damage"]) for n in range(8)]
+    assert held_by(no_tank, window=100, team_size=2, roles={"tank": 1, "damage": 1}) == "roles"

@@ -24,7 +24,12 @@ function flags(events) {
 function frame({ title, legend, axis, ends, top, bottom = 0, marks, events = [], nothing }) {
   const grid = [0, SIZE / 2, SIZE].map((y) => svg("line", { class: "grid", x1: 0, x2: SIZE, y1: y, y2: y }));
   const box = { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none", role: "img", "aria-label": title };
-  const labels = (side, texts) => html("div", { class: side }, texts.map((text) => html("span", {}, text)));
+  const labels = (side, texts) =>
+    html(
+      "div",
+      { class: side },
+      texts.map((text) => html("span", {}, text)),
+    );
   const scale = [top, (top + bottom) / 2, bottom];
   const plot = () => [labels("y", scale.map(axis)), svg("svg", box, grid, marks), flags(events), labels("x", ends)];
   return html(
@@ -72,10 +77,12 @@ export function stepChart({ points, describe, ...rest }) {
   const bottom = Math.floor(Math.min(...values) / unit) * unit;
   const top = Math.max(bottom + unit, Math.ceil(Math.max(...values) / unit) * unit);
   const [from, to] = [points[0].at, points.at(-1).at];
-  const x = (at) => Math.round(SIZE * (STEP_MARGIN + (1 - 2 * STEP_MARGIN) * (to > from ? (at - from) / (to - from) : 0.5)));
+  const x = (at) =>
+    Math.round(SIZE * (STEP_MARGIN + (1 - 2 * STEP_MARGIN) * (to > from ? (at - from) / (to - from) : 0.5)));
   const y = (value) => Math.round((SIZE * (top - value)) / (top - bottom));
   const line = `M0 ${y(points[0].before)}${points.map(({ at, after }) => `H${x(at)}V${y(after)}`).join("")}H${SIZE}`;
-  const dot = (point) => svg("path", { class: "dot", d: `M${x(point.at)} ${y(point.after)}h0` }, svg("title", {}, describe(point)));
+  const dot = (point) =>
+    svg("path", { class: "dot", d: `M${x(point.at)} ${y(point.after)}h0` }, svg("title", {}, describe(point)));
   const marks = svg("g", { class: "info" }, svg("path", { class: "line", d: line }), points.map(dot));
   return frame({ ...rest, top, bottom, marks });
 }

@@ -35,7 +35,8 @@ function patchChildren(old, wanted) {
   });
 }
 
-const targets = (element) => [...element.querySelectorAll("a, button")].map((one) => one.href ?? one.dataset.subject).join();
+const targets = (element) =>
+  [...element.querySelectorAll("a, button")].map((one) => one.href ?? one.dataset.subject).join();
 
 let returnTo = null;
 
@@ -56,7 +57,8 @@ function patch(old, wanted) {
   if (old.classList?.contains("steady") && inUse(old) && targets(old) !== targets(wanted)) {
     return old.classList.add("held");
   }
-  if (old.nodeName !== wanted.nodeName || old.nodeType === Node.TEXT_NODE) return old.replaceWith(wanted);
+  const another = old.nodeName !== wanted.nodeName || old.dataset?.action !== wanted.dataset?.action;
+  if (another || old.nodeType === Node.TEXT_NODE) return old.replaceWith(wanted);
   for (const name of old.getAttributeNames()) {
     if (!wanted.hasAttribute(name)) old.removeAttribute(name);
   }

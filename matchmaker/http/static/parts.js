@@ -4,10 +4,21 @@ import { html } from "./dom.js";
 
 const ID_SHOWN = 8;
 const TONES = {
-  open: "good", ready: "good", matched: "good", won: "good",
-  waiting: "info", proposed: "info", placing: "info",
-  paused: "warn", draining: "warn", expired: "warn", disconnected: "warn",
-  failed: "bad", lost: "bad", flagged: "bad", invalidated: "bad",
+  open: "good",
+  ready: "good",
+  matched: "good",
+  won: "good",
+  waiting: "info",
+  proposed: "info",
+  placing: "info",
+  paused: "warn",
+  draining: "warn",
+  expired: "warn",
+  disconnected: "warn",
+  failed: "bad",
+  lost: "bad",
+  flagged: "bad",
+  invalidated: "bad",
   bot: "bot",
 };
 
@@ -24,7 +35,12 @@ export const name = (text) => html("bdi", {}, text);
 export const notice = (tone, ...children) => html("p", { class: `notice ${tone}` }, children);
 export const note = (...children) => html("p", { class: "note" }, children);
 export const subheading = (...children) => html("h3", {}, children);
-export const list = (items) => html("ul", {}, items.map((item) => html("li", {}, item)));
+export const list = (items) =>
+  html(
+    "ul",
+    {},
+    items.map((item) => html("li", {}, item)),
+  );
 
 // Stands still while the pointer or the focus is in it (dom.js).
 export const steady = (...children) => html("div", { class: "steady" }, children);
@@ -35,7 +51,8 @@ const shortened = (id) => (/^[0-9a-f]{16,}$/.test(id) ? id.slice(0, ID_SHOWN) : 
 export const link = (kind, id, text = id) => html("a", { href: `#${new URLSearchParams({ [kind]: id })}` }, name(text));
 export const playerLink = (id) => link("player", id);
 export const ticketLink = (id) => html("code", {}, link("ticket", id));
-export const matchLink = (id) => html("code", { class: shortened(id) === id ? null : "short" }, link("match", id, shortened(id)));
+export const matchLink = (id) =>
+  html("code", { class: shortened(id) === id ? null : "short" }, link("match", id, shortened(id)));
 
 export function figures(entries) {
   const figure = ([label, value]) => html("div", {}, html("dt", {}, label), html("dd", {}, value));
@@ -45,7 +62,23 @@ export function figures(entries) {
 // `columns` maps each title to its cells' class.
 export function table(columns, rows) {
   const classes = Object.values(columns);
-  const row = (tag, cells) => html("tr", {}, cells.map((cell, i) => html(tag, { class: classes[i] }, cell)));
+  const row = (tag, cells) =>
+    html(
+      "tr",
+      {},
+      cells.map((cell, i) => html(tag, { class: classes[i] }, cell)),
+    );
   const head = html("thead", {}, row("th", Object.keys(columns)));
-  return steady(html("table", {}, head, html("tbody", {}, rows.map((cells) => row("td", cells)))));
+  return steady(
+    html(
+      "table",
+      {},
+      head,
+      html(
+        "tbody",
+        {},
+        rows.map((cells) => row("td", cells)),
+      ),
+    ),
+  );
 }

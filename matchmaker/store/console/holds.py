@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from matchmaker.errors import NotFound
 from matchmaker.models.console import Hold, Holds
-from matchmaker.models.tickets import Explanation
 from matchmaker.store.explaining.tickets import explain
 from matchmaker.store.format.records import id_in
 from matchmaker.store.realm import Realm
@@ -24,17 +23,12 @@ def holds(realm: Realm, queue: str) -> Op[Holds]:
     sampled = 0
     for (member,) in filter(None, found):
         with suppress(NotFound):
-            told = yield from explain(realm, id_in(member))
+            whole = yield from explain(realm, id_in(member))
+            told = next((there for there in whole.also if there.queue == queue), whole)
             if told.status == "waiting":
-                example = Hold(
-                    rule=_to_blame(told), players=0, ticket_id=told.ticket_id, summary=told.summary
-                )
+                example = Hold(rule=told.held_by, players=0, ticket_id=told.ticket_id, summary=told.summary)
                 by_rule.setdefault(example.rule, example).players += int(member.split(" ", 2)[1])
                 sampled += 1
     return Holds(
         waiting=waiting, sampled=sampled, holds=sorted(by_rule.values(), key=lambda one: -one.players)
     )
-
-
-def _to_blame(told: Explanation) -> str | None:
-    return told.ruled_out[0].rule if told.ruled_out else None

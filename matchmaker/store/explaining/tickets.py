@@ -122,3 +122,4 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
         told.sentences += found.sentences
     told.limits, told.next_limits, told.relaxes_in = found.limits, found.next_limits, found.relaxes_in
     told.candidates, told.ruled_out, told.needs = len(neighbours), found.ruled_out, found.needs
+    told.held_by = found.held_by

@@ -8,7 +8,8 @@ import { list, name } from "../parts.js";
 
 const MOST_REFUNDS_LISTED = 12;
 
-const signedBy = (url, { by, reason }) => `${url}${url.includes("?") ? "&" : "?"}${new URLSearchParams({ by, reason })}`;
+const signedBy = (url, { by, reason }) =>
+  `${url}${url.includes("?") ? "&" : "?"}${new URLSearchParams({ by, reason })}`;
 const names = (ids) => ids.map((id, index) => [index > 0 && ", ", name(id)]);
 
 async function waitingIn(queue) {
@@ -31,12 +32,17 @@ function queueSwitch(verb, label, state, effect) {
 function refunds(all) {
   const line = (one) => [name(one.player_id), `: ${signed(Math.round(one.rating))} on ${one.board}`];
   const more = all.length - MOST_REFUNDS_LISTED;
-  return all.length > 0 && list([...all.slice(0, MOST_REFUNDS_LISTED).map(line), ...(more > 0 ? [`and ${more} more`] : [])]);
+  return (
+    all.length > 0 && list([...all.slice(0, MOST_REFUNDS_LISTED).map(line), ...(more > 0 ? [`and ${more} more`] : [])])
+  );
 }
 
 const clear = async ({ queue }) => ({
   question: `Clear queue ${queue}?`,
-  effect: [`This cancels its ${await waitingIn(queue)}, with no penalty. It cannot be undone: the players must queue again.`, "Tickets that are held for a match keep it."],
+  effect: [
+    `This cancels its ${await waitingIn(queue)}, with no penalty. It cannot be undone: the players must queue again.`,
+    "Tickets that are held for a match keep it.",
+  ],
   async run(who) {
     const { cancelled } = await post(signedBy(path`v1/queues/${queue}/clear`, who));
     return `Cancelled ${count(cancelled, "ticket")} in queue ${queue}.`;
@@ -48,7 +54,11 @@ async function cancel({ id }) {
   return {
     question: ["Cancel ticket ", name(id), "?"],
     effect: [
-      ["This takes ", names(ticket.players.map((player) => player.id)), ` out of queue ${state.queue}, with no penalty. They must queue again.`],
+      [
+        "This takes ",
+        names(ticket.players.map((player) => player.id)),
+        ` out of queue ${state.queue}, with no penalty. They must queue again.`,
+      ],
       state.status === "proposed" && "Its ready-check ends, and the other players wait again.",
       state.status === "placing" && "Its match already waits for a server, so it is cancelled only if that fails.",
     ],
@@ -65,7 +75,9 @@ async function voidMatch({ id }) {
     question: ["Void match ", name(id), "?"],
     effect: [
       `This ends the match for its ${count(match.player_ids.length, "player")}, with no result and no rating change. It cannot be undone.`,
-      match.backfill_of != null && match.status === "ready" && "It is a backfill, so the match that it joined ends too.",
+      match.backfill_of != null &&
+        match.status === "ready" &&
+        "It is a backfill, so the match that it joined ends too.",
     ],
     async run({ by, reason }) {
       await post(path`v1/matches/${id}/void?by=${by}`, { reason });
@@ -76,11 +88,17 @@ async function voidMatch({ id }) {
 
 async function invalidate({ id }) {
   const { result, board } = await get(path`v1/matches/${id}`);
-  const reversed = result.changes.map(({ player_id, before, after }) => ({ player_id, board, rating: Math.round(before) - Math.round(after) }));
+  const reversed = result.changes.map(({ player_id, before, after }) => ({
+    player_id,
+    board,
+    rating: Math.round(before) - Math.round(after),
+  }));
   return {
     question: ["Invalidate the result of match ", name(id), "?"],
     effect: [
-      reversed.length ? "This takes back its rating and XP changes. It cannot be undone." : "It changed no rating, so it is only marked as invalidated.",
+      reversed.length
+        ? "This takes back its rating and XP changes. It cannot be undone."
+        : "It changed no rating, so it is only marked as invalidated.",
       refunds(reversed),
     ],
     async run({ by, reason }) {
@@ -95,7 +113,10 @@ async function invalidateAll({ id }) {
   const planned = await post(url, { by: "dashboard", reason: "preview", dry_run: true });
   return {
     question: ["Invalidate every result of ", name(id), "?"],
-    effect: [`This takes back ${count(planned.match_ids.length, "result")}, for everybody who played in them. It cannot be undone.`, refunds(planned.refunds)],
+    effect: [
+      `This takes back ${count(planned.match_ids.length, "result")}, for everybody who played in them. It cannot be undone.`,
+      refunds(planned.refunds),
+    ],
     run: async ({ by, reason }) => `Took back ${count((await post(url, { by, reason })).match_ids.length, "result")}.`,
   };
 }
@@ -123,7 +144,9 @@ async function adjust({ board, id }) {
   return {
     question: ["Adjust the rating of ", name(id), ` on ${board}?`],
     asksAmount: true,
-    effect: (delta) => [`${delta ? `It moves ${ratingMove(now, now + delta)}` : `It is now ${rating(now)}`}. Their games and XP stay.`],
+    effect: (delta) => [
+      `${delta ? `It moves ${ratingMove(now, now + delta)}` : `It is now ${rating(now)}`}. Their games and XP stay.`,
+    ],
     run: async (form) => `The rating is now ${rating((await post(`${url}/adjust`, form)).rating)}.`,
   };
 }
@@ -133,15 +156,34 @@ async function rollback({ version }) {
   const { changes } = await post(`${url}&dry_run=true`);
   return {
     question: `Roll back to version ${version}?`,
-    effect: changes.length ? ["It is applied at once, as a new version, with these changes:", list(changes)] : ["It is the same as the configuration in force, so nothing changes."],
-    run: async (who) => ((await post(signedBy(url, who))).changes.length ? `Rolled back to version ${version}.` : "Nothing was changed."),
+    effect: changes.length
+      ? ["It is applied at once, as a new version, with these changes:", list(changes)]
+      : ["It is the same as the configuration in force, so nothing changes."],
+    run: async (who) =>
+      (await post(signedBy(url, who))).changes.length ? `Rolled back to version ${version}.` : "Nothing was changed.",
   };
 }
 
 export const ACTIONS = {
-  pause: queueSwitch("pause", "Pause", "paused", (waiting) => `It makes no matches until it is resumed. It keeps its ${waiting} and takes new ones, and they may expire meanwhile.`),
-  drain: queueSwitch("drain", "Drain", "draining", (waiting) => `It refuses new tickets until it is resumed, and goes on matching its ${waiting}.`),
-  resume: queueSwitch("resume", "Resume", "open", (waiting) => `It takes new tickets and makes matches, beginning with its ${waiting}.`),
+  pause: queueSwitch(
+    "pause",
+    "Pause",
+    "paused",
+    (waiting) =>
+      `It makes no matches until it is resumed. It keeps its ${waiting} and takes new ones, and they may expire meanwhile.`,
+  ),
+  drain: queueSwitch(
+    "drain",
+    "Drain",
+    "draining",
+    (waiting) => `It refuses new tickets until it is resumed, and goes on matching its ${waiting}.`,
+  ),
+  resume: queueSwitch(
+    "resume",
+    "Resume",
+    "open",
+    (waiting) => `It takes new tickets and makes matches, beginning with its ${waiting}.`,
+  ),
   clear: { role: "admin", label: "Clear", plan: clear },
   cancel: { role: "platform", label: "Cancel ticket", plan: cancel },
   void: { role: "moderator", label: "Void match", plan: voidMatch },

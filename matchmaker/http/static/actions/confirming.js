@@ -23,7 +23,10 @@ function fail(message) {
 
 function showEffect() {
   const parts = plan.asksAmount ? plan.effect(delta.valueAsNumber) : plan.effect;
-  render($("effect"), parts.filter(Boolean).map((part) => (part instanceof Element ? part : html("p", {}, part))));
+  render(
+    $("effect"),
+    parts.filter(Boolean).map((part) => (part instanceof Element ? part : html("p", {}, part))),
+  );
 }
 
 async function ask(action, subject) {
@@ -69,7 +72,11 @@ async function proceed() {
   $("proceed").disabled = true;
   fail("");
   try {
-    const outcome = await plan.run({ by: by.value.trim(), reason: reason.value.trim(), ...(plan.asksAmount && { delta: delta.valueAsNumber }) });
+    const outcome = await plan.run({
+      by: by.value.trim(),
+      reason: reason.value.trim(),
+      ...(plan.asksAmount && { delta: delta.valueAsNumber }),
+    });
     if (request === latest) dialog.close();
     tell(outcome);
   } catch (error) {
@@ -84,7 +91,7 @@ async function proceed() {
 export function onAction(refresh) {
   document.addEventListener("click", ({ target }) => {
     const { action, subject } = target.dataset ?? {};
-    if (action) ask(ACTIONS[action], JSON.parse(subject));
+    if (action && target.ariaDisabled !== "true") ask(ACTIONS[action], JSON.parse(subject));
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();

@@ -22,7 +22,13 @@ export function version({ version: number, at, by, reason, changes }, beside) {
   return html(
     "div",
     { class: "entry" },
-    html("div", { class: "heading" }, html("b", {}, `Version ${number}`), muted(at != null && moment(at), by && [" by ", name(by)]), beside),
+    html(
+      "div",
+      { class: "heading" },
+      html("b", {}, `Version ${number}`),
+      muted(at != null && moment(at), by && [" by ", name(by)]),
+      beside,
+    ),
     reason && html("div", {}, name(reason)),
     changes.length > 0 && list(changes.map(code)),
   );

@@ -79,7 +79,10 @@ export async function inspect(shown) {
     if (overtaken()) return;
     const also = namesakes.map(([kind, id]) => note(`There is also a ${kind} with this id: `, link(kind, id)));
     // An empty section keeps its place, so that a refresh does not turn one list into another.
-    render(details, [also, ...sections].map((section) => html("section", {}, section)));
+    render(
+      details,
+      [also, ...sections].map((section) => html("section", {}, section)),
+    );
     Object.assign(mine, { answered: request, at: shown.overview.status.at, problem: "" });
   } catch (error) {
     if (overtaken()) return;

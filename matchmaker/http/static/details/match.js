@@ -5,7 +5,20 @@ import { find, path } from "../api.js";
 import { html } from "../dom.js";
 import { moment, number, percent, rating } from "../format.js";
 import { labels } from "../overview/matches.js";
-import { badge, empty, figures, heading, link, matchLink, muted, name, note, playerLink, subheading, table } from "../parts.js";
+import {
+  badge,
+  empty,
+  figures,
+  heading,
+  link,
+  matchLink,
+  muted,
+  name,
+  note,
+  playerLink,
+  subheading,
+  table,
+} from "../parts.js";
 import { boardChange, outcome } from "./results.js";
 import { timeline } from "./timeline.js";
 
@@ -14,7 +27,10 @@ export async function matchPage(id, { overview }) {
   if (!match) return [heading(name(id)), empty("There is no such match. Retention may have removed it.")];
   const { result, quality } = match;
   const hasRatings = !overview.unrated.includes(match.queue);
-  const offers = buttons(match.ended_at == null && ["void", { id }], result && !result.invalidated && ["invalidate", { id }]);
+  const offers = buttons(
+    match.ended_at == null && ["void", { id }],
+    result && !result.invalidated && ["invalidate", { id }],
+  );
   const queued = overview.status.queues.some((queue) => queue.name === match.queue);
   return [
     heading(["Match ", name(id)], badge(match.status), labels(match), offers),
@@ -30,7 +46,8 @@ export async function matchPage(id, { overview }) {
       match.ended_at != null && ["ended", moment(match.ended_at)],
     ]),
     match.teams.map((team, index) => teamTable(match, index, hasRatings)),
-    result?.changes.length > 0 && note("“Matched at” is the rating on the ticket. A result moves the board's rating, which may differ from it."),
+    result?.changes.length > 0 &&
+      note("“Matched at” is the rating on the ticket. A result moves the board's rating, which may differ from it."),
     [subheading("Timeline"), timeline(match)],
   ];
 }
@@ -50,7 +67,15 @@ function teamTable({ teams, result, status, accepted }, index, hasRatings) {
     hasRatings && rating(seat.rating),
     boardChange(result, seat.id),
   ];
-  const chance = hasRatings && teams.length > 1 && `${result ? "had " : ""}${percent(team.win_probability)} to win (est.)`;
-  const titles = [["Player", "wide"], [hasRatings ? "Matched at" : " ", "number"], [result?.changes.length ? "Board rating" : "", "number"]];
-  return [subheading(name(team.name), " ", result && outcome(result, index), muted(chance)), table(Object.fromEntries(titles), team.players.map(row))];
+  const chance =
+    hasRatings && teams.length > 1 && `${result ? "had " : ""}${percent(team.win_probability)} to win (est.)`;
+  const titles = [
+    ["Player", "wide"],
+    [hasRatings ? "Matched at" : " ", "number"],
+    [result?.changes.length ? "Board rating" : "", "number"],
+  ];
+  return [
+    subheading(name(team.name), " ", result && outcome(result, index), muted(chance)),
+    table(Object.fromEntries(titles), team.players.map(row)),
+  ];
 }

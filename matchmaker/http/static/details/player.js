@@ -1,13 +1,26 @@
 // One player: where they stand now, their penalties, ratings, matches and tickets.
 
 import { buttons } from "../actions/buttons.js";
-import { get, getSeldom, path } from "../api.js";
+import { find, get, getSeldom, path } from "../api.js";
 import { html } from "../dom.js";
 import { count, duration, moment, sentence, words } from "../format.js";
-import { badge, code, empty, heading, matchLink, muted, name, note, notice, subheading, table, ticketLink } from "../parts.js";
+import {
+  badge,
+  code,
+  empty,
+  heading,
+  matchLink,
+  muted,
+  name,
+  note,
+  notice,
+  subheading,
+  table,
+  ticketLink,
+} from "../parts.js";
 import { boardSection } from "./ratings.js";
 import { boardChange, outcome } from "./results.js";
-import { cancelButton, explanation, findExplanation } from "./ticket.js";
+import { cancelButton, sentences, workings } from "./ticket.js";
 
 const REACHES = {
   retention: "Their past is what Redis still keeps. To keep more, set ",
@@ -15,30 +28,45 @@ const REACHES = {
 };
 
 export async function playerPage(id, { overview }) {
-  const [standing, past] = await Promise.all([
+  const [said, standing, past] = await Promise.all([
+    find(path`v1/players/${id}/explain`),
     get(path`dashboard/player?id=${id}`),
     getSeldom(path`dashboard/past?id=${id}`).catch((error) => ({ matches: [], points: [], problem: error.message })),
   ]);
   const { state, ratings } = standing;
-  const ticket = state.ticket ?? state.recent[0];
-  const told = ticket && (await findExplanation(ticket.id));
+  const told = said?.ticket;
   const penalized = penalties(standing, overview.status.at);
   const sections = [
-    state.ladder != null && html("p", {}, `On the ladder ${state.ladder}.`),
+    said && sentences(said),
     state.match != null && html("p", {}, "In match ", matchLink(state.match.id), " ", badge(state.match.status)),
     penalized,
-    told && [titled([state.ticket ? "Ticket " : "Last ticket ", ticketLink(ticket.id), " ", badge(told.status)], cancelButton(ticket)), explanation(told)],
+    told && [
+      titled(["Latest ticket ", ticketLink(told.ticket_id), " ", badge(told.status)], cancelButton(told)),
+      workings(told),
+    ],
     Object.entries(ratings).map(([board, rating]) => {
       const offer = buttons(overview.boards.includes(board) && ["adjust", { board, id }]);
-      return [titled(`Rating on ${board}`, offer), boardSection(rating, past.points.filter((point) => point.board === board))];
+      return [
+        titled(`Rating on ${board}`, offer),
+        boardSection(
+          rating,
+          past.points.filter((point) => point.board === board),
+        ),
+      ];
     }),
     past.matches.length > 0 && pastMatches(id, past.matches),
     state.recent.length > 0 && recentTickets(state.recent),
   ];
   const known = sections.flat().some(Boolean);
   const title = heading(["Player ", name(id)]);
-  if (!known && !past.problem) return [title, empty("This player has no recent ticket, match or rating. Ids are case-sensitive.")];
-  return [title, ...sections, !penalized && note("No offence counts against them, and they have no penalty."), reach(past)];
+  if (!known && !past.problem)
+    return [title, empty("This player has no recent ticket, match or rating. Ids are case-sensitive.")];
+  return [
+    title,
+    ...sections,
+    !penalized && note("No offence counts against them, and they have no penalty."),
+    reach(past),
+  ];
 }
 
 const titled = (title, offers) => html("div", { class: "heading titled" }, subheading(title), offers);
@@ -53,7 +81,8 @@ function penalties({ state, quit_penalty_until: quitUntil }, now) {
   const offences = Object.entries(state.offences).map(([kind, n]) => count(n, kind));
   const lines = [
     state.locked_until != null && notice("bad", `Locked out of every queue ${until(state.locked_until)}`),
-    quitUntil != null && notice("warn", `After leaving a match, they meet only players who queue after them ${until(quitUntil)}`),
+    quitUntil != null &&
+      notice("warn", `After leaving a match, they meet only players who queue after them ${until(quitUntil)}`),
     offences.length > 0 && html("p", {}, `Not yet forgiven: ${offences.join(" and ")}.`),
   ];
   return lines.some(Boolean) && [titled("Penalties", buttons(["pardon", { id: state.id }])), lines];
@@ -87,5 +116,5 @@ function recentTickets(recent) {
     [badge(ticket.status), ticket.reason != null && html("div", { class: "note" }, name(words(ticket.reason)))],
     duration(ticket.waited),
   ];
-  return [subheading("Latest tickets"), table({ Ticket: "wide", Outcome: null, Waited: "number" }, recent.map(row))];
+  return [subheading("Recent tickets"), table({ Ticket: "wide", Outcome: null, Waited: "number" }, recent.map(row))];
 }

@@ -6,7 +6,19 @@ import { html } from "../dom.js";
 import { count, duration, number, percent } from "../format.js";
 import { queueFigures } from "../overview/queues.js";
 import { trendCharts } from "../overview/trends.js";
-import { badge, code, empty, heading, name, note, notice, playerLink, subheading, table, ticketLink } from "../parts.js";
+import {
+  badge,
+  code,
+  empty,
+  heading,
+  name,
+  note,
+  notice,
+  playerLink,
+  subheading,
+  table,
+  ticketLink,
+} from "../parts.js";
 import { version } from "./configuration.js";
 
 const TICKETS_SHOWN = 10;
@@ -23,14 +35,27 @@ export async function queuePage(id, { overview, seconds }) {
     ticket.players.map((player, index) => [index > 0 && ", ", playerLink(player.id)]),
     duration(state.waited),
   ];
-  const gaveWay = Object.entries(queue.rules).map(([rule, { relaxed, broken }]) => [code(rule), number(relaxed), number(broken)]);
+  const gaveWay = Object.entries(queue.rules).map(([rule, { relaxed, broken }]) => [
+    code(rule),
+    number(relaxed),
+    number(broken),
+  ]);
   return [
     [heading(`Queue ${id}`, badge(queue.state), queueButtons(queue)), queueFigures(queue, overview)],
     [subheading("What holds players back"), heldBack(queue, holds, overview.status)],
     trendCharts(id, overview, seconds, { all: true }),
-    overview.versions.length > 0 && [subheading("Changes of configuration in this time"), overview.versions.map((one) => version(one))],
-    oldest.length > 0 && [subheading("Longest waits"), table({ Ticket: "rule", Players: "wide", Waited: "number" }, oldest.map(waiter))],
-    gaveWay.length > 0 && [subheading("Matches in which a rule gave way, in total"), table({ Rule: "wide", Relaxed: "number", Broken: "number" }, gaveWay)],
+    overview.versions.length > 0 && [
+      subheading("Changes of configuration in this time"),
+      overview.versions.map((one) => version(one)),
+    ],
+    oldest.length > 0 && [
+      subheading("Longest waits"),
+      table({ Ticket: "rule", Players: "wide", Waited: "number" }, oldest.map(waiter)),
+    ],
+    gaveWay.length > 0 && [
+      subheading("Matches in which a rule gave way, in total"),
+      table({ Rule: "wide", Relaxed: "number", Broken: "number" }, gaveWay),
+    ],
   ];
 }
 
@@ -39,7 +64,7 @@ function heldBack({ name: queue, state }, { waiting, sampled, holds }, status) {
   const players = holds.reduce((total, hold) => total + hold.players, 0);
   const worst = holds.find((hold) => hold.rule != null);
   const row = (hold) => [
-    hold.rule == null ? "no rule" : code(hold.rule),
+    hold.rule == null ? "none" : code(hold.rule),
     percent(hold.players / players),
     [ticketLink(hold.ticket_id), html("div", { class: "note" }, hold.summary)],
   ];
@@ -50,10 +75,16 @@ function heldBack({ name: queue, state }, { waiting, sampled, holds }, status) {
     notice(
       "told",
       worst
-        ? ["The rule ", code(worst.rule), ` holds back the most players: ${number(worst.players)} of the ${number(players)} looked at.`]
-        : "No rule holds these players back.",
+        ? [
+            "The rule ",
+            code(worst.rule),
+            ` holds back the most players: ${number(worst.players)} of the ${number(players)} looked at.`,
+          ]
+        : "No rule holds these players back: too few are waiting, or their match is about to be made.",
     ),
     table({ Rule: "rule", Players: "number", "For example": "wide" }, holds.map(row)),
-    note(`From ${sampled < waiting ? `${sampled} of` : "all"} ${count(waiting, "waiting ticket")}, every ten seconds. Each counts under the rule that is most in its way.`),
+    note(
+      `From ${sampled < waiting ? `${sampled} of` : "all"} ${count(waiting, "waiting ticket")}, every ten seconds. Each counts under the rule that is most in its way.`,
+    ),
   ];
 }

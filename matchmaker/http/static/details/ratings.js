@@ -7,7 +7,11 @@ import { figures, matchLink, table } from "../parts.js";
 import { move } from "./results.js";
 
 const OTHER_CHANGES_SHOWN = 5;
-const CAUSES = { invalidate: "result taken back", adjust_rating: "adjusted by an operator", import_ratings: "imported" };
+const CAUSES = {
+  invalidate: "result taken back",
+  adjust_rating: "adjusted by an operator",
+  import_ratings: "imported",
+};
 
 const cause = (point) => CAUSES[point.cause] ?? words(point.cause);
 
@@ -16,7 +20,12 @@ export function boardSection(standing, points) {
   const unranked = standing.provisional ? "none until placed" : "none while inactive";
   const others = points.filter((point) => point.cause !== "result").slice(0, OTHER_CHANGES_SHOWN);
   const row = (point) => [
-    [cause(point), " ", point.match_id != null && matchLink(point.match_id), html("div", { class: "note" }, moment(point.at))],
+    [
+      cause(point),
+      " ",
+      point.match_id != null && matchLink(point.match_id),
+      html("div", { class: "note" }, moment(point.at)),
+    ],
     move(point.before, point.rating),
   ];
   return [
@@ -39,6 +48,7 @@ function chart(points) {
     points: points.map((point) => ({ ...point, before: point.before ?? point.rating, after: point.rating })),
     axis: rating,
     ends: [points[0], points.at(-1)].map((point) => moment(point.at)),
-    describe: (point) => `${moment(point.at)}: ${ratingMove(point.before, point.after)}, ${cause(point)}${point.invalidated ? ", invalidated" : ""}`,
+    describe: (point) =>
+      `${moment(point.at)}: ${ratingMove(point.before, point.after)}, ${cause(point)}${point.invalidated ? ", invalidated" : ""}`,
   });
 }

@@ -19,6 +19,7 @@ export function move(before, after, invalidated) {
 export function boardChange(result, playerId) {
   const made = result?.changes.find((one) => one.player_id === playerId);
   if (!made) return null;
-  const tier = made.tier_before !== made.tier_after && html("div", { class: "muted" }, `to ${made.tier_after ?? "no tier"}`);
+  const tier =
+    made.tier_before !== made.tier_after && html("div", { class: "muted" }, `to ${made.tier_after ?? "no tier"}`);
   return [move(made.before, made.after, result.invalidated), !result.invalidated && tier];
 }

@@ -15,7 +15,9 @@ export async function searchPage(text) {
     heading(["Search for ", name(text.trim())]),
     hits.length
       ? table({ Kind: null, "Ids that begin so": "wide" }, rows)
-      : empty("No player, ticket or match has this id. Ids are case-sensitive, and a shortened one needs four characters. Retention may have removed it."),
+      : empty(
+          "No player, ticket or match has this id. Ids are case-sensitive, and a shortened one needs four characters. Retention may have removed it.",
+        ),
     partial && note("There may be more. Give more of the id, or all of it."),
   ];
 }

@@ -4,20 +4,36 @@ import { buttons } from "../actions/buttons.js";
 import { find, path } from "../api.js";
 import { html } from "../dom.js";
 import { count, duration, moment, number, rating } from "../format.js";
-import { badge, code, empty, figures, heading, link, matchLink, muted, name, notice, playerLink, subheading, table } from "../parts.js";
+import {
+  badge,
+  code,
+  empty,
+  figures,
+  heading,
+  link,
+  matchLink,
+  name,
+  notice,
+  playerLink,
+  subheading,
+  table,
+} from "../parts.js";
 
 const ACTIVE = ["waiting", "proposed", "placing"];
 
-export const cancelButton = ({ id, status }) => buttons(ACTIVE.includes(status) && ["cancel", { id }]);
-export const findExplanation = (id) => find(path`v1/tickets/${id}/explain`);
+export const cancelButton = ({ ticket_id: id, status }) => buttons(ACTIVE.includes(status) && ["cancel", { id }]);
 
 export async function ticketPage(id, { overview }) {
-  const [record, told] = await Promise.all([find(path`dashboard/ticket?id=${id}`), findExplanation(id)]);
+  const [record, told] = await Promise.all([
+    find(path`dashboard/ticket?id=${id}`),
+    find(path`v1/tickets/${id}/explain`),
+  ]);
   if (!record || !told) return [heading(name(id)), empty("There is no such ticket. Retention may have removed it.")];
   const { ticket, state } = record;
   return [
-    heading(["Ticket ", name(id)], badge(state.status), cancelButton(state)),
-    explanation(told),
+    heading(["Ticket ", name(id)], badge(state.status), cancelButton(told)),
+    sentences(told),
+    workings(told),
     [
       subheading("As it was submitted"),
       figures([
@@ -25,14 +41,19 @@ export async function ticketPage(id, { overview }) {
         !overview.unrated.includes(state.queue) && ["matched by rating", rating(record.rating)],
         ...asked(ticket, ["also", "region", "teams", "max_gap", "allow_bots", "attributes"]),
       ]),
-      table({ Player: null, "": "wide" }, ticket.players.map((player) => [playerLink(player.id), playerFacts(player)])),
+      table(
+        { Player: "rule", "": "wide" },
+        ticket.players.map((player) => [playerLink(player.id), playerFacts(player)]),
+      ),
     ],
   ];
 }
 
 function playerFacts(player) {
   const pings = Object.entries(player.rtt).map(([region, ms]) => `${region} ${number(ms)} ms`);
-  return figures(asked({ ...player, pings }, ["rating", "roles", "pings", "loadout", "guest", "blocked", "attributes"]));
+  return figures(
+    asked({ ...player, pings }, ["rating", "roles", "pings", "loadout", "guest", "blocked", "attributes"]),
+  );
 }
 
 // Those of the fields that were given.
@@ -40,13 +61,41 @@ function asked(source, fields) {
   const shown = (value) => {
     if (Array.isArray(value)) return value.join(", ");
     if (typeof value === "boolean") return value ? "yes" : "";
-    return typeof value === "object" ? Object.entries(value ?? {}).map(([key, one]) => `${key}: ${JSON.stringify(one)}`).join(", ") : String(value);
+    return typeof value === "object"
+      ? Object.entries(value ?? {})
+          .map(([key, one]) => `${key}: ${JSON.stringify(one)}`)
+          .join(", ")
+      : String(value);
   };
-  return fields.map((field) => [field.replace("_", " "), shown(source[field] ?? null)]).filter(([, text]) => text).map(([label, text]) => [label, name(text)]);
+  return fields
+    .map((field) => [field.replace("_", " "), shown(source[field] ?? null)])
+    .filter(([, text]) => text)
+    .map(([label, text]) => [label, name(text)]);
 }
 
-// The sentences are the server's, so that the page, the command and the API say the same.
-export function explanation(told) {
+// The sentences are the server's, so that the page, the command and the API say the same. The style sheet adds the
+// rules' names, which keeps them out of what is copied for a player.
+export function sentences(told) {
+  const line = ({ text, rules }) => [html("span", { "data-rules": rules.join(", ") || null }, text), " "];
+  return notice("told", told.sentences.map(line));
+}
+
+// The figures behind a ticket's sentences.
+export function workings(told) {
+  return [
+    figures([
+      ["queue", link("queue", told.queue)],
+      ["waited", duration(told.waited)],
+      told.status === "waiting" && told.estimated_wait != null && ["whole wait (est.)", duration(told.estimated_wait)],
+      told.requeues > 0 && ["requeued", count(told.requeues, "time")],
+      told.match_id != null && ["match", matchLink(told.match_id)],
+    ]),
+    rulesIn(told),
+    told.also.map((there) => [subheading("Also in ", link("queue", there.queue)), rulesIn(there)]),
+  ];
+}
+
+function rulesIn(told) {
   const waiting = told.status === "waiting";
   const limit = (value) => (value == null ? "lifted" : String(value));
   const next = (rule) => (rule in told.next_limits ? limit(told.next_limits[rule]) : "");
@@ -54,16 +103,9 @@ export function explanation(told) {
   const later = told.relaxes_in == null ? "" : `In ${duration(told.relaxes_in)}`;
   const obstacles = told.ruled_out.map(({ rule, message }) => [code(rule), message]);
   return [
-    notice("told", told.summary),
-    figures([
-      ["queue", link("queue", told.queue)],
-      ["waited", duration(told.waited)],
-      waiting && told.estimated_wait != null && ["whole wait (est.)", duration(told.estimated_wait)],
-      told.requeues > 0 && ["requeued", count(told.requeues, "time")],
-      told.match_id != null && ["match", matchLink(told.match_id)],
-    ]),
-    obstacles.length > 0 && table({ Rule: "rule", [`Of the ${count(told.candidates, "nearest ticket")}`]: "wide" }, obstacles),
-    told.needs.length > 0 && html("p", {}, muted("The match "), told.needs.join("; ")),
-    limits.length > 0 && table({ Limit: "wide", [waiting ? "In force" : "When its wait ended"]: "number", [later]: "number" }, limits),
+    obstacles.length > 0 &&
+      table({ Rule: "rule", [`Of the ${count(told.candidates, "nearest ticket")}`]: "wide" }, obstacles),
+    limits.length > 0 &&
+      table({ Limit: "wide", [waiting ? "In force" : "When its wait ended"]: "number", [later]: "number" }, limits),
   ];
 }

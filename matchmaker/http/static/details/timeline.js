@@ -41,7 +41,9 @@ export function timeline(match) {
         {},
         `${words(step.type)} `,
         step.player_id != null && playerLink(step.player_id),
-        Object.entries(step.detail).filter(([, value]) => value != null).map(detail),
+        Object.entries(step.detail)
+          .filter(([, value]) => value != null)
+          .map(detail),
       ),
     );
   return html("ol", { class: "timeline" }, steps(match).map(item));

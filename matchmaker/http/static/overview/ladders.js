@@ -15,7 +15,14 @@ export function ladder(title, state) {
   const named = waiting.slice(0, MOST_WAITING_NAMED).map((id, index) => [index > 0 && ", ", playerLink(id)]);
   const more = waiting.length > named.length && ` and ${number(waiting.length - named.length)} more`;
   return card(
-    heading(title, muted("ladder"), figures([["round", number(round)], ["waiting", number(waiting.length)]])),
+    heading(
+      title,
+      muted("ladder"),
+      figures([
+        ["round", number(round)],
+        ["waiting", number(waiting.length)],
+      ]),
+    ),
     top.length ? steady(html("ol", { class: "arenas" }, top.map(arena))) : empty("Nobody is in an arena."),
     arenas.length > top.length && html("p", {}, muted(`and ${number(arenas.length - top.length)} lower arenas`)),
     waiting.length > 0 && steady(html("p", {}, muted("Waiting: "), named, more)),

@@ -10,7 +10,12 @@ const MOST_TEAMS_NAMED = 2;
 export function matches(recent, { unrated }) {
   const row = (match) => [
     [matchLink(match.id), html("div", { class: "muted" }, match.queue)],
-    html("div", { class: "story" }, html("div", {}, lineup(match, !unrated.includes(match.queue)), labels(match)), briefTimeline(match)),
+    html(
+      "div",
+      { class: "story" },
+      html("div", {}, lineup(match, !unrated.includes(match.queue)), labels(match)),
+      briefTimeline(match),
+    ),
     badge(match.status),
     when(match.ended_at ?? match.created_at),
   ];

@@ -17,7 +17,9 @@ export function operations({ at, workers, consumers, refusals }) {
   const worker = (one) => [name(one.name), duration(at - one.started_at), `${duration(at - one.seen_at)} ago`];
   const group = (one) => [name(one.name), number(one.lag), number(one.pending)];
   const behind = [...consumers].sort((a, b) => b.lag - a.lag);
-  const refused = Object.entries(refusals).sort().map(([kind, n]) => [code(kind), number(n)]);
+  const refused = Object.entries(refusals)
+    .sort()
+    .map(([kind, n]) => [code(kind), number(n)]);
   return [
     listing("Workers", null, { Name: "wide", Up: "number", Seen: "number" }, workers.map(worker), "None is running."),
     behind.length > 0 &&

@@ -13,9 +13,12 @@ const tile = (label, value, note) => html("div", { class: "card" }, muted(label)
 export function summary({ status, trends }) {
   const { queues, workers, last_tick_age: tickAge } = status;
   const oldest = queues.map((queue) => queue.oldest_wait).filter((wait) => wait != null);
-  const overall = Object.values(trends).map((trend) => trend.overall).filter(Boolean);
+  const overall = Object.values(trends)
+    .map((trend) => trend.overall)
+    .filter(Boolean);
   const longest = overall.toSorted((a, b) => a.start - b.start)[0];
   const perMinute = (field) => (overall.length ? sum(overall.map((period) => period[field])) : null);
+  const bots = perMinute("bot_per_minute");
   const tiles = [
     tile(
       "Tickets waiting",
@@ -25,9 +28,15 @@ export function summary({ status, trends }) {
     tile(
       "Human matches a minute",
       number(perMinute("human_per_minute")),
-      overall.length ? `and ${number(perMinute("bot_per_minute"))} with bots; average ${covered(longest, status.at)}` : "no history yet",
+      overall.length
+        ? `${bots > 0 ? `and ${number(bots)} with bots; ` : ""}average ${covered(longest, status.at)}`
+        : "no history yet",
     ),
-    tile("Live matches", number(status.live_matches), `${number(status.placing - status.aborting)} waiting for a server`),
+    tile(
+      "Live matches",
+      number(status.live_matches),
+      `${number(status.placing - status.aborting)} waiting for a server`,
+    ),
     tile("Workers", number(workers.length), tickAge == null ? "no tick yet" : `last tick ${duration(tickAge)} ago`),
   ];
   return [notices(status), html("div", { class: "tiles" }, tiles)];
@@ -37,7 +46,11 @@ function notices({ workers, last_tick_age: tickAge, events_dropped: dropped, wai
   return [
     ...shortages.map(({ queue, message }) => warning(`${queue ? `Queue ${queue}` : "Every queue"} is ${message}.`)),
     !workers.length &&
-      warning("No worker is running, so windows do not widen and nothing is delivered. Start ", code("matchmaker worker"), "."),
+      warning(
+        "No worker is running, so windows do not widen and nothing is delivered. Start ",
+        code("matchmaker worker"),
+        ".",
+      ),
     workers.length > 0 && tickAge > STALLED_SECONDS && warning(`No worker has ticked for ${duration(tickAge)}.`),
     dropped > 0 && warning(`${count(dropped, "event")} left the stream before every consumer group had them.`),
   ];

@@ -40,7 +40,12 @@ function timeAxis({ trends, versions, status: { at: now } }, seconds) {
     label: `v${version}`,
     title: [`Configuration ${version}, at ${clock(at)}${by && ` by ${by}`}`, ...changes].join("\n"),
   });
-  return { from, to: now, ends: [`${minutes} min ago`, "now"], events: versions.filter(({ at }) => at >= from).map(event) };
+  return {
+    from,
+    to: now,
+    ends: [`${minutes} min ago`, "now"],
+    events: versions.filter(({ at }) => at >= from).map(event),
+  };
 }
 
 function waits(span) {
@@ -71,7 +76,8 @@ function spreads(span) {
     ],
     least: 10,
     axis: compact,
-    describe: (p) => `${clock(p.end)}: ${number(p.spread)} points${parties ? `; ${number(p.player_spread)} between players` : ""}`,
+    describe: (p) =>
+      `${clock(p.end)}: ${number(p.spread)} points${parties ? `; ${number(p.player_spread)} between players` : ""}`,
   });
 }
 
@@ -101,7 +107,8 @@ function rates(span) {
     series,
     least: 2,
     axis: compact,
-    describe: (p) => `${clock(p.end)}: ${series.map(({ field, label }) => `${number(p[field])} ${label}`).join(", ")}; ${number(p.waiting)} waiting`,
+    describe: (p) =>
+      `${clock(p.end)}: ${series.map(({ field, label }) => `${number(p[field])} ${label}`).join(", ")}; ${number(p.waiting)} waiting`,
   });
 }
 
