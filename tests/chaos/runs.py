@@ -34,6 +34,8 @@ def run(topology, mode, faults, seed, replicas=0, say=print):
             for crash in realm.crashes:
                 verdict.problems["callers_get_only_our_errors"].append(repr(crash))
         for line in stage.worker_log():
-            if line["level"] in ("error", "critical"):
+            # A worker is right to report these two, which the faults bring about.
+            expected = line.get("event") == "redis_state" and line["state"] in ("full", "read_only")
+            if line["level"] in ("error", "critical") and not expected:
                 verdict.problems["workers_log_no_errors"].append(str(line))
     return verdict

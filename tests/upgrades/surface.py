@@ -57,12 +57,12 @@ def _signature(name, signature):
         )
 
 
-def _models_in(annotation):
+def _models_in(annotation, within=()):
     if inspect.isclass(annotation) and not typing.get_args(annotation) and issubclass(annotation, BaseModel):
-        return {annotation}.union(
-            *(_models_in(field.annotation) for field in annotation.model_fields.values())
-        )
-    return set().union(*map(_models_in, typing.get_args(annotation)))
+        # A model may hold others of its own kind.
+        fields = () if annotation in within else annotation.model_fields.values()
+        return {annotation}.union(*(_models_in(field.annotation, (*within, annotation)) for field in fields))
+    return set().union(*(_models_in(argument, within) for argument in typing.get_args(annotation)))
 
 
 def _literals(annotation):
