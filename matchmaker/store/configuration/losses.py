@@ -54,9 +54,9 @@ def stranded_tickets(realm: Realm, old: Config, new: Config) -> Op[dict[str, lis
             ("HSCAN", "tickets", cursor or 0, "COUNT", _TICKETS_PER_SCAN)
         )
         for ticket_id, record in pairs(flat).items():
-            for ticket in map(
-                StoredTicket.parse, in_each_queue(record) if record.startswith(_ACTIVE) else ()
-            ):
+            if not record.startswith(_ACTIVE):
+                continue
+            for ticket in map(StoredTicket.parse, in_each_queue(record)):
                 if ticket.queue in narrowed:
                     loadouts = {player.get("loadout") for player in ticket.content()["players"]}
                     if not loadouts <= narrowed[ticket.queue]:
