@@ -9,6 +9,7 @@ from pydantic import Discriminator, Field, StrictBool, Tag, ValidationInfo, fiel
 from matchmaker.config.durations import Delay, Lifetime, Span
 from matchmaker.config.fairness import SESSION_MS, FairWeights, PartyBonus
 from matchmaker.config.named_rules import check_named_rules
+from matchmaker.config.targets import TargetWait
 from matchmaker.models.attributes import Attribute
 from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_MATCH_SIZE, MAX_RATING, Id, Input, Name
 from matchmaker.rules.protocol import MAX_RULES, WidenBy
@@ -82,6 +83,7 @@ class QueueConfig(Input):
     tie_break: Literal["earliest", "lowest_rating"] = "earliest"
     widen_by: WidenBy = "oldest"
     window: Schedule | None = None
+    target_wait: TargetWait | None = Field(None, description="Scales `window` to follow a target wait.")
     max_rtt: Schedule | None = None
     max_imbalance: Schedule | None = None
     max_team_gap: Schedule | None = None
@@ -133,6 +135,12 @@ class QueueConfig(Input):
     def bonus_for(self, party_size: int) -> int:
         sizes = [size for size in self.party_bonus if size <= party_size]
         return self.party_bonus[max(sizes)] if sizes else 0
+
+    def scaled(self, scale: float) -> Self:
+        """The queue under an adjustment of its `target_wait`."""
+        if scale == 1 or self.window is None:
+            return self
+        return self.model_copy(update={"window": self.window.scaled(scale)})
 
     def structure(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in STRUCTURE}
@@ -186,6 +194,10 @@ class QueueConfig(Input):
             raise ValueError(f"overlap: {min(both)!r} is in split_by too; choose one")
         if self.fair_weights != FairWeights() and self.team_split != "fair":
             raise ValueError('fair_weights: have no effect without team_split = "fair"; set that too')
+        if self.target_wait and not (self.window and any(0 < v < math.inf for v in self.window.values)):
+            raise ValueError("target_wait: scales the window, so set one with a limit above 0")
+        if self.target_wait and self.target_wait.p90 >= (self.ticket_ttl or math.inf):
+            raise ValueError(f"target_wait: p90 is never reached, since ticket_ttl is {self.ticket_ttl:g} s")
         if self.match_by == "percentile" and self.rating is None:
             raise ValueError("match_by: percentiles need a board; set rating")
         for key in ("gather", "bots_after"):

@@ -32,6 +32,9 @@ class Schedule:
     def at(self, waited_ms: int) -> float:
         return self.values[max(bisect_right(self.steps_ms, waited_ms) - 1, 0)]
 
+    def scaled(self, factor: float) -> Self:
+        return type(self)(self.steps_ms, tuple(_scaled(value, factor) for value in self.values))
+
     @classmethod
     def parse(cls, given: object) -> Self:
         if isinstance(given, cls):
@@ -76,6 +79,10 @@ class SignedSchedule(Schedule):
 def rounded(limit: float) -> float:
     """A computed limit, with no more digits than a person would write."""
     return round(limit) if 10 <= limit < math.inf else float(f"{limit:.2g}")
+
+
+def _scaled(limit: float, factor: float) -> float:
+    return limit if math.isinf(limit) else _value(min(rounded(limit * factor), 10**12), signed=False)
 
 
 def only_rises(schedule: Schedule) -> Schedule:

@@ -59,10 +59,12 @@ def play(
     progress: Callable[[float], object] = lambda seconds: None,
     redis: Any = None,
     rules: dict[str, RuleStatus] | None = None,
+    scales: list[tuple[float, float]] | None = None,
 ) -> list[Fate]:
     """Tickets arrive and leave at their own millisecond, and a worker does all that is due every `tick`.
 
-    `rules` is filled with how often each named rule gave way.
+    `rules` is filled with how often each named rule gave way, and `scales` with the time and the result
+    of each adjustment that `target_wait` made.
     """
     run = _Run(variant, traffic, MemoryStore() if redis is None else redis)
     at_ms, end_ms = 0, ms(traffic.duration)
@@ -76,12 +78,15 @@ def play(
             fate.waited = (end_ms - ms(fate.arrival.at)) / 1000
     if rules is not None and variant.queue.rules:
         rules |= run.rule_statuses(variant.queue_name)
+    if scales is not None:
+        scales += run.scales
     return list(run.fates.values())
 
 
 class _Run:
     def __init__(self, variant: Variant, traffic: Traffic, redis: Any) -> None:
         self.fates = {one.ticket.id: Fate(one, place) for place, one in enumerate(traffic.arrivals)}
+        self.scales: list[tuple[float, float]] = []
         self._traffic, self._lineups = traffic, Lineups()
         self._queue, self._size = variant.queue, variant.queue.match_size
         self._now_ms, self._last_event = 0, "0"
@@ -149,6 +154,8 @@ class _Run:
     def _record(self, kind: str, at_ms: int, data: dict[str, Any]) -> None:
         if kind == "match.ready":
             self._record_match(at_ms, data)
+        elif kind == "queue.adjusted":
+            self.scales.append((at_ms / 1000, data["scale"]))
         elif kind in ("ticket.cancelled", "ticket.expired"):
             fate = self.fates[data["id"]]
             fate.outcome = "gave_up" if kind == "ticket.cancelled" else "expired"

@@ -65,6 +65,8 @@ class Summary:
     notes: list[str]
     # By named rule, the shares of the matches in which it was `relaxed` or `broken`.
     rules: dict[str, dict[str, float]]
+    # The second of each adjustment that `target_wait` made, and the scale from then on.
+    scales: list[tuple[float, float]]
 
 
 def summarize(
@@ -73,6 +75,7 @@ def summarize(
     fates: Sequence[Fate],
     groups: Groups,
     rules: Mapping[str, RuleStatus] | None = None,
+    scales: Sequence[tuple[float, float]] = (),
 ) -> Summary:
     def of_group(places: list[int]) -> Figures:
         inside = set(places)
@@ -95,6 +98,11 @@ def summarize(
         notes.append(
             f"Rule {name} under {variant.label}: {how + ' of matches' if how else 'never gave way'}."
         )
+    if variant.queue.target_wait:
+        used = [1, *[scale for _, scale in scales]]
+        notes.append(
+            f"Adjustments under {variant.label}: {len(scales)}, scale {min(used):g} to {max(used):g}."
+        )
     return Summary(
         label=variant.label,
         queue=variant.queue_name,
@@ -107,6 +115,7 @@ def summarize(
         },
         notes=notes,
         rules=gave_way,
+        scales=list(scales),
     )
 
 

@@ -54,6 +54,8 @@ class Settings:
     format: int = FIRST_FORMAT
     # By the board whose season it ended.
     seasons: dict[str, Season] = field(default_factory=dict)
+    # By queue, what its `target_wait` has multiplied its window by.
+    scales: dict[str, float] = field(default_factory=dict)
     # When a tick last found that no board needs upkeep under these settings.
     boards_idle_ms: int = 0
     # By pool, the planner's copies (store/planning/copies.py). They hold only under these settings.
@@ -63,7 +65,14 @@ class Settings:
         known = {key: getattr(self.retired, key) | getattr(self.config, key) for key in ("queues", "ratings")}
         self.for_matches = self.config.model_copy(update=known)
         self.queues = {
-            name: Queue(name, self.config, self.states.get(name, "open")) for name in self.config.queues
+            name: Queue(name, self.config, self.states.get(name, "open"), self.scales.get(name, 1))
+            for name in self.config.queues
+        }
+        # The queues that follow a target wait, and when this process last looked at each.
+        self.following = {
+            name: 0
+            for name, queue in self.queues.items()
+            if queue.config.target_wait and queue.state == "open"
         }
 
     @property
@@ -191,6 +200,7 @@ class Realm:
                 retired,
                 stored_format,
                 seasons={one["old"]: Season(**one) for one in json.loads(meta.get("seasons", "[]"))},
+                scales=json.loads(meta.get("scales", "{}")),
             )
         return self.settings
 

@@ -77,10 +77,11 @@ def _play_all(
         for variant in variants:
             bar.update(task, description=plain(variant.label))
             rules: dict[str, RuleStatus] = {}
-            fates = play(variant, traffic, tick, partial(bar.advance, task), rules=rules)
+            scales: list[tuple[float, float]] = []
+            fates = play(variant, traffic, tick, partial(bar.advance, task), rules=rules, scales=scales)
             if all(fate.refusal for fate in fates):
                 raise Invalid(f"{variant.label} refuses every ticket: {fates[0].refusal}")
-            summaries.append(summarize(variant, traffic, fates, groups, rules))
+            summaries.append(summarize(variant, traffic, fates, groups, rules, scales))
             plotted.append(curves(fates, traffic.duration))
     return summaries, plotted
 

@@ -14,6 +14,13 @@ class QueueNamed(TypedDict):
     queue: str
 
 
+class QueueAdjusted(QueueNamed):
+    scale: Annotated[float, Field(description="What the configured `window` is now multiplied by.")]
+    previous_scale: Annotated[float, Field(description="What it was multiplied by before.")]
+    window: Annotated[Any, Field(description="The window now in force: a limit or a schedule.")]
+    late_share: Annotated[float, Field(description="The share of tickets that waited past the target.")]
+
+
 class MatchNamed(QueueNamed):
     id: Annotated[str, Field(description="The match's id.")]
 
@@ -149,6 +156,7 @@ DATA: dict[str, type] = {
     "player.pardoned": PlayerPardoned,
     "config.applied": ConfigApplied,
     **dict.fromkeys(["queue.paused", "queue.draining", "queue.open"], QueueNamed),
+    "queue.adjusted": QueueAdjusted,
     **dict.fromkeys(["ratings.imported", "ratings.adjusted", "ratings.erased"], BoardChanged),
     "ladder.round": RoundStarted,
     "ladder.joined": LadderJoined,

@@ -12,6 +12,9 @@ from matchmaker.simulation.traffic import Traffic
 from matchmaker.simulation.tuning.schedules import Changes, changed
 from matchmaker.simulation.variants import Variant
 
+# A window that moved during the run would hide what the schedule does.
+_AT_SCALE_ONE: Changes = {("target_wait",): None}
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -57,7 +60,7 @@ class Bench:
         for trial in self.trials:
             if trial.changes == changes:
                 return trial
-        variant = changed(self.base, self.base.label, changes)
+        variant = changed(self.base, self.base.label, changes | _AT_SCALE_ONE)
         fates = play(variant, self.traffic, self._tick)
         taken = [fate for fate in fates if not fate.refusal]
         if not taken:

@@ -10,6 +10,7 @@ _SHORTCUT_KNOWS = frozenset(
         "rating",
         "match_by",
         "window",
+        "target_wait",
         "tie_break",
         "widen_by",
         "ticket_ttl",

@@ -29,9 +29,11 @@ class Queue:
     name: str
     realm_config: Config
     state: QueueState
+    # What `target_wait` has multiplied the window by. `config` has the result.
+    scale: float = 1
 
     def __post_init__(self) -> None:
-        self.config = self.realm_config.queues[self.name]
+        self.config = self.realm_config.queues[self.name].scaled(self.scale)
         self.board: BoardConfig | None = self.realm_config.ratings.get(self.config.rating or "")
         self.model = model_of(self.board)
         self.percentile = self.config.match_by == "percentile"

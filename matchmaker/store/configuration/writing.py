@@ -36,6 +36,7 @@ def write(
     event: tuple[str, Mapping[str, Any]],
     *,
     states: dict[str, QueueState] | None = None,
+    scales: Mapping[str, float] | None = None,
     touched: Sequence[str] = (),
     restructured: Sequence[str] = (),
     fields: Mapping[str, str] | None = None,
@@ -47,6 +48,13 @@ def write(
     revision = settings.revision + 1
     ladders = ladder_changes(settings.config, config)
     reindexed = _to_reindex(settings, config)
+    scales = _lasting(settings, config) | dict(scales or {})
+    queues = {name: queue.scaled(scales.get(name, 1)) for name, queue in config.queues.items()}
+    in_force = config.model_copy(update={"queues": queues})
+    revisions = (yield from history.writes_for(realm, settings, config, version)) if version else {}
+    if scales:
+        # `explain` shows a finished ticket the window that it really had.
+        revisions[str(revision)] = in_force.model_dump_json(exclude_defaults=True)
     options = {
         "fields": {
             "format": str(max(settings.format, format_for(config))),
@@ -55,13 +63,14 @@ def write(
             "config": config.model_dump_json(exclude_defaults=True),
             "retired": _retired(settings.for_matches, config).model_dump_json(exclude_defaults=True),
             "retention_ms": str(ms(config.retention)),
-            "fills": _fills(config),
+            "fills": _fills(in_force),
+            **({"scales": to_json(scales).decode()} if scales or settings.scales else {}),
             "states": to_json(settings.states if states is None else states).decode(),
             **{f"reindex:{name}": "0" for name in reindexed},
             **(fields or {}),
         },
         "audit": audit,
-        "history": (yield from history.writes_for(realm, settings, config, version)) if version else {},
+        "history": revisions,
         "revision": revision,
         "secret": secrets.token_urlsafe(32),
         "touched": touched,
@@ -86,6 +95,17 @@ def write(
     yield from realm.refresh()
     for name in reindexed if not dry_run else ():
         yield from catch_up(realm, name)
+
+
+def _lasting(settings: Settings, new: Config) -> dict[str, float]:
+    """An adjustment lasts while its queue has the same window and a target, within that target's bounds."""
+    return {
+        name: queue.target_wait.within_bounds(settings.scales[name])
+        for name, queue in new.queues.items()
+        if name in settings.scales
+        and queue.target_wait
+        and queue.window == settings.config.queues[name].window
+    }
 
 
 def _fills(config: Config) -> str:

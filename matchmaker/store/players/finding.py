@@ -15,7 +15,7 @@ from matchmaker.store.redis.requests import Op, pairs
 
 _MATCHES_PER_QUERY = 200
 # The notes whose name ends in something else than a player's id.
-_IMPERSONAL_NOTES = ("wait", "ladder", "call", "reclaim")
+_IMPERSONAL_NOTES = ("wait", "target", "ladder", "call", "reclaim")
 
 
 def mentions(realm: Realm, key: str, player_id: str) -> Op[dict[str, str]]:

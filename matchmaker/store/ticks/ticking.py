@@ -8,6 +8,7 @@ from matchmaker.config.durations import ms
 from matchmaker.errors import Unavailable
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import new_id
+from matchmaker.store.configuration.following import follow_targets
 from matchmaker.store.history.access import attach
 from matchmaker.store.history.archiving import Archiver
 from matchmaker.store.ladders.rounds import drive
@@ -71,7 +72,8 @@ def tick(realm: Realm) -> Op[bool]:
     for one in passes:
         if (yield from one.step(now_ms)):
             realm.passes.append(one)
-    busy = bool(chores or tended or match_ids or passes)
+    adjusted = yield from follow_targets(realm, now_ms)
+    busy = bool(adjusted or chores or tended or match_ids or passes)
     if realm.history:
         realm.archiver = realm.archiver or Archiver(realm, realm.history)
         busy |= yield from realm.archiver.step(bool(owed), now_ms, idle=not busy)
