@@ -359,6 +359,10 @@ def test_explain_goes_through_each_queue_with_its_own_ratings(two):
     assert (told.queue, [one.rule for one in told.ruled_out]) == ("q", ["window"])
     assert (there.queue, there.ruled_out, there.needs) == ("b", [], ["needs 2 more players"])
     assert there.summary in told.summary
+    assert [[hold.rule for hold in client.internal.holds(name).holds] for name in "qb"] == [
+        ["window"],
+        [None],
+    ]
     client.cancel("bob")
     assert client.explain("bob").also == []
 

@@ -22,7 +22,7 @@ export function summary({ status, trends }) {
   const tiles = [
     tile(
       "Tickets waiting",
-      number(sum(queues.map((queue) => queue.waiting))),
+      number(sum(queues.map((queue) => queue.waiting - queue.visiting))),
       oldest.length ? `the oldest for ${duration(Math.max(...oldest))}` : "nobody is waiting",
     ),
     tile(
