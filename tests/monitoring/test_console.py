@@ -48,6 +48,16 @@ def test_after_retention_the_history_answers(redis_url, clock, tmp_path):
         assert [one.id for one in client.internal.past("ann").matches] == [unarchived.id, match.id]
 
 
+def test_while_the_history_is_away_redis_answers(redis_url, clock, tmp_path):
+    playing = Client(redis_url, clock=clock)
+    playing.apply(CONFIG)
+    match = play(playing, clock, "ann", "bob")
+    with Client(redis_url, clock=clock, history=f"sqlite:///{tmp_path}/no/such/folder.db") as client:
+        past = client.internal.past("ann")
+        assert ([one.id for one in past.matches], "history" in past.problem) == ([match.id], True)
+        assert found(client, match.id) == found(client, match.id[:8]) == [("match", match.id)]
+
+
 def test_a_large_realm_without_a_history_is_not_scanned(redis_url, clock, monkeypatch):
     client = Client(redis_url, clock=clock)
     client.apply(CONFIG)

@@ -1,7 +1,9 @@
 """Finds the player, ticket or match that somebody typed or pasted."""
 
 import re
+from contextlib import suppress
 
+from matchmaker.errors import Unavailable
 from matchmaker.models.console import Findings, Hit
 from matchmaker.store.history.access import ask
 from matchmaker.store.players.finding import boards_of
@@ -21,15 +23,27 @@ def search(realm: Realm, text: str) -> Op[Findings]:
     """All that has this id; failing that, the matches and tickets whose ids begin with it."""
     trimmed = text.strip().strip(_WRAPPING).strip().removesuffix("…").removesuffix("...")
     # An id may have spaces of its own, so what was typed is tried first.
-    for spelling in filter(None, dict.fromkeys([text, text.strip(), trimmed, "".join(trimmed.split())])):
+    spellings = list(filter(None, dict.fromkeys([text, text.strip(), trimmed, "".join(trimmed.split())])))
+    for spelling in spellings:
         if hits := (yield from _named(realm, spelling)):
             return Findings(hits=hits, exact=True)
+    # The history is asked last and may fail, so that what is live can be found while it is away.
+    with suppress(Unavailable):
+        for spelling in filter(str.isprintable, spellings):
+            if hits := (yield from _archived(realm, spelling)):
+                return Findings(hits=hits, exact=True)
     if len(trimmed) < SHORTEST_PREFIX:
         return Findings()
     matches, all_matches = yield from _beginning_with(realm, "matches", trimmed)
     tickets, all_tickets = yield from _beginning_with(realm, "tickets", trimmed)
-    if realm.history:
-        matches |= set((yield from ask(realm, realm.history.reader.ids_from, trimmed, MOST_HITS + 1)))
+    if realm.history and trimmed.isprintable():
+        try:
+            matches |= set((yield from ask(realm, realm.history.reader.ids_from, trimmed, MOST_HITS + 1)))
+        except Unavailable:
+            # "Not found" would be a guess, but what Redis has is worth showing.
+            if not (matches or tickets):
+                raise
+            all_matches = False
     hits = [Hit(kind="match", id=one) for one in sorted(matches)]
     hits += [Hit(kind="ticket", id=one) for one in sorted(tickets)]
     return Findings(hits=hits[:MOST_HITS], partial=len(hits) > MOST_HITS or not (all_matches and all_tickets))
@@ -43,11 +57,17 @@ def _named(realm: Realm, name: str) -> Op[list[Hit]]:
         ("HEXISTS", "matches", name),
     )
     player = player or offences or (yield from boards_of(realm, name))
-    # The history is asked last, so that what is live can be found while it is away.
-    if realm.history and not (player or ticket or match) and name.isprintable():
-        player = yield from ask(realm, realm.history.reader.page, name, 1, None, None)
-        match = yield from ask(realm, realm.history.reader.named, [name])
-    found = {"player": player, "ticket": ticket, "match": match}
+    return _hits(name, player=player, ticket=ticket, match=match)
+
+
+def _archived(realm: Realm, name: str) -> Op[list[Hit]]:
+    if not realm.history:
+        return []
+    player = yield from ask(realm, realm.history.reader.page, name, 1, None, None)
+    return _hits(name, player=player, match=(yield from ask(realm, realm.history.reader.named, [name])))
+
+
+def _hits(name: str, **found: object) -> list[Hit]:
     return [Hit.model_validate({"kind": kind, "id": name}) for kind, there in found.items() if there]
 
 
