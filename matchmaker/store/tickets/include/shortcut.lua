@@ -2,8 +2,8 @@
 --
 -- Redis builds a script's functions anew on every call, and for the full join that takes longer than the
 -- join itself. So this runs first, as straight-line code. It stops before the first ticket that it cannot
--- settle, and if that is the very first, the full join takes over. It must write exactly what the full join
--- would: tests/store/test_shortcut.py compares the two, byte for byte.
+-- settle, or under back-pressure, and if that is the very first, the full join takes over. It must write
+-- exactly what the full join would: tests/store/test_shortcut.py compares the two, byte for byte.
 --! include constants
 
 if ARGV[6] ~= '' then
@@ -40,28 +40,16 @@ if ARGV[6] ~= '' then
   local fresh, seen, waits, tally, odds = {}, {}, {}, {}, {}
   local answers, records, holds, finals, matches, timers, left, left_ids = {}, {}, {}, {}, {}, {}, {}, {}
 
-  -- What `held_back` of include/gates.lua says of a match with no region.
-  local held_back, gates = false, ready and {} or call('HMGET', K.gates, '/workers', name .. '\t')
-  for j = 1, #gates do
-    local g = gates[j] and cjson.decode(gates[j])
-    held_back = held_back or g and g.lapses > now_ms and (g.closed_at or INF) <= now_ms
-  end
-  -- No partner is looked for, and the planner is due at once.
-  if held_back then whole, near, levels, first_step_ms = false, {}, {}, '0' end
-
-  for i = 1, n do
+  for i = 1, (ready or call('EXISTS', K.gates) == 0) and n or 0 do
     local id, player_id, hold = ids[i], names[i], ids[i]
     if known[i] or seen[id] or seen[player_id] then break end
     if holders[i] then
       local latest, match_id, ladder, earlier = match(holders[i], '^([^\t]*)\t?([^\t]*)\t?([^\t]*)\t?(.*)$')
-      if ladder ~= '' then break end
+      if ladder ~= '' or match_id ~= '' and call('ZSCORE', K.match_deadlines, match_id) then break end
       if latest ~= '' then
         local its_status, its_match = match(call('HGET', K.tickets, latest) or '', '^(%a+)\t%d*\t%d*\t([^\t]*)')
         if its_status ~= 'matched' and its_status ~= 'cancelled' and its_status ~= 'expired' then break end
-        if its_status == 'matched' and (match_id == '' or not call('ZSCORE', K.match_deadlines, match_id)
-          or call('ZSCORE', K.match_deadlines, its_match)) then
-          match_id = its_match
-        end
+        if its_status == 'matched' then match_id = its_match end
         earlier = earlier == '' and latest
           or latest .. '\31' .. (match(earlier, '^(' .. ('[^\31]+\31'):rep(EARLIER_TICKETS - 2) .. '[^\31]+)') or earlier)
       end
@@ -69,7 +57,7 @@ if ARGV[6] ~= '' then
     end
 
     local rating = scores[i]
-    if not (whole or held_back) then
+    if not whole then
       near, levels = call('ZRANGEBYSCORE', pool_key, widest and format('%d', rating - widest) or '-inf',
         widest and format('%d', rating + widest) or '+inf', 'LIMIT', '0', format('%d', WHOLE_WINDOW_ROWS)), {}
       for j = 1, #near do levels[j] = tonumber(match(near[j], '^%x+ 1 (%S+)')) end
