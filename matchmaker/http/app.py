@@ -26,19 +26,19 @@ from matchmaker.http.refusals import Refusals
 
 # Modules of this package, each with a `router`. routing.py shows how to write one and require a role.
 _ROUTERS = [
-    "tickets",
-    "matches",
-    "batches",
-    "ratings",
-    "moderation",
-    "events",
-    "realm",
+    "routes.tickets",
+    "routes.matches",
+    "routes.batches",
+    "routes.ratings",
+    "routes.moderation",
+    "routes.events",
+    "routes.realm",
     "health",
     "players.routes",
     "openapi.page",
     "metrics",
     "dashboard",
-    "ladders",
+    "routes.ladders",
 ]
 
 _LAST_FLUSH_SECONDS = 1.0

@@ -8,13 +8,13 @@ from fastapi import APIRouter, Body, Query, Request
 from pydantic import BaseModel
 
 from matchmaker.errors import MatchmakerError
-from matchmaker.http.acting import By, Why
 from matchmaker.http.bodies.batches import BatchRoute, submit_batch
 from matchmaker.http.bodies.screening import UNCHECKED
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.players.routes import CallingPlayer
 from matchmaker.http.players.views import match_for
 from matchmaker.http.problems import Forbidden, Problem
+from matchmaker.http.routes.acting import By, Why
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, require
 from matchmaker.models.fields import Id, Input
 from matchmaker.models.matches import Match, PlayerState

@@ -8,10 +8,10 @@ from pydantic import Field
 
 from matchmaker.errors import MatchmakerError
 from matchmaker.http.bodies.screening import UNCHECKED
-from matchmaker.http.matches import Report
 from matchmaker.http.problems import Problem
+from matchmaker.http.routes.matches import Report
+from matchmaker.http.routes.tickets import OfPlayer
 from matchmaker.http.routing import MAX_BATCH, AppClient, Role, require
-from matchmaker.http.tickets import OfPlayer
 from matchmaker.models.fields import Id
 from matchmaker.models.matches import Match
 from matchmaker.models.tickets import TicketState

@@ -5,10 +5,10 @@ from typing import Literal
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, StrictBool, StrictInt, field_validator
 
-from matchmaker.http.acting import By, key_name
 from matchmaker.http.problems import Forbidden
+from matchmaker.http.routes.acting import By, key_name
+from matchmaker.http.routes.tickets import OfPlayer
 from matchmaker.http.routing import AppClient, Limit, Offset, PathId, Role, require
-from matchmaker.http.tickets import OfPlayer
 from matchmaker.models.fields import MAX_MATCH_SIZE, Id, Input, JsonObject, Text
 from matchmaker.models.matches import Match, MatchStatus
 from matchmaker.models.tickets import Player

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from matchmaker.config import Config
-from matchmaker.http.acting import Acting
+from matchmaker.http.routes.acting import Acting
 from matchmaker.http.routing import AppClient, PathId, Role, require
 from matchmaker.models.realm import Audit, Status
 from matchmaker.models.versions import ConfigVersion
