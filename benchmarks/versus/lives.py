@@ -34,7 +34,10 @@ class _Platform:
         self._owed: asyncio.PriorityQueue = asyncio.PriorityQueue()
         self._rng = random.Random(1)
 
-    async def play(self, client: AsyncClient, callers: list) -> None:
+    async def play(self, client: AsyncClient, port: int | None) -> None:
+        # For each round, since the API closes a connection that idles through another's.
+        connections = [await programs.HttpCaller().open(port) for _ in range(CALLERS if port else 0)]
+        callers = connections or [client] * CALLERS
         self._admit(IN_FLIGHT)
         async with asyncio.timeout(_ROUND_SECONDS), asyncio.TaskGroup() as tasks:
             for caller in callers:
@@ -42,6 +45,8 @@ class _Platform:
             await self._follow(client)
             for _ in callers:
                 self._owe(None)
+        for connection in connections:
+            connection.close()
 
     def _owe(self, call) -> None:
         self._owed.put_nowait((self._rng.random(), call))
@@ -85,12 +90,11 @@ def rounds(url: str, queue: str, players: int, over_http: bool, realm: str) -> I
         port = stack.enter_context(programs.api(url, realm))[0] if over_http else None
         runner, client = stack.enter_context(asyncio.Runner()), AsyncClient(url, realm)
         stack.callback(lambda: runner.run(client.aclose()))
-        callers = [runner.run(programs.HttpCaller().open(port)) if port else client for _ in range(CALLERS)]
         prefix = f"mm:{{{realm}}}:"
         records = (prefix + "tickets", prefix + "matches")
         while True:
             before = redis_totals(connection)
-            runner.run(_Platform(queue, players).play(client, callers))
+            runner.run(_Platform(queue, players).play(client, port))
             while any(map(connection.hlen, records)) or connection.xlen(prefix + "events"):
                 time.sleep(0.05)
             yield since(before, connection, players)
