@@ -12,7 +12,7 @@ from matchmaker.cli import main
 from matchmaker.config.queues import QueueConfig
 from matchmaker.simulation.population import generate
 from matchmaker.simulation.traffic import Demand
-from matchmaker.simulation.tuning.schedules import hurried, rewritten, widening
+from matchmaker.simulation.tuning.schedules import hurried, rewritten, text_of, widening
 from matchmaker.simulation.variants import load_variants
 
 FILE = """retention = 60  # an hour is too long
@@ -58,10 +58,13 @@ def test_the_result_holds_on_unseen_seeds_and_is_no_wider_than_the_best_fixed_wi
 
 
 def test_a_target_out_of_reach_fails_and_prints_the_quickest():
-    result = run("tune q.toml --wait-p90 2 --rate 0.1 --duration 600")
+    Path("q.toml").write_text(
+        "[queues.q]\nwindow = 9\ntarget_wait = { p90 = 2, min_scale = 1, max_scale = 2 }"
+    )
+    result = run("tune q.toml --html report.html --wait-p90 2 --rate 0.1 --duration 600")
     assert result.exit_code == 1
     assert "out of reach" in result.stderr
-    assert tomllib.loads(result.stdout)["queues"]["q"]["window"] == float("inf")
+    assert tomllib.loads(result.stdout)["queues"]["q"] == {"window": float("inf")}
 
 
 def test_recorded_tickets_are_tuned_on_and_a_short_file_is_called_short():
@@ -122,7 +125,7 @@ def test_only_the_window_changes_however_the_file_is_laid_out(text):
     Path("q.toml").write_bytes(text.encode())
     expected = tomllib.loads(text.lstrip("\ufeff"))
     expected["queues"]["q"]["window"] = {"0": 10, "6": 23, "12": 51, "17": 100}
-    assert tomllib.loads(rewritten("q.toml", "q", widening(100, 0.1, 20))) == expected
+    assert tomllib.loads(rewritten(text_of("q.toml"), "q", widening(100, 0.1, 20))) == expected
 
 
 @pytest.mark.parametrize("options", ["", "--wait-p90 0", "--wait-p90 soon", "--wait-p90 5 --html q.toml"])

@@ -12,7 +12,7 @@ from matchmaker.cli.simulating import Setup, option, time, traffic_options, writ
 from matchmaker.config.targets import LONGEST_TARGET
 from matchmaker.errors import MatchmakerError
 from matchmaker.simulation.tuning import findings
-from matchmaker.simulation.tuning.schedules import rewritten
+from matchmaker.simulation.tuning.schedules import rewritten, text_of
 from matchmaker.simulation.tuning.search import ENOUGH_TICKETS, duration_for, search
 from matchmaker.simulation.tuning.trials import Bench, Trial
 from matchmaker.simulation.variants import load_variants
@@ -42,6 +42,7 @@ def tune(context: Context, /, config: str, wait_p90: float, queue: str | None, *
     """
     setup = Setup.read([config], given)
     (base,) = load_variants([config], queue)
+    source = text_of(config)
     # With --daily, the duration says which hours are meant.
     if not (setup.tickets or setup.demand.duration or setup.demand.daily):
         setup.demand = replace(setup.demand, duration=duration_for(setup.demand, wait_p90))
@@ -59,7 +60,7 @@ def tune(context: Context, /, config: str, wait_p90: float, queue: str | None, *
 
     if setup.html is not None:
         write_report(setup.html, findings.report(bench, result, remarks))
-    text = rewritten(config, base.queue_name, result.best.changes)
+    text = rewritten(source, base.queue_name, result.best.changes)
     if context.json:
         json_line({"reached": result.reached, "toml": text, "figures": result.best.summary.overall})
     else:

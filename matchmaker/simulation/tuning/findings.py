@@ -50,12 +50,14 @@ def report(bench: Bench, result: Result, sentences: list[str]) -> str:
     shown = {"as given": bench.run({}), "best fixed": result.fixed}
     shown["tuned" if result.reached else "quickest"] = result.best
     named = {label: trial for label, trial in shown.items() if trial}
+    # Without a window, matches are so wide that the rest of the plot would be squashed.
+    limited = [one for one in bench.tried if one.changes.get(("window",)) != "inf"]
     plot = charts.scatter(
         [(label, _point(trial)) for label, trial in named.items()],
         "wait, 90th percentile (s)",
         "mean spread (points)",
         joined=False,
-        others=[(settings(one.changes), point) for one in bench.trials if (point := _point(one))],
+        others=[(settings(one.changes), point) for one in limited if (point := _point(one))],
         target=bench.target,
     )
     body = plots({"Wait against match quality, of every schedule tried: lower left is better": plot})

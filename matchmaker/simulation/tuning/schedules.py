@@ -9,6 +9,7 @@ import tomlkit
 from matchmaker.config import Config
 from matchmaker.config.queues import QueueConfig
 from matchmaker.encoding import decode
+from matchmaker.errors import Invalid
 from matchmaker.matching.queue_rules import SCHEDULES
 from matchmaker.rules.schedule import Schedule, rounded
 from matchmaker.simulation.variants import Variant
@@ -59,9 +60,18 @@ def changed(base: Variant, label: str, changes: Changes) -> Variant:
     return Variant(label, base.queue_name, Config.model_validate(data))
 
 
-def rewritten(file: str, queue: str, changes: Changes) -> str:
+def text_of(file: str) -> str:
+    if not Path(file).is_file():
+        raise Invalid(f"{file}: can be read only once; save it as a file")
+    return decode(Path(file).read_bytes(), file).replace("\r\n", "\n")
+
+
+def rewritten(text: str, queue: str, changes: Changes) -> str:
     """The file's text with these changes. Its comments and everything else stay."""
-    document = tomlkit.parse(decode(Path(file).read_bytes(), file).replace("\r\n", "\n"))
+    document = tomlkit.parse(text)
+    if changes.get(("window",)) in (0, "inf"):
+        # There is nothing left for it to scale.
+        _table_of(document, queue, ()).pop("target_wait", None)
     for path, value in changes.items():
         table = _table_of(document, queue, path)
         table[path[-1]] = tomlkit.value(as_toml(value))

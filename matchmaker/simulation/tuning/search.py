@@ -65,7 +65,9 @@ def search(bench: Bench) -> Result:
     # What the whole traffic does to the fixed window, it will roughly do to the other.
     found, fixed = windows.narrowest(bench, _FIXED, fixed_width, _CLOSELY)
     _, shaped = windows.narrowest(bench, shape, width * found / fixed_width, _CLOSELY)
-    return Result(min(filter(None, (fixed, shaped, quickest)), key=_spread), True, fixed)
+    given = bench.run({})
+    candidates = (given if windows.strain(given) <= 1 else None, fixed, shaped, quickest)
+    return Result(min(filter(None, candidates), key=_spread), True, fixed)
 
 
 class _Windows:
@@ -78,6 +80,10 @@ class _Windows:
         ratings = [0, 50, 100] if percentile else ratings
         self.scatter, self._range = pstdev(ratings) or 1, max(ratings) - min(ratings) or 1
 
+    def strain(self, trial: Trial) -> float:
+        """Up to 1 for a trial that meets the target."""
+        return max(trial.late / LATE_SHARE, trial.unmatched / self._most_unmatched, 0.01)
+
     def narrowest(self, bench: Bench, shape: float, width: float, slack: float) -> tuple[float, Trial | None]:
         """The least width at which a shape meets the target, searched from `width`. No trial if none did."""
         # Each is a width, and its strain.
@@ -86,7 +92,7 @@ class _Windows:
         best = None
         for _ in range(_MOST_TRIALS):
             trial = bench.run(self._others | widening(width, shape, bench.target, self._whole))
-            strain = max(trial.late / LATE_SHARE, trial.unmatched / self._most_unmatched, 0.01)
+            strain = self.strain(trial)
             if strain <= 1:
                 met, best = (width, strain), trial
             else:

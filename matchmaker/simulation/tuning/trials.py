@@ -50,14 +50,18 @@ class Bench:
         tell: Callable[[Trial], None],
     ) -> None:
         self.base, self.traffic, self.target = base, traffic, target
-        self.trials: list[Trial] = []
+        self._trials: list[Trial] = []
+        # Shared with the benches that `on` makes.
+        self.tried: list[Trial] = []
         self._tick, self._tell, self._groups = tick, tell, divide(traffic, [base])
 
     def on(self, traffic: Traffic) -> "Bench":
-        return Bench(self.base, traffic, self.target, self._tick, self._tell)
+        other = Bench(self.base, traffic, self.target, self._tick, self._tell)
+        other.tried = self.tried
+        return other
 
     def run(self, changes: Changes) -> Trial:
-        for trial in self.trials:
+        for trial in self._trials:
             if trial.changes == changes:
                 return trial
         variant = changed(self.base, self.base.label, changes | _AT_SCALE_ONE)
@@ -74,6 +78,7 @@ class Bench:
             late=sum(late) / len(late) if late else 1,
             unmatched=1 - (len(late) + in_time) / len(taken),
         )
-        self.trials.append(trial)
+        self._trials.append(trial)
+        self.tried.append(trial)
         self._tell(trial)
         return trial
