@@ -18,6 +18,7 @@ BENCHMARKS = [
     "lone",
     "joins",
     "teams",
+    "planning",
     "fairness",
     "rules",
     "hidden",

@@ -9,8 +9,14 @@ from typing import Any
 
 import redis
 
+from benchmarks.versus.costs import redis_totals
 from matchmaker import Client, Ticket
-from matchmaker.cli.gc_tuning import spare_the_collector
+
+try:
+    from matchmaker.cli.gc_tuning import spare_the_collector
+except ImportError:
+    # Where the release has it, for `versus/`.
+    from matchmaker.store.collector import spare_the_collector
 
 QUEUE = "bench"
 _BATCH = 50
@@ -20,6 +26,8 @@ _BATCH = 50
 class Drained:
     seconds: float
     longest_tick: float
+    # Seconds of this process and of Redis together, which a busy machine disturbs less.
+    cpu: float
 
 
 class Backlog:
@@ -50,20 +58,25 @@ class Backlog:
         gc.collect()
         usual = gc.get_threshold()
         spare_the_collector()  # As `matchmaker worker` does.
+        cpu_start = self._cpu()
         start = last = time.perf_counter()
         longest, busy = 0.0, True
         while busy:
             busy = client.tick()
             now = time.perf_counter()
             longest, last = max(longest, now - last), now
+        cpu = self._cpu() - cpu_start
         gc.unfreeze()
         gc.set_threshold(*usual)
-        return Drained(last - start, longest)
+        return Drained(last - start, longest, cpu)
 
     def matches(self) -> list[dict[str, Any]]:
         """Those of the last round."""
         events = self.connection.xrange(f"mm:{{{self.realm}}}:events")
         return [json.loads(fields[b"data"]) for _, fields in events if fields[b"type"] == b"match.ready"]
+
+    def _cpu(self) -> float:
+        return time.process_time() + redis_totals(self.connection)["redis_us"] / 1e6
 
     def _keys(self) -> list[bytes]:
         return self.connection.keys(f"mm:{{{self.realm}}}:*")

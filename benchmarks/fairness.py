@@ -1,13 +1,7 @@
-"""5v5 from a mixed backlog with every fairness key and rule on, against the same backlog without them."""
+"""5v5 from a mixed backlog with every fairness key and rule on, against the last release without them."""
 
-from functools import partial
-from statistics import median
-
-import redis
-
-from benchmarks import pools
-from benchmarks.draining import Backlog
-from benchmarks.harness import Figure, alternate, ratio
+from benchmarks.harness import Figure
+from benchmarks.versus.trees import RELEASE, both
 
 WAITING = 10_000
 _ROUNDS = 5
@@ -23,21 +17,14 @@ ALL_ON = {
 
 
 def run(url: str) -> list[Figure]:
-    connection, figures = redis.Redis.from_url(url), []
-    for pool in (pools.mixed, pools.flexible):
-        name, (keys, tickets) = pool.__name__, pool(WAITING)
-        plain = Backlog(connection, name, keys, tickets)
-        fair = Backlog(connection, f"{name}-fair", keys | ALL_ON, tickets)
-        without, with_all = alternate(partial(_seconds, plain), partial(_seconds, fair), rounds=_ROUNDS)
-        matched = sum(len(match["ticket_ids"]) for match in fair.matches())
-        target = 0.5 if pool is pools.mixed else None
+    figures = []
+    for pool, target in (("mixed", 0.5), ("flexible", None)):
+        plain, fair = both(url, "drains.rounds", pool, WAITING, rounds=_ROUNDS, today=[ALL_ON])
+        name = f"{pool}, all on"
         figures += [
-            Figure(f"{name}, all on: rate ÷ the plain queue's", ratio(without, with_all), at_least=target),
-            Figure(f"{name}, all on: tickets", WAITING / median(with_all), "/s"),
-            Figure(f"{name}, all on: matched", 100 * matched / WAITING, "%"),
+            Figure(f"{name}: rate ÷ {RELEASE}'s plain rate", plain.over(fair, "seconds"), at_least=target),
+            Figure(f"{name}: the same by CPU time", plain.over(fair, "cpu")),
+            Figure(f"{name}: tickets", WAITING / fair.median("seconds"), "/s"),
+            Figure(f"{name}: matched", 100 * fair.median("matched"), "%"),
         ]
     return figures
-
-
-def _seconds(backlog: Backlog) -> float:
-    return backlog.drain().seconds

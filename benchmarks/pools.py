@@ -24,6 +24,11 @@ def solos(count=10_000, seed=1, queue="bench"):
     return {"team_size": 5, "window": 100}, tickets
 
 
+def duels(count=10_000, seed=1, queue="bench"):
+    """The tickets of `solos`, one against one."""
+    return {"window": 100}, solos(count, seed, queue)[1]
+
+
 def mixed(count=10_000, seed=1, queue="bench"):
     """As `solos`, with 30% of tickets parties, five regions, and one role for each player.
 

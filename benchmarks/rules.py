@@ -1,7 +1,7 @@
 """10,000 solos into 5v5 under three attribute rules and one preference, against the same queue without."""
 
 import random
-from functools import partial
+from operator import attrgetter
 from statistics import mean, median
 
 import redis
@@ -49,19 +49,20 @@ def run(url: str) -> list[Figure]:
     for number, (name, rules) in enumerate(RULE_SETS.items()):
         ruled = Backlog(connection, f"ruled-{number}", keys | {"rules": rules}, tickets)
         for which, backlog in plain.items():
-            without, under = alternate(partial(_seconds, backlog), partial(_seconds, ruled), rounds=_ROUNDS)
-            figures.append(
-                Figure(f"{name}: rate ÷ a plain queue's {which}", ratio(without, under), at_least=0.5)
+            without, under = alternate(backlog.drain, ruled.drain, rounds=_ROUNDS)
+            seconds, cpu = (
+                ratio(list(map(measure, without)), list(map(measure, under)))
+                for measure in (attrgetter("seconds"), attrgetter("cpu"))
             )
+            figures += [
+                Figure(f"{name}: rate ÷ a plain queue's {which}", seconds, at_least=0.5),
+                Figure(f"{name}: the same by CPU time", cpu),
+            ]
         matches = ruled.matches()
         ratings = [[seat["rating"] for team in each["teams"] for seat in team["players"]] for each in matches]
         figures += [
-            Figure(f"{name}: tickets", WAITING / median(under), "/s"),
+            Figure(f"{name}: tickets", WAITING / median(each.seconds for each in under), "/s"),
             Figure(f"{name}: matched", 100 * sum(map(len, ratings)) / WAITING, "%"),
             Figure(f"{name}: mean spread", mean(max(own) - min(own) for own in ratings)),
         ]
     return figures
-
-
-def _seconds(backlog: Backlog) -> float:
-    return backlog.drain().seconds

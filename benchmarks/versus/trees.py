@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -64,13 +64,15 @@ class Rounds:
         return ratio(self.values(name), other.values(name))
 
 
-def both(url: str, load: str, *arguments: object, rounds: int) -> tuple[Rounds, Rounds]:
-    """The release's rounds, on a server of its own, and today's, on `url`."""
+def both(
+    url: str, load: str, *arguments: object, rounds: int, today: Sequence[object] = ()
+) -> tuple[Rounds, Rounds]:
+    """The release's rounds, on a server of its own, and today's, on `url` and with more arguments."""
     with ExitStack() as stack:
         release, server = stack.enter_context(release_tree()), stack.enter_context(Server())
         then, now = alternate(
             stack.enter_context(started(release, load, server.url, *arguments)),
-            stack.enter_context(started(TODAY, load, url, *arguments)),
+            stack.enter_context(started(TODAY, load, url, *arguments, *today)),
             rounds=rounds,
         )
     return Rounds(then), Rounds(now)

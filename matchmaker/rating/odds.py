@@ -62,6 +62,8 @@ class Odds:
 
     def ordinal(self, team: Sequence[Rated]) -> float:
         """The median of the players' ordinals. An empty team has 0."""
+        if len(team) == 1:
+            return float(self.model.ordinal(team[0]))
         values = sorted(map(self.model.ordinal, team))
         middle = len(values) // 2
         return (values[middle] + values[~middle]) / 2 if values else 0.0

@@ -72,3 +72,9 @@ class Candidate:
     penalty_until_ms: int = 0
     # The back-off after a failed placement.
     not_before_ms: int = 0
+
+    @property
+    def points(self) -> float:
+        """Of all its players together."""
+        members = self.members
+        return members[0].points if len(members) == 1 else sum([member.points for member in members])

@@ -23,7 +23,7 @@ class Waits(NamedTuple):
 
     @classmethod
     def of(cls, tickets: Iterable[Candidate], now_ms: int) -> "Waits":
-        waits = [max(now_ms - ticket.created_ms, 0) for ticket in tickets]
+        waits = [now_ms - ticket.created_ms if ticket.created_ms < now_ms else 0 for ticket in tickets]
         return cls(max(waits), min(waits), sum(waits) // len(waits), now_ms)
 
 

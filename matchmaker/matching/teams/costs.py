@@ -65,11 +65,14 @@ class Costs:
             if own:
                 self._wanting.setdefault(own[0], []).append(bit)
 
-    def at_least(self, gap: float, first: int) -> float:
+    def roughly(self, gap: float, first: int) -> float:
         """Quickly, a cost that two teams cannot be under, from the gap in strength and the first team."""
-        weights, (size, other_size) = self._weights, self._sizes
-        partners = abs(size - other_size + self._tickets - 2 * first.bit_count())
-        least = gap * weights.odds + partners * weights.parties
+        partners = abs(self._sizes[0] - self._sizes[1] + self._tickets - 2 * first.bit_count())
+        return gap * self._weights.odds + partners * self._weights.parties
+
+    def mismatch(self, first: int) -> float:
+        """What they cost at least on top of that, in unlike counterparts and in roles."""
+        weights, size, least = self._weights, self._sizes[0], 0.0
         if self._in_order:
             these = [rating for rating, bit in self._in_order if bit & first]
             those = [rating for rating, bit in self._in_order if not bit & first]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from heapq import heapify, heappop, heappush
 from itertools import combinations
 
 from matchmaker.config.fairness import FairWeights
@@ -76,9 +77,14 @@ class _Search:
     def try_every_split(self) -> Steps[None]:
         """The most promising first, until none that is left can beat the best."""
         costs, everyone = self.costs, (1 << len(self.group)) - 1
-        for least, first in sorted([(costs.at_least(gap, first), first) for gap, first in self._ways()]):
-            if least >= self.cost - TOLERANCE:
-                return
+        # Each has a rough bound until its turn comes, and then waits again with a closer one.
+        heap = [(costs.roughly(gap, first), first, False) for gap, first in self._ways()]
+        heapify(heap)
+        while heap and heap[0][0] < self.cost - TOLERANCE:
+            least, first, close = heappop(heap)
+            if heap and not close:
+                heappush(heap, (least + costs.mismatch(first), first, True))
+                continue
             second = everyone - first
             self.offer([first, second], {0: costs.view(0, first), 1: costs.view(1, second)})
             if self.run.meter.spend(10 + len(self.group)):
@@ -94,7 +100,7 @@ class _Search:
         left, total = size + other_size, 0.0
         for place, entry in enumerate(self.group):
             (load, other_load), party, bit = entry.kind.loads, entry.kind.size, 1 << place
-            own = sum([member.points for member in entry.ticket.members])
+            own = entry.ticket.points
             left, total, grown = left - party, total + own, []
             for room, other_room, places, free, sum_ in ways:
                 if load and party <= free and (room - load) & guards == guards:

@@ -14,6 +14,7 @@ from matchmaker.rating.odds import PLACES
 from matchmaker.rules.keys.overlap import first_shared
 
 by_arrival = attrgetter("seq")
+_ticket = attrgetter("ticket")
 _Seats = list[tuple[Candidate, Member, str | None]]
 
 
@@ -21,11 +22,12 @@ def line_up(
     rules: Rules, split: Sequence[Sequence[Entry]], bots: bool, roles: Mapping[str, str] | None
 ) -> Plan:
     """`roles` are by player, if they were chosen with the split."""
-    parties = [sorted([entry.ticket for entry in team], key=by_arrival) for team in split]
-    teams = [
-        PlannedTeam(config.name, seat(own, config.roles, roles), 0, 0)
-        for config, own in zip(rules.layout, parties)
-    ]
+    teams, tickets = [], []
+    for config, entries in zip(rules.layout, split):
+        own = sorted(map(_ticket, entries), key=by_arrival)
+        teams.append(PlannedTeam(config.name, seat(own, config.roles, roles), 0, 0))
+        tickets += own
+    tickets.sort(key=by_arrival)
     if bots:
         _add_bots(rules, teams)
     teams = rate(rules, teams)
@@ -34,7 +36,6 @@ def line_up(
             teams.sort(key=_strongest_first)
         for team, name in zip(teams, rules.seats.names):
             team.name = name
-    tickets = sorted([ticket for own in parties for ticket in own], key=by_arrival)
     plan = Plan(tickets, teams)
     if any(ticket.rtt or ticket.region for ticket in tickets):
         plan.region = _region(rules, [entry for team in split for entry in team])
@@ -85,11 +86,12 @@ def seat(
 def rate(rules: Rules, teams: list[PlannedTeam]) -> list[PlannedTeam]:
     """The teams that have players, with their odds and ordinals filled in."""
     teams = [team for team in teams if team.seats or team.bots]
-    members = [[seat[1] for seat in team.seats] for team in teams]
-    for team, own in zip(teams, members):
-        if team.bots:
-            own += [bot.member for bot in team.bots]
-    for team, own, chance in zip(teams, members, rules.odds.chances(members, [team.name for team in teams])):
+    members, names = [], []
+    for team in teams:
+        own = [seat[1] for seat in team.seats]
+        members.append(own + [bot.member for bot in team.bots] if team.bots else own)
+        names.append(team.name)
+    for team, own, chance in zip(teams, members, rules.odds.chances(members, names)):
         team.win_probability = round(chance, PLACES)
         team.ordinal = rules.odds.ordinal(own)
     return teams

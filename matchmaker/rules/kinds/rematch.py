@@ -24,7 +24,11 @@ class Rematch(PairRule):
         """Quickly, as most teams have no recent match in common."""
         seen: set[str] = set()
         for team in lineup.teams:
-            own = {key for ticket in team for member in ticket.members for key in member.recent or ()}
+            own: set[str] = set()
+            for ticket in team:
+                for member in ticket.members:
+                    if member.recent:
+                        own.update(member.recent)
             if not seen.isdisjoint(own):
                 return super().excess(lineup, clock)
             seen |= own

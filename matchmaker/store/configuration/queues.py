@@ -36,6 +36,7 @@ class Queue:
         self.config = self.realm_config.queues[self.name].scaled(self.scale)
         self.board: BoardConfig | None = self.realm_config.ratings.get(self.config.rating or "")
         self.model = model_of(self.board)
+        self.remembers_ms = self.config.remembers_ms
         self.percentile = self.config.match_by == "percentile"
         # By pool, what this process's last pass over it left for the next.
         self.progress: dict[str, Progress] = {}

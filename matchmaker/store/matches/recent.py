@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from matchmaker.config.queues import QueueConfig
 from matchmaker.models.matches import Match
 from matchmaker.rules.candidates import Member, PastMatch
 
@@ -13,12 +12,15 @@ def note_name(player_id: str) -> str:
 
 
 def to_remember(
-    name: str, queue: QueueConfig, match_id: str, seats: Iterable[tuple[str, str, bool]], now_ms: int
+    queue: str, for_ms: int, match_id: str, seats: Iterable[tuple[str, str, bool]], now_ms: int
 ) -> dict[str, Any]:
     """As `include/recent.lua` takes it. A seat is a player's id, their team, and `off_role`."""
-    until = str(now_ms + queue.remembers_ms)
-    start = f"{until}\t{match_id}\t{now_ms}\t{name}\t"
-    lines = {note_name(player_id): f"{start}{team}\t{off_role:d}" for player_id, team, off_role in seats}
+    until = str(now_ms + for_ms)
+    alike: dict[tuple[str, bool], list[str]] = {}
+    for player_id, team, off_role in seats:
+        alike.setdefault((team, off_role), []).append(note_name(player_id))
+    start = f"{until}\t{match_id}\t{now_ms}\t{queue}\t"
+    lines = {f"{start}{team}\t{off_role:d}": names for (team, off_role), names in alike.items()}
     return {"match": match_id, "due": until, "lines": lines}
 
 

@@ -156,7 +156,8 @@ class Amendment:
     def _recent(self, record: MatchRecord) -> dict[str, Any]:
         scene, match = self.scene, record.match
         match_id = match.backfill_of or match.id
-        return to_remember(match.queue, scene.queue(record), match_id, seats_of(match), scene.now_ms)
+        for_ms = scene.queue(record).remembers_ms
+        return to_remember(match.queue, for_ms, match_id, seats_of(match), scene.now_ms)
 
     def _standings(self, board: str) -> Standings:
         if board not in self._boards:

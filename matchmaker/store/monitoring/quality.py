@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import lru_cache
 
 from matchmaker.matching.pool.entries import Plan
 from matchmaker.models.realm import Histogram
@@ -34,11 +35,24 @@ def tally(queue: str, plan: Plan) -> dict[str, int]:
     imbalance = round((max(chances) - min(chances)) / 2 * IMBALANCE_PARTS)
     figures = (max(ratings) - min(ratings), imbalance, max(largest) - min(largest), off_role)
     counts = {}
-    for (name, bounds), value in zip(_BOUNDS.items(), figures):
-        counts[f"{queue} quality {name} {bisect_left(bounds, value)}"] = 1
+    for (bounds, buckets, total), value in zip(_counters(queue), figures):
+        counts[buckets[bisect_left(bounds, value)]] = 1
         if value:
-            counts[f"{queue} quality {name} sum"] = value
+            counts[total] = value
     return counts
+
+
+@lru_cache(maxsize=256)
+def _counters(queue: str) -> list[tuple[tuple[int, ...], list[str], str]]:
+    """By figure: its bounds, and the names of its buckets' counters and of its sum's."""
+    return [
+        (
+            bounds,
+            [f"{queue} quality {name} {bucket}" for bucket in range(len(bounds) + 1)],
+            f"{queue} quality {name} sum",
+        )
+        for name, bounds in _BOUNDS.items()
+    ]
 
 
 def histograms(count: Callable[[str], int]) -> dict[str, Histogram]:

@@ -15,6 +15,7 @@ from matchmaker.rules.attributes import attributes_of
 from matchmaker.store.format.records import ITEM, StoredTicket
 
 SEAT_EXTRAS = frozenset({"guest", "loadout", "attributes"})
+_NO_ATTRIBUTES: Mapping[str, Any] = {}
 
 
 def worst_pings(measured: Sequence[Mapping[str, float]]) -> Mapping[str, float] | None:
@@ -71,9 +72,10 @@ def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Cand
 
 
 def _add_attributes(config: QueueConfig, ticket: Candidate, content: dict[str, Any]) -> None:
-    shared = content.get("attributes", {})
+    shared, defaults = content.get("attributes", {}), config.defaults
     for member, player in zip(ticket.members, content["players"]):
-        member.attributes = attributes_of(player.get("attributes", {}), shared, config.defaults)
+        own = player.get("attributes", _NO_ATTRIBUTES)
+        member.attributes = attributes_of(own, shared, defaults) if shared or defaults else own
         member.rtt = player.get("rtt")
     if name := config.rating_from:
         for member in ticket.members:

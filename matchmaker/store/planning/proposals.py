@@ -26,7 +26,8 @@ def proposal(
     now_ms: int,
 ) -> dict[str, Any]:
     ticket_ids = [ticket.id for ticket in plan.tickets]
-    first = stored[ticket_ids[0]]
+    records = [stored[ticket_id] for ticket_id in ticket_ids]
+    first = records[0]
     document = _document(queue, plan, match_id, ticket_ids, first, now_ms)
     entry: dict[str, Any] = {
         "id": match_id,
@@ -40,27 +41,29 @@ def proposal(
         # For `include/seating.lua`.
         "direct": queue.status == "ready" and not plan.backfill_of,
     }
-    if any(FILING in stored[ticket_id] for ticket_id in ticket_ids):
+    if FILING in "".join(records):
         # Some must leave other pools too.
         entry["direct"], entry["pool"] = False, StoredTicket.parse(first).pool
-    if entry["kind"] == "human" and queue.config.match_size > 2 and len(plan.teams) > 1:
+    if queue.rules.size > 2 and entry["kind"] == "human" and len(plan.teams) > 1:
         entry["counts"] = tally(queue.name, plan)
     if plan.gave_way:
         entry["counts"] = entry.get("counts", {}) | tally_rules(queue.name, plan.gave_way)
-    if queue.status == "ready" and queue.config.remembers_ms:
+    if queue.status == "ready" and queue.remembers_ms:
         seats = [
             (seat["id"], team["name"], "off_role" in seat)
             for team in document["teams"]
             for seat in team["players"]
             if "bot" not in seat
         ]
-        entry["recent"] = to_remember(queue.name, queue.config, plan.backfill_of or match_id, seats, now_ms)
+        entry["recent"] = to_remember(
+            queue.name, queue.remembers_ms, plan.backfill_of or match_id, seats, now_ms
+        )
     if queue.config.backfill:
-        records = {ticket_id: stored[ticket_id] for ticket_id in ticket_ids}
+        by_id = dict(zip(ticket_ids, records))
         if plan.backfill_of:
             amendment = Amendment(parents, queue.realm_config, now_ms)
             parent, match = amendment.scene.record(plan.backfill_of), Match.model_validate(document)
-            backfill.reserve(amendment.scene, parent, match, records)
+            backfill.reserve(amendment.scene, parent, match, by_id)
             if queue.status == "ready":
                 backfill.take_seats(amendment.scene, parent, match)
                 if parent.match.assignment is not None:
@@ -69,9 +72,7 @@ def proposal(
             entry["parent"] = amendment.change()
         else:
             document["backfill_open"], pool = True, StoredTicket.parse(first).pool
-            entry["ledger"] = to_json(
-                {"pool": pool, "tickets": records, "structure": queue.structure}
-            ).decode()
+            entry["ledger"] = to_json({"pool": pool, "tickets": by_id, "structure": queue.structure}).decode()
             if (
                 queue.status == "ready"
                 and len(document["player_ids"]) + document.get("bots", 0) < queue.config.match_size

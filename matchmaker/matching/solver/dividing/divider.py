@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import combinations
 from random import Random
 
@@ -80,12 +79,14 @@ class Divider:
         numbers, lobby = seated(self.index, teams)
 
         def extra_cost(split: Split) -> float:
-            dearer = self.penalty([[numbers[entry] for entry in team] for team in split]) > allowed()
+            dearer = self.penalty([[numbers[entry] for entry in team] for team in split]) > allowed
             return math.inf if dearer else 0
 
-        allowed = cache(lambda: self.penalty(teams) + TOLERANCE)
+        queue = self.rules.queue
+        may_change = queue.team_split == "fair" or (self.rules.named and queue.sides != "strongest")
+        penalty = extra_cost if may_change and (self.rules.of_splits or not self._full) else None
+        allowed = self.penalty(teams) + TOLERANCE if penalty else 0
         split = [[self.index.entries[number] for number in team] for team in teams]
-        penalty = extra_cost if self.rules.of_splits or not self._full else None
         return form_match(self.run, list(numbers), lobby, self.limits, split, self.bots, penalty, costless)
 
     def penalty(self, teams: Teams, rules: Sequence[Applied] | None = None) -> float:

@@ -6,7 +6,6 @@ from functools import cache
 from itertools import combinations, compress, islice
 
 from matchmaker.matching.meter import Steps
-from matchmaker.matching.solver.bitsets import numbers_in
 from matchmaker.matching.solver.dividing.team_costs import TeamCosts
 from matchmaker.matching.solver.goals import Teams
 from matchmaker.matching.teams.splits import unevenness
@@ -19,10 +18,12 @@ class Splits:
     """A team is a set of places in `numbers`, as bits."""
 
     def __init__(self, costs: TeamCosts, numbers: Sequence[int]) -> None:
-        self.index, self.numbers, self._team_costs = costs.index, numbers, costs
+        self.index, self._team_costs = costs.index, costs
         self.rules, self.meter = costs.index.run.rules, costs.index.run.meter
-        self._keys, self._known = costs.keys(numbers)
-        self._points = [sum([m.points for m in costs.index.tickets[n].members]) for n in numbers]
+        keys, self._known = costs.keys(numbers)
+        # In order of key, so that groups of the same sorts of ticket look the same.
+        self._keys, self.numbers = zip(*sorted(zip(keys, numbers)))
+        self._points = [costs.index.tickets[number].points for number in self.numbers]
         # False if there were too many to list.
         self.complete = True
 
@@ -52,25 +53,22 @@ class Splits:
         return ((cost, parts) for cost, _, _, parts in sorted(ranked))
 
     def teams(self, parts: Sequence[int]) -> Teams:
-        return [[self.numbers[place] for place in numbers_in(bits)] for bits in parts]
+        return [[number for place, number in enumerate(self.numbers) if bits >> place & 1] for bits in parts]
 
     def _cost(self, team: int, bits: int, key: int) -> float:
-        if (team, key) not in self._known:
-            self._known[team, key] = self._team_costs.cost(team, self.teams([bits])[0])
-        return self._known[team, key]
+        known = self._known.teams
+        if (team, key) not in known:
+            known[team, key] = self._team_costs.cost(team, self.teams([bits])[0])
+        return known[team, key]
 
     def _halves(self) -> Iterator[tuple[float, Sequence[int]]]:
         """Solo tickets into two like teams: the common case, with its sums left to C."""
         bits, everyone = _second_halves(len(self.numbers)), (1 << len(self.numbers)) - 1
-        size, half, all_keys = len(self.numbers) // 2, sum(self._points) / 2, sum(self._keys)
-        keys = list(map(sum, combinations(self._keys[1:], size)))
-        self.meter.steps += len(keys) // 3
-        costs = {
-            key: self._cost(0, own, key) + self._cost(0, everyone ^ own, all_keys - key)
-            for key, own in dict(zip(keys, bits)).items()
-        }
-        for cost in sorted({*costs.values()} - {math.inf}):
-            wanted = list(map({key for key in costs if costs[key] == cost}.__contains__, keys))
+        size, half = len(self.numbers) // 2, sum(self._points) / 2
+        self.meter.steps += len(bits) // 3
+        if self._keys not in self._known.halves:
+            self._known.halves[self._keys] = self._halves_by_cost()
+        for cost, wanted in self._known.halves[self._keys]:
             totals = map(sum, compress(combinations(self._points[1:], size), wanted))
             gaps, ways = [abs(total - half) for total in totals], list(compress(bits, wanted))
             # The first is nearly always taken, so they are not sorted.
@@ -79,6 +77,17 @@ class Splits:
                 del gaps[place]
                 own = ways.pop(place)
                 yield cost, (everyone ^ own, own)
+
+    def _halves_by_cost(self) -> list[tuple[float, bytes]]:
+        """Each cost, lowest first, with a flag for each of `_second_halves` that has it."""
+        count, all_keys = len(self.numbers), sum(self._keys)
+        keys = list(map(sum, combinations(self._keys[1:], count // 2)))
+        costs = {
+            key: self._cost(0, own, key) + self._cost(0, (1 << count) - 1 ^ own, all_keys - key)
+            for key, own in dict(zip(keys, _second_halves(count))).items()
+        }
+        each = list(map(costs.__getitem__, keys))
+        return [(cost, bytes([own == cost for own in each])) for cost in sorted({*each} - {math.inf})]
 
     def _subsets(self, team: int) -> dict[int, tuple[int, float, float]]:
         """The sets of tickets that could be this team, each with its size, its points and its cost."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 from matchmaker.matching.meter import EXACT_TICKETS
@@ -12,6 +13,15 @@ from matchmaker.rules.ruleset import Applied, Waits
 
 _BITS_PER_COUNT = EXACT_TICKETS.bit_length()
 _MAX_SORTS = 64
+_MAX_GROUPS = 2_000
+
+
+@dataclass(slots=True)
+class Known:
+    # By team and key, its cost.
+    teams: dict[tuple[int, int], float] = field(default_factory=dict)
+    # By the keys of a group of solos, what its halvings cost.
+    halves: dict[tuple[int, ...], list[tuple[float, bytes]]] = field(default_factory=dict)
 
 
 class TeamCosts:
@@ -22,7 +32,7 @@ class TeamCosts:
         columns = [self._column(each) for each in rules]
         self._sorts: Sequence[Hashable] = list(zip(*columns)) if columns else [0] * len(index.tickets)
         self._keys: dict[Hashable, int] = {}
-        self._costs: dict[tuple[int, int], float] = {}
+        self._known = Known()
 
     @classmethod
     def at(cls, index: Index, waits: Waits) -> "TeamCosts":
@@ -30,14 +40,12 @@ class TeamCosts:
         steps = ("team costs", rules.level(waits.oldest), rules.level(waits.newest), rules.level(waits.mean))
         return index.once(steps, partial(cls, index, [e for e in rules.of_splits if e.per_team], waits))
 
-    def keys(self, numbers: Sequence[int]) -> tuple[list[int], dict[tuple[int, int], float]]:
+    def keys(self, numbers: Sequence[int]) -> tuple[list[int], Known]:
         """Each ticket's part of a key, and the costs that go with such keys."""
-        if len(self._keys) > _MAX_SORTS:
-            self._keys, self._costs = {}, {}
-        keys = self._keys
-        return [
-            keys.setdefault(self._sorts[n], 1 << _BITS_PER_COUNT * len(keys)) for n in numbers
-        ], self._costs
+        if len(self._keys) > _MAX_SORTS or len(self._known.halves) > _MAX_GROUPS:
+            self._keys, self._known = {}, Known()
+        keys, sorts = self._keys, self._sorts
+        return [keys.setdefault(sorts[n], 1 << _BITS_PER_COUNT * len(keys)) for n in numbers], self._known
 
     def cost(self, team: int, numbers: Sequence[int]) -> float:
         """`inf` if it breaks a hard rule."""

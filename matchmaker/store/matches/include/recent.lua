@@ -4,12 +4,16 @@
 
 local MOST_RECENT = 50
 
+-- `played.lines` has, for each new line, the names of the notes that get it.
 local function remember(played)
-  local names = {}
-  for name in pairs(played.lines) do names[#names + 1] = name end
+  local names, newest, n = {}, {}, 0
+  for line, own in pairs(played.lines) do
+    for i = 1, #own do names[n + i], newest[n + i] = own[i], line end
+    n = n + #own
+  end
   local stored, written = fetch(K.notes, names), pending(hashes, K.notes)
   for i, name in ipairs(names) do
-    local earlier, value, due = written[name] or stored[i], played.lines[name], played.due
+    local earlier, value, due = written[name] or stored[i], newest[i], played.due
     if earlier then
       local lines = {value}
       for line, until_text, id in earlier:gmatch('((%d+)\t([^\t]*)[^\n]*)') do
