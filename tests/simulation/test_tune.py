@@ -132,3 +132,16 @@ def test_only_the_window_changes_however_the_file_is_laid_out(text):
 def test_misuse_is_refused_before_any_work(options):
     result = run(f"tune q.toml {options}")
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_a_window_that_follows_a_target_widens_in_a_lull_and_keeps_waits_shorter():
+    fixed = "[queues.q]\nwindow = 60\n"
+    Path("fixed.toml").write_text(fixed)
+    Path("q.toml").write_text(fixed + "target_wait = { p90 = 10, min_scale = 1, max_scale = 9, every = 30 }")
+    rows = run(
+        "simulate q.toml fixed.toml --rate 2 --rate-steps 1,.2,.2,.2,.2,.2 --duration 900 --json"
+    ).stdout
+    following, staying = map(json.loads, rows.splitlines())
+    assert max(scale for _, scale in following["scales"]) > 2
+    assert staying["scales"] == []
+    assert following["overall"]["wait"]["p90"] < 0.75 * staying["overall"]["wait"]["p90"]
