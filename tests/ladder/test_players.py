@@ -90,7 +90,7 @@ def test_silent_players_are_gone_without_a_tick_however_many(make, clock):
         ("report", [2, "X"], Conflict, "in no duel .* waiting in line"),
         ("report", [2, "E"], Conflict, "in no duel .* has a bye"),
         ("report", [2, "C"], Conflict, "lost to 'A'"),
-        ("report", [2, "D"], Conflict, "left his duel"),
+        ("report", [2, "D"], Conflict, "left their duel"),
         ("report", [1, "A"], Conflict, "round 1 .* is over"),
         ("report", [3, "A"], Conflict, "round 3 .* has not started"),
         ("report", ["2", "A"], Invalid, "round: "),

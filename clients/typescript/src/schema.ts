@@ -256,6 +256,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/players/{player_id}/explain": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Explain player
+         * @description The player's ladder position or else their latest ticket, their live match, and any lock-out.
+         */
+        get: operations["explain_player"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/players/{player_id}": {
         parameters: {
             query?: never;
@@ -1283,7 +1303,7 @@ export interface paths {
         put?: never;
         /**
          * Ladder join
-         * @description Get in line for the next round that has room. A player who is on the ladder keeps his place.
+         * @description Get in line for the next round that has room. A player who is on the ladder keeps their place.
          */
         post: operations["ladder_join"];
         delete?: never;
@@ -1303,7 +1323,7 @@ export interface paths {
         put?: never;
         /**
          * Ladder heartbeat
-         * @description Keep a player for another `heartbeat_ttl`, and say where he is.
+         * @description Keep a player for another `heartbeat_ttl`, and say where they are.
          */
         post: operations["ladder_heartbeat"];
         delete?: never;
@@ -1831,7 +1851,7 @@ export interface components {
             audit_entries: number;
         };
         /** @description One entry of the realm's stream. Ignore types and fields that you do not know. */
-        Event: components["schemas"]["MatchProposedEvent"] | components["schemas"]["MatchPlacingEvent"] | components["schemas"]["MatchReadyEvent"] | components["schemas"]["MatchAcceptedEvent"] | components["schemas"]["MatchPlayerReconnectedEvent"] | components["schemas"]["MatchStartedEvent"] | components["schemas"]["MatchBackfillOpenedEvent"] | components["schemas"]["MatchBackfillClosedEvent"] | components["schemas"]["MatchFailedEvent"] | components["schemas"]["MatchCancelledEvent"] | components["schemas"]["MatchVoidEvent"] | components["schemas"]["MatchAttemptFailedEvent"] | components["schemas"]["MatchAssignedEvent"] | components["schemas"]["MatchPlayerDisconnectedEvent"] | components["schemas"]["MatchPlayerLeftEvent"] | components["schemas"]["MatchBackfilledEvent"] | components["schemas"]["MatchFlaggedEvent"] | components["schemas"]["MatchFinishedEvent"] | components["schemas"]["MatchInvalidatedEvent"] | components["schemas"]["TicketWaitingEvent"] | components["schemas"]["TicketCancelledEvent"] | components["schemas"]["TicketExpiredEvent"] | components["schemas"]["PlayerPenalizedEvent"] | components["schemas"]["PlayerPardonedEvent"] | components["schemas"]["ConfigAppliedEvent"] | components["schemas"]["QueuePausedEvent"] | components["schemas"]["QueueDrainingEvent"] | components["schemas"]["QueueOpenEvent"] | components["schemas"]["RatingsImportedEvent"] | components["schemas"]["RatingsAdjustedEvent"] | components["schemas"]["RatingsErasedEvent"] | components["schemas"]["LadderRoundEvent"] | components["schemas"]["LadderJoinedEvent"] | components["schemas"]["LadderLeftEvent"] | components["schemas"]["LadderDecidedEvent"];
+        Event: components["schemas"]["MatchProposedEvent"] | components["schemas"]["MatchPlacingEvent"] | components["schemas"]["MatchReadyEvent"] | components["schemas"]["MatchAcceptedEvent"] | components["schemas"]["MatchPlayerReconnectedEvent"] | components["schemas"]["MatchStartedEvent"] | components["schemas"]["MatchBackfillOpenedEvent"] | components["schemas"]["MatchBackfillClosedEvent"] | components["schemas"]["MatchFailedEvent"] | components["schemas"]["MatchCancelledEvent"] | components["schemas"]["MatchVoidEvent"] | components["schemas"]["MatchAttemptFailedEvent"] | components["schemas"]["MatchAssignedEvent"] | components["schemas"]["MatchPlayerDisconnectedEvent"] | components["schemas"]["MatchPlayerLeftEvent"] | components["schemas"]["MatchBackfilledEvent"] | components["schemas"]["MatchFlaggedEvent"] | components["schemas"]["MatchFinishedEvent"] | components["schemas"]["MatchInvalidatedEvent"] | components["schemas"]["TicketWaitingEvent"] | components["schemas"]["TicketCancelledEvent"] | components["schemas"]["TicketExpiredEvent"] | components["schemas"]["PlayerPenalizedEvent"] | components["schemas"]["PlayerPardonedEvent"] | components["schemas"]["ConfigAppliedEvent"] | components["schemas"]["QueuePausedEvent"] | components["schemas"]["QueueDrainingEvent"] | components["schemas"]["QueueOpenEvent"] | components["schemas"]["QueueAdjustedEvent"] | components["schemas"]["RatingsImportedEvent"] | components["schemas"]["RatingsAdjustedEvent"] | components["schemas"]["RatingsErasedEvent"] | components["schemas"]["LadderRoundEvent"] | components["schemas"]["LadderJoinedEvent"] | components["schemas"]["LadderLeftEvent"] | components["schemas"]["LadderDecidedEvent"];
         /**
          * Explanation
          * @description Why a ticket waits, or how its wait ended. A limit of `None` has been lifted.
@@ -1880,6 +1900,12 @@ export interface components {
             ruled_out: components["schemas"]["Obstacle"][];
             /** @description What a match still lacks. */
             needs: string[];
+            /** @description The rule most in its way. Null if it only lacks players, or can be matched. */
+            held_by: string | null;
+            /** @description While it waits, the same for each queue in the ticket's `also`. */
+            also: components["schemas"]["Explanation"][];
+            /** @description `summary`, a sentence at a time. */
+            sentences: components["schemas"]["Sentence"][];
         };
         /**
          * FairWeights
@@ -2004,7 +2030,7 @@ export interface components {
         };
         /**
          * LadderPlace
-         * @description His arena's `rank` or his `position` in the line, both from 1; neither once he has left.
+         * @description Their arena's `rank` or their `position` in the line, both from 1; neither once they have left.
          */
         LadderPlace: {
             /** @description The ladder's name. */
@@ -2205,6 +2231,20 @@ export interface components {
             attributes?: {
                 [key: string]: unknown;
             };
+        };
+        /**
+         * PlayerExplanation
+         * @description Where a player stands, in words.
+         */
+        PlayerExplanation: {
+            /** @description The player's id, as your platform gave it. */
+            player_id: string;
+            /** @description Plain sentences, which can be passed on to the player. */
+            summary: string;
+            /** @description `summary`, a sentence at a time. */
+            sentences: components["schemas"]["Sentence"][];
+            /** @description Their active ticket's explanation, or else their latest's. */
+            ticket: components["schemas"]["Explanation"] | null;
         };
         /**
          * PlayerExport
@@ -2416,6 +2456,8 @@ export interface components {
             window?: (number | "inf") | {
                 [key: string]: number | "inf";
             } | null;
+            /** @description Scales `window` to follow a target wait. */
+            target_wait?: components["schemas"]["TargetWait"] | null;
             /** @description The most ping to the match's region, in milliseconds; may be a schedule. */
             max_rtt?: (number | "inf") | {
                 [key: string]: number | "inf";
@@ -2526,6 +2568,11 @@ export interface components {
             state: "open" | "paused" | "draining";
             /** @description Tickets that wait now. */
             waiting: number;
+            /**
+             * @description Those of the waiting tickets that have it in their `also`.
+             * @default 0
+             */
+            visiting: number;
             /** @description Tickets that are proposed or placing now. */
             held: number;
             /** @description The longest current wait, in seconds. */
@@ -2898,6 +2945,16 @@ export interface components {
             reconnect_by: number | null;
         };
         /**
+         * Sentence
+         * @description One sentence of an explanation.
+         */
+        Sentence: {
+            /** @description Plain words, which can be passed on to the player. */
+            text: string;
+            /** @description The keys and named rules behind it. */
+            rules: string[];
+        };
+        /**
          * Shortage
          * @description Why new matches are held back, so that their players wait as tickets.
          */
@@ -2954,6 +3011,11 @@ export interface components {
             live_matches: number;
             /** @description Matches that a game server has yet to take. */
             placing: number;
+            /**
+             * @description Those of `placing` that have ended, and only await an abort call.
+             * @default 0
+             */
+            aborting: number;
             /** @description Events in the stream. */
             events: number;
             /** @description Events that `max_events` removed before a group had handled them. */
@@ -2986,6 +3048,23 @@ export interface components {
             detail?: {
                 [key: string]: unknown;
             } | null;
+        };
+        /**
+         * TargetWait
+         * @description Workers multiply every step of the queue's `window` by one scale, which starts at 1.
+         */
+        TargetWait: {
+            /** @description The seconds that nine in ten tickets may wait. */
+            p90: number;
+            /** @description The least that the window is multiplied by. */
+            min_scale: number;
+            /** @description The most that the window is multiplied by. */
+            max_scale: number;
+            /**
+             * @description The fewest seconds between adjustments.
+             * @default 120
+             */
+            every?: number;
         };
         /** Team */
         Team: {
@@ -3051,6 +3130,8 @@ export interface components {
             allow_bots?: boolean;
             /** @description Groups tickets, so that `drop_connection` cancels them together. */
             connection_id?: string | null;
+            /** @description Further queues to search at once, each by its own rules. `queue` sets the time limits. */
+            also?: string[];
         };
         /**
          * TicketPage
@@ -3086,6 +3167,8 @@ export interface components {
         /**
          * TicketState
          * @description Where a ticket stands. `estimated_wait` is the whole wait to expect, going by similar tickets.
+         *
+         *     `queue` is that of its match if it has one, and otherwise its own.
          */
         TicketState: {
             /** @description The ticket's id. */
@@ -3770,6 +3853,35 @@ export interface components {
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerPenalized"];
+        };
+        /** QueueAdjusted */
+        QueueAdjusted: {
+            /** @description The queue's name. */
+            queue: string;
+            /** @description What the configured `window` is now multiplied by. */
+            scale: number;
+            /** @description What it was multiplied by before. */
+            previous_scale: number;
+            /** @description The window now in force: a limit or a schedule. */
+            window: unknown;
+            /** @description The share of tickets that waited past the target. */
+            late_share: number;
+        };
+        /** QueueAdjustedEvent */
+        QueueAdjustedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /** @description The version of the event's format: 1. */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "queue.adjusted";
+            /** @description When, in seconds since the Unix epoch. */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["QueueAdjusted"];
         };
         /** QueueDrainingEvent */
         QueueDrainingEvent: {
@@ -5101,6 +5213,74 @@ export interface operations {
             };
             /** @description `forbidden`: the key has none of the route's roles. */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    explain_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The player's id, percent-encoded. */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlayerExplanation"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: the player has no ticket, ladder, live match or lock-out. */
+            404: {
                 headers: {
                     [name: string]: unknown;
                 };
