@@ -49,9 +49,10 @@ def prometheus(needs_server, tmp_path_factory):
     directory, address = tmp_path_factory.mktemp("prometheus"), f"127.0.0.1:{free_port()}"
     with ExitStack() as stack:
         url = stack.enter_context(Server("--appendonly", "yes", "--maxmemory", "100mb")).url
-        client = stack.enter_context(Client(url))
+        client = stack.enter_context(Client(url, history=f"sqlite:///{directory}/history.db"))
         client.apply({"queues": {"q": {"window": 10}}})
         client.submit_many([solo(f"p{n}", n * 100) for n in range(5)])
+        eventually(lambda: client.tick() is not None and client.status().history, "the history")
         client.consume("billing", "reader")
         settle(client)
         servers = [stack.enter_context(serving(url, {Role.READ_ONLY: "reader"})) for _ in range(2)]
