@@ -52,7 +52,7 @@ def attributes_of(player: Mapping[str, Any], *fallbacks: Mapping[str, Any]) -> M
 
 def all_of_type(values: Sequence[object], wanted: AttributeType) -> bool:
     # One value speaks for all of its class, except for lists and tables.
-    samples = {type(value): value for value in values}
+    samples = dict(zip(map(type, values), values))
     if list in samples or dict in samples:
         return all(found and found in wanted for found in set(map(type_of, values)))
     return all(found and found in wanted for found in map(type_of, samples.values()))

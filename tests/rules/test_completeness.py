@@ -8,12 +8,14 @@ from matchmaker.config.queues import QueueConfig
 from matchmaker.matching import meter
 from matchmaker.matching.planner import plan
 from matchmaker.matching.queue_rules import Rules
+from matchmaker.matching.solver import indexing
+from matchmaker.matching.solver.index import Index
 from matchmaker.matching.solver.progress import Progress
 from matchmaker.rules import PairRule
 from tests import oracle
 from tests.matching.builders import NOW, left_over, plans, rules_for, ticket
 from tests.matching.test_against_oracle import seeds
-from tests.rules.builders import player
+from tests.rules.builders import player, random_attributes
 
 
 def test_a_ticket_with_many_overlap_values_does_not_hide_the_duels_of_others():
@@ -25,6 +27,25 @@ def test_a_ticket_with_many_overlap_values_does_not_hide_the_duels_of_others():
     pool.append(ticket("greedy", overlap=(("ctf",), tuple(f"other{n}" for n in range(65)))))
     found = plans(rules_for(overlap=["mode", "map"]), pool)
     assert len(found) == sum(maps.count(each) // 2 for each in set(maps))
+
+
+def test_a_large_pool_pauses_between_the_parts_of_its_index_and_gets_the_same_matches(monkeypatch):
+    rng, built, facts = random.Random(1), [], Index.facts
+    pool = [player(f"t{n}", rng.randint(1000, 2000), **random_attributes(rng)) for n in range(300)]
+    named = {
+        "crossplay": {"kind": "share", "attribute": "platform"},
+        "levels": {"kind": "spread", "attribute": "level", "max": 4},
+        "medics": {"kind": "count", "attribute": "job", "value": "medic", "max": 1, "scope": "team"},
+    }
+    rules = Rules(QueueConfig(team_size=2, rules=named))
+    at_once = [match.tickets for match in plans(rules, pool)]
+    monkeypatch.setattr(indexing, "_LARGE_POOL", len(pool))
+    monkeypatch.setattr(Index, "facts", lambda *given: built.append(len(steps)) or facts(*given))
+    steps = []
+    for step in plan(rules, pool, (), NOW):
+        steps.append(step)
+    assert len(set(built[: len(named)])) == len(named)
+    assert [match.tickets for match in steps if match] == at_once != []
 
 
 class SameCode(PairRule):

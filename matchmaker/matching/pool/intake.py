@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from itertools import product
 from operator import attrgetter
 
+from matchmaker.config.key_rules import may_be_picky
 from matchmaker.matching.meter import Meter, Steps, chunks, sort_in_steps
 from matchmaker.matching.pool.entries import Candidate
 from matchmaker.matching.queue_rules import Rules
@@ -101,9 +102,7 @@ class Pass:
         refused = {
             t for admits in [r.admits for r in rules.ticket_keys] for t in tickets if not admits(t, clock)
         }
-        picky = {
-            t for concerns in [r.concerns for r in rules.pair_keys] for t in tickets if concerns(t, now_ms)
-        }
+        picky = {t for t in may_be_picky(tickets) if any(r.concerns(t, now_ms) for r in rules.pair_keys)}
         for ticket in tickets:
             if ticket in refused:
                 continue

@@ -32,7 +32,7 @@ def sweep_bulk(run: Pass, entries: Sequence[Entry]) -> Iterator[Plan | None]:
 
 def _form(run: Pass, group: Group) -> Steps[Plan | None]:
     entries, split = group.entries, group.split
-    waits = Waits.of([entry.ticket for entry in entries], run.now_ms)
+    waits = group.waits or Waits.of([entry.ticket for entry in entries], run.now_ms)
 
     def penalty(other: Split) -> float:
         allowed = keeps_named_rules(run, other, waits) and balanced(run.rules, group.limits, other, False)

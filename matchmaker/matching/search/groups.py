@@ -37,6 +37,8 @@ class Group:
     limits: Limits
     # The teams, if checking the group had to find them.
     split: Split | None = None
+    # Set if it was held to named rules.
+    waits: Waits | None = None
 
     def seniority(self) -> tuple[int, list[int]]:
         """Lower is better: fuller, then longer-waiting."""

@@ -168,6 +168,7 @@ def _as_group(run: Pass, chosen: list[Entry], places: list[int]) -> Steps[Group 
         goal = Goal(chosen[0], limits, rules.lobbies, rules.size, rules.size, 0, 0)
         group = yield from judge(run, goal, chosen, lobby)
     if group and waits:
+        group.waits = waits
         group.split = group.split or [[e for e, at in zip(chosen, places) if at == team] for team in (0, 1)]
         return group if keeps_named_rules(run, group.split, waits) else None
     return group

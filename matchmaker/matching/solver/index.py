@@ -25,7 +25,6 @@ class Index:
         self.tickets = [entry.ticket for entry in self.entries]
         self.ratings: list[float] = [entry.rating for entry in self.entries]
         self.sizes = [entry.kind.size for entry in self.entries]
-        self.waits = [max(run.now_ms - ticket.created_ms, 0) for ticket in self.tickets]
         self.everyone = (1 << len(entries)) - 1
         # The tickets that are in no match yet.
         self.waiting = self.everyone
@@ -38,6 +37,10 @@ class Index:
         self.rated_up_to = Cache(self.by_rating.at_most, len(entries))
         # Whatever else is worked out once for these tickets, such as the rules' filters.
         self.memo: dict[Hashable, Any] = {}
+
+    @cached_property
+    def waits(self) -> list[int]:
+        return [max(self.run.now_ms - ticket.created_ms, 0) for ticket in self.tickets]
 
     @cached_property
     def by_age(self) -> Ranking:
@@ -95,11 +98,11 @@ class Index:
     def same_attributes(self, number: int) -> int:
         same = self.everyone
         for attribute in self.run.rules.named_rules.reads:
-            values = self.values_of(attribute)
-            if ("same", attribute) not in self.memo:
-                self.memo["same", attribute] = by_key(values)
-            same &= self.memo["same", attribute][values[number]]
+            same &= self.by_value(attribute)[self.values_of(attribute)[number]]
         return same
+
+    def by_value(self, attribute: str) -> Cache[Hashable]:
+        return self.once(("by value", attribute), lambda: by_key(self.values_of(attribute)))
 
     def allowing_bots(self) -> int:
         return self.once("bots", lambda: where(ticket.allow_bots for ticket in self.tickets))

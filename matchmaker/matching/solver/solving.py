@@ -17,6 +17,7 @@ from matchmaker.matching.solver.crowd import sweep
 from matchmaker.matching.solver.dividing.divider import Divider, any_split_will_do, seated
 from matchmaker.matching.solver.goals import Found, Goal
 from matchmaker.matching.solver.index import Index
+from matchmaker.matching.solver.indexing import indexed
 from matchmaker.matching.solver.progress import Progress
 from matchmaker.matching.solver.search import Search
 from matchmaker.matching.teams.forming import form_match
@@ -32,7 +33,7 @@ _MOSTLY_GONE = 4
 def solve(
     run: Pass, entries: Sequence[Entry], openings: Sequence[Opening], progress: Progress
 ) -> Iterator[Plan | None]:
-    solver = _Solver(Index(run, entries), progress)
+    solver = _Solver((yield from indexed(run, entries)), progress)
     rules, loosest = run.rules, run.rules.levels[run.top_level]
     yield None
     for opening in openings:
@@ -53,7 +54,8 @@ class _Solver:
 
     def _use(self, index: Index) -> None:
         self.index, self.cases = index, Cases(index)
-        self._oldest_first = sorted(range(len(index.entries)), key=lambda number: index.entries[number].age)
+        ages = [entry.age for entry in index.entries]
+        self._oldest_first = sorted(range(len(ages)), key=ages.__getitem__)
 
     def backfill(self, opening: Opening) -> Iterator[Plan | None]:
         seated = [member for team in opening.seated.values() for ticket in team for member in ticket.members]
@@ -88,18 +90,18 @@ class _Solver:
         for ceiling in () if named.graded else sorted({lightest, math.inf}):
             for found in sweep(self.cases, goal, ceiling):
                 yield from self._announce(found, goal) if found else [None]
-            self._shrink()
+            yield from self._shrink()
         # What a sweep leaves is too thin to give a choice, but a graded preference had no sweep.
         for found in self._oldest_choose(
             goal, self.cases, self.index.waiting, True, choosy=bool(named.graded)
         ):
             yield from self._announce(found, goal) if found else [None]
 
-    def _shrink(self) -> None:
+    def _shrink(self) -> Steps[None]:
         """Set operations take time for the whole index, so one that is mostly gone is replaced."""
         if self.index.waiting.bit_count() * _MOSTLY_GONE < len(self.index.entries):
             entries = [self.index.entries[number] for number in self._oldest_first]
-            self._use(Index(self.run, waiting(entries)))
+            self._use((yield from indexed(self.run, waiting(entries))))
             self.budget.move_to(self.index)
 
     def fullest_first(self, goal: Goal, fewest: int) -> Iterator[Plan | None]:

@@ -74,8 +74,10 @@ class Costs:
         """What they cost at least on top of that, in unlike counterparts and in roles."""
         weights, size, least = self._weights, self._sizes[0], 0.0
         if self._in_order:
-            these = [rating for rating, bit in self._in_order if bit & first]
-            those = [rating for rating, bit in self._in_order if not bit & first]
+            these: list[float] = []
+            those: list[float] = []
+            for rating, bit in self._in_order:
+                (these if bit & first else those).append(rating)
             least += weights.like * sum(map(abs, map(sub, these, those))) / size
             least += weights.best * abs(max(these) - max(those))
         if self._wanting and (ours := self._layout[0].roles) and (theirs := self._layout[1].roles):

@@ -53,9 +53,9 @@ def form_match(
             split = moved
     plan = line_up(rules, split, bots, roles)
     named = rules.named_rules
-    relaxed = (
-        named and run.now_ms - min([ticket.created_ms for ticket in plan.tickets]) >= named.first_step_ms
-    )
+    if not named.all:
+        return plan
+    relaxed = run.now_ms - min([ticket.created_ms for ticket in plan.tickets]) >= named.first_step_ms
     if relaxed or named.choose_region or (named.preferred and not costless):
         lineup = Lineup([[entry.ticket for entry in team] for team in split], rules.seats.names)
         waits = Waits.of(plan.tickets, run.now_ms)

@@ -1,10 +1,13 @@
 """The teams' largest parties differ in size by at most `max`."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from matchmaker.rules.protocol import Clock, Lineup
 from matchmaker.rules.schedule import CountAtMost
 from matchmaker.rules.shapes import LineupRule
+
+_members = attrgetter("members")
 
 
 class Parties(LineupRule):
@@ -30,4 +33,4 @@ class Parties(LineupRule):
 
 
 def _largest(lineup: Lineup) -> list[int]:
-    return [max([len(ticket.members) for ticket in team]) if team else 0 for team in lineup.teams]
+    return [max(map(len, map(_members, team))) if team else 0 for team in lineup.teams]

@@ -53,7 +53,9 @@ class StoredTicket(NamedTuple):
 
     @classmethod
     def parse(cls, record: str) -> "StoredTicket":
-        return tuple.__new__(cls, record.partition(FILING)[0].split("\t"))
+        if FILING in record:
+            record = record.partition(FILING)[0]
+        return tuple.__new__(cls, record.split("\t"))
 
     @property
     def queue(self) -> str:

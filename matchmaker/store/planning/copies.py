@@ -3,7 +3,7 @@
 It is only a cache. The commit checks every ticket, and a copy that seems wrong is read again.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from matchmaker.matching.pool.backlog import Backlog
@@ -80,18 +80,21 @@ class PoolCopy:
         self._unread, self.now_ms = iter(rows), now_ms
         self._read_page()
 
-    def add(self, ticket_id: str, record: str, ticket: Candidate | None) -> None:
-        self.records[ticket_id] = record
-        self._characters += len(record)
-        if ticket:
-            self.candidates[ticket_id] = ticket
-            if self.backlog:
+    def add(self, records: Mapping[str, str], tickets: Mapping[str, Candidate]) -> None:
+        """Both by id. An overdue ticket has only a record."""
+        self.records.update(records)
+        self._characters += sum(map(len, records.values()))
+        self.candidates.update(tickets)
+        if self.backlog:
+            for ticket in tickets.values():
                 self.backlog.add(ticket)
 
-    def remove(self, ticket_id: str) -> None:
-        self._characters -= len(self.records.pop(ticket_id, ""))
-        if (ticket := self.candidates.pop(ticket_id, None)) and self.backlog:
-            self.backlog.remove(ticket)
+    def remove(self, ticket_ids: Iterable[str]) -> None:
+        records, candidates, backlog = self.records, self.candidates, self.backlog
+        for ticket_id in ticket_ids:
+            self._characters -= len(records.pop(ticket_id, ""))
+            if (ticket := candidates.pop(ticket_id, None)) and backlog:
+                backlog.remove(ticket)
 
     def _scan(self, realm: Realm) -> Op[bool]:
         self.now_ms, (cursor, ids, records, openings, place) = yield from realm.run(
@@ -126,8 +129,7 @@ class PoolCopy:
             return False
         self._place, size, ids, records, openings = answer
         self.has_openings = bool(openings)
-        for ticket_id in ids.split("\n"):
-            self.remove(ticket_id)
+        self.remove(ids.split("\n"))
         self.enter(zip(ids.split("\n"), records.split("\n")), self.now_ms)
         if size >= 0 and size != len(self.records):
             self._clear()
@@ -136,10 +138,13 @@ class PoolCopy:
 
     def _read_page(self) -> None:
         config, now_ms, parse = self._queue.config, self.now_ms, StoredTicket.parse
+        records, tickets = {}, {}
         for ticket_id, record in self._unread:
             if FILING in record:
                 record = in_queue(record, self._queue.name)
             if record and (stored := parse(record)).pool == self._pool:
+                records[ticket_id] = record
                 # Only here is the deadline current: a heartbeat moves it without an event.
-                in_time = not stored.deadline or int(stored.deadline) > now_ms
-                self.add(ticket_id, record, candidate(config, ticket_id, stored) if in_time else None)
+                if not stored.deadline or int(stored.deadline) > now_ms:
+                    tickets[ticket_id] = candidate(config, ticket_id, stored)
+        self.add(records, tickets)

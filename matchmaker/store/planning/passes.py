@@ -145,8 +145,7 @@ class Pass:
         again = backlog.conclude(vicinity, matched=bool(taken))
         if lost:
             # The events will tell which of them have really gone.
-            for ticket in taken:
-                copy.add(ticket.id, records[ticket], ticket)
+            copy.add({t.id: records[t] for t in taken}, {t.id: t for t in taken})
         if progress.unfinished and not again:
             copy.backlog, again = None, True
         # One lost commit is a race. Two in a row may be the copy's fault.
@@ -189,6 +188,5 @@ class Pass:
 
     def _propose(self, queue: Queue, copy: PoolCopy, planned: Plan) -> dict[str, Any]:
         entry = proposal(queue, planned, self._realm.match_ids(), copy.records, self._parents, self._now_ms)
-        for ticket in planned.tickets:
-            copy.remove(ticket.id)
+        copy.remove(entry["tickets"])
         return entry
