@@ -122,19 +122,24 @@ def switch_season(
     # A waiting ticket's rating serves on any board of its own model.
     unfit = [] if model_name(old, season.old) == model_name(old, season.new) else season.queues
     fields = {"seasons": to_json([*settings.seasons.values(), season]).decode()}
-    yield from _write_version(
-        realm,
-        settings,
-        config,
-        changes,
-        by,
-        reason,
-        touched=season.queues,
-        restructured=unfit,
-        fields=fields,
-        audit=audit,
-        dry_run=dry_run,
-    )
+    try:
+        yield from _write_version(
+            realm,
+            settings,
+            config,
+            changes,
+            by,
+            reason,
+            touched=season.queues,
+            restructured=unfit,
+            fields=fields,
+            audit=audit,
+            dry_run=dry_run,
+        )
+    except Conflict as error:
+        if unfit:
+            raise Conflict(f"board {season.new!r} has another model than {season.old!r}; {error}") from None
+        raise
 
 
 def _write_version(
