@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import JsonValue
+
 from matchmaker.lifecycle.record import Ledger
 from matchmaker.models.matches import Match, TimelineEntry
 from matchmaker.models.realm import AuditEntry
@@ -68,5 +70,12 @@ class Alias:
 
 
 def is_about(entry: AuditEntry, player_id: str) -> bool:
-    """A match or a board may have the same name as a player."""
+    """A match, a board or another's ticket may have the same name as a player."""
+    if entry.action == "cancel":
+        return cancelled_players(entry) == [player_id]
     return entry.subject == player_id and player_id not in (entry.match_id, entry.board)
+
+
+def cancelled_players(entry: AuditEntry) -> list[JsonValue]:
+    players = entry.details.get("players") if entry.action == "cancel" else None
+    return players if isinstance(players, list) else []

@@ -96,6 +96,26 @@ def test_an_erased_player_is_nowhere_and_others_records_are_whole(client, clock,
     assert client.erase_player(GONE).matches == 0
 
 
+@pytest.mark.parametrize("name", ["Quux", GONE])
+def test_operators_cancels_and_voids_are_exported_and_erased(client, clock, name):
+    client.submit({"queue": "elo", "id": f"ticket-{name}", "players": [{"id": name}]})
+    client.submit({"queue": "teams", "id": name, "players": [{"id": "namesake"}]})
+    client.cancel(f"ticket-{name}", by="kim", reason=f"{name} asked")
+    client.cancel(name, by="kim")
+    client.submit({"queue": "teams", "id": "party", "players": [{"id": name}, {"id": "di"}]})
+    client.cancel("party", by="kim")
+    client.void(start(client, name, "ann").id, f"{name} crashed it", by="kim")
+    outlive_retention(client, clock)
+
+    assert [entry.action for entry in client.export_player(name).audit] == ["cancel", "cancel", "void"]
+    placeholder = client.erase_player(name).placeholder
+    own, namesakes, partys, void, _ = client.audit_trail()
+    assert (own.subject, own.reason) == (placeholder, f"{placeholder} asked")
+    assert namesakes.subject == name
+    assert (partys.subject, partys.details["players"]) == ("party", [placeholder, "di"])
+    assert void.reason == f"{placeholder} crashed it"
+
+
 def test_a_long_audit_trail_keeps_its_ids_and_order(realm, clock):
     client = realm({"ratings": {"elo": {}}}, rating="elo")
     for number in range(60):

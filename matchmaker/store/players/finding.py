@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from pydantic_core import to_json
 
-from matchmaker.lifecycle.erasing import is_about
+from matchmaker.lifecycle.erasing import cancelled_players, is_about
 from matchmaker.models.matches import Match
 from matchmaker.models.realm import AuditEntry
 from matchmaker.store.audit.trail import parse_entry
@@ -70,6 +70,7 @@ def audit_of(realm: Realm, player_id: str, match_ids: Collection[str]) -> Op[lis
         entry
         for entry in entries
         if is_about(entry, player_id)
+        or player_id in cancelled_players(entry)
         or entry.by == player_id
         or entry.match_id in match_ids
         or any(made["player_id"] == player_id for made in entry.changes)

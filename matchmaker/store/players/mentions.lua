@@ -8,7 +8,9 @@
 
 local target, spellings, rows = key(ARGV[3]), {ARGV[5]}, {}
 for _, quoted in ipairs({ARGV[6], quote(ARGV[5])}) do
-  if quoted ~= '"' .. ARGV[5] .. '"' then spellings[#spellings + 1] = quoted end
+  -- Without the quotes, since the id may stand inside a longer text.
+  local escaped = quoted:sub(2, -2)
+  if escaped ~= ARGV[5] then spellings[#spellings + 1] = escaped end
 end
 
 local function consider(name, value)

@@ -10,8 +10,8 @@ from matchmaker.store.format.records import id_in, parse_state
 from matchmaker.store.matches.amending import amend
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
-from matchmaker.store.tickets.states import STATES_PER_SCRIPT, states
-from matchmaker.store.tickets.waiting import get_ticket
+from matchmaker.store.tickets.states import STATES_PER_SCRIPT
+from matchmaker.store.tickets.waiting import get_ticket, ticket_records
 
 
 def cancel(realm: Realm, ticket_id: str, *, by: str = "", reason: str = "") -> Op[TicketState]:
@@ -20,10 +20,10 @@ def cancel(realm: Realm, ticket_id: str, *, by: str = "", reason: str = "") -> O
     With `by` it is an operator's doing: it is audited, and costs the players no penalty.
     """
     ids = [checked(ID, ticket_id, "ticket_id")]
-    if by and (before := (yield from states(realm, ids))[0]) and not before.final:
-        yield from record_action(
-            realm, "cancel", ticket_id, by=by, reason=reason, details={"queue": before.queue}
-        )
+    if by and (found := (yield from ticket_records(realm, ids))) and not found[0].state.final:
+        # The entry outlives the ticket, and an export or erasure must still find it.
+        details = {"queue": found[0].state.queue, "players": [one.id for one in found[0].ticket.players]}
+        yield from record_action(realm, "cancel", ticket_id, by=by, reason=reason, details=details)
     return (yield from cancel_for(realm, ids, "requested", blame=not by))[0]
 
 
