@@ -109,7 +109,7 @@ def test_another_model_needs_an_empty_queue(realm):
     client = realm(boards(None, {"model": "glicko2"}), rating="r")
     beat(client, "a", "b")
     client.submit(solo("c", None))
-    with pytest.raises(Conflict, match="another model.*drain"):
+    with pytest.raises(Conflict, match=r"another model.*drain"):
         client.start_season("r", "s")
     assert leaders(client, "s") == ""
     client.cancel("c")
