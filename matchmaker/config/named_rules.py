@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from matchmaker.rules.attributes import LIST, NUMBER, TEXT, problem_with
 from matchmaker.rules.ruleset import RuleSet
-from matchmaker.rules.shapes import SharedRule
+from matchmaker.rules.shapes import PairRule, SharedRule
 
 if TYPE_CHECKING:
     from matchmaker.config.queues import QueueConfig
@@ -19,6 +19,8 @@ def check_named_rules(queue: "QueueConfig") -> None:
     for name, rule in queue.rules.items():
         if unknown := [team for team in rule.teams_named() if team not in teams]:
             raise ValueError(f"rules.{name}: {unknown[0]!r} is not one of the named teams; list it in teams")
+        if isinstance(rule, PairRule) and rule.compares_teams and len(queue.layout) == 1:
+            raise ValueError(f"rules.{name}: is about opponents, and a single team has none; add teams")
         if name in _LIMITS and getattr(queue, name):
             raise ValueError(f"rules.{name}: explain could not tell it from the queue's {name}; rename it")
         if queue.max_rtt and isinstance(rule, SharedRule) and rule.chooses_region:

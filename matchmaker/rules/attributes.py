@@ -27,6 +27,8 @@ TEXT, NUMBER, LIST, TABLE = AttributeType
 ANY = TEXT | NUMBER | LIST | TABLE
 
 _WORDS = {TEXT: "text", NUMBER: "a number", LIST: "a list of texts", TABLE: "a table of numbers"}
+# Sums, squares and weighted costs of such numbers still fit a float.
+_LARGEST = 1e100
 
 
 def type_of(value: object) -> AttributeType | None:
@@ -68,6 +70,9 @@ def problem_with(attributes: Mapping[str, Any], name: str, wanted: AttributeType
         return f"needs {wanted}, not {shorten(value)}"
     if isinstance(value, list | dict) and len(value) > MAX_LIST_LENGTH:
         return f"takes at most {MAX_LIST_LENGTH} items, not {len(value)}"
+    numbers = value.values() if found is TABLE else [value] if found is NUMBER else ()
+    if any(abs(number) > _LARGEST for number in numbers):
+        return f"takes numbers within ±{_LARGEST:g}, not {shorten(value)}"
     return None
 
 

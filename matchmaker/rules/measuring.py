@@ -61,7 +61,7 @@ class MeasureRule(LineupRule):
     def excess(self, lineup: Lineup, clock: Clock) -> float: ...
 
     def reason(self, name: str) -> str:
-        return f"unable to meet {name} with it, which limits {self.measure}"
+        return f"unable to meet {name} with you, which limits {self.measure}"
 
     @model_validator(mode="after")
     def _types_fit(self) -> Self:

@@ -170,8 +170,9 @@ class RuleSet:
                 and each.rule.chooses_region
                 and (clock := each.clock(waits))
             ):
-                shared = each.rule.shared(lineup.tickets, clock)
-                if shared:
+                team = each.rule.team
+                tickets = lineup.team(team) if team else lineup.tickets
+                if tickets and (shared := each.rule.shared(tickets, clock)):
                     allowed = shared if allowed is None else (allowed & shared) or allowed
         return allowed
 

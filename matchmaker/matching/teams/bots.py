@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from matchmaker.config.queues import BotConfig
+from matchmaker.config.queues import QueueConfig
 from matchmaker.matching.pool.entries import Member
 from matchmaker.models.fields import MAX_RATING, POINTS_PER_MU
 from matchmaker.models.matches import BotProfile
@@ -34,7 +34,10 @@ def bot_members(humans: Sequence[Sequence[Member]], sizes: Sequence[int]) -> lis
     return teams
 
 
-def bot_profile(base: BotConfig, rating: int) -> BotProfile:
+def bot_profile(queue: QueueConfig, rating: int) -> BotProfile:
+    base = queue.bot_profile
+    if queue.rating_from is False:
+        rating = _REFERENCE_RATING  # Its 0 says nothing of the players' skill.
     scale = 0.5 ** max(-_MAX_HALVINGS, min((rating - _REFERENCE_RATING) / _HALVING, _MAX_HALVINGS))
     return BotProfile(
         reaction_ms=round(base.reaction_ms * scale), mistake_rate=round(min(base.mistake_rate * scale, 1), 4)

@@ -106,6 +106,5 @@ def _add_bots(rules: Rules, teams: Sequence[PlannedTeam]) -> None:
     for team, config, members in zip(teams, rules.layout, bot_members(humans, rules.seats.sizes)):
         open_roles = (Counter(config.roles) - Counter(seat[2] for seat in team.seats if seat[2])).elements()
         team.bots = [
-            Bot(member, next(open_roles, None), bot_profile(rules.queue.bot_profile, member.rating))
-            for member in members
+            Bot(member, next(open_roles, None), bot_profile(rules.queue, member.rating)) for member in members
         ]

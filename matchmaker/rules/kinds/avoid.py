@@ -28,7 +28,7 @@ class Avoid(AttributeRule, PairRule):
         return self._clear(lineup.tickets)
 
     def reason(self, name: str) -> str:
-        return f"kept apart from it by a player's {self.attribute}, under {name}"
+        return f"kept apart from you by a player's {self.attribute}, under {name}"
 
     def _clear(self, tickets: Sequence[Candidate]) -> bool:
         present: set[Hashable] = set()

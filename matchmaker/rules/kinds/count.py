@@ -29,7 +29,7 @@ class Count(AttributeRule, CountRule):
         return self.min.at(waited_ms) if self.min else 0, self.max.at(waited_ms) if self.max else math.inf
 
     def reason(self, name: str) -> str:
-        return f"unable to join it within {name}, which counts players whose {self.attribute} is {self.value}"
+        return f"unable to join you under {name}, which counts players whose {self.attribute} is {self.value}"
 
     def examples(self) -> Mapping[str, Sequence[Any]]:
         return {self.attribute: [self.value]}

@@ -38,7 +38,12 @@ class Latency(SharedRule):
         return frozenset([region for region in regions if self._distance(tickets, region) <= limit])
 
     def reason(self, name: str) -> str:
-        return f"without a region in common with it under {name}, which needs every player's rtt"
+        return f"without a region in common with you under {name}"
+
+    def refusal(self, name: str, ticket: Candidate, clock: Clock) -> str:
+        if not ticket.rtt:
+            return f"The rule {name} needs every player's ping to one region, and your ticket lacks that."
+        return f"Your connection reaches no region within the ping limit of {name}."
 
     def implied(self) -> Sequence[Rule]:
         return [_NearInPing(kind=self.kind, latency=self, max=self.max_distance)] if self.max_distance else ()

@@ -52,7 +52,7 @@ class Rematch(PairRule):
         return min([lapse for lapse in lapses if lapse > now_ms], default=None)
 
     def reason(self, name: str) -> str:
-        return f"recent opponents, whom {name} keeps apart"
+        return f"among your recent opponents, whom {name} keeps apart"
 
     @field_validator("within")
     @classmethod
