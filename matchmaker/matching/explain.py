@@ -15,7 +15,7 @@ from matchmaker.matching.planner import plan
 from matchmaker.matching.pool.entries import Candidate
 from matchmaker.matching.queue_rules import SCHEDULES, Rules
 from matchmaker.models.tickets import Obstacle, Sentence
-from matchmaker.rules.ruleset import Applied, Waits
+from matchmaker.rules.applied import Applied, Waits
 from matchmaker.rules.wording import listed, seconds
 
 # Checkpoints of the planner that an explanation waits for, to learn whether a match is there to be made.

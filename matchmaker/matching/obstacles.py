@@ -7,9 +7,9 @@ from matchmaker.matching.pool.entries import Candidate
 from matchmaker.matching.queue_rules import Limits, Rules
 from matchmaker.matching.search.groups import ceiling
 from matchmaker.matching.teams.seats import Kind
+from matchmaker.rules.applied import Applied, Waits
 from matchmaker.rules.partial import rules_out
 from matchmaker.rules.protocol import Lineup
-from matchmaker.rules.ruleset import Applied, Waits
 from matchmaker.rules.shapes import CountRule, LineupRule, TicketRule
 
 _SEATING = {

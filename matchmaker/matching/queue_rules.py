@@ -15,8 +15,9 @@ from matchmaker.matching.pool.entries import Member
 from matchmaker.matching.search.lobby import Lobbies
 from matchmaker.matching.teams.seats import Seats
 from matchmaker.rating.odds import Odds
+from matchmaker.rules.applied import Applied, Waits
 from matchmaker.rules.protocol import Rule
-from matchmaker.rules.ruleset import Applied, RuleSet, Waits
+from matchmaker.rules.ruleset import RuleSet
 from matchmaker.rules.schedule import Schedule
 from matchmaker.rules.shapes import PairRule, TicketRule
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from matchmaker.rules.applied import Applied, Waits
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import Lineup
-from matchmaker.rules.ruleset import Applied, Waits
 from matchmaker.rules.shapes import Combination, CountRule, LineupRule
 
 

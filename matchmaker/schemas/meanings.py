@@ -15,10 +15,15 @@ def meanings() -> dict[str, dict[str, str]]:
     return tomllib.loads((files("matchmaker.schemas") / "meanings.toml").read_text(encoding="utf-8"))
 
 
+def model_name(schema_name: str) -> str:
+    """Older FastAPI gives a model with computed fields two schemas: `Match-Input`, `Match-Output`."""
+    return schema_name.partition("-")[0]
+
+
 def describe(models: dict[str, Any]) -> None:
     """Complete these named schemas, in place."""
     for name, model in models.items():
-        known = meanings()[ANYWHERE] | meanings().get(name, {})
+        known = meanings()[ANYWHERE] | meanings().get(model_name(name), {})
         for field, schema in model.get("properties", {}).items():
             # Generators would make a named type of every titled field.
             schema.pop("title", None)

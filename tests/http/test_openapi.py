@@ -12,7 +12,7 @@ from matchmaker.http.app import create_app
 from matchmaker.http.keys import Role
 from matchmaker.http.openapi.document import route_notes
 from matchmaker.http.openapi.events import DATA
-from matchmaker.schemas.meanings import ANYWHERE, meanings
+from matchmaker.schemas.meanings import ANYWHERE, meanings, model_name
 from tests.builders import events
 from tests.http.serving import serving
 from tests.monitoring.programs import ROOT
@@ -56,7 +56,9 @@ def test_every_body_has_an_example_that_fits_it(document):
 def test_every_field_has_a_meaning_and_every_meaning_a_field(document):
     models = document["components"]["schemas"]
     fields = {
-        (name, key): f for name, model in models.items() for key, f in model.get("properties", {}).items()
+        (model_name(name), key): f
+        for name, model in models.items()
+        for key, f in model.get("properties", {}).items()
     }
     assert [place for place, field in fields.items() if not field.get("description")] == []
     stated = {(name, key) for name, table in meanings().items() for key in table if name[0].isupper()}

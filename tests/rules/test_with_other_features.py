@@ -46,6 +46,25 @@ def test_a_latency_rule_on_one_team_binds_the_region(realm):
     assert match_of(client, "a").region == "us"
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"fast": {"kind": "latency", "max": 100}, "even": {"kind": "latency", "max_distance": 10}},
+        {"fast": {"kind": "latency", "max": 50, "scope": "team"}},
+    ],
+)
+def test_every_latency_limit_is_met_in_the_region_where_the_match_is_played(realm, rules):
+    client = realm(rating_from=False, rules=rules)
+    submit(client, "a", rtt={"eu": 10, "us": 200})
+    submit(client, "b", rtt={"eu": 90, "us": 200, "asia": 5})
+    settle(client)
+    assert client.get_ticket("a").status == "waiting"
+    assert client.explain("a").ruled_out[0].rule in rules
+    submit(client, "c", rtt={"eu": 15, "us": 20})
+    settle(client)
+    assert (match_of(client, "a").player_ids, match_of(client, "a").region) == (["a", "c"], "eu")
+
+
 def test_explain_tells_a_missing_ping_from_a_high_one(realm):
     client = realm(rating_from=False, rules={"near": {"kind": "latency", "max": 50}})
     submit(client, "unmeasured")
@@ -62,13 +81,14 @@ def test_a_rematch_rule_is_refused_where_nobody_has_an_opponent(realm):
 def test_an_import_warns_of_latency_rules_that_may_be_met_in_different_regions():
     def notes(**limits):
         rules = [{"name": "Fast", "maxLatency": 100}, {"name": "Other", **limits}]
+        both = {"name": "Both", "type": "compound", "statement": "and(Fast, Other)"}
         rule_set = {
             "ruleLanguageVersion": "1.0",
             "teams": [{"name": "all", "minPlayers": 2, "maxPlayers": 2}],
-            "rules": [rule | {"type": "latency"} for rule in rules],
+            "rules": [*(rule | {"type": "latency"} for rule in rules), both],
         }
         return translate(json.dumps(rule_set)).notes
 
     assert notes(maxLatency=80) == []
     [note] = notes(maxDistance=10, distanceReference="min")
-    assert note.startswith("Other: It may be met in another region")
+    assert note.startswith("Other: Under a compound rule it may be met in another region")

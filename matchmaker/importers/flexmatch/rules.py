@@ -61,10 +61,15 @@ def _latency(rule: Latency, context: Context) -> Settings:
     if not (most or apart):
         raise ValueError("a latency rule needs maxLatency or maxDistance")
     others = [each for each in context.rule_set.rules if isinstance(each, Latency) and each is not rule]
-    if others and (apart or any(each.party_aggregation != rule.party_aggregation for each in others)):
+    combined = any(each.type == "compound" for each in context.rule_set.rules)
+    if (
+        combined
+        and others
+        and (apart or any(each.party_aggregation != rule.party_aggregation for each in others))
+    ):
         context.notes.append(
-            "It may be met in another region than the other latency rules, and the match is played in only "
-            "one. To bind that region, put all the limits in one rule."
+            "Under a compound rule it may be met in another region than the other latency rules, and the "
+            "match is played in only one. To bind that region, put all the limits in one rule."
         )
     settings: Settings = {"kind": "latency"} | ({"max": most.setting()} if most else {})
     if apart:

@@ -13,7 +13,7 @@ from matchmaker.matching.search.sweep import sweep
 from matchmaker.matching.teams.fair import fairest_split
 from matchmaker.matching.teams.forming import form_match
 from matchmaker.matching.teams.splits import Split, balanced
-from matchmaker.rules.ruleset import Waits
+from matchmaker.rules.applied import Waits
 
 
 def sweep_bulk(run: Pass, entries: Sequence[Entry]) -> Iterator[Plan | None]:

@@ -11,8 +11,8 @@ from matchmaker.matching.teams.balance import best_split
 from matchmaker.matching.teams.levelling import level_teams
 from matchmaker.matching.teams.seats import Kind
 from matchmaker.matching.teams.splits import Split
+from matchmaker.rules.applied import Waits
 from matchmaker.rules.protocol import Lineup
-from matchmaker.rules.ruleset import Waits
 
 
 @dataclass(slots=True)

@@ -16,7 +16,7 @@ from matchmaker.matching.search.groups import Goal, Group, ceiling, judge, keeps
 from matchmaker.matching.search.lobby import Lobby
 from matchmaker.matching.search.sweep_step import SweepStep
 from matchmaker.matching.teams.seats import Kind
-from matchmaker.rules.ruleset import Waits
+from matchmaker.rules.applied import Waits
 
 # With less than this share of the players seatable, some role is scarce.
 _AMPLE = 0.97

@@ -4,9 +4,9 @@ from itertools import product
 
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.search.seatings import MAX_SEATINGS, Seatings
+from matchmaker.rules.applied import Waits
 from matchmaker.rules.candidates import Candidate, Member
 from matchmaker.rules.protocol import Lineup
-from matchmaker.rules.ruleset import Waits
 
 
 class SweepStep:

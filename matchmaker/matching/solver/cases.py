@@ -16,9 +16,9 @@ from matchmaker.matching.solver.filters.base import BROKEN, Filter
 from matchmaker.matching.solver.filters.by_shape import admitted_by, filter_for
 from matchmaker.matching.solver.filters.shared import SharedFilter
 from matchmaker.matching.solver.index import Index
+from matchmaker.rules.applied import Applied, Waits
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import Clock
-from matchmaker.rules.ruleset import Applied, Waits
 from matchmaker.rules.shapes import Combination, LineupRule, PairRule, SharedRule, TicketRule
 
 # Beyond this many choices, a combination is only checked once a match is complete.

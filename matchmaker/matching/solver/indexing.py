@@ -6,7 +6,7 @@ from matchmaker.matching.meter import Steps
 from matchmaker.matching.pool.intake import Entry, Pass
 from matchmaker.matching.solver.filters.by_shape import filter_for
 from matchmaker.matching.solver.index import Index
-from matchmaker.rules.ruleset import Waits
+from matchmaker.rules.applied import Waits
 
 # A smaller index builds each part when a search first asks for it.
 _LARGE_POOL = 20_000

@@ -8,8 +8,8 @@ from matchmaker.matching.solver.cases import Case
 from matchmaker.matching.solver.dividing.divider import Divider, any_split_will_do
 from matchmaker.matching.solver.goals import Found, Goal, Teams
 from matchmaker.matching.solver.index import Index
+from matchmaker.rules.applied import Waits
 from matchmaker.rules.protocol import Lineup
-from matchmaker.rules.ruleset import Waits
 
 
 class Judge:

@@ -22,7 +22,7 @@ from matchmaker.matching.solver.progress import Progress
 from matchmaker.matching.solver.search import Search
 from matchmaker.matching.teams.forming import form_match
 from matchmaker.matching.teams.lineup import backfill_plan
-from matchmaker.rules.ruleset import Waits
+from matchmaker.rules.applied import Waits
 
 # A pool that gives this many team matches at once is a crowd, where closeness comes before strict seniority.
 CROWD_MATCHES = 8

@@ -15,8 +15,8 @@ from matchmaker.matching.teams.lineup import line_up
 from matchmaker.matching.teams.region import best_of
 from matchmaker.matching.teams.sides import choose_sides
 from matchmaker.matching.teams.splits import Split, balanced
+from matchmaker.rules.applied import Waits
 from matchmaker.rules.protocol import Lineup
-from matchmaker.rules.ruleset import Waits
 
 
 def form_match(

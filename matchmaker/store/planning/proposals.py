@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from matchmaker.lifecycle import backfill
 from matchmaker.matching.pool.entries import Member, Plan, PlannedTeam
 from matchmaker.models.matches import Match
-from matchmaker.rules.ruleset import Waits
+from matchmaker.rules.applied import Waits
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.records import FILING, StoredTicket
 from matchmaker.store.matches.recent import to_remember

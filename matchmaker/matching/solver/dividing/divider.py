@@ -17,8 +17,8 @@ from matchmaker.matching.solver.index import Index
 from matchmaker.matching.teams.balance import best_split
 from matchmaker.matching.teams.forming import form_match
 from matchmaker.matching.teams.splits import TOLERANCE, Split, balance_excess, sizes_allowed, split_rank
+from matchmaker.rules.applied import Applied, Waits
 from matchmaker.rules.protocol import Lineup
-from matchmaker.rules.ruleset import Applied, Waits
 
 _SWAPS_TRIED_PER_TICKET = 40
 

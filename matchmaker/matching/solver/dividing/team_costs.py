@@ -8,8 +8,8 @@ from functools import partial
 from matchmaker.matching.meter import EXACT_TICKETS
 from matchmaker.matching.solver.filters.by_shape import filter_for
 from matchmaker.matching.solver.index import Index
+from matchmaker.rules.applied import Applied, Waits
 from matchmaker.rules.protocol import Lineup
-from matchmaker.rules.ruleset import Applied, Waits
 
 _BITS_PER_COUNT = EXACT_TICKETS.bit_length()
 _MAX_SORTS = 64
