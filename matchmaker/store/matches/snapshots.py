@@ -63,39 +63,47 @@ class Snapshot:
         self.taken.update(scene.changed, scene.skills)
 
 
-class Amendment:
-    """One run of one step. Everything that it reads is checked again when its change is applied."""
+class _Reads:
+    """What one step has read. Within `Amendment` it would make a cycle, which only the collector frees."""
 
-    def __init__(self, snapshot: Snapshot, config: Config, now_ms: int) -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._records: dict[str, MatchRecord | None] = {}
-        self._ratings: list[tuple[str, str]] = []
-        self._boards: dict[str, Standings] = {}
-        self.scene = Scene(config, now_ms, self._load_matches, self._load_skills)
+        self.records: dict[str, MatchRecord | None] = {}
+        self.ratings: list[tuple[str, str]] = []
 
-    def _load_matches(self, ids: Sequence[str]) -> list[MatchRecord | None]:
+    def load_matches(self, ids: Sequence[str]) -> list[MatchRecord | None]:
         stored = self._snapshot.matches
         if not self._snapshot.taken.isdisjoint(ids):
             raise Taken
         if absent := [match_id for match_id in ids if match_id not in stored]:
             raise NotLoaded(matches=absent)
         for match_id in ids:
-            if match_id not in self._records:
-                self._records[match_id] = parse_match(stored[match_id]) if stored[match_id] else None
-        return [self._records[match_id] for match_id in ids]
+            if match_id not in self.records:
+                self.records[match_id] = parse_match(stored[match_id]) if stored[match_id] else None
+        return [self.records[match_id] for match_id in ids]
 
-    def _load_skills(self, board: str, player_ids: Sequence[str]) -> dict[str, Skill | None]:
+    def load_skills(self, board: str, player_ids: Sequence[str]) -> dict[str, Skill | None]:
         stored, rows = self._snapshot.ratings, [(board, name) for name in player_ids]
         if not self._snapshot.taken.isdisjoint(rows):
             raise Taken
         if absent := [row for row in rows if row not in stored]:
             raise NotLoaded(ratings=absent)
-        self._ratings += rows
+        self.ratings += rows
         return {row[1]: parse_skill(stored[row]) if stored[row] else None for row in rows}
+
+
+class Amendment:
+    """One run of one step. Everything that it reads is checked again when its change is applied."""
+
+    def __init__(self, snapshot: Snapshot, config: Config, now_ms: int) -> None:
+        self._snapshot = snapshot
+        self._reads = reads = _Reads(snapshot)
+        self._boards: dict[str, Standings] = {}
+        self.scene = Scene(config, now_ms, reads.load_matches, reads.load_skills)
 
     def keys(self) -> set[str]:
         """Those that the change is known to need."""
-        return {key for board, _ in self._ratings for key in rating_keys(board)}
+        return {key for board, _ in self._reads.ratings for key in rating_keys(board)}
 
     def change(self) -> dict[str, Any] | None:
         scene = self.scene
@@ -104,7 +112,7 @@ class Amendment:
         change = {
             # Random, so that a script that is sent twice can tell its own write from another's.
             "revision": new_id()[:8],
-            "matches": [self._match(match_id) for match_id in {**self._records, **scene.changed}],
+            "matches": [self._match(match_id) for match_id in {**self._reads.records, **scene.changed}],
             "events": [
                 (
                     kind,
@@ -115,7 +123,7 @@ class Amendment:
                 for kind, data in scene.events
             ],
             "tickets": [dict(zip(("match", "ids", "to", "detail"), move)) for move in scene.moves if move[1]],
-            "ratings": [self._rating(row) for row in self._ratings],
+            "ratings": [self._rating(row) for row in self._reads.ratings],
             "notes": [(f"quit\t{name}", str(until), str(until)) for name, until in scene.penalties.items()],
             "offences": scene.offences,
             "recent": [self._recent(record) for record in scene.played],
