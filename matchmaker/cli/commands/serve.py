@@ -3,6 +3,7 @@
 import click
 
 from matchmaker.cli.context import Context, pass_context
+from matchmaker.cli.gc_tuning import spare_the_collector
 from matchmaker.cli.output import json_line
 from matchmaker.client import AsyncClient
 from matchmaker.errors import Invalid
@@ -39,6 +40,7 @@ def serve(context: Context, host: str, port: int, access_log: bool) -> None:
         app = create_app(AsyncClient(context.url, context.realm, history=context.history), keys)
     except ModuleNotFoundError as error:
         raise Invalid(f"serve needs {error.name}; run: pip install 'redis-matchmaker[http]'") from None
+    spare_the_collector()
     with listen(host, port, keys) as listener:
         server = Server(app, access_log=access_log)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

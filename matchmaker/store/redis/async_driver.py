@@ -28,7 +28,7 @@ class AsyncDriver:
 
     async def run(self, op: Op[_T]) -> _T:
         listening: AsyncExitStack | None = None
-        patience = Patience()
+        patience: Patience | None = None
         try:
             request = next(op)
             while True:
@@ -58,12 +58,13 @@ class AsyncDriver:
                                 await asyncio.wait_for(woken.wait(), request.seconds)
                             woken.clear()
                 except REDIS_FAILURES as error:
+                    patience = patience or Patience()
                     if pause := patience.pause(error):
                         await asyncio.sleep(pause)
                         continue
                     failure = given_up(error)
                 else:
-                    request, patience = op.send(reply), Patience()
+                    request, patience = op.send(reply), None
                     continue
                 # Out here, the library's error is not chained to ours unless `unavailable` found it safe.
                 request = op.throw(failure)
