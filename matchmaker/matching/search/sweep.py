@@ -93,7 +93,7 @@ class _Sweeper:
         self.run = run
         self.groups: list[Group] = []
         self._largest = max(kind.size for kind in kinds)
-        self._fill = SweepStep(run, len(kinds)).fill
+        self._step = SweepStep(run, len(kinds))
         self._settled, self._kept_first, self._newest_from = self.groups, 0, 0
 
     def settle(self, settled: list[Group], kept_first: int, newest_from: int) -> None:
@@ -130,12 +130,12 @@ class _Sweeper:
                 start = line.position = line.entries.index(first, line.position)
                 if start < line.resume:
                     continue
-                chosen, places = self._fill(
+                chosen, lobby = self._step.fill(
                     line.entries, range(start, min(start + ahead, line.length)), width
                 )
                 if meter.spend(cost):
                     yield None
-                if places and (group := (yield from _as_group(run, chosen, places))):
+                if lobby and (group := (yield from _as_group(run, chosen, lobby))):
                     best, width, line.failures = group, abs(chosen[-1].rating - first.rating) - 1, 0
                     stop = min(stop, meter.steps + _STEPS_PER_SEAT_TO_IMPROVE * size)
                 elif best is None:
@@ -153,7 +153,7 @@ class _Sweeper:
                     entry.gone = True
 
 
-def _as_group(run: Pass, chosen: list[Entry], places: list[int]) -> Steps[Group | None]:
+def _as_group(run: Pass, chosen: list[Entry], lobby: Lobby) -> Steps[Group | None]:
     rules = run.rules
     waits = Waits.of([entry.ticket for entry in chosen], run.now_ms) if run.solved else None
     levels = [entry.level for entry in chosen]
@@ -162,13 +162,13 @@ def _as_group(run: Pass, chosen: list[Entry], places: list[int]) -> Steps[Group 
     )
     if abs(chosen[-1].rating - chosen[0].rating) > limits.window:
         return None
-    lobby = Lobby(tuple(map(_by_kind, chosen)), tuple(places), tuple(rules.seats.guards))
     group: Group | None = Group(chosen, lobby, limits)
     if limits.limit_balance:
         goal = Goal(chosen[0], limits, rules.lobbies, rules.size, rules.size, 0, 0)
         group = yield from judge(run, goal, chosen, lobby)
     if group and waits:
         group.waits = waits
-        group.split = group.split or [[e for e, at in zip(chosen, places) if at == team] for team in (0, 1)]
+        seated = list(zip(chosen, lobby.places))
+        group.split = group.split or [[entry for entry, at in seated if at == team] for team in (0, 1)]
         return group if keeps_named_rules(run, group.split, waits) else None
     return group

@@ -3,6 +3,7 @@
 from itertools import product
 
 from matchmaker.matching.pool.intake import Entry, Pass
+from matchmaker.matching.search.lobby import Lobby
 from matchmaker.matching.search.seatings import MAX_SEATINGS, Seatings
 from matchmaker.rules.applied import Waits
 from matchmaker.rules.candidates import Candidate, Member
@@ -18,15 +19,28 @@ class SweepStep:
         self._seatings = seatings if kinds > 1 and seatings.count <= MAX_SEATINGS else None
         if self._seatings and run.solved and (largest := _largest_parties_allowed(run)):
             self._seatings = Seatings(run.rules.seats, largest)
+        self._all_alike = kinds == 1
+        # Tickets that are all alike fill every match in the same way, which the first one shows.
+        self._usual: Lobby | None = None
 
-    def fill(self, line: list[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:
-        """The tickets and their teams. There are no teams if the match is not full."""
-        run = self.run
+    def fill(self, line: list[Entry], stretch: range, width: float) -> tuple[list[Entry], Lobby | None]:
+        """The tickets and, if they make a full match, their seats."""
+        if self._usual and (chosen := _very_next(line, stretch.start, len(self._usual.places), width)):
+            return chosen, self._usual
+        chosen, places = self._choose(line, stretch, width)
+        if not places:
+            return chosen, None
+        lobby = Lobby(tuple([e.kind for e in chosen]), tuple(places), tuple(self.run.rules.seats.guards))
+        if self._all_alike:
+            self._usual = lobby
+        return chosen, lobby
+
+    def _choose(self, line: list[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:
         if self._seatings:
             chosen, places = self._seatings.fill(line, stretch, width)
             if not chosen or self._get_on(chosen):
                 return chosen, places
-        return _first_fit(run, line, stretch, width)
+        return _first_fit(self.run, line, stretch, width)
 
     def _get_on(self, chosen: list[Entry]) -> bool:
         run = self.run
@@ -54,6 +68,14 @@ def _largest_parties_allowed(run: Pass) -> list[tuple[int, ...]]:
         own for own, lineup in zip(every, lineups) if not any(e.measure(lineup, waits) for e in of_sizes)
     ]
     return allowed if len(allowed) < len(every) else []
+
+
+def _very_next(line: list[Entry], start: int, count: int, width: float) -> list[Entry]:
+    """So many tickets in a row, if all are within `width` and none might have to be passed over."""
+    row, rating = line[start : start + count], line[start].rating
+    if len(row) < count or not rating - width <= row[-1].rating <= rating + width:
+        return []
+    return [] if [entry for entry in row if entry.gone or entry.picky] else row
 
 
 def _first_fit(run: Pass, line: list[Entry], stretch: range, width: float) -> tuple[list[Entry], list[int]]:

@@ -105,12 +105,14 @@ def _halve_solos(group: Sequence[Entry]) -> Split:
     rest = [*group[3::4], *group[4::4], *group[1::4], *group[2::4]]
     ratings = [entry.ticket.members[0].rating for entry in rest]
     mates = len(group) // 2 - 1
-    wanted = (sum(ratings) - group[0].ticket.members[0].rating) / 2
-    best, least = 0, math.inf
+    twice_wanted = sum(ratings) - group[0].ticket.members[0].rating
+    # A better total lies between the best so far and the one that is as far off on the other side.
+    best, low, high = 0, -math.inf, math.inf
     for number, total in enumerate(map(sum, combinations(ratings, mates))):
-        if abs(total - wanted) < least:
-            best, least = number, abs(total - wanted)
-            if least < 1:
+        if low < total < high:
+            best, mirrored = number, twice_wanted - total
+            low, high = (total, mirrored) if total < mirrored else (mirrored, total)
+            if high - low < 2:
                 break
     team = next(islice(combinations(rest, mates), best, None))
     return [[group[0], *team], [entry for entry in rest if entry not in team]]

@@ -21,7 +21,7 @@ MATCHES_TALLIED = [f"quality party_gap {bucket}" for bucket in range(len(_BOUNDS
 
 def tally(queue: str, plan: Plan) -> dict[str, int]:
     """What one match adds to the realm's counters."""
-    ratings, largest, off_role = [], [], 0
+    ratings, largest, chances, off_role = [], [], [], 0
     for team in plan.teams:
         party = 1
         for ticket, member, role in team.seats:
@@ -31,9 +31,13 @@ def tally(queue: str, plan: Plan) -> dict[str, int]:
             if role and member.roles and role != member.roles[0]:
                 off_role += 1
         largest.append(party)
-    chances = [team.win_probability for team in plan.teams]
-    imbalance = round((max(chances) - min(chances)) / 2 * IMBALANCE_PARTS)
-    figures = (max(ratings) - min(ratings), imbalance, max(largest) - min(largest), off_role)
+        chances.append(team.win_probability)
+    # For so few, one sort is quicker than `max` and `min`.
+    ratings.sort()
+    largest.sort()
+    chances.sort()
+    imbalance = round((chances[-1] - chances[0]) / 2 * IMBALANCE_PARTS)
+    figures = (ratings[-1] - ratings[0], imbalance, largest[-1] - largest[0], off_role)
     counts = {}
     for (bounds, buckets, total), value in zip(_counters(queue), figures):
         counts[buckets[bisect_left(bounds, value)]] = 1

@@ -91,10 +91,12 @@ class PoolCopy:
 
     def remove(self, ticket_ids: Iterable[str]) -> None:
         records, candidates, backlog = self.records, self.candidates, self.backlog
+        freed = 0
         for ticket_id in ticket_ids:
-            self._characters -= len(records.pop(ticket_id, ""))
+            freed += len(records.pop(ticket_id, ""))
             if (ticket := candidates.pop(ticket_id, None)) and backlog:
                 backlog.remove(ticket)
+        self._characters -= freed
 
     def _scan(self, realm: Realm) -> Op[bool]:
         self.now_ms, (cursor, ids, records, openings, place) = yield from realm.run(
