@@ -86,7 +86,7 @@ end
 function audits.players(id)
   local p = player(id)
   local t = p.latest ~= '' and ticket(p.latest)
-  expect(p.latest == '' or t and has(players_of(t), id), 'player %s points to a ticket that is not his', id)
+  expect(p.latest == '' or t and has(players_of(t), id), 'player %s points to a ticket that is not theirs', id)
   expect(p.ladder == '' or listed(key('ladder_members:' .. p.ladder), id), 'player %s has no place on ladder %s', id, p.ladder)
 end
 

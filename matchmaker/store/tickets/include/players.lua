@@ -1,5 +1,5 @@
 -- Player records: latest ticket, the match before it, ladder, and earlier tickets.
--- A player is busy while his latest ticket is active, so a match or a cancel need not touch his record.
+-- A player is busy while their latest ticket is active, so a match or a cancel need not touch their record.
 --! include tickets
 --! keys players match_deadlines
 
