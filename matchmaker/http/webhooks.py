@@ -61,7 +61,8 @@ class WebhookGameServer(GameServer):
 
     def start_match(self, match: Match) -> dict[str, Any] | Pending:
         before = [entry for entry in match.timeline if entry.type in ("accepted", "placing")]
-        status, reply = self._post("match.start", _message_id(match), match, before)
+        as_it_was = match.model_copy(update={"backfill_open": _was_open_to_backfill(match)})
+        status, reply = self._post("match.start", _message_id(match), as_it_was, before)
         if status == httpx.codes.ACCEPTED:
             return PENDING
         try:
@@ -128,6 +129,14 @@ class WebhookGameServer(GameServer):
                 if len(reply) > MAX_ASSIGNMENT_BYTES:
                     raise WebhookError(f"{self._name} answered with over {MAX_ASSIGNMENT_BYTES:,} bytes")
             return response.status_code, reply
+
+
+def _was_open_to_backfill(match: Match) -> bool:
+    """When its placement began. `set_backfill` may come between two tries, which must have one body."""
+    kinds = [entry.type for entry in match.timeline]
+    since = kinds[kinds.index("placing") :] if "placing" in kinds else kinds
+    changes = [kind for kind in since if kind in ("backfill_opened", "backfill_closed")]
+    return changes[0] == "backfill_closed" if changes else match.backfill_open
 
 
 def _checked_url(url: str) -> httpx.URL:
