@@ -41,6 +41,8 @@ def load(tmp_path, text):
         ('overlap = ["map", "map"]', "overlap", "twice"),
         ('match_by = "percentile"', "match_by", "need a board"),
         ('rating = "nowhere"', "rating", "no board"),
+        ("rating_from = true", "rating_from", "the name of an attribute"),
+        ("rating_from = 0", "rating_from", "the name of an attribute"),
         ("gather = 600", "gather", "never reached"),
         ("ticket_ttl = 5\nbots_after = 8", "bots_after", "never reached"),
     ],
@@ -49,6 +51,55 @@ def test_a_contradiction_is_refused_by_the_name_of_its_key(tmp_path, lines, key,
     with pytest.raises(Invalid) as refusal:
         load(tmp_path, f"[queues.q]\n{lines}")
     assert re.search(rf"queues\.q\b.*\b{key}\b.*{re.escape(complaint)}", str(refusal.value))
+
+
+MEDICS = 'kind = "count", attribute = "job", value = "medic"'
+LEVEL = 'kind = "require", attribute = "level"'
+HEADS = 'kind = "compare", measure = { take = "count", per_team = true }'
+HUNT = 'teams = [{ name = "monster", size = 1 }, { name = "hunters", size = 4 }]'
+EITHER = 'team_size = 2\nrules.either = { kind = "any_of", options = [["r"]], scope = "team" }'
+
+
+@pytest.mark.parametrize(
+    ("queue", "rule", "complaint"),
+    [
+        ("team_size = 2", f"{MEDICS}, min = 5", "asks for 5 players, but a match has only 4"),
+        ("team_size = 2", f"{MEDICS}, min = {{ 0 = 5, 9 = 1 }}", "a match has only 4"),
+        ("team_size = 2", f"{MEDICS}, min = 5, weight = 1", "a match has only 4"),
+        ("team_size = 2", f'{MEDICS}, min = 3, scope = "team"', "a team has only 2"),
+        (EITHER, f"{MEDICS}, min = 3", "a team has only 2"),
+        (HUNT, f'{MEDICS}, min = 2, scope = "team"', "team 'monster' has only 1"),
+        (HUNT, f'{MEDICS}, min = 5, team = "hunters"', "team 'hunters' has only 4"),
+        ("", f"{MEDICS}, min = {{ 0 = 2, 9 = 1 }}, max = 1", "min is 2 at first, above max, which is 1"),
+        ("", f"{LEVEL}, above = 5, below = 5", "no value meets both"),
+        ("", f"{LEVEL}, min = 5, below = {{ 0 = 5, 9 = 6 }}", "below is 5 at first"),
+        ("", f"{LEVEL}, min = 1, above = 7, max = 6", "above is 7"),
+        ("", f"{LEVEL}, max = -inf", "which no value meets"),
+        ("", 'kind = "distance", measure = "level", to = 1, min = inf', "which no value meets"),
+        ("", 'kind = "share", attribute = "maps", min = inf', "lower its min"),
+        ("team_size = 2", f'{HEADS}, operator = ">", to = 2', "never holds for teams of 2, 2"),
+        (HUNT, f'{HEADS}, operator = "="', "never holds for teams of 1, 4"),
+    ],
+)
+def test_a_rule_that_no_match_could_meet_is_refused_with_its_place(tmp_path, queue, rule, complaint):
+    with pytest.raises(Invalid, match=rf"queues\.q\.rules\.r: .*{re.escape(complaint)}"):
+        load(tmp_path, f"[queues.q]\n{queue}\nrules.r = {{ {rule} }}")
+
+
+@pytest.mark.parametrize(
+    ("queue", "rule"),
+    [
+        ("team_size = 2", f"{MEDICS}, min = 4, max = 4"),
+        (f"{HUNT}\nbots_after = 5", f'{MEDICS}, min = 2, scope = "team"'),
+        ("", f"{LEVEL}, min = 5, max = 5"),
+        ("", f"{LEVEL}, above = 5, below = 5.5"),
+        ("", f"{LEVEL}, min = -inf, max = inf"),
+        (f"{HUNT}\nmin_players = 2", f'{HEADS}, operator = "="'),
+        (EITHER, 'kind = "compare", measure = { take = "count" }, operator = "=", to = 2'),
+    ],
+)
+def test_a_rule_that_can_only_just_hold_is_taken(tmp_path, queue, rule):
+    assert "r" in load(tmp_path, f"[queues.q]\n{queue}\nrules.r = {{ {rule} }}").queues["q"].rules
 
 
 def test_a_schedule_steps_at_whole_seconds_inclusive(tmp_path):

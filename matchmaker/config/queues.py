@@ -10,6 +10,7 @@ from matchmaker.config.durations import Delay, Lifetime, Span
 from matchmaker.config.fairness import SESSION_MS, FairWeights, PartyBonus
 from matchmaker.config.named_rules import check_named_rules
 from matchmaker.config.targets import TargetWait
+from matchmaker.errors import shorten
 from matchmaker.models.attributes import Attribute
 from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_MATCH_SIZE, MAX_RATING, Id, Input, Name
 from matchmaker.rules.protocol import MAX_RULES, WidenBy
@@ -149,6 +150,16 @@ class QueueConfig(Input):
     @classmethod
     def _only_relaxes(cls, schedule: Schedule | None, info: ValidationInfo) -> Schedule | None:
         return schedule and (only_falls if info.field_name == "min_players" else only_rises)(schedule)
+
+    @field_validator("rating_from", mode="before")
+    @classmethod
+    def _names_an_attribute(cls, given: object) -> object:
+        if not (given is None or given is False or (isinstance(given, str) and given)):
+            raise ValueError(
+                f'is the name of an attribute, such as "skill", or false, not {shorten(given)};'
+                " leave it out to use the players' own ratings"
+            )
+        return given
 
     @field_validator("split_by", "overlap", "loadouts")
     @classmethod

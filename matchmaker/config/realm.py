@@ -7,6 +7,7 @@ from pydantic import Field, StrictBool, model_validator
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import Delay, Lifetime, Span
+from matchmaker.config.feasibility import impossibilities
 from matchmaker.config.ladders import LadderConfig
 from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.config.queues import QueueConfig
@@ -53,4 +54,11 @@ class Config(Input):
         for where, board in self.boards_in_use():
             if board not in self.ratings:
                 raise ValueError(f"{where}.rating: there is no board {board!r}; add [ratings.{board}]")
+        return self
+
+    @model_validator(mode="after")
+    def _rules_can_hold(self) -> Self:
+        for name, queue in self.queues.items():
+            if queue.rules and (problem := next(impossibilities(queue), None)):
+                raise ValueError(f"queues.{name}.{problem}")
         return self

@@ -1,6 +1,5 @@
 """The base of the kinds that hold a measure against another, or against a constant."""
 
-import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
@@ -8,9 +7,10 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Discriminator, Tag, model_validator
 
 from matchmaker.rules.attributes import ANY, AttributeType
+from matchmaker.rules.bounds import Bounded
 from matchmaker.rules.measures import Measure, Span
 from matchmaker.rules.protocol import TOLERANCE, Clock, Lineup
-from matchmaker.rules.schedule import AtLeast, AtMost, Schedule, SignedSchedule, check_order
+from matchmaker.rules.schedule import Schedule, SignedSchedule
 from matchmaker.rules.shapes import LineupRule
 
 
@@ -69,31 +69,17 @@ class MeasureRule(LineupRule):
         return self
 
 
-class BoundedRule(MeasureRule):
+class BoundedRule(Bounded, MeasureRule):
     """It derives numbers from its measure, each of which must be within `min` and `max`."""
-
-    min: AtLeast | None = None
-    max: AtMost | None = None
 
     def outside(self, numbers: Sequence[float], clock: Clock) -> float:
         """How far they are out of bounds, in all."""
-        low, high = self._bounds(clock)
-        return sum([max(low - number, number - high, 0) for number in numbers])
+        low, high = self.bounds(clock)
+        return sum([max(low - TOLERANCE - number, number - high - TOLERANCE, 0) for number in numbers])
 
     def within_reach(self, lowest: float, highest: float, clock: Clock) -> bool:
-        low, high = self._bounds(clock)
-        return lowest <= high and highest >= low
-
-    def _bounds(self, clock: Clock) -> Span:
-        low = self.min.at(clock.waited_ms) if self.min else 0
-        return low - TOLERANCE, self.max.at(clock.waited_ms) + TOLERANCE if self.max else math.inf
-
-    @model_validator(mode="after")
-    def _bounded(self) -> Self:
-        if self.min is None and self.max is None:
-            raise ValueError("give min, max or both")
-        check_order(self.min, self.max)
-        return self
+        low, high = self.bounds(clock)
+        return lowest <= high + TOLERANCE and highest >= low - TOLERANCE
 
 
 def values_of(operand: Measure | Schedule, lineup: Lineup, clock: Clock) -> list[Any]:

@@ -5,6 +5,7 @@ import random
 import pytest
 import redis
 
+from matchmaker import Invalid
 from tests.importers.evaluator import any_match
 from tests.importers.playing import Game
 from tests.importers.rule_sets import RULES, random_rule_set, random_ticket
@@ -14,10 +15,15 @@ MOST_WAITING = 5
 
 
 def play(connection, rule, seed):
-    """How many matches were made."""
+    """How many matches were made. A rule set may be refused only if it allows none."""
     rng = random.Random(seed)
     rule_set = random_rule_set(rng, rule)
-    game, made = Game(connection, rule_set, f"realm{seed}"), 0
+    try:
+        game, made = Game(connection, rule_set, f"realm{seed}"), 0
+    except Invalid:
+        solos = [random_ticket(rng, number, 1) for number in range(MOST_WAITING)]
+        assert any_match(rule_set, solos, {ticket.id: 30 for ticket in solos}) is None
+        return 0
     largest = max(team["maxPlayers"] for team in rule_set["teams"])
     numbers = iter(range(100))
     for _ in range(4):

@@ -52,7 +52,8 @@ def test_the_queue_is_named_by_the_option_the_rule_set_or_the_file(tmp_path):
 
 
 def test_every_rule_keeps_its_name(tmp_path):
-    (path := tmp_path / "all.toml").write_text(printed := run(rule_set(*RULES), "--queue", "q").stdout)
+    every_rule = rule_set(*RULES, teams=[("red", 1, 2), ("blue", 1, 2)])
+    (path := tmp_path / "all.toml").write_text(printed := run(every_rule, "--queue", "q").stdout)
     assert Config.load(path).queues["q"].rules
     assert all(re.search(rf"\bR{number}\b", printed) for number in range(len(RULES)))
 

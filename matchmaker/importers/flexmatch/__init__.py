@@ -32,7 +32,7 @@ def translate(text: str, queue: str | None = None, unnamed: str = "") -> Importe
     except UnicodeEncodeError:
         raise Invalid("a name or a value has half of a \\u surrogate pair") from None
     except ValidationError as error:
-        raise Invalid.from_validation(error, "its translation is more than a queue can take") from None
+        raise Invalid.from_validation(error, "no queue can take its translation") from None
     every_note = [
         f"{path[-1]}: {note}" if path else note for path, table in tables.items() for note in table.notes
     ]

@@ -8,9 +8,10 @@ from pydantic import Field, model_validator
 
 from matchmaker.models.fields import MAX_LIST_LENGTH
 from matchmaker.rules.attributes import NUMBER, TEXT, AttributeType, Scalar
+from matchmaker.rules.bounds import check_room
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import AttributeRule, Clock
-from matchmaker.rules.schedule import SignedAtLeast, SignedAtMost, check_order
+from matchmaker.rules.schedule import SignedAtLeast, SignedAtMost
 from matchmaker.rules.shapes import TicketRule
 
 
@@ -51,5 +52,5 @@ class Require(AttributeRule, TicketRule):
     def _one_test(self) -> Self:
         if [self.values is not None, self.excluding is not None, bool(self.schedules())].count(True) != 1:
             raise ValueError("give either values, or excluding, or bounds: min, max, above, below")
-        check_order(self.min or self.above, self.max or self.below)
+        check_room(self.schedules())
         return self

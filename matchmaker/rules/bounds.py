@@ -1,0 +1,49 @@
+"""Lower and upper bounds of a rule, which must leave room for a value."""
+
+import math
+from collections.abc import Mapping
+from itertools import product
+from typing import Self
+
+from pydantic import model_validator
+
+from matchmaker.rules.protocol import Clock, Rule
+from matchmaker.rules.schedule import AtLeast, AtMost, Schedule
+
+
+class Bounded(Rule):
+    """A rule with `min`, `max` or both, on a number that is never negative."""
+
+    min: AtLeast | None = None
+    max: AtMost | None = None
+
+    def bounds(self, clock: Clock) -> tuple[float, float]:
+        waited_ms = clock.waited_ms
+        return self.min.at(waited_ms) if self.min else 0, self.max.at(waited_ms) if self.max else math.inf
+
+    @model_validator(mode="after")
+    def _has_bounds(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("give min, max or both")
+        check_room(self.schedules())
+        return self
+
+
+def check_room(bounds: Mapping[str, Schedule]) -> None:
+    """Bounds only relax, so if their first steps leave room for a value, every step does."""
+    lows, highs = ([key for key in keys if key in bounds] for keys in (("min", "above"), ("max", "below")))
+    first = {key: bounds[key].values[0] for key in lows + highs}
+    said = {key: f"{first[key]}{' at first' * (len(bounds[key].values) > 1)}" for key in first}
+    for key, value in first.items():
+        if value == (math.inf if key in lows else -math.inf):
+            raise ValueError(f"{key} is {said[key]}, which no value meets; leave it out for no limit")
+    for low, high in product(lows, highs):
+        if first[low] > first[high]:
+            raise ValueError(
+                f"{low} is {said[low]}, above {high}, which is {said[high]}; no value meets both"
+            )
+        if first[low] == first[high] and (low, high) != ("min", "max"):
+            raise ValueError(
+                f"{low} is {said[low]} and {high} is {said[high]}, so no value meets both;"
+                " min and max include their own value"
+            )
