@@ -16,6 +16,15 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 
+class OtherDatabase(Unavailable):
+    def __init__(self) -> None:
+        super().__init__(
+            "the realm keeps its history in another database than this URL's; correct"
+            f" {HISTORY_VARIABLE}, or to move the history here, give every worker this URL and run"
+            " `matchmaker history detach`"
+        )
+
+
 class Archive:
     def __init__(self, url: str, realm: str) -> None:
         try:
@@ -31,12 +40,24 @@ class Archive:
         self.reader, self.writer = Reader(self._database, realm), Writer(self._database, realm)
         self._room = threading.Semaphore(_MOST_QUERIES)
 
-    def start(self, query: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> Future[_T]:
+    def identify(self) -> str:
+        """The database's identity, which its first writer chooses."""
+        if not self.reader.identity():
+            self.writer.enrol()
+        return self.reader.identity()
+
+    def start(
+        self, identity: str, query: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Future[_T]:
+        """Run the query, unless the database lacks this identity. Empty text lets any database through."""
         future: Future[_T] = Future()
         future.set_running_or_notify_cancel()
 
         def run() -> None:
             try:
+                # Every time, since a database may be replaced under a running process.
+                if identity and self.reader.identity() != identity:
+                    raise OtherDatabase
                 future.set_result(query(*args, **kwargs))
             except Exception as error:
                 future.set_exception(error)

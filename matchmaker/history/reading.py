@@ -7,7 +7,7 @@ from sqlalchemy import Executable, Select, literal, null, select, tuple_
 
 from matchmaker.errors import NotFound, shorten
 from matchmaker.history.database import Database
-from matchmaker.history.tables import adjustments, matches, moment, seats, seconds
+from matchmaker.history.tables import adjustments, matches, moment, realms, seats, seconds
 from matchmaker.models.matches import Match
 from matchmaker.models.players import RatingPoint
 
@@ -17,6 +17,11 @@ _PLACE = (seats.c.ended_at, seats.c.match_number)
 class Reader:
     def __init__(self, database: Database, realm: str) -> None:
         self._database, self._realm = database, realm
+
+    def identity(self) -> str:
+        """Empty if the realm has never written to this database."""
+        found = self._rows(select(realms.c.identity).filter_by(realm=self._realm))
+        return str(found[0].identity) if found else ""
 
     def named(self, match_ids: Sequence[str]) -> dict[str, Match]:
         """For each id that is known, the latest match that had it."""

@@ -99,6 +99,14 @@ adjustments = Table(
     Index("adjustments_by_time", "realm", "at"),
 )
 
+# Redis has the same identity, and so can tell this database from any other.
+realms = Table(
+    "realms",
+    metadata,
+    Column("realm", Text, primary_key=True),
+    Column("identity", Text, nullable=False),
+)
+
 
 def moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)

@@ -9,7 +9,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from matchmaker.history.database import Database
 from matchmaker.history.rows import adjustment_rows, match_row, seat_rows, timeline_rows
-from matchmaker.history.tables import adjustments, matches, moment, seats, timeline
+from matchmaker.history.tables import adjustments, matches, moment, realms, seats, timeline
+from matchmaker.models.fields import new_id
 from matchmaker.models.matches import Match
 from matchmaker.models.realm import AuditEntry
 
@@ -30,6 +31,12 @@ class Writer:
             where=matches.c.version <= new.excluded.version,
         ).returning(matches.c.id, matches.c.number)
         self._adjust = insert(adjustments).on_conflict_do_nothing()
+        self._enrol = insert(realms).on_conflict_do_nothing()
+
+    def enrol(self) -> None:
+        """Give the realm an identity in this database, unless it has one."""
+        with self._database.writing() as connection:
+            connection.execute(self._enrol, {"realm": self._realm, "identity": new_id()})
 
     def store(self, final: Sequence[Match], audited: Sequence[AuditEntry] = ()) -> None:
         # In one order, so that two workers with the same matches cannot deadlock.

@@ -117,8 +117,9 @@ def test_a_worker_that_dies_or_stalls_with_a_batch_changes_nothing(client, clock
     plain = Client(redis_url, clock=clock, history="")
     match = play(plain, clock, "ann", "bob")
     with Client(redis_url, clock=clock, history=history) as dying:
-        dying.tick()
-        dying._subject.archiver._jobs[0].future.result()
+        while not sql(history, "SELECT id FROM matches"):
+            dying.tick()
+            dying._subject.archiver._jobs[0].future.result()
     assert client.status().history.unarchived == 1
     clock.advance(11)
     settle(client)
@@ -151,7 +152,7 @@ def test_matching_goes_on_without_the_database_and_the_backlog_has_a_cap(postgre
 def test_a_tick_does_not_wait_for_a_database_that_is_locked(redis_url, clock, tmp_path):
     with Client(redis_url, clock=clock, history=f"sqlite:///{tmp_path}/h.db?timeout=200") as client:
         client.apply(CONFIG)
-        client.match_history("ann")
+        settle(client)
         holder = sqlite3.connect(tmp_path / "h.db")
         holder.execute("BEGIN IMMEDIATE")
         win(client, start(client, "ann", "bob"), "ann")

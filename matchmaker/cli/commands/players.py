@@ -179,13 +179,15 @@ def history() -> None:
 @yes_option
 @pass_context
 def detach(context: Context, yes: bool) -> None:
-    """Stop holding matches for a history that is gone for good.
+    """Give up the history's database, for good or for a new one.
 
-    First take its URL from every worker, or one attaches it again.
+    First take its URL from every worker, or give them all the new one. The next worker that has a URL makes
+    its database the history.
     """
     backlog = context.client.status().history
     if backlog and backlog.unarchived and on_terminal() and not yes:
-        confirm(f"Give up archiving {counted(backlog.unarchived, 'match', 'matches')}?")
+        waiting = counted(backlog.unarchived, "match", "matches")
+        confirm("Detach the history?", f"Unless the workers have a new one, {waiting} will not be archived.")
     context.client.detach_history()
     if context.json:
         json_line({"detached": backlog is not None})

@@ -87,5 +87,5 @@ async def erase_player(
 
 @router.post("/history/detach", dependencies=[require(Role.ADMIN)], status_code=204, tags=["realm"])
 async def detach_history(client: AppClient) -> None:
-    """Stop holding matches for a history that is gone for good. A worker with its URL attaches it again."""
+    """Give up the history's database. The next worker that has a URL makes its own the history."""
     await client.detach_history()

@@ -24,14 +24,18 @@ def required(realm: Realm) -> Archive:
 
 def if_kept(realm: Realm) -> Op[Archive | None]:
     """For work that must be complete: it refuses a client that lacks the history which the realm has."""
-    _, (attached,) = yield from realm.read(("HGET", "meta", "history"))
+    _, ((attached, identity),) = yield from realm.read(("HMGET", "meta", "history", "history_identity"))
     while realm.history and attached != "on" and not (yield from attach(realm)):
         pass
+    if realm.history and not identity:
+        yield from realm.run("history_claim", (yield from ask(realm, realm.history.identify)))
     return required(realm) if attached else realm.history
 
 
 def ask(realm: Realm, query: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> Op[_T]:
-    future: Future[_T] = required(realm).start(query, *args, **kwargs)
+    """Run a query, provided that the client's database is the realm's."""
+    _, (identity,) = yield from realm.read(("HGET", "meta", "history_identity"))
+    future: Future[_T] = required(realm).start(identity, query, *args, **kwargs)
     yield AwaitFuture(future, PATIENCE_SECONDS)
     if not future.done():
         raise Unavailable(f"the history did not answer within {PATIENCE_SECONDS} s; try again")
@@ -48,7 +52,7 @@ def attach(realm: Realm) -> Op[bool]:
 
 
 def detach_history(realm: Realm) -> Op[None]:
-    """Stop holding matches for a history that is gone for good. A worker with its URL attaches it again."""
+    """Give up the history's database. The next worker that has a URL makes its own the history."""
     while not (yield from realm.run("history_detach"))[1]:
         pass
 

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from matchmaker.errors import Unavailable
-from matchmaker.history.archive import Archive
+from matchmaker.history.archive import Archive, OtherDatabase
 from matchmaker.store.audit.trail import parse_entry
 from matchmaker.store.history.access import PATIENCE_SECONDS, ask, required
 from matchmaker.store.matches.snapshots import parse_match
@@ -28,8 +28,8 @@ _log = logging.getLogger("matchmaker.history")
 
 @dataclass
 class _Job:
-    # The arguments of history_done.lua, and whether old rows are left to purge.
-    future: Future[tuple[tuple[bytes, str], bool]]
+    # The database's identity; or the arguments of history_done.lua, and whether old rows are left to purge.
+    future: Future[str] | Future[tuple[tuple[bytes, str], bool]]
     started: float
 
 
@@ -40,6 +40,8 @@ class Archiver:
         self._realm, self._archive = realm, archive
         # A list, from which one of several threads can take it.
         self._jobs: list[_Job] = []
+        # Empty until the database has answered and the realm has accepted it. Only then are matches taken.
+        self._identity = ""
         self._failed_ms = self._purged_ms = 0
         self._warned_at: float | None = None
 
@@ -57,25 +59,31 @@ class Archiver:
                 self._warn(Unavailable(f"the history has not answered for {PATIENCE_SECONDS} s"))
             return not hangs
         if error := job.future.exception():
-            self._failed_ms, self._purged_ms = now_ms, 0
-            self._warn(error)
-            return False
-        done, more_to_purge = job.future.result()
-        yield from self._realm.run("history_done", *done)
-        if more_to_purge:
-            self._purged_ms = 0
-        if self._warned_at is not None:
-            self._warned_at = None
-            _log.info("the history works again")
+            return self._fail(error, now_ms)
+        if not isinstance(outcome := job.future.result(), str):
+            yield from self._finish(*outcome)
+        elif (yield from self._realm.run("history_claim", outcome))[1] == outcome:
+            self._identity = outcome
+        else:
+            return self._fail(OtherDatabase(), now_ms)
         yield from self._begin(owed, now_ms)
         return True
 
     def _begin(self, due: bool, now_ms: int) -> Op[bool]:
+        if abs(now_ms - self._failed_ms) < _RETRY_MS:
+            return False
+        if not (identity := self._identity):
+            self._jobs.append(_Job(self._archive.start("", self._archive.identify), time.monotonic()))
+            return True
         retention = self._realm.settings.config.history_retention
         purging = retention and abs(now_ms - self._purged_ms) >= min(_PURGE_EVERY_MS, 1000 * retention)
-        if not (due or purging) or abs(now_ms - self._failed_ms) < _RETRY_MS:
+        if not (due or purging):
             return False
-        _, (flat, audited) = yield from self._realm.run("history_take", str(_MATCHES_PER_BATCH))
+        _, taken = yield from self._realm.run("history_take", str(_MATCHES_PER_BATCH), identity)
+        if taken == "unclaimed":
+            self._identity = ""
+            return True
+        flat, audited = taken
         if not (flat or audited or purging):
             return False
         cutoff = now_ms / 1000 - retention if retention and purging else None
@@ -85,8 +93,21 @@ class Archiver:
             done = _store(self._archive, pairs(flat), audited)
             return done, cutoff is not None and self._archive.writer.purge(cutoff)
 
-        self._jobs.append(_Job(self._archive.start(work), time.monotonic()))
+        self._jobs.append(_Job(self._archive.start(identity, work), time.monotonic()))
         return True
+
+    def _finish(self, done: tuple[bytes, str], more_to_purge: bool) -> Op[None]:
+        yield from self._realm.run("history_done", *done)
+        if more_to_purge:
+            self._purged_ms = 0
+        if self._warned_at is not None:
+            self._warned_at = None
+            _log.info("the history works again")
+
+    def _fail(self, error: BaseException, now_ms: int) -> bool:
+        self._identity, self._failed_ms, self._purged_ms = "", now_ms, 0
+        self._warn(error)
+        return False
 
     def _warn(self, error: BaseException) -> None:
         if self._warned_at is None or time.monotonic() - self._warned_at > _REPEAT_WARNING_SECONDS:

@@ -10,6 +10,7 @@ for i = 1, #page, 2 do
 end
 put(K.meta, 'history', false)
 put(K.meta, 'history_audit', false)
+put(K.meta, 'history_identity', false)
 put(K.stats, '/history_dropped', false)
 local reply = finish(page[1] and 0 or 1)
 call('UNLINK', K.unarchived)

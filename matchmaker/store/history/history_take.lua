@@ -1,11 +1,14 @@
 -- Leases a batch of the backlog. It stays there until history_done.lua, so a worker may die with it.
 --
 -- ARGV[3]  the most matches to take
--- Answer   {match id and record, in turn; audit entries}
+-- ARGV[4]  with matches, the identity of the caller's database
+-- Answer   {match id and record, in turn; audit entries}, or `unclaimed` if that database is not the realm's
 --! include backlog
 --! keys matches
 
 local MOST_BYTES, AUDIT_ENTRIES = 1000000, '50'
+
+if ARGV[4] and ARGV[4] ~= get(K.meta, 'history_identity') then return finish('unclaimed') end
 
 local taken, bytes, lease_end = {}, 0, int(now_ms + ARCHIVE_LEASE_MS)
 for _, id in ipairs(ARGV[3] ~= '0' and due_for_archive(ARGV[3]) or {}) do

@@ -26,8 +26,13 @@ def invalidate(realm: Realm, match_id: str, by: str, reason: str) -> Op[Match]:
         ending.invalidate(scene, record, by, reason)
         return record.match
 
-    # A backfill's players play in its parent.
-    played_id = (yield from get_match(realm, match_id)).backfill_of or match_id
+    try:
+        # A backfill's players play in its parent.
+        played_id = (yield from get_match(realm, match_id)).backfill_of or match_id
+    except NotFound:
+        if not realm.history:
+            yield from if_kept(realm)
+        raise
     (outcome,) = yield from amend_anywhere(realm, [played_id], step)
     if isinstance(outcome, MatchmakerError):
         raise outcome

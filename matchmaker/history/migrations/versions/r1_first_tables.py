@@ -66,3 +66,9 @@ def upgrade() -> None:
     )
     op.create_index("adjustments_by_player", "adjustments", ["player_id", "realm", "at"])
     op.create_index("adjustments_by_time", "adjustments", ["realm", "at"])
+
+    op.create_table(
+        "realms",
+        sa.Column("realm", sa.Text, primary_key=True),
+        sa.Column("identity", sa.Text, nullable=False),
+    )
