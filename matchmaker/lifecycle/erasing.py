@@ -28,7 +28,18 @@ class Alias:
         return self.name(value) if isinstance(value, str) else value
 
     def prose(self, text: str) -> str:
-        return re.sub(rf"(?<!\w){re.escape(self.player_id)}(?!\w)", self.placeholder, text)
+        return as_word(self.player_id).sub(self.placeholder, text)
+
+    def signed(self, by: str, reason: str) -> tuple[str, str]:
+        return self.name(by), self.prose(reason)
+
+    def in_reasons(self, match: Match, now: float) -> bool:
+        """Rewrite what operators wrote of a match that the player was not in. False if it lacks the id."""
+        before = match.model_dump()
+        self._in_reasons(match)
+        if changed := match.model_dump() != before:
+            self._note(match, now)
+        return changed
 
     def in_match(self, match: Match, ledger: Ledger, now: float) -> None:
         (seat,) = [seat for seat in match.seats if seat.id == self.player_id]
@@ -42,31 +53,43 @@ class Alias:
             other.attributes = self.json(other.attributes)
         match.player_ids, match.accepted = self.json(match.player_ids), self.json(match.accepted)
         match.attributes, match.assignment = self.json(match.attributes), self.json(match.assignment)
-        match.reason = match.reason and self.prose(match.reason)
+        self._in_reasons(match)
         for made in match.result.changes if match.result else []:
             made.player_id = self.name(made.player_id)
         for entry in match.timeline:
             self._in_timeline(entry)
-        match.timeline.append(TimelineEntry(at=now, type="player_erased", player_id=self.placeholder))
+        self._note(match, now)
         ledger.nonces.pop(self.player_id, None)
         ledger.departures = self.json(ledger.departures)
+
+    def _note(self, match: Match, now: float) -> None:
+        match.timeline.append(TimelineEntry(at=now, type="player_erased", player_id=self.placeholder))
+
+    def _in_reasons(self, match: Match) -> None:
+        match.reason = match.reason and self.prose(match.reason)
+        for entry in match.timeline:
+            if entry.type == "invalidated":
+                entry.detail = {name: self.prose(text) for name, text in entry.detail.items()}
 
     def _in_timeline(self, entry: TimelineEntry) -> None:
         if entry.player_id == self.player_id:
             entry.player_id = self.placeholder
             entry.detail |= {"evidence": {}} if entry.type == "flagged" else {}
-        if entry.type == "invalidated":
-            entry.detail = {name: self.prose(text) for name, text in entry.detail.items()}
-        elif entry.type != "player_left":
+        if entry.type != "player_left":
             entry.detail = {name: self.json(value) for name, value in entry.detail.items()}
 
     def in_audit(self, entry: AuditEntry) -> None:
         if is_about(entry, self.player_id):
             entry.subject = self.placeholder
-        entry.by, entry.reason = self.name(entry.by), self.prose(entry.reason)
+        entry.by, entry.reason = self.signed(entry.by, entry.reason)
         entry.details = {name: self.json(value) for name, value in entry.details.items()}
         for made in entry.changes:
             made["player_id"] = self.name(made["player_id"])
+
+
+def as_word(player_id: str) -> re.Pattern[str]:
+    """Finds `ann` in a sentence, but not in `joanna`, `ann-marie` or `mary.ann`, who are other players."""
+    return re.compile(rf"(?<!\w)(?<!\w[-.]){re.escape(player_id)}(?![-.]?\w)")
 
 
 def is_about(entry: AuditEntry, player_id: str) -> bool:

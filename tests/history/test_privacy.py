@@ -174,3 +174,34 @@ def test_a_live_match_with_an_erased_player_still_takes_backfill(realm):
     client.leave(match.id, "b")
     join("e")
     assert client.get_player("e").match.player_ids == [placeholder, "b", "c", "d", "e"]
+
+
+def test_their_id_goes_from_the_reasons_for_what_was_done_to_others(client, clock, redis_url, history):
+    boosted = play(client, clock, "ann", "bob")
+    client.invalidate(boosted.id, "mod", f"boosted by {GONE}.")
+    void = client.void(start(client, "ann", "bob").id, f"{GONE} took the server down", by="kim")
+    client.adjust_rating("elo", "bob", 5, by="mod", reason=f"lost to a smurf ({GONE})")
+    client.apply(CONFIG | {"max_unarchived": 9}, by="kim", reason=f"after {GONE}'s flood")
+    outlive_retention(client, clock)
+
+    name = client.erase_player(GONE).placeholder
+    reasons = [entry.reason for entry in client.audit_trail()]
+    assert reasons[:3] == [f"boosted by {name}.", f"{name} took the server down", f"lost to a smurf ({name})"]
+    assert client.config_history()[0].reason == f"after {name}'s flood"
+    assert client.get_match(void.id).reason == f"{name} took the server down"
+    assert client.get_match(boosted.id).result.invalidated
+    stored = keys(redis_url) | tables(history)
+    assert {key for key, content in stored.items() if "Quux" in str(content)} == {"events"}
+
+
+def test_an_id_that_only_contains_theirs_stays_in_a_reason(realm):
+    client = realm({"ratings": {"elo": {}}}, rating="elo")
+    others = "joanna, ann_2, ann-marie, mary.ann and Ann"
+    client.adjust_rating("elo", "bob", 5, by="mod", reason=f"{others}; ann/bob")
+    client.adjust_rating("elo", "bob", 5, by="mod", reason=others)
+    erasure = client.erase_player("ann")
+    assert [entry.reason for entry in client.audit_trail()[:2]] == [
+        f"{others}; {erasure.placeholder}/bob",
+        others,
+    ]
+    assert erasure.audit_entries == 1

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from matchmaker.errors import Conflict, MatchmakerError, NotFound, shorten
 from matchmaker.lifecycle.erasing import Alias
@@ -12,6 +13,7 @@ from matchmaker.lifecycle.record import Ledger, MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import TEXT, checked, new_id
 from matchmaker.models.players import Erasure
+from matchmaker.models.realm import AuditEntry
 from matchmaker.store.audit.rewriting import rewrite_audit
 from matchmaker.store.audit.trail import record_action
 from matchmaker.store.history.access import ask, if_kept
@@ -56,7 +58,10 @@ def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = ""
     boards = yield from boards_of(realm, player_id)
     for board in boards:
         yield from erase_rating(realm, board, player_id, by=by, reason=reason)
-    entries = yield from rewrite_audit(realm, lambda: audit_of(realm, player_id, match_ids), alias.in_audit)
+    find_entries = partial(audit_of, realm, player_id, match_ids, or_in_reason=True)
+    # Before the trail is rewritten, since only it leads to those matches.
+    yield from _in_reasons(realm, alias, (yield from find_entries()))
+    entries = yield from rewrite_audit(realm, find_entries, alias.in_audit)
     if history:
         yield from archive_audit_now(realm)
         yield from ask(realm, history.writer.rename_in_adjustments, player_id, alias.placeholder)
@@ -124,6 +129,25 @@ def _in_matches(realm: Realm, alias: Alias) -> Op[set[str]]:
             yield from ask(realm, realm.history.writer.store, [match])
             erased.add(match.id)
     return erased
+
+
+def _in_reasons(realm: Realm, alias: Alias, entries: Collection[AuditEntry]) -> Op[None]:
+    """An entry's reason is also kept on its match, or with its version of the configuration."""
+
+    def step(scene: Scene, record: MatchRecord) -> bool:
+        if changed := alias.in_reasons(record.match, scene.now_ms / 1000):
+            scene.touch(record)
+        return changed
+
+    def in_versions(index: str) -> str:
+        versions = from_json(index)
+        for one in versions:
+            one["by"], one["reason"] = alias.signed(one["by"], one["reason"])
+        return to_json(versions).decode()
+
+    yield from _amend(realm, {entry.match_id for entry in entries if entry.match_id}, step)
+    _, (index,) = yield from realm.read(("HGET", "configs", "history"))
+    yield from rewrite(realm, "configs", {"history": index} if index else {}, in_versions)
 
 
 def _amend(

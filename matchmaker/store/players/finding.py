@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from pydantic_core import to_json
 
-from matchmaker.lifecycle.erasing import cancelled_players, is_about
+from matchmaker.lifecycle.erasing import as_word, cancelled_players, is_about
 from matchmaker.models.matches import Match
 from matchmaker.models.realm import AuditEntry
 from matchmaker.store.audit.trail import parse_entry
@@ -63,7 +63,9 @@ def is_their_note(name: str, player_id: str) -> bool:
     return kind not in _IMPERSONAL_NOTES and rest[-1:] == [player_id]
 
 
-def audit_of(realm: Realm, player_id: str, match_ids: Collection[str]) -> Op[list[AuditEntry]]:
+def audit_of(
+    realm: Realm, player_id: str, match_ids: Collection[str], *, or_in_reason: bool = False
+) -> Op[list[AuditEntry]]:
     """The entries that name the player, and concern them or one of these matches."""
     entries = [parse_entry(*row) for row in (yield from mentions(realm, "audit", player_id)).items()]
     return [
@@ -74,4 +76,5 @@ def audit_of(realm: Realm, player_id: str, match_ids: Collection[str]) -> Op[lis
         or entry.by == player_id
         or entry.match_id in match_ids
         or any(made["player_id"] == player_id for made in entry.changes)
+        or (or_in_reason and as_word(player_id).search(entry.reason))
     ]
