@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from matchmaker import AlreadyQueued, AsyncClient, Client, Conflict, Invalid, NotFound, QueueClosed
+from matchmaker import AlreadyQueued, AsyncClient, Client, Conflict, Invalid, LockedOut, NotFound, QueueClosed
 from tests.builders import events, settle, solo
 from tests.ladder.builders import config, layout, start
 
@@ -141,3 +141,27 @@ def test_the_asynchronous_client_has_the_same_ladder(redis_url):
             return await ladder.state()
 
     assert [each.player_ids for each in asyncio.run(play()).arenas] == [["B", "A"]]
+
+
+def test_a_lock_out_keeps_a_player_off_a_ladder_but_not_from_friends(realm, clock):
+    client = realm(config() | {"penalties": {"leave": [60]}})
+    client.submit(solo("A"))
+    client.leave(client.submit(solo("B")).match_id, "A")
+    clock.advance(20)
+    with pytest.raises(LockedOut) as refusal:
+        client.ladder("aim").join("A")
+    assert (refusal.value.player_id, refusal.value.retry_after) == ("A", 40)
+    assert client.create_match("q", [["A"], ["C"]]).status == "ready"
+    clock.advance(40)
+    assert client.ladder("aim").join("A").position == 1
+
+
+def test_a_lock_out_leaves_a_place_that_is_held_and_goes_with_the_penalties(realm):
+    client = realm(config() | {"penalties": {"leave": [60]}})
+    client.submit(solo("A"))
+    match_id, ladder = client.submit(solo("B")).match_id, client.ladder("aim")
+    ladder.join("A")
+    client.leave(match_id, "A"), client.leave(match_id, "B")
+    assert ladder.join("A").position == 1
+    realm(config())
+    assert ladder.join("B").position == 2

@@ -1,9 +1,10 @@
 -- Puts a player at the back of a ladder's line. For one who is on the ladder already it is a heartbeat.
 --
--- Options  player; max_waiting, or none for a heartbeat only
+-- Options  player; max_waiting, or none for a heartbeat only; penalties, if the realm has them
 -- Answer   {placed, round, rank or 0, position or 0} | {absent} | {already_queued, holder} | {full} | {again}
+--          | {locked_out, ms left}
 -- Events   ladder.joined, ladder.left, ticket.expired
---! include ladders
+--! include ladders offences
 
 if drop_silent() then return finish_and_schedule({'again'}) end
 
@@ -13,6 +14,8 @@ if not placed then
   if not o.max_waiting then return finish({'absent'}) end
   local holder = held_by(id)
   if holder then return finish({'already_queued', holder}) end
+  local locked_ms = o.penalties and locked_for_ms(id) or 0
+  if locked_ms > 0 then return finish({'locked_out', locked_ms}) end
   local position = call('ZCARD', L.line) + 1
   if position > o.max_waiting then return finish({'full'}) end
 

@@ -1,6 +1,6 @@
 """Joining a ladder, staying on it, leaving it and looking at it."""
 
-from matchmaker.errors import NotFound, QueueClosed, shorten
+from matchmaker.errors import LockedOut, NotFound, QueueClosed, shorten
 from matchmaker.models.fields import ID, checked, new_id
 from matchmaker.models.ladders import LadderPlace, LadderState
 from matchmaker.store.ladders.calls import Calls, StoredDuel, on_ladder
@@ -28,12 +28,18 @@ def heartbeat(ladder: Calls, player_id: str) -> Op[LadderPlace]:
 
 def _place(ladder: Calls, player_id: str, max_waiting: int | None) -> Op[LadderPlace]:
     checked(ID, player_id, "player_id")
-    _, answer = yield from ladder.run("ladder_join", player=player_id, max_waiting=max_waiting)
+    penalties = ladder.settings.config.penalties is not None
+    _, answer = yield from ladder.run(
+        "ladder_join", player=player_id, max_waiting=max_waiting, penalties=penalties
+    )
     match answer:
         case ["absent"]:
             raise not_on_ladder(ladder.name, player_id)
         case ["already_queued", holder]:
             raise already_queued(f"{player_id}\t{holder}")
+        case ["locked_out", wait_ms]:
+            wait, why = wait_ms / 1000, "is locked out for declining or leaving matches"
+            raise LockedOut(f"player {player_id!r} {why}; try again in {wait:.10g} s", wait, player_id)
         case ["full"]:
             raise QueueClosed(
                 f"ladder {ladder.name!r} has a full line (max_waiting is {max_waiting:,}); try again later"
