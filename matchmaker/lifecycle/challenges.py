@@ -1,19 +1,21 @@
 """A private match between named players, which is never rated."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
-from matchmaker.config.queues import team_names
-from matchmaker.errors import Invalid
+from matchmaker.config.queues import QueueConfig, team_names
+from matchmaker.errors import Invalid, shorten
 from matchmaker.lifecycle.backfill import weigh
 from matchmaker.lifecycle.loadouts import check_loadouts
 from matchmaker.lifecycle.record import Ledger, MatchRecord
 from matchmaker.lifecycle.scene import Scene
-from matchmaker.models.fields import MAX_MATCH_SIZE
+from matchmaker.models.fields import MAX_MATCH_SIZE, MAX_RATING
 from matchmaker.models.matches import Match, Seat, Team
 from matchmaker.models.tickets import Player
 from matchmaker.rating.models.protocol import RatingModel
 from matchmaker.rating.seats import seat_of
-from matchmaker.rating.skill import Skill
+from matchmaker.rating.skill import Skill, points
+from matchmaker.rules.attributes import NUMBER, attributes_of, type_of
 
 
 def challenge(scene: Scene, match: Match, teams: Sequence[Sequence[Player]]) -> None:
@@ -28,11 +30,15 @@ def challenge(scene: Scene, match: Match, teams: Sequence[Sequence[Player]]) -> 
     check_loadouts(queue, players)
     model = scene.odds(match).model
     stored = scene.load_skills(queue.rating, match.player_ids) if queue.rating else {}
+    given = _from_attributes(queue, players)
     names = (
         [team.name for team in queue.layout] if len(queue.layout) == len(teams) else team_names(len(teams))
     )
     for name, team in zip(names, teams):
-        seats = [_seat(model, player, None if player.guest else stored.get(player.id)) for player in team]
+        seats = [
+            _seat(model, player, given.get(player.id), None if player.guest else stored.get(player.id))
+            for player in team
+        ]
         match.teams.append(Team(name=name, players=seats, win_probability=0, ordinal=0))
     weigh(scene, match)
 
@@ -43,8 +49,28 @@ def challenge(scene: Scene, match: Match, teams: Sequence[Sequence[Player]]) -> 
     scene.announce(MatchRecord(match, Ledger()))
 
 
-def _seat(model: RatingModel, player: Player, stored: Skill | None) -> Seat:
-    seat = seat_of(player.id, model.declared(player) or stored or model.initial())
+def _from_attributes(queue: QueueConfig, players: Sequence[Player]) -> dict[str, float]:
+    """The ratings that `rating_from` gives. A player may be a bare id, and then has the others' mean."""
+    if (name := queue.rating_from) is None:
+        return {}
+    found = {}
+    for player in players:
+        value = attributes_of(player.attributes, queue.defaults).get(name) if name else None
+        if value is None:
+            continue
+        if type_of(value) is not NUMBER or abs(value) > MAX_RATING:
+            raise Invalid(
+                f"player {shorten(player.id)}: attributes.{name}: is the rating, so it must be a number"
+                f" within ±{MAX_RATING:,}, not {shorten(value)}"
+            )
+        found[player.id] = value
+    mean = fmean(found.values()) if found else 0
+    return {player.id: found.get(player.id, mean) for player in players}
+
+
+def _seat(model: RatingModel, player: Player, given: float | None, stored: Skill | None) -> Seat:
+    rated = player if given is None else Player(id=player.id, rating=points(given))
+    seat = seat_of(player.id, model.declared(rated) or stored or model.initial())
     seat.guest, seat.loadout, seat.attributes = player.guest, player.loadout, player.attributes
     seat.role = player.roles[0] if player.roles else None
     return seat
