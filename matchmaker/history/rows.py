@@ -61,7 +61,7 @@ def adjustment_rows(realm: str, entry: AuditEntry) -> Iterator[dict[str, Any]]:
             "position": position,
             "at": moment(entry.at),
             "action": entry.action,
-            "board": entry.board,
+            "board": made.get("board", entry.board),
             "match_id": entry.match_id or None,
             "player_id": made["player_id"],
             "rating_before": made["before"]["rating"] if made.get("before") else None,

@@ -1,13 +1,20 @@
 """Results, and taking them back."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from matchmaker.config.boards import BoardConfig
 from matchmaker.errors import Conflict, Invalid
 from matchmaker.lifecycle import offences
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
-from matchmaker.models.matches import Result
+from matchmaker.models.matches import RatingChange, Result
+from matchmaker.models.ratings import Season
 from matchmaker.models.realm import AuditEntry
-from matchmaker.rating.results import after_result, audited, change, reverse
+from matchmaker.rating.results import after_result, audited, carried_to, change, reverse, reverse_carried
+from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
 
 
@@ -72,19 +79,17 @@ def void(scene: Scene, record: MatchRecord, reason: str, by: str = "") -> None:
             )
 
 
-def invalidate(scene: Scene, record: MatchRecord, by: str, reason: str) -> None:
+def invalidate(
+    scene: Scene, record: MatchRecord, by: str, reason: str, seasons: Mapping[str, Season]
+) -> None:
     match = record.match
     record.require("invalidate its result", "finished")
     if match.result is None or match.result.invalidated:
         return
-    board = match.board or ""
-    stored = scene.load_skills(board, [made.player_id for made in match.result.changes])
-    reversed_ = []
-    for made in match.result.changes:
-        # An erased player stays erased.
-        if before := stored[made.player_id]:
-            after = scene.skills[board, made.player_id] = reverse(before, made)
-            reversed_.append(audited(made.player_id, before, after))
+    reversed_ = _take_back(scene, match.board or "", match.result, reverse)
+    for board, share in carried_to(match, seasons).items():
+        carried = _take_back(scene, board, match.result, partial(reverse_carried, share=share))
+        reversed_ += [made | {"board": board} for made in carried]
     match.result.invalidated = True
     scene.tell(record, "invalidated", by=by, reason=reason)
     scene.audit = AuditEntry(
@@ -98,3 +103,17 @@ def invalidate(scene: Scene, record: MatchRecord, by: str, reason: str) -> None:
         ranks=match.result.ranks,
         changes=reversed_,
     )
+
+
+def _take_back(
+    scene: Scene, board: str, result: Result, undo: Callable[[Standings, Skill, RatingChange], Skill]
+) -> list[dict[str, Any]]:
+    """Returns the changes for the audit entry."""
+    standings, changes = Standings(scene.config.ratings.get(board) or BoardConfig()), []
+    stored = scene.load_skills(board, [made.player_id for made in result.changes])
+    for made in result.changes:
+        # An erased player stays erased.
+        if before := stored[made.player_id]:
+            after = scene.skills[board, made.player_id] = undo(standings, before, made)
+            changes.append(audited(made.player_id, before, after))
+    return changes

@@ -25,7 +25,7 @@ class RatingPoint(BaseModel):
 class Refund(BaseModel):
     """What taking results back does to one player on one board, in all."""
 
-    board: str = Field(description="The board of those results.")
+    board: str = Field(description="The board of those results, or of a later season that carried them.")
     player_id: str = Field(description="An opponent, a teammate, or the player themselves.")
     rating: float = Field(default=0, description="The points added; negative if points are taken.")
     xp: int = Field(default=0, description="The XP added, which is never positive.")

@@ -68,6 +68,7 @@ class Season(BaseModel):
 
     old: str
     new: str
+    started_at: float = Field(default=0, description="When the queues were repointed; Unix seconds.")
     keep: float = Field(description="The share of their distance from the mean that each player kept.")
     mean: float = Field(description="The old board's mean rating.")
     players: int = Field(description="How many were on the old board.")

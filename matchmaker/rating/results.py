@@ -8,6 +8,7 @@ from matchmaker.config.boards import BoardConfig, XpConfig
 from matchmaker.errors import Invalid
 from matchmaker.models.fields import POINTS_PER_MU
 from matchmaker.models.matches import Match, RatingChange, Seat
+from matchmaker.models.ratings import Season
 from matchmaker.rating.lineups import Lineups, as_made, as_played
 from matchmaker.rating.odds import Odds
 from matchmaker.rating.skill import Skill
@@ -80,12 +81,16 @@ def change(standings: Standings, player_id: str, before: Skill, after: Skill) ->
     return made
 
 
-def reverse(skill: Skill, made: RatingChange) -> Skill:
+def reverse(standings: Standings, skill: Skill, made: RatingChange) -> Skill:
     """Subtract one result's change from a rating that later results may have moved on."""
+    sigma, most = _less(skill.sigma, made.sigma or made.deviation), standings.newcomer.sigma
+    # An import or an absence may have given back the doubt that the result took away.
+    if sigma and most and (skill.sigma or 0) <= most:
+        sigma = min(sigma, most)
     skill = skill._replace(
         games=max(skill.games - 1, 0),
         xp=max(skill.xp - made.xp, 0),
-        sigma=_less(skill.sigma, made.sigma or made.deviation),
+        sigma=sigma,
         volatility=_less(skill.volatility, made.volatility),
     )
     if skill.mu is not None and made.mu is not None:
@@ -94,6 +99,21 @@ def reverse(skill: Skill, made: RatingChange) -> Skill:
     # With no later result, the old value comes back to the last bit.
     rating = made.before if skill.rating == made.after else skill.rating - (made.after - made.before)
     return skill._replace(rating=rating)
+
+
+def carried_to(match: Match, seasons: Mapping[str, Season]) -> dict[str, float]:
+    """The boards of later seasons that have a share of the match's rating changes, and that share."""
+    shares, share, season = {}, 1.0, seasons.get(match.board or "")
+    while season and (match.ended_at or 0) <= season.started_at:
+        share = shares[season.new] = share * season.keep
+        season = seasons.get(season.new)
+    return shares
+
+
+def reverse_carried(standings: Standings, skill: Skill, made: RatingChange, share: float) -> Skill:
+    """Subtract what a season carried over of one result: that share of the points, and all the XP."""
+    moved = standings.model.moved(skill, skill.rating - share * (made.after - made.before))
+    return moved._replace(xp=max(skill.xp - made.xp, 0))
 
 
 def _less(value: float | None, added: float | None) -> float | None:

@@ -13,7 +13,7 @@ def boards(old=None, new=None):
 @pytest.mark.parametrize("model", ["elo", "openskill", "glicko2"])
 def test_a_season_pulls_everyone_towards_the_mean(realm, model):
     client = realm(boards({"model": model}), rating="r")
-    sure = {"games": 40, "xp": 7, "deviation": 50}
+    sure = {"games": 40, "xp": 7, "deviation": 50 if model == "glicko2" else None}
     rows = [
         {"player_id": n, "rating": r, "mu": r / 60, "sigma": 1, **sure} for n, r in [("a", 2400), ("b", 1200)]
     ]
@@ -126,3 +126,49 @@ def test_a_bad_season_changes_nothing(realm, call):
     with pytest.raises((Invalid, NotFound)):
         client.start_season(*call)
     assert (client.get_config().queues["q"].rating, leaders(client, "s")) == ("r", "")
+
+
+@pytest.mark.parametrize("models", [("elo", "elo"), ("glicko2", "openskill"), ("openskill", "glicko2")])
+def test_a_result_is_also_taken_back_from_the_seasons_that_carried_it(realm, clock, models):
+    old, new = ({"model": model} for model in models)
+    client = realm({"ratings": {"r": old, "s": new, "t": new}}, rating="r")
+    cheated = beat(client, "a", "b")
+    client.start_season("r", "s", keep=0.5)
+    client.start_season("s", "t", keep=0.8)
+    clock.advance(1)
+    honest = {made.player_id: made for made in beat(client, "b", "c").result.changes}["b"]
+
+    plan = client.invalidate_player("a", "mod", "aimbot", dry_run=True)
+    before = {(one.board, one.player_id): client.get_rating(one.board, one.player_id) for one in plan.refunds}
+    client.invalidate(cheated.id, "mod", "aimbot")
+    for board in "rst":
+        expected = [1500, 1500 + (honest.after - honest.before) * (board == "t")]
+        assert ratings(client, "ab", board) == pytest.approx(expected)
+    assert [(client.get_rating("t", n).games, client.get_rating("t", n).xp) for n in "ab"] == [
+        (0, 0),
+        (1, 100),
+    ]
+    assert len(plan.refunds) == len(client.audit_trail()[-1].changes) == 6
+    for one in plan.refunds:
+        was, now = before[one.board, one.player_id], client.get_rating(one.board, one.player_id)
+        assert (one.rating, one.xp) == pytest.approx((now.rating - was.rating, now.xp - was.xp))
+
+
+def test_a_result_after_the_switch_is_neither_carried_nor_taken_from_the_new_season(
+    realm, clock, monkeypatch
+):
+    client = realm(boards(), rating="r")
+    set_ratings(client, a=1500, b=1500)
+    live, carry = meet(client, "a", "b"), seasons._carry
+
+    def late(*args):
+        if client.get_config().queues["q"].rating == "s":
+            clock.advance(1)
+            client.report(live.id, places(live, a=1))
+        yield from carry(*args)
+
+    monkeypatch.setattr(seasons, "_carry", late)
+    client.start_season("r", "s")
+    assert ratings(client, "ab") + ratings(client, "ab", "s") == [1516, 1484, 1500, 1500]
+    client.invalidate(live.id, "mod", "aimbot")
+    assert ratings(client, "ab") + ratings(client, "ab", "s") == [1500] * 4

@@ -1,6 +1,7 @@
 """Taking results back, and pardoning."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import product
 
 from matchmaker.errors import MatchmakerError, NotFound
 from matchmaker.lifecycle import ending
@@ -9,6 +10,8 @@ from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import BOOLEAN, ID, checked, required_text
 from matchmaker.models.matches import Match
 from matchmaker.models.players import PlayerInvalidation, Refund
+from matchmaker.models.ratings import Season
+from matchmaker.rating.results import carried_to
 from matchmaker.store.audit.trail import audit_entry
 from matchmaker.store.history.access import if_kept
 from matchmaker.store.history.looking_up import Moment, get_match, seconds_of
@@ -23,7 +26,7 @@ def invalidate(realm: Realm, match_id: str, by: str, reason: str) -> Op[Match]:
     by, reason = required_text(by, "by"), required_text(reason, "reason")
 
     def step(scene: Scene, record: MatchRecord) -> Match:
-        ending.invalidate(scene, record, by, reason)
+        ending.invalidate(scene, record, by, reason, realm.settings.seasons)
         return record.match
 
     try:
@@ -57,7 +60,7 @@ def invalidate_player(
 
     def step(scene: Scene, record: MatchRecord) -> bool:
         if due := stands(record.match):
-            ending.invalidate(scene, record, by, reason)
+            ending.invalidate(scene, record, by, reason, realm.settings.seasons)
         return due
 
     if not dry_run or not realm.history:
@@ -70,17 +73,18 @@ def invalidate_player(
             taken.append(match)
         elif isinstance(outcome, MatchmakerError) and not isinstance(outcome, NotFound):
             raise outcome
-    match_ids = [match.id for match in taken]
-    return PlayerInvalidation(player_id=player_id, dry_run=dry_run, match_ids=match_ids, refunds=_sum(taken))
+    match_ids, refunds = [match.id for match in taken], _sum(taken, realm.settings.seasons)
+    return PlayerInvalidation(player_id=player_id, dry_run=dry_run, match_ids=match_ids, refunds=refunds)
 
 
-def _sum(taken: Iterable[Match]) -> list[Refund]:
+def _sum(taken: Iterable[Match], seasons: Mapping[str, Season]) -> list[Refund]:
     refunds: dict[tuple[str, str], Refund] = {}
     for match in taken:
-        for made in match.result.changes if match.result else []:
-            board, name = match.board or "", made.player_id
+        shares = {match.board or "": 1.0} | carried_to(match, seasons)
+        for board, made in product(shares, match.result.changes if match.result else []):
+            name = made.player_id
             refund = refunds.setdefault((board, name), Refund(board=board, player_id=name))
-            refund.rating -= made.after - made.before
+            refund.rating -= shares[board] * (made.after - made.before)
             refund.xp -= made.xp
     return sorted(refunds.values(), key=lambda refund: (refund.board, -refund.rating))
 

@@ -31,8 +31,19 @@ def configured_board(realm: Realm, board: str) -> Standings:
     return Standings(boards[board])
 
 
+def unused_by(standings: Standings, row: RatingRow) -> list[str]:
+    """The row's numbers that only another model has. `mu` and `sigma` may come beside any rating."""
+    given = [name for name in ("deviation", "volatility") if getattr(row, name) is not None]
+    return [name for name in given if name not in standings.newcomer.shown()]
+
+
 def imported(standings: Standings, row: RatingRow) -> Skill:
     """The row as the board would store it. Raises `Invalid` if it does not fit the board's model."""
+    if unused := unused_by(standings, row):
+        raise Invalid(
+            f"player {shorten(row.player_id)} has a {unused[0]}, which a board of model"
+            f" {standings.board.model!r} cannot keep; leave it out"
+        )
     try:
         skill = standings.model.imported(row)
     except ValueError as lack:
@@ -44,20 +55,20 @@ def imported(standings: Standings, row: RatingRow) -> Skill:
 def import_ratings(
     realm: Realm, board: str, rows: Iterable[RatingRow | Mapping[str, Any]], *, by: str = "", reason: str = ""
 ) -> Op[int]:
-    """Set these players' ratings, games and XP, and return how many. A bad row changes nothing."""
+    """Set these players' ratings, games and XP, and return how many players. A bad row changes nothing."""
     yield from realm.refresh()
     standings, valid = configured_board(realm, board), checked(_ROWS, list(rows), "rows")
     skills = list({row.player_id: imported(standings, row) for row in valid}.items())
     if len(skills) <= _ROWS_PER_SCRIPT:
         yield from _import_one_by_one(realm, board, skills, by, reason)
-        return len(valid)
+        return len(skills)
     # The trail is never trimmed, and would soon be larger than the board if it listed these.
     audit = audit_entry("import_ratings", board, by, reason, {"players": len(skills)}, board=board)
     now_ms, _ = yield from realm.read()
     for start in range(0, len(skills), _ROWS_PER_SCRIPT):
         batch = skills[start : start + _ROWS_PER_SCRIPT]
         yield from _import_in_bulk(realm, board, batch, now_ms, "" if start else audit)
-    return len(valid)
+    return len(skills)
 
 
 @configured

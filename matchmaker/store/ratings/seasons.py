@@ -64,6 +64,8 @@ def _switch(realm: Realm, season: Season, by: str, reason: str, dry_run: bool) -
     config: Config = settings.config.model_copy(
         update={"queues": settings.config.queues | queues, "ladders": settings.config.ladders | ladders}
     )
+    if not dry_run:
+        season.started_at = (yield from realm.read())[0] / 1000
     yield from switch_season(realm, settings, config, season, by, reason, dry_run)
     return True
 
@@ -104,7 +106,10 @@ def _carry_page(realm: Realm, season: Season, records: dict[str, str]) -> Op[Non
     now_ms, (played,) = yield from realm.read(("HMGET", played_key(season.old), *records))
     lines = []
     for (name, record), at in zip(records.items(), played):
-        skill = standings.carried(parse_rating(record, at), season.mean, season.keep)
-        lines.append(f"{name}\n{encode_row(standings, skill, now_ms)}\n")
+        skill = parse_rating(record, at)
+        # A result since the switch counts on the old board only, and an invalidation relies on that.
+        if not 0 < season.started_at < (skill.played_ms or 0) / 1000:
+            row = encode_row(standings, standings.carried(skill, season.mean, season.keep), now_ms)
+            lines.append(f"{name}\n{row}\n")
     keys = (f"board:{season.old}", *rating_keys(season.new))
     yield from realm.run("carry", season.old, season.new, "".join(lines), keys=keys, version=version)
