@@ -2,7 +2,6 @@
 
 import io
 from functools import partial
-from itertools import islice
 from typing import IO
 
 import chardet
@@ -10,16 +9,18 @@ import chardet
 from matchmaker.errors import Invalid
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_SAMPLE_LINES, _SAMPLE_LINE_BYTES = 40, 4_096
+_SAMPLE_BYTES = 4_096
 
 
 def encoding_of(stream: IO[bytes], name: str) -> str:
     """The encoding of a seekable stream, which is left anywhere."""
     stream.seek(0)
-    lines = iter(partial(stream.readline, _SAMPLE_LINE_BYTES), b"")
-    # A file may be too large to hand over whole, and its lines of plain ASCII tell nothing.
-    sample = b"".join(islice((line for line in lines if not line.isascii() or b"\0" in line), _SAMPLE_LINES))
-    sample += stream.read(-len(sample) % 4)  # Whole characters, in UTF-16 and UTF-32.
+    lines = iter(partial(stream.readline, _SAMPLE_BYTES), b"")
+    # Lines of plain ASCII tell nothing. Given more than one other, chardet takes a mix for Windows-1252.
+    sample = next((line for line in lines if not line.isascii() or b"\0" in line), b"")
+    if b"\0" in sample:  # In UTF-16 and UTF-32, a line's bytes are not whole characters.
+        stream.seek(0)
+        sample = stream.read(_SAMPLE_BYTES)
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         what = found["mime_type"]

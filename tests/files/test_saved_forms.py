@@ -84,6 +84,7 @@ def test_untidy_files_read_alike(read, saved, text):
         pytest.param('{"player":' + "[" * 5000, "line 1: .*not JSON", id="deep"),
         pytest.param(PLAIN + "x" * 2**21, "line 4: is over", id="long"),
         pytest.param(MANY.encode() + b"Ren\xe9e,1\n", "line 2002: the byte 0xe9 is not UTF-8", id="mixed"),
+        (PLAIN.encode() + b"Ren\xe9e,1\n", "line 4: the byte 0xe9 is not UTF-8"),
         (b"player,rating\n\x81,1\n", "line 2: the byte 0x81 is not CP1252"),
         (PLAIN.encode("utf-16") + b"a", "line 4: .*not UTF-16"),
         (b"PK\x03\x04\x14\0\0\0", "workbook"),
@@ -104,6 +105,11 @@ def test_a_missing_file_or_a_folder_is_refused(read, tmp_path):
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_a_long_file_reads_alike_in_every_encoding(read, saved, encoding):
     assert read(saved(MANY, encoding)) == [(f"Zoë{n}", 1) for n in range(2000)]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_an_empty_first_line_hides_no_encoding(read, saved, encoding):
+    assert read(saved("\n" + PLAIN, encoding)) == PLAYERS
 
 
 def test_one_windows_letter_far_down_decides_the_encoding(read, saved):
