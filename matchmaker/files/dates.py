@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from dateutil import parser
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d:])(\d{1,2})([./-])(\d{1,2})\2\d{2,4}\b")
-_NUMBER = re.compile(r"\d+(?:\.\d*)?")
+_NUMBER = re.compile(r"\d+(?:[.,]\d*)?")
 # Smaller numbers are more likely a spreadsheet's days, and larger ones milliseconds.
 _UNIX_SECONDS = range(10**8, 10**10)
 # A date that reads differently under these two has left out its day, month or year.
@@ -18,14 +18,14 @@ class Dates:
     """Reads one column. Whether the day or the month comes first is settled by the column as a whole."""
 
     def __init__(self, column: Iterable[str]) -> None:
-        found = [match for match in map(_DAY_AND_MONTH.search, column) if match]
-        day_first, month_first = (any(int(match[place]) > 12 for match in found) for place in (1, 3))
+        found = {(int(match[1]), int(match[3])) for match in map(_DAY_AND_MONTH.search, column) if match}
+        day_first, month_first = (any(pair[place] > 12 for pair in found) for place in (0, 1))
         self._day_first = day_first if day_first != month_first else None
 
     def ms(self, text: str) -> int:
         """UTC unless it says otherwise. Raises a `ValueError` that goes after the value in a message."""
-        if _NUMBER.fullmatch(text) and int(float(text[:20])) in _UNIX_SECONDS:
-            return round(float(text) * 1000)
+        if _NUMBER.fullmatch(text) and int(seconds := float(text[:20].replace(",", "."))) in _UNIX_SECONDS:
+            return round(seconds * 1000)
         try:
             moment = datetime.fromisoformat(text)
         except ValueError:

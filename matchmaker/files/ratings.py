@@ -3,11 +3,13 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import IO
 
 from matchmaker.errors import Invalid, shorten
 from matchmaker.files import cells
 from matchmaker.files.columns import PLAYER, Layout
+from matchmaker.files.dates import Dates
 from matchmaker.files.numbers import write_number
 from matchmaker.files.records import Records
 from matchmaker.files.spreadsheet import protect
@@ -26,7 +28,7 @@ _LAYOUT = Layout(
         "xp": cells.whole,
         "deviation": cells.measure,
         "volatility": cells.measure,
-        "last_played": cells.measure,
+        "last_played": str,
     },
     aliases={"playerid": PLAYER, "gamesplayed": "games", "rd": "deviation"},
     hint=", or say which column is which, as in --column player=profile_id",
@@ -52,7 +54,19 @@ class RatingFile:
                 raise self._records.source.error(line, "the player is empty; fill it in, or remove the row")
             record["player_id"] = record.pop(PLAYER)
             record.pop("id", None)  # Beside a player column, it is a database's row number.
+            if (played := record.pop("last_played", "0")) not in ("0", "0.0"):
+                record["last_played"] = self._seconds(line, played)
             yield line, self._records.validate(line, RatingRow, record)
+
+    @cached_property
+    def _dates(self) -> Dates:
+        return Dates(record.get("last_played", "") for _, record in self._records)
+
+    def _seconds(self, line: int, text: str) -> float:
+        try:
+            return self._dates.ms(text) / 1000
+        except ValueError as error:
+            raise self._records.source.error(line, f"last_played {shorten(text)} {error}") from None
 
 
 def write_ratings(rows: Iterable[Rating], stream: IO[str], format: str, optional: Sequence[str] = ()) -> int:

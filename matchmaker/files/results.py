@@ -3,7 +3,7 @@
 import math
 import os
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from matchmaker.errors import Invalid, shorten
@@ -15,7 +15,8 @@ from matchmaker.files.source import Source
 from matchmaker.models.fields import MAX_MATCH_SIZE
 from matchmaker.rating.backtest import Game
 
-_FIX = "fill it in, or name its column with --column {}=HEADING"
+# What a file with a row for each game calls these fields.
+_OF_A_FIXTURE = {PLAYER: "home", "score": "home_score"}
 _Rows = Sequence[tuple[int, Record]]
 
 
@@ -80,10 +81,11 @@ def _read_dates(source: Source, rows: _Rows) -> None:
 
 
 def _fixture(source: Source, line: int, row: Record) -> Game:
-    home, away = (_text(source, line, row, field) for field in (PLAYER, "away"))
+    row = {_OF_A_FIXTURE.get(field, field): value for field, value in row.items()}
+    home, away = (_text(source, line, row, field) for field in ("home", "away"))
     if home == away:
         raise source.error(line, f"{shorten(home)} is on both sides; correct the row")
-    scores = [_number(source, line, row, field) for field in ("score", "away_score")]
+    scores = [_number(source, line, row, field) for field in ("home_score", "away_score")]
     return Game(row.get("at_ms", 0), [[home], [away]], _ranks([-score for score in scores]), at_home=True)
 
 
@@ -116,13 +118,26 @@ def _ranks(lowest_wins: Sequence[float]) -> list[int]:
 
 
 def _text(source: Source, line: int, row: Record, field: str) -> str:
-    if not isinstance(value := row.get(field), str):
-        raise source.error(line, f"the {field} is missing; {_FIX.format(field)}")
-    return value
+    if not (isinstance(value := row.get(field), str) and value.strip()):
+        raise _lacks(source, line, field, "is missing or is not text")
+    return value.strip()
 
 
 def _number(source: Source, line: int, row: Record, field: str) -> float:
     value = row.get(field)
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e15:
-        raise source.error(line, f"the {field} is missing or is no number; {_FIX.format(field)}")
+        raise _lacks(source, line, field, "is missing or is no number")
     return value
+
+
+def _lacks(source: Source, line: int, field: str, how: str) -> Invalid:
+    fix = f"fill it in or remove the row, or if no row has it, name its column with --column {field}=HEADING"
+    return source.error(line, f"{field!r} {how}; {fix}")
+
+
+def lookalikes(games: Iterable[Game]) -> list[list[str]]:
+    """The groups of names that differ only in case, inner spaces or Unicode's spelling."""
+    groups: dict[str, list[str]] = {}
+    for name in dict.fromkeys(name for game in games for team in game.teams for name in team):
+        groups.setdefault(" ".join(_name(name).casefold().split()), []).append(name)
+    return [names for names in groups.values() if len(names) > 1]

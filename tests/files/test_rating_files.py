@@ -60,6 +60,8 @@ def test_other_numbers_in_the_file_settle_the_decimal_mark(saved):
         ("player;mu;sigma\nann;25.5;8,333\nbob;1,5;1\n", "ambiguous"),
         ("player,rating\nann,\n", "give a rating, or mu and sigma"),
         ("player,mu\nann,25\n", "mu and sigma go together"),
+        ("player,rating,last_played\nann,1,45352\n", "last_played '45352' is not a whole date"),
+        ("player,rating,last_played\nann,1,01/03/2024\n", "ambiguous"),
         ("player,rating,games\nann,1,-1\n", "games"),
     ],
 )
@@ -71,3 +73,12 @@ def test_a_bad_rating_is_refused_by_line_and_cause(saved, text, message):
 def test_an_unknown_format_is_refused():
     with pytest.raises(Invalid, match="csv or jsonl"):
         exported([], "xlsx")
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    ["1709251200", "1709251200,0", "2024-03-01", "2024-03-01 01:00+01:00", "01/03/2024", "1 Mar 2024"],
+)
+def test_the_last_game_is_a_date_in_any_spelling(saved, spelled):
+    rows = RatingFile(saved(f"player;rating;last_played\na;1;{spelled}\nb;1;13/03/2024\nc;1;0\nd;1;\n"))
+    assert [row.last_played for _, row in rows] == [1709251200, 1710288000, None, None]

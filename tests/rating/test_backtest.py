@@ -97,7 +97,8 @@ def test_a_games_rows_need_not_be_together_and_columns_can_be_named(read):
         (FIXTURES + "01/03/2024,a,b,1,0\n", "line 2: .* is ambiguous"),
         (FIXTURES + "45352,a,b,1,0\n", "line 2: .* is not a whole date"),
         (FIXTURES + "March 2024,a,b,1,0\n", "line 2: .* is not a whole date"),
-        (FIXTURES + "2024-03-01,a,b,,0\n", "line 2: the score is missing"),
+        (FIXTURES + "2024-03-01,a,b,,0\n", "line 2: 'home_score' is missing"),
+        (FIXTURES + "2024-03-01,,b,1,0\n", "line 2: 'home' is missing"),
         (FIXTURES + "2024-03-01,a,a,1,0\n", "both sides"),
         (FIXTURES, "no results"),
         ("player,score\na,1\n", "--column game="),
@@ -109,3 +110,17 @@ def test_a_games_rows_need_not_be_together_and_columns_can_be_named(read):
 def test_a_bad_file_is_refused_with_the_cause(read, text, cause):
     with pytest.raises(Invalid, match=cause):
         read(text)
+
+
+def test_spaces_around_a_name_are_no_part_of_it(read):
+    rows = [{"home": "a ", "away": " b", "home_score": 1, "away_score": 0}]
+    assert read("\n".join(map(json.dumps, rows)))[0].teams == [["a"], ["b"]]
+
+
+@pytest.mark.parametrize(
+    ("second", "noted"), [("SÃO TOMÉ", True), ("Sa\u0303o  Tomé", True), ("Peru", False)]
+)
+def test_names_that_look_alike_are_pointed_out(second, noted):
+    text = f"{FIXTURES}2024-01-01,São Tomé,b,1,0\n2024-01-02,{second},b,1,0\n"
+    result = CliRunner().invoke(main, ["ratings", "backtest", "-"], text)
+    assert (result.exit_code, f"'São Tomé' and '{second}' count as two" in result.stderr) == (0, noted)

@@ -1,6 +1,8 @@
 import pytest
+from click.testing import CliRunner
 
-from matchmaker import Invalid
+from matchmaker import Client, Invalid
+from matchmaker.cli import main
 from tests.rating.playing import beat, board, leaders, ratings, set_ratings
 
 
@@ -36,3 +38,12 @@ def test_an_imported_doubt_above_a_newcomers_comes_back(realm):
     client.import_ratings("r", [{"player_id": "a", "mu": 25, "sigma": 20}])
     client.invalidate(beat(client, "a", "b").id, "mod", "aimbot")
     assert client.get_rating("r", "a").sigma == pytest.approx(20)
+
+
+def test_the_command_skips_glickos_columns_on_another_board_and_says_so(redis_url):
+    client = Client(redis_url)
+    client.apply(board())
+    command = ["--redis", redis_url, "ratings", "import", "r", "-"]
+    result = CliRunner().invoke(main, command, "player,rating,rd\na,1600,80\n")
+    assert result.stderr == "note: deviation is skipped, since the board's model is elo\n"
+    assert ratings(client, "a") == [1600]

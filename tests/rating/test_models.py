@@ -45,7 +45,8 @@ def test_a_deviation_grows_with_absence_up_to_a_newcomers(realm, clock):
 @pytest.mark.parametrize("planned", [{}, {"max_team_gap": 5_000}])
 def test_a_duel_has_the_models_odds_on_arrival_and_when_planned(realm, keys, planned):
     client = realm(board(**keys), rating="r", **planned)
-    client.import_ratings("r", [{"player_id": "a", "rating": 1800, "deviation": 80}])
+    deviation = 80 if keys.get("model") == "glicko2" else None
+    client.import_ratings("r", [{"player_id": "a", "rating": 1800, "deviation": deviation}])
     model = model_of(BoardConfig(**keys))
     stored = client.get_rating("r", "a")
     teams = [[Skill(stored.rating, stored.mu, stored.sigma or stored.deviation)], [model.initial()]]

@@ -10,8 +10,8 @@ from matchmaker.cli.output import console, json_line, table
 from matchmaker.config import Config
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.queues import MAX_EDGE, QueueConfig
-from matchmaker.errors import Invalid
-from matchmaker.files.results import read_results
+from matchmaker.errors import Invalid, shorten
+from matchmaker.files.results import lookalikes, read_results
 from matchmaker.rating import backtest as replay
 from matchmaker.rating.models import MODELS
 
@@ -59,6 +59,10 @@ def backtest(
     games = read_results(file, columns)
     if home_advantage and not games[0].at_home:
         raise Invalid("--home-advantage: the file has no home and away columns; leave it out")
+    if alike := lookalikes(games):
+        more = f", as do {len(alike) - 1:,} more such names" if alike[1:] else ""
+        names = " and ".join(map(shorten, alike[0][:2]))
+        click.echo(f"note: {names} count as two players{more}; if they are one, spell them alike", err=True)
     found = {
         name: replay.backtest(games, board, player_worth, home_advantage, skip)
         for name, board in boards.items()

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -19,10 +19,10 @@ from matchmaker.client import Client
 from matchmaker.config.boards import BoardConfig
 from matchmaker.errors import Invalid, NotFound, Unavailable, shorten
 from matchmaker.files.ratings import FORMATS, OPTIONAL_COLUMNS, RatingFile, write_ratings
-from matchmaker.models.ratings import Rating
+from matchmaker.models.ratings import Rating, RatingRow
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
-from matchmaker.store.ratings.editing import imported
+from matchmaker.store.ratings.editing import imported, unused_by
 from matchmaker.store.realm import unknown
 
 _ROWS_PER_CALL = 5_000
@@ -45,9 +45,18 @@ def import_(context: Context, board: str, file: str, columns: dict[str, str], by
     boards, rows = context.client.get_config().ratings, RatingFile(file, columns)
     if board not in boards:
         raise NotFound(unknown("board", board, boards))
+    standings, skipped = Standings(boards[board]), set[str]()
+
+    def fitted(row: RatingRow) -> RatingRow:
+        """A file is often another system's export, so columns that the board has no use for are no error."""
+        skipped.update(unused := unused_by(standings, row))
+        return row.model_copy(update=dict.fromkeys(unused)) if unused else row
+
     with nothing_done("imported"):
-        total = _count_valid(rows, Standings(boards[board]))
-    done, remaining = 0, (row for _, row in rows)
+        total = _count_valid(((line, fitted(row)) for line, row in rows), rows.name, standings)
+    for name in sorted(skipped):
+        click.echo(f"note: {name} is skipped, since the board's model is {boards[board].model}", err=True)
+    done, remaining = 0, (fitted(row) for _, row in rows)
     try:
         with progress("Importing", total) as advance:
             while batch := list(islice(remaining, _ROWS_PER_CALL)):
@@ -59,7 +68,7 @@ def import_(context: Context, board: str, file: str, columns: dict[str, str], by
     context.tell(f"Imported {counted(done, 'rating')} into {board}.", board=board, imported=done)
 
 
-def _count_valid(rows: RatingFile, standings: Standings) -> int:
+def _count_valid(rows: Iterable[tuple[int, RatingRow]], file: str, standings: Standings) -> int:
     lines: dict[str, int] = {}
     for line, row in rows:
         try:
@@ -67,7 +76,7 @@ def _count_valid(rows: RatingFile, standings: Standings) -> int:
             if (first := lines.setdefault(row.player_id, line)) != line:
                 raise Invalid(f"player {shorten(row.player_id)} is on line {first} too; keep one row")
         except Invalid as error:
-            raise Invalid(f"{rows.name}, line {line}: {error}") from None
+            raise Invalid(f"{file}, line {line}: {error}") from None
     return len(lines)
 
 
