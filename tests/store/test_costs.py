@@ -18,6 +18,8 @@ COUNTS = ("trips", "commands", "bytes")
 @pytest.fixture
 def connection(redis_url):
     with redis_py.Redis.from_url(redis_url) as made:
+        # INFO's own reply counts as bytes, and grows with each command that earlier tests have used.
+        made.config_resetstat()
         yield made
 
 
