@@ -1,13 +1,16 @@
 """Why a ticket is still waiting, in sentences for its players."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from matchmaker.matching.obstacles import (
     broken_alone,
-    counted_players_needed,
+    counts_short,
     first_obstacle,
+    lifted_after_ms,
+    more_players,
     most_to_blame,
     seats_needed,
 )
@@ -16,11 +19,12 @@ from matchmaker.matching.pool.entries import Candidate
 from matchmaker.matching.queue_rules import SCHEDULES, Rules
 from matchmaker.models.tickets import Obstacle, Sentence
 from matchmaker.rules.applied import Applied, Waits
+from matchmaker.rules.shapes import TicketRule
 from matchmaker.rules.wording import listed, seconds
 
 # Checkpoints of the planner that an explanation waits for, to learn whether a match is there to be made.
 _TRIAL_CHECKPOINTS = 25
-_RULES_WITH_FIGURES = 2
+_OBSTACLES_TOLD = 2
 
 MATCH_IS_POSSIBLE = Sentence(text="A match is possible now, and is about to be made.")
 
@@ -57,7 +61,8 @@ def explain(rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], no
     )
     verdicts = [first_obstacle(rules, ticket, other, now_ms) for other in others]
     group = [ticket, *(other for other, verdict in zip(others, verdicts) if verdict is None)]
-    found.needs = seats_needed(rules, group, now_ms) + counted_players_needed(rules, group, now_ms)
+    seats, counts = seats_needed(rules, group, now_ms), counts_short(rules, group, now_ms)
+    found.needs = seats + [f"{need} for {name}" for name, n in counts.items() for need in more_players(n)]
     found.ruled_out = [
         Obstacle(rule=rule, count=count, message=f"{count} {'is' if count == 1 else 'are'} {reason}")
         for (rule, reason), count in Counter(filter(None, verdicts)).most_common()
@@ -67,24 +72,27 @@ def explain(rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], no
             found.relaxes_in, found.next_limits = (step_ms - waited_ms) / 1000, limits
             break
 
-    if (own := broken_alone(rules, ticket, now_ms)) and (clock := own.clock(Waits.of([ticket], now_ms))):
-        found.say(own.rule.refusal(own.name, ticket, clock), own.name)
-        _give_figures(found, own, ticket, None, now_ms)
-        found.held_by = own.name
+    if own := broken_alone(rules, ticket, now_ms):
+        _describe_own_fault(found, rules, own, ticket, now_ms)
     elif (outlook := _trial(rules, group, now_ms)) == "matched":
         found.sentences.append(MATCH_IS_POSSIBLE)
-        return found
     else:
         _describe_neighbours(found, len(group) - 1)
         by_name = {each.name: each for each in rules.key_rules + rules.named_rules.hard}
         nearest = {verdict[0]: other for other, verdict in reversed(list(zip(others, verdicts))) if verdict}
-        for name in [one.rule for one in found.ruled_out if one.rule in by_name][:_RULES_WITH_FIGURES]:
+        for name in [one.rule for one in found.ruled_out[:_OBSTACLES_TOLD] if one.rule in by_name]:
             _give_figures(found, by_name[name], ticket, nearest[name], now_ms)
-        _describe_what_is_missing(found, rules, ticket, outlook == "passed over", now_ms)
+        if found.needs:
+            _describe_needs(found, rules, seats, counts)
+        elif outlook == "passed over":
+            found.say("Others can make a match without you, and theirs goes first.")
+        else:
+            in_force = _in_force(found, rules, ticket, now_ms)
+            found.say("There are enough players, but no teams with you meet every rule at once.", *in_force)
         if outlook == "nothing":
             keeps_apart = found.ruled_out[0].rule if found.ruled_out else None
             found.held_by = most_to_blame(rules, [ticket, *others], keeps_apart, now_ms)
-    _look_ahead(found, rules, ticket, waited_ms)
+        _look_ahead(found, rules, ticket, waited_ms)
     return found
 
 
@@ -103,42 +111,73 @@ def _trial(rules: Rules, group: Sequence[Candidate], now_ms: int) -> str:
     return outlook
 
 
+def _describe_own_fault(found: Diagnosis, rules: Rules, own: Applied, ticket: Candidate, now_ms: int) -> None:
+    """Wider limits elsewhere would not help such a ticket, so it is promised none."""
+    clock = own.clock(Waits.of([ticket], now_ms))
+    assert clock
+    found.held_by = own.name
+    found.say(own.rule.refusal(own.name, ticket, clock), own.name)
+    _give_figures(found, own, ticket, None, now_ms)
+    # Those keys only make a ticket sit out a while, and say for how long.
+    if own in rules.key_rules and isinstance(own.rule, TicketRule):
+        return
+    if (left_ms := lifted_after_ms(rules, ticket, now_ms)) is None:
+        found.say("Waiting longer will not get you a match in this queue.", own.name)
+    elif not found.summary.endswith(when := f" in {seconds(left_ms)}."):
+        found.say(f"You can be matched once the rules relax,{when}", own.name)
+
+
 def _describe_neighbours(found: Diagnosis, suitable: int) -> None:
-    total = suitable + sum(obstacle.count for obstacle in found.ruled_out)
+    total, told = suitable + sum(one.count for one in found.ruled_out), found.ruled_out[:_OBSTACLES_TOLD]
     if not total:
-        return found.say("Nobody else is waiting in your pool.")
-    text = f"You could play with {suitable} of the {total} nearest tickets"
-    if not found.ruled_out:
-        return found.say(f"{text}.")
-    found.say(f"{text}; {found.ruled_out[0].message}.", found.ruled_out[0].rule)
+        text = "Nobody else is waiting in your pool"
+    elif total == 1:
+        verdict = told[0].message.removeprefix("1 ") if told else "could play with you"
+        text = f"The only other ticket in your pool {verdict}"
+    else:
+        how_many = "any" if suitable == total else suitable or "none"
+        text = f"You could play with {how_many} of the {total} nearest tickets"
+        text += "".join(f"; {one.message}" for one in told)
+    found.say(f"{text}.", *dict.fromkeys(one.rule for one in told))
 
 
 def _give_figures(
     found: Diagnosis, each: Applied, ticket: Candidate, other: Candidate | None, now_ms: int
 ) -> None:
     clock = each.clock(Waits.of([ticket, other] if other else [ticket], now_ms))
-    if clock and (text := each.rule.figures(ticket, other, clock)):
+    limits = [limit.at(now_ms - ticket.created_ms) for limit in each.rule.schedules().values()]
+    # Then the limit in the way is the other ticket's.
+    lifted = limits and all(map(math.isinf, limits))
+    if clock and not lifted and (text := each.rule.figures(ticket, other, clock)):
         found.say(text, each.name)
 
 
-def _describe_what_is_missing(
-    found: Diagnosis, rules: Rules, ticket: Candidate, passed_over: bool, now_ms: int
-) -> None:
-    if found.needs:
-        return found.say(f"The match needs {listed(need.removeprefix('needs ') for need in found.needs)}.")
-    if passed_over:
-        return found.say("They make a match without you, which goes first.")
+def _describe_needs(found: Diagnosis, rules: Rules, seats: Sequence[str], counts: Mapping[str, int]) -> None:
+    """The players whom a rule counts are among those that the seats need, and not on top of them."""
+    if seats:
+        found.say(f"The match needs {listed(need.removeprefix('needs ') for need in seats)}.")
+    if counts:
+        lacking = []
+        for name, missing in counts.items():
+            counted = getattr(rules.named_rules.all[name].rule, "counted", None)
+            lacking.append(f"{missing} more {counted() if counted else f'whom the rule {name} counts'}")
+        whose = "Its" if seats else "The match's"
+        found.say(f"{whose} players must include {listed(lacking)}.", *counts)
+
+
+def _in_force(found: Diagnosis, rules: Rules, ticket: Candidate, now_ms: int) -> list[str]:
     limited = [key for key, value in found.limits.items() if value is not None and key != "min_players"]
-    in_force = [key for key in limited if key in SCHEDULES and key not in rules.named_rules.all]
-    in_force += [each.name for each in rules.named_rules.hard if each.clock(Waits.of([ticket], now_ms))]
-    found.say("No group of them makes teams that meet every rule at once.", *in_force, "teams")
+    keys = [key for key in limited if key in SCHEDULES and key not in rules.named_rules.all]
+    named = [each.name for each in rules.named_rules.hard if each.clock(Waits.of([ticket], now_ms))]
+    return list(dict.fromkeys([*keys, *named, "teams"]))
 
 
 def _look_ahead(found: Diagnosis, rules: Rules, ticket: Candidate, waited_ms: int) -> None:
     if found.relaxes_in is not None:
+        changing = [key for key, value in found.next_limits.items() if value != found.limits.get(key)]
         when = f" in {seconds(found.relaxes_in * 1000)}."
-        if not any(sentence.text.endswith(when) for sentence in found.sentences):
-            changing = [key for key, value in found.next_limits.items() if value != found.limits.get(key)]
+        timed = [sentence for sentence in found.sentences if sentence.text.endswith(" s.")]
+        if not any(one.text.endswith(when) or one.rules == changing for one in timed):
             found.say(f"The search widens{when}", *changing)
     if ticket.allow_bots and (after := rules.queue.bots_after) is not None and after * 1000 > waited_ms:
         found.say(f"Bots may fill the match in {seconds(after * 1000 - waited_ms)}.", "bots_after")

@@ -75,7 +75,7 @@ def seats_needed(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> lis
     kinds = Counter(kind for ticket in tickets if (kind := _kind(rules, ticket)))
     fewest = _limits(rules, tickets, now_ms).min_players
     if fewest < rules.size:
-        return _more_players(fewest - ceiling(rules.lobbies, kinds))
+        return more_players(fewest - ceiling(rules.lobbies, kinds))
     offers = sum(min(count, kind.cap) * kind.offers for kind, count in kinds.items())
     short: Counter[str] = Counter()
     for team, role, seats in rules.seats.shortages(offers):
@@ -85,10 +85,10 @@ def seats_needed(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> lis
     needs = [f"needs {seats} more {what}" for what, seats in short.items()]
     rest = rules.size - sum(len(ticket.members) for ticket in tickets) - short.total()
     # After particular seats, "more players" would read as their total.
-    return needs + _more_players(rest, "other" if needs else "more")
+    return needs + more_players(rest, "other" if needs else "more")
 
 
-def _more_players(missing: int, which: str = "more") -> list[str]:
+def more_players(missing: int, which: str = "more") -> list[str]:
     return [f"needs {missing} {which} {'player' if missing == 1 else 'players'}"] if missing > 0 else []
 
 
@@ -102,13 +102,15 @@ def broken_alone(rules: Rules, ticket: Candidate, now_ms: int) -> Applied | None
     return refusing[0] if refusing and all(refusing) else None
 
 
-def counted_players_needed(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> list[str]:
-    """The players that a rule counts, and that these tickets have too few of."""
-    short = _counts_short(rules, tickets, now_ms)
-    return [f"{need} for {name}" for name, missing in short.items() for need in _more_players(missing)]
+def lifted_after_ms(rules: Rules, ticket: Candidate, now_ms: int) -> int | None:
+    """How long until a ticket that breaks a rule by itself breaks none. None if it always will."""
+    ahead = [ticket.created_ms + step_ms for step_ms in rules.steps_ms]
+    clear = (at_ms for at_ms in ahead if at_ms > now_ms and not broken_alone(rules, ticket, at_ms))
+    return next((at_ms - now_ms for at_ms in clear), None)
 
 
-def _counts_short(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> dict[str, int]:
+def counts_short(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> dict[str, int]:
+    """By rule, how many more of the players that it counts these tickets need."""
     waits, short = Waits.of(tickets, now_ms), {}
     for each in rules.named_rules.hard:
         if isinstance(each.rule, CountRule) and (clock := each.clock(waits)):
@@ -133,5 +135,5 @@ def most_to_blame(
     waits = Waits.of(pool, now_ms)
     in_force = [each for each in rules.key_rules + rules.named_rules.hard if each.clock(waits)]
     in_force.sort(key=lambda each: not isinstance(each.rule, LineupRule))
-    suspects = [*_counts_short(rules, pool, now_ms), keeps_apart, *(each.name for each in in_force)]
+    suspects = [*counts_short(rules, pool, now_ms), keeps_apart, *(each.name for each in in_force)]
     return next(filter(None, suspects), "teams")

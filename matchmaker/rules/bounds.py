@@ -9,6 +9,9 @@ from pydantic import model_validator
 
 from matchmaker.rules.protocol import Clock, Rule
 from matchmaker.rules.schedule import AtLeast, AtMost, Schedule
+from matchmaker.rules.wording import number
+
+_WORDS = {"min": "at least", "above": "above", "max": "at most", "below": "below"}
 
 
 class Bounded(Rule):
@@ -27,6 +30,12 @@ class Bounded(Rule):
             raise ValueError("give min, max or both")
         check_room(self.schedules())
         return self
+
+
+def bounds_in_words(bounds: Mapping[str, Schedule], clock: Clock) -> str:
+    """Those that bind now, as in "at least 2 and at most 5"."""
+    now = {words: bounds[key].at(clock.waited_ms) for key, words in _WORDS.items() if key in bounds}
+    return " and ".join(f"{words} {number(value)}" for words, value in now.items() if math.isfinite(value))
 
 
 def check_room(bounds: Mapping[str, Schedule]) -> None:

@@ -61,7 +61,8 @@ class MeasureRule(LineupRule):
     def excess(self, lineup: Lineup, clock: Clock) -> float: ...
 
     def reason(self, name: str) -> str:
-        return f"unable to meet {name} with you, which limits {self.measure}"
+        about = self.measure.attribute or ("team sizes" if self.attributes_only else "who plays together")
+        return f"unable to join you under the rule {name}, which is about {about}"
 
     @model_validator(mode="after")
     def _types_fit(self) -> Self:

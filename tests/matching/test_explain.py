@@ -1,5 +1,10 @@
 from matchmaker.matching.explain import explain
+from matchmaker.matching.planner import plan
 from tests.matching.builders import NOW, rules_for, ticket
+from tests.matching.test_against_oracle import seeds
+from tests.rules.builders import player, random_pool, random_rules
+
+MEDICS = {"kind": "count", "attribute": "job", "value": "medic"}
 
 
 def test_each_neighbour_is_counted_under_the_rule_that_keeps_it_away():
@@ -82,3 +87,43 @@ def test_the_rule_most_in_the_way_is_named():
     assert held_by([*apart[:3], ticket("ace", 9000)], team_size=2, max_team_gap=50) == "max_team_gap"
     no_tank = [ticket(f"t{n}", 1000 + 300 * n, roles=["damage"]) for n in range(8)]
     assert held_by(no_tank, window=100, team_size=2, roles={"tank": 1, "damage": 1}) == "roles"
+
+
+def test_players_whom_a_rule_counts_are_not_added_to_those_that_the_seats_need():
+    rules = rules_for(rules={"r": MEDICS | {"min": 1}})
+    told = explain(rules, player("me", job="scout"), [], NOW)
+    assert told.summary.endswith("needs 1 more player. Its players must include 1 more with job medic.")
+    assert told.sentences[-1].rules == ["r"]
+
+
+def test_a_count_gives_its_bound_and_the_tickets_own_part_in_it():
+    rules = rules_for(team_size=2, rules={"r": MEDICS | {"max": 1}})
+    pool = [player(name, job="medic") for name in "ab"]
+    assert [sentence.text for sentence in explain(rules, pool[0], pool, NOW).sentences[:2]] == [
+        "The only other ticket in your pool is unable to join you under the rule r, which limits the players"
+        " with job medic.",
+        "Of players with job medic, a match takes at most 1, and you are one.",
+    ]
+
+
+def test_a_ticket_that_breaks_a_rule_is_told_what_it_asks_and_whether_waiting_helps():
+    def told(level):
+        veterans = {"kind": "require", "attribute": "level", "min": {0: 10, 20: 8, 50: 5}}
+        rules = rules_for(window={0: 50, 5: 100}, rules={"veterans": veterans})
+        return explain(rules, player("me", level=level), [], NOW).summary
+
+    assert told(6).endswith("it must be at least 10. You can be matched once the rules relax, in 50 s.")
+    assert told(4).endswith("at least 10. Waiting longer will not get you a match in this queue.")
+
+
+def test_nobody_who_is_told_that_waiting_will_not_help_is_matched_later():
+    hopeless = 0
+    for rng in seeds(400):
+        rules = random_rules(rng)
+        pool = random_pool(rng, rules, 6)
+        told = {each for each in pool if "will not get you" in explain(rules, each, [], NOW).summary}
+        hopeless += len(told)
+        for step_ms in (*rules.steps_ms, 10**6) if told else ():
+            for made in filter(None, plan(rules, pool, (), NOW + step_ms)):
+                assert told.isdisjoint(made.tickets)
+    assert hopeless > 50

@@ -8,11 +8,12 @@ from pydantic import Field, model_validator
 
 from matchmaker.models.fields import MAX_LIST_LENGTH
 from matchmaker.rules.attributes import NUMBER, TEXT, AttributeType, Scalar
-from matchmaker.rules.bounds import check_room
+from matchmaker.rules.bounds import bounds_in_words, check_room
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import AttributeRule, Clock
 from matchmaker.rules.schedule import SignedAtLeast, SignedAtMost
 from matchmaker.rules.shapes import TicketRule
+from matchmaker.rules.wording import listed, values_in_words
 
 
 class Require(AttributeRule, TicketRule):
@@ -42,7 +43,22 @@ class Require(AttributeRule, TicketRule):
         )
 
     def reason(self, name: str) -> str:
-        return f"without the {self.attribute} that {name} requires"
+        return f"without the {self.attribute} that the rule {name} requires"
+
+    def figures(self, ticket: Candidate, other: Candidate | None, clock: Clock) -> str | None:
+        if self.admits(ticket, clock):
+            return None
+        if self.values or self.excluding:
+            among = " or ".join(values_in_words(self.values or self.excluding or ()))
+            wanted = f"be {among}" if self.values else f"not be {among}"
+        else:
+            wanted = f"be {bounds_in_words(self.schedules(), clock)}"
+        whose = "Your party's" if ticket.members[1:] else "Your"
+        own, where = (
+            listed(values_in_words(self.of(ticket))),
+            f"on the team {self.team} " if self.team else "",
+        )
+        return f"{whose} {self.attribute} is {own}; {where}it must {wanted}."
 
     def examples(self) -> Mapping[str, Sequence[Any]]:
         bounds = [value for bound in self.schedules().values() for value in bound.values]

@@ -50,7 +50,8 @@ def place(ticket: Ticket, queue: QueueConfig, state: TicketState) -> Sentence:
     party = len(ticket.players)
     who = "You have" if party == 1 else f"Your party of {party} has"
     text = f"{who} waited {int(state.waited)} s in {state.queue}"
-    roles = [" or ".join(player.roles) or "any role" for player in ticket.players]
+    either = " or " if party == 1 else "/"
+    roles = [either.join(player.roles) or "any role" for player in ticket.players]
     if with_roles := any(player.roles for player in ticket.players):
         text += f" as {listed(roles)}"
     values = {**queue.defaults, **ticket.attributes}
