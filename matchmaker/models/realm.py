@@ -60,6 +60,10 @@ class QueueStatus(BaseModel):
     quality: dict[str, Histogram] = Field(default_factory=dict)
     rules: dict[str, RuleStatus] = Field(default_factory=dict)
     unfinished_searches: int = 0
+    target_p90: float | None = Field(default=None, description="The seconds of its `target_wait`, if any.")
+    window_scale: float | None = Field(
+        default=None, description="What `target_wait` multiplies the window by now. Null without a target."
+    )
 
 
 class ConsumerStatus(BaseModel):

@@ -22,6 +22,9 @@ class Period(BaseModel):
     spread: float | None = None
     player_spread: float | None = None
     imbalance: float | None = None
+    # Under `target_wait`: the scale at the end, and the one at the start if that was another.
+    window_scale: float | None = None
+    adjusted_from: float | None = None
 
 
 class Trend(BaseModel):

@@ -99,7 +99,8 @@ def test_averages_name_their_span_and_charts_mark_a_change(visit, client, redis_
         page, "#queues", "Matched over the last 10 s", "tickets cancelled1", "6 tickets cancelled", "8 points"
     )
     quality = page.locator("figure", has_text="Match quality")
-    expect(quality.locator(".flag", has_text="window").first).to_contain_text("by olga")
+    quality.get_by_role("slider").hover()
+    expect(quality.locator(".readout")).to_contain_text(re.compile(r"8 points.*by olga.*window", re.DOTALL))
     assert quality.locator(".flag line").first.get_attribute("x1") == "90%"
     clock.advance(60)
     shows(page, "#summary", re.compile(r"average from \d\d:\d\d:\d\d to"))

@@ -1,14 +1,17 @@
 import subprocess
 
+from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
 from matchmaker import Client
+from matchmaker.cli import main
 from matchmaker.http.keys import Role
 from matchmaker.http.metrics import MOST_NAMED_GROUPS, OTHER_GROUPS
 from tests.builders import settle, solo
 from tests.http.serving import serving
 from tests.monitoring.programs import ROOT, program
 from tests.servers import Server
+from tests.store.test_target_wait import TARGET, strangers
 from tests.topologies import frozen
 
 
@@ -96,6 +99,22 @@ def test_data_needs_a_key_that_may_read_and_files_need_none(redis_url):
             assert [http.get(path, headers=key).status_code for key in keys] == [401, 403, 200]
         paths = ["/", "/static/main.js", "/static/..%2Fkeys.py"]
         assert [http.get(path).status_code for path in paths] == [200, 200, 404]
+
+
+def test_visitors_and_a_windows_scale_are_in_the_metrics_and_the_commands(redis_url, clock):
+    client = Client(redis_url, clock=clock)
+    client.apply({"queues": {"q": {"window": 100, "target_wait": TARGET}, "other": {"window": 0}}})
+    strangers(clock, client, seconds=30)
+    client.submit(solo("guest", -9_000, also=["other"]))
+    with serving(redis_url, clock=clock) as http:
+        found = scrape(http)
+    assert (found["tickets_visiting", "q"], found["tickets_visiting", "other"]) == (0, 1)
+    assert (found["window_scale", "q"], found.get(("window_scale", "other"))) == (1.5, None)
+    status, top = (
+        CliRunner().invoke(main, ["--redis", redis_url, name]).stdout for name in ("status", "top")
+    )
+    assert "q: the window is scaled by 1.5, for a p90 wait of 5 s.\nother: other queues' tickets" in status
+    assert "q (window x1.5)" in top
 
 
 def test_every_metric_is_well_formed_and_documented(redis_url):

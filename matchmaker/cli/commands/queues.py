@@ -31,6 +31,12 @@ def show_queues(queues: Sequence[QueueStatus]) -> None:
     click.echo(
         "Matches, expiries and cancellations are totals. Held tickets have a match that is not yet ready."
     )
+    for one in queues:
+        if one.visiting:
+            click.echo(f"{one.name}: other queues' tickets are {one.visiting:,} of those that wait.")
+        if one.target_p90:
+            aim = f"for a p90 wait of {one.target_p90:g} s"
+            click.echo(f"{one.name}: the window is scaled by {one.window_scale:g}, {aim}.")
 
 
 @click.group()

@@ -142,8 +142,10 @@ def _queues(reading: _Reading, screen: Console) -> Table:
 
 def _row(queue: QueueStatus, trend: Trend, bars: str) -> list[object]:
     recent = trend.overall
+    state = "" if queue.state == "open" else f" ({queue.state})"
+    scale = "" if queue.window_scale is None else f" (window x{queue.window_scale:g})"
     return [
-        Text.assemble(queue.name, ("" if queue.state == "open" else f" ({queue.state})", "yellow")),
+        Text.assemble(queue.name, (state, "yellow"), scale),
         f"{queue.waiting:,}",
         _span(queue.oldest_wait),
         recent and _rate(recent.human_per_minute),

@@ -1,6 +1,7 @@
 // Line, step and bar charts. The drawing stretches to its box; labels are HTML, so that they keep their size.
 
 import { html, svg } from "./dom.js";
+import "./reading.js";
 
 const SIZE = 1000;
 const BAR_GAP = 0.14;
@@ -11,19 +12,27 @@ function roundTop(highest) {
   return [1, 2, 4, 6, 8, 10].map((digit) => digit * power).find((top) => top >= highest);
 }
 
-// Each of `events` has a `share` of the width, a `label` and a `title`. They are not stretched, being text.
-function flags(events) {
-  const flag = ({ share, label, title }) => {
-    const x = `${100 * share}%`;
-    const line = svg("line", { x1: x, x2: x, y1: 0, y2: "100%" });
-    return svg("g", { class: "flag" }, svg("title", {}, title), line, svg("text", { x, y: -3 }, label));
-  };
-  return svg("svg", { class: "flags", "aria-hidden": true }, events.map(flag));
+const upright = (share, attributes, ...children) =>
+  svg("line", { x1: `${100 * share}%`, x2: `${100 * share}%`, y1: 0, y2: "100%", ...attributes }, children);
+
+// Each of `events` has a `share` of the width, a `label`, a `tone` and a `text`.
+const flag = ({ share, label, tone = "" }) =>
+  svg("g", { class: `flag ${tone}` }, upright(share), svg("text", { x: `${100 * share}%`, y: -3 }, label));
+
+// The places that reading.js stops at, each with a `key`, a `share` and a `text`. An event is read out with the
+// nearest, since a finger cannot hit a line.
+function withEvents(stops, events) {
+  const texts = stops.map(({ text }) => [text]);
+  for (const event of events) {
+    const away = stops.map(({ share }) => Math.abs(share - event.share));
+    texts[away.indexOf(Math.min(...away))]?.push(event.text);
+  }
+  return stops.map((stop, index) => ({ ...stop, text: texts[index].join("\n") }));
 }
 
-function frame({ title, legend, axis, ends, top, bottom = 0, marks, events = [], nothing }) {
+function frame({ title, legend, axis, ends, top, bottom = 0, marks, stops, events = [], nothing }) {
   const grid = [0, SIZE / 2, SIZE].map((y) => svg("line", { class: "grid", x1: 0, x2: SIZE, y1: y, y2: y }));
-  const box = { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none", role: "img", "aria-label": title };
+  const box = { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none" };
   const labels = (side, texts) =>
     html(
       "div",
@@ -31,12 +40,30 @@ function frame({ title, legend, axis, ends, top, bottom = 0, marks, events = [],
       texts.map((text) => html("span", {}, text)),
     );
   const scale = [top, (top + bottom) / 2, bottom];
-  const plot = () => [labels("y", scale.map(axis)), svg("svg", box, grid, marks), flags(events), labels("x", ends)];
+  const told = withEvents(stops, events);
+  const stop = ({ key, share, text }) => upright(share, { class: "stop", "data-key": key }, svg("desc", {}, text));
+  const slider = {
+    role: "slider",
+    tabindex: 0,
+    "aria-label": title,
+    "aria-valuemin": 0,
+    "aria-valuemax": told.length - 1,
+    "aria-valuenow": told.length - 1,
+    "aria-valuetext": told.at(-1)?.text,
+  };
+  const plot = () => [
+    labels("y", scale.map(axis)),
+    svg("svg", box, grid, marks),
+    // Not stretched, since it has text.
+    svg("svg", {}, events.map(flag), told.map(stop)),
+    labels("x", ends),
+    html("div", { class: "readout" }),
+  ];
   return html(
     "figure",
     {},
     html("figcaption", {}, html("span", {}, title), html("div", {}, legend)),
-    nothing ? html("p", { class: "empty" }, nothing) : html("div", { class: "plot" }, plot()),
+    nothing ? html("p", { class: "empty" }, nothing) : html("div", { class: "plot", ...slider }, plot()),
   );
 }
 
@@ -61,13 +88,10 @@ export function lineChart({ periods, series, from, to, least, describe, ...rest 
     const area = `${line}V${SIZE}H${x(run[0].start)}Z`;
     return svg("g", { class: tone }, svg("path", { class: "area", d: area }), svg("path", { class: "line", d: line }));
   };
-  const hint = (period) => {
-    const box = { class: "hint", x: x(period.start), width: x(period.end) - x(period.start), height: SIZE };
-    return svg("rect", box, svg("title", {}, describe(period)));
-  };
+  const stops = periods.map((period) => ({ key: period.start, share: x(period.end) / SIZE, text: describe(period) }));
   const lines = series.map((one) => runs(periods, one.field).map((run) => draw(run, one)));
   const legend = series.map(({ label, tone }) => html("span", { class: `key ${tone}` }, label));
-  return frame({ ...rest, top, legend, marks: [lines, periods.map(hint)] });
+  return frame({ ...rest, top, legend, marks: lines, stops });
 }
 
 // A value that holds from each of `points` (`at`, `before`, `after`; oldest first) to the next.
@@ -81,10 +105,10 @@ export function stepChart({ points, describe, ...rest }) {
     Math.round(SIZE * (STEP_MARGIN + (1 - 2 * STEP_MARGIN) * (to > from ? (at - from) / (to - from) : 0.5)));
   const y = (value) => Math.round((SIZE * (top - value)) / (top - bottom));
   const line = `M0 ${y(points[0].before)}${points.map(({ at, after }) => `H${x(at)}V${y(after)}`).join("")}H${SIZE}`;
-  const dot = (point) =>
-    svg("path", { class: "dot", d: `M${x(point.at)} ${y(point.after)}h0` }, svg("title", {}, describe(point)));
+  const dot = (point) => svg("path", { class: "dot", d: `M${x(point.at)} ${y(point.after)}h0` });
+  const stops = points.map((point, key) => ({ key, share: x(point.at) / SIZE, text: describe(point) }));
   const marks = svg("g", { class: "info" }, svg("path", { class: "line", d: line }), points.map(dot));
-  return frame({ ...rest, top, bottom, marks });
+  return frame({ ...rest, top, bottom, marks, stops });
 }
 
 export function barChart({ counts, describe, ...rest }) {
@@ -93,7 +117,8 @@ export function barChart({ counts, describe, ...rest }) {
   const bar = (value, index) => {
     const height = (SIZE * value) / top;
     const box = { x: slot * (index + BAR_GAP / 2), width: slot * (1 - BAR_GAP), y: SIZE - height, height };
-    return svg("rect", { class: "bar info", ...box }, svg("title", {}, describe(value, index)));
+    return svg("rect", { class: "bar info", ...box });
   };
-  return frame({ ...rest, top, marks: counts.map(bar) });
+  const stops = counts.map((value, key) => ({ key, share: (key + 0.5) / counts.length, text: describe(value, key) }));
+  return frame({ ...rest, top, marks: counts.map(bar), stops });
 }

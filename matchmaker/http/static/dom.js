@@ -23,6 +23,7 @@ export function svg(tag, attributes, ...children) {
 // Changes only what differs, so that focus, selection and scrolling survive a refresh.
 export function render(target, children) {
   patchChildren(target, html("div", {}, children));
+  document.dispatchEvent(new Event("rendered"));
 }
 
 function patchChildren(old, wanted) {

@@ -13,6 +13,7 @@ export const rating = (value) => String(Math.round(value));
 export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
 export const words = (name) => name.replaceAll("_", " ");
 export const percent = (share) => `${Math.round(100 * share)}%`;
+export const scale = (factor) => (factor == null ? UNKNOWN : `×${factor}`);
 export const signed = (value) => `${value > 0 ? "+" : ""}${value}`;
 export const sentence = (text) => (/[.?!]$/.test(text) ? text : `${text}.`);
 export const moment = (seconds) => (seconds == null ? UNKNOWN : dated.format(seconds * 1000));

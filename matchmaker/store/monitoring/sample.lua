@@ -1,9 +1,10 @@
 -- Keeps one sample of each queue's totals per interval, whoever calls it and however often.
 --
--- ARGV[3]  JSON: queues (names), fields and extras (of a queue's statistics), every_ms, keep_ms
+-- ARGV[3]  JSON: queues (names), fields and extras (of a queue's statistics), scales (by queue), every_ms, keep_ms
 -- Answer   1 if this call took the sample, else 0
 -- A sample is the time, then a line for each queue: its name, its depth, and the fields' values.
 -- The extras have a line of their own, under the name and a plus, which the first release skips.
+-- In place of the depth it has the window's scale in thousandths, or 0 without a `target_wait`.
 --! keys samples
 
 local o = cjson.decode(ARGV[3])
@@ -23,7 +24,7 @@ for _, queue in ipairs(o.queues) do
   local arrivals = key('arrivals:' .. queue)
   if missing then return missing end
   lines[#lines + 1] = queue .. ' ' .. int(call('ZCARD', arrivals)) .. ' ' .. totals(queue, o.fields)
-  lines[#lines + 1] = queue .. '+ 0 ' .. totals(queue, o.extras)
+  lines[#lines + 1] = queue .. '+ ' .. int(o.scales[queue] or 0) .. ' ' .. totals(queue, o.extras)
 end
 
 call('ZREMRANGEBYSCORE', K.samples, '-inf', '(' .. int(slot_ms - o.keep_ms))

@@ -94,6 +94,7 @@ def _queue(queue: Queue, counts: Mapping[str, int], waiting: int, oldest_wait: f
         return Histogram(bounds=bounds, counts=buckets, sum=count(f"{what} sum") / unit)
 
     spreads, bot_spreads = histogram("spread", SPREAD_BOUNDS), histogram("bot_spread", SPREAD_BOUNDS)
+    target = queue.config.target_wait
     return QueueStatus(
         name=queue.name,
         state=queue.state,
@@ -114,6 +115,8 @@ def _queue(queue: Queue, counts: Mapping[str, int], waiting: int, oldest_wait: f
         quality=quality.histograms(count),
         rules=rule_statuses(queue.config, count),
         unfinished_searches=count("unfinished_searches"),
+        target_p90=target and target.p90,
+        window_scale=target and queue.scale,
     )
 
 

@@ -16,6 +16,7 @@ from matchmaker.store.redis.requests import Op
 SAMPLE_SECONDS = 5
 KEPT_SECONDS = 3600
 _MOST_PERIODS = 60
+_SCALE_PARTS = 1000
 # Check-ins are not aligned with the intervals, so a sample can come late without any worker being away.
 _LATE_SECONDS = 3 * SAMPLE_SECONDS
 
@@ -40,16 +41,19 @@ class _Sample(NamedTuple):
     waiting: int
     totals: list[int]
     extras: list[int]
+    scale: float | None
 
 
 @configured
 def sample(realm: Realm) -> Op[bool]:
     """Record the queues' totals, unless this interval has its sample. Returns whether this call did."""
     settings = realm.settings
+    following = [name for name, queue in settings.queues.items() if queue.config.target_wait]
     options = {
         "queues": list(settings.queues),
         "fields": _FIELDS,
         "extras": _EXTRAS,
+        "scales": {name: round(settings.queues[name].scale * _SCALE_PARTS) for name in following},
         "every_ms": SAMPLE_SECONDS * 1000,
         "keep_ms": KEPT_SECONDS * 1000,
     }
@@ -75,8 +79,9 @@ def trends(realm: Realm, seconds: int) -> Op[dict[str, Trend]]:
     for at_ms, *lines in (step[0].split("\n") for step in found if step):
         rows = {name: [int(n) for n in values] for name, *values in map(str.split, lines)}
         for name in samples.keys() & rows.keys():
-            (waiting, *totals), extras = rows[name], rows.get(f"{name}+", [])[1:]
-            samples[name].append(_Sample(int(at_ms) / 1000, waiting, totals, extras))
+            (waiting, *totals), (parts, *extras) = rows[name], rows.get(f"{name}+", [0])
+            scale = parts / _SCALE_PARTS or None
+            samples[name].append(_Sample(int(at_ms) / 1000, waiting, totals, extras, scale))
     longest = step_ms / 1000 + _LATE_SECONDS
     return {
         name: Trend(
@@ -104,6 +109,8 @@ def _period(first: _Sample, last: _Sample) -> Period:
         bot_per_minute=sum(bot) / minutes,
         wait_p50=_percentile(waits, 0.5),
         wait_p95=_percentile(waits, 0.95),
+        window_scale=last.scale,
+        adjusted_from=first.scale if last.scale and last.scale != first.scale else None,
     )
     if extras := _gained(first.extras, last.extras):
         cancelled, expired, spread, player_spread, imbalance, *tallied = extras

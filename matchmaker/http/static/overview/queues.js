@@ -2,7 +2,7 @@
 
 import { queueButtons } from "../actions/buttons.js";
 import { html } from "../dom.js";
-import { covered, duration, number } from "../format.js";
+import { covered, duration, number, scale } from "../format.js";
 import { badge, card, code, empty, figures, heading, link } from "../parts.js";
 import { estimatedWait, trendCharts } from "./trends.js";
 
@@ -30,8 +30,10 @@ export function queueFigures(queue, { status, trends }) {
     { class: "facts" },
     group("Now", [
       ["waiting", number(queue.waiting)],
+      ifAny("of them from other queues", queue.visiting),
       ifAny("held for a match", queue.held),
       ["longest wait", duration(queue.oldest_wait)],
+      queue.target_p90 != null && [`window, for a p90 of ${duration(queue.target_p90)}`, scale(queue.window_scale)],
     ]),
     overall?.wait_p50 != null &&
       group(`Matched ${covered(overall, status.at)}`, [["median wait (est.)", estimatedWait(overall.wait_p50)]]),

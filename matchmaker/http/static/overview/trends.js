@@ -1,20 +1,21 @@
-// A queue's charts: who waits, and its waits, match quality and rates, with each change of configuration.
+// A queue's charts: who waits, and its waits, match quality and rates, with each change to its rules.
 
 import { barChart, lineChart } from "../charts.js";
 import { html } from "../dom.js";
-import { clock, compact, count, duration, number } from "../format.js";
+import { clock, compact, count, duration, number, scale } from "../format.js";
 import { muted } from "../parts.js";
 
 const NO_HISTORY = "No history yet. Workers record it while they run.";
 const NO_MATCH = "No match between humans in this time.";
 // The last bound of the histogram of waits, which stands for anything longer.
 const LONGEST_WAIT = 600;
+const CHANGES_TOLD = 3;
 
 export const estimatedWait = (seconds) => (seconds >= LONGEST_WAIT ? "10 min or more" : duration(seconds));
 
 export function trendCharts(name, overview, seconds, { all = false } = {}) {
   const periods = overview.trends[name]?.periods ?? [];
-  const span = { periods, ...timeAxis(overview, seconds) };
+  const span = { periods, ...timeAxis(overview, seconds, periods) };
   const rated = !overview.unrated.includes(name);
   return html(
     "div",
@@ -22,6 +23,7 @@ export function trendCharts(name, overview, seconds, { all = false } = {}) {
     waits(span),
     rated && spreads(span),
     rated && all && has(periods, "imbalance") && odds(span),
+    has(periods, "window_scale") && scales(span),
     rates(span),
     rated && ratings(overview.distributions[name]),
   );
@@ -31,20 +33,33 @@ const has = (periods, field) => periods.some((period) => period[field] != null);
 const unlessMatched = (periods, field) => (periods.length ? !has(periods, field) && NO_MATCH : NO_HISTORY);
 
 // A young realm's axis covers only the minutes that have history.
-function timeAxis({ trends, versions, status: { at: now } }, seconds) {
+function timeAxis({ trends, versions, status: { at: now } }, seconds, periods) {
   const first = Math.min(now, ...Object.values(trends).map((trend) => trend.overall?.start ?? now));
   const minutes = Math.min(seconds / 60, Math.max(1, Math.ceil((now - first) / 60)));
   const from = now - minutes * 60;
-  const event = ({ version, at, by, changes }) => ({
-    share: Math.min(1, (at - from) / (now - from)),
+  const applied = versions.map(({ version, at, by, changes }) => ({
+    at,
     label: `v${version}`,
-    title: [`Configuration ${version}, at ${clock(at)}${by && ` by ${by}`}`, ...changes].join("\n"),
-  });
+    text: [
+      `Configuration ${version}, at ${clock(at)}${by && ` by ${by}`}`,
+      ...changes.slice(0, CHANGES_TOLD),
+      ...(changes.length > CHANGES_TOLD ? [`and ${changes.length - CHANGES_TOLD} more`] : []),
+    ].join("\n"),
+  }));
+  const adjusted = periods
+    .filter((period) => period.adjusted_from != null)
+    .map(({ end, adjusted_from: before, window_scale: after }) => ({
+      at: end,
+      label: after > before ? "▲" : "▼",
+      tone: "warm",
+      text: `The window ${after > before ? "widened" : "narrowed"}, from ${scale(before)} to ${scale(after)}`,
+    }));
+  const placed = (event) => ({ ...event, share: Math.min(1, (event.at - from) / (now - from)) });
   return {
     from,
     to: now,
     ends: [`${minutes} min ago`, "now"],
-    events: versions.filter(({ at }) => at >= from).map(event),
+    events: [...applied, ...adjusted].filter(({ at }) => at >= from).map(placed),
   };
 }
 
@@ -90,6 +105,17 @@ function odds(span) {
     least: 0.02,
     axis: (share) => number(points(share)),
     describe: (p) => `${clock(p.end)}: ${number(points(p.imbalance))}`,
+  });
+}
+
+function scales(span) {
+  return lineChart({
+    ...span,
+    title: "Window, as target_wait scales it",
+    series: [{ field: "window_scale", label: "×1 is as configured", tone: "warm" }],
+    least: 2,
+    axis: scale,
+    describe: (p) => `${clock(p.end)}: ${scale(p.window_scale)}`,
   });
 }
 
