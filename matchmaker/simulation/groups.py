@@ -24,7 +24,9 @@ Groups = dict[str, dict[str, list[int]]]
 def divide(traffic: Traffic, variants: Sequence[Variant]) -> Groups:
     """A party counts once under each role that a member prefers. A dimension of one group is left out."""
     tickets = [arrival.ticket for arrival in traffic.arrivals]
+    variants = [part for variant in variants for part in variant.parts]
     groups = {
+        "queue": _by(tickets, lambda ticket: ["+".join([ticket.queue, *ticket.also])]),
         "rating": _bands([mean_rating(ticket) for ticket in tickets]),
         "region": _by(tickets, lambda ticket: [_home(ticket)]),
         "role": _by(tickets, lambda ticket: {[*player.roles, "any"][0] for player in ticket.players}),

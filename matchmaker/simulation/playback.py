@@ -42,6 +42,7 @@ class Fate:
     waited: float = 0
     refusal: str | None = None
     match_id: str | None = None
+    matched_in: str | None = None
     estimate: float | None = None
     spread: float | None = None
     player_spread: float | None = None
@@ -64,7 +65,7 @@ def play(
     """Tickets arrive and leave at their own millisecond, and a worker does all that is due every `tick`.
 
     `rules` is filled with how often each named rule gave way, and `scales` with the time and the result
-    of each adjustment that `target_wait` made.
+    of each adjustment that `target_wait` made. Both leave out the queues beside the variant's own.
     """
     run = _Run(variant, traffic, MemoryStore() if redis is None else redis)
     at_ms, end_ms = 0, ms(traffic.duration)
@@ -88,18 +89,18 @@ class _Run:
         self.fates = {one.ticket.id: Fate(one, place) for place, one in enumerate(traffic.arrivals)}
         self.scales: list[tuple[float, float]] = []
         self._traffic, self._lineups = traffic, Lineups()
-        self._queue, self._size = variant.queue, variant.queue.match_size
+        self._queues, self._first_queue = variant.queues, variant.queue_name
         self._now_ms, self._last_event = 0, "0"
         self._recent_waits = deque([0.0], _RECENT_WAITS)
         self._client = Client(
             redis, clock=lambda: (_EPOCH_MS + self._now_ms) / 1000, rng=random.Random(0), history=""
         )
         self._client.apply(variant.playable)
-        if self._queue.rating and self._queue.match_by == "percentile":
+        for board in {q.rating for q in self._queues.values() if q.rating and q.match_by == "percentile"}:
             players = [player for arrival in traffic.arrivals for player in arrival.ticket.players]
             sample = players[:: len(players) // _BOARD_SAMPLE + 1]
             rows = [{"player_id": player.id, "rating": rating_of(player)} for player in sample]
-            self._client.import_ratings(self._queue.rating, rows)
+            self._client.import_ratings(board, rows)
         self._agenda: list[tuple[int, int, Callable[[], object]]] = []
         self._order = count()
         for fate in self.fates.values():
@@ -154,24 +155,23 @@ class _Run:
     def _record(self, kind: str, at_ms: int, data: dict[str, Any]) -> None:
         if kind == "match.ready":
             self._record_match(at_ms, data)
-        elif kind == "queue.adjusted":
+        elif kind == "queue.adjusted" and data["queue"] == self._first_queue:
             self.scales.append((at_ms / 1000, data["scale"]))
         elif kind in ("ticket.cancelled", "ticket.expired"):
             fate = self.fates[data["id"]]
             fate.outcome = "gave_up" if kind == "ticket.cancelled" else "expired"
             # An expiry is announced at the next tick, but takes effect at the deadline.
-            fate.waited = min((at_ms - ms(fate.arrival.at)) / 1000, self._queue.ticket_ttl or math.inf)
+            ttl = self._queues[fate.arrival.ticket.queue].ticket_ttl
+            fate.waited = min((at_ms - ms(fate.arrival.at)) / 1000, ttl or math.inf)
 
     def _record_match(self, at_ms: int, match: dict[str, Any]) -> None:
-        ratings = defaultdict(list)
+        queue, ratings = self._queues[match["queue"]], defaultdict(list)
         for team in match["teams"]:
             for seat in team["players"]:
                 ratings[seat["ticket_id"]].append(seat["rating"])
         # Bots are rated to suit, and a backfill shows only its newcomers: either would flatter the figures.
         measurable = len(ratings) > 1 and not match["bots"] and not match["backfill_of"]
-        of_tickets = [
-            max(own) if self._queue.party_rating == "max" else fmean(own) for own in ratings.values()
-        ]
+        of_tickets = [max(own) if queue.party_rating == "max" else fmean(own) for own in ratings.values()]
         chances = [team["win_probability"] for team in match["teams"]]
         of_players = [rating for own in ratings.values() for rating in own]
         tickets = {ticket_id: self.fates[ticket_id].arrival.ticket for ticket_id in match["ticket_ids"]}
@@ -181,11 +181,12 @@ class _Run:
         for ticket_id in tickets:
             fate = self.fates[ticket_id]
             fate.treatment = treatments[ticket_id]
-            fate.outcome, fate.match_id = "matched", match["id"]
+            fate.outcome, fate.match_id, fate.matched_in = "matched", match["id"], match["queue"]
             fate.waited = (at_ms - ms(fate.arrival.at)) / 1000
             self._recent_waits.append(fate.waited)
             fate.bots = match["bots"] > 0
-            fate.short = not match["backfill_of"] and len(match["player_ids"]) + match["bots"] < self._size
+            seated = len(match["player_ids"]) + match["bots"]
+            fate.short = not match["backfill_of"] and seated < queue.match_size
             pings = worst_pings([player.rtt for player in fate.arrival.ticket.players])
             fate.ping = pings.get(match["region"]) if pings else None
             if measurable:

@@ -62,7 +62,13 @@ def read_ratings(path: str) -> list[tuple[str, dict[str, Any]]]:
 
 class Population:
     def __init__(self, demand: Demand, variants: Sequence[Variant]) -> None:
-        self._demand, self._variants = demand, variants
+        self._demand, self._queue = demand, variants[0].queue_name
+        self._queue_rng = demand.random("queues")
+        if variants[0].beside:
+            # Any ticket may search any of the queues. Roles are dealt from the seats of the first.
+            variants = [part for variant in variants for part in variant.parts]
+            variants.sort(key=lambda part: not part.rules.seats.has_roles)
+        self._variants = variants
         self._rngs = {part: demand.random(part) for part in ("party", "rating", "seat", "place", "rest")}
         self._flexible = demand.random("flexible")
         queues = [variant.queue for variant in variants]
@@ -134,11 +140,17 @@ class Population:
             fields["region"] = _draw(self._geography.homes, rngs["place"])
             for player in players:
                 player["rtt"] = self._geography.measure(fields["region"], rngs["place"])
-        fields |= {"id": ticket_id, "queue": self._variants[0].queue_name, "players": players, "teams": sides}
+        fields |= {"id": ticket_id, "players": players, "teams": sides, **self._queues()}
         try:
             return Ticket.model_validate(fields)
         except ValidationError as error:
             raise Invalid.from_validation(error, "the options make a bad ticket") from None
+
+    def _queues(self) -> dict[str, Any]:
+        if not (shares := self._demand.queues):
+            return {"queue": self._queue}
+        own, several = _draw(shares, self._queue_rng), self._queue_rng.random() < self._demand.also
+        return {"queue": own, "also": [name for name in shares if several and name != own]}
 
     def _seats(self, size: int) -> tuple[list[tuple[str, ...]], list[str]]:
         """A role each and a side, drawn until the party fits a team. One that never does takes any seats."""
@@ -196,6 +208,8 @@ class Population:
         normal = f"normal, {demand.rating_mean:g} ± {demand.rating_sd:g}"
         ratings = f"drawn from {Path(demand.ratings).name}" if demand.ratings else normal
         notes = [f"Ratings: {ratings}{f', with a sigma of {demand.sigma:g}' if self._needs_sigma else ''}."]
+        if demand.queues:
+            notes.append(f"Queues: {_shares(demand.queues)}; {demand.also:.0%} of tickets search them all.")
         if list(self._parties) != ["1"]:
             within = (
                 f"; each spans at most {self._widest_party} points" if self._widest_party < math.inf else ""

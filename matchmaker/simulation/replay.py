@@ -1,7 +1,7 @@
 """Traffic from a file of tickets."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -29,21 +29,23 @@ from matchmaker.simulation.variants import Variant
 
 def replay(path: str, demand: Demand, variants: Sequence[Variant]) -> Traffic:
     """A file without arrival times gets generated ones, and then generated patience too."""
-    queue = variants[0].queue_name
-    file = TicketFile(path, queue, {queue: variants[0].queue})
-    rows = list(
-        islice((row for row in file if queue in (row.ticket.queue, *row.ticket.also)), MAX_TICKETS + 1)
-    )
+    queue, queues = variants[0].queue_name, variants[0].queues
+    file = TicketFile(path, queue, queues)
+    rows = list(islice((row for row in file if _searched(row.ticket, queues)), MAX_TICKETS + 1))
     if not rows:
         raise Invalid(f"{file.name}: has no ticket for queue {queue!r}; choose its queue with --queue")
     if len(rows) > MAX_TICKETS:
         raise Invalid(f"{file.name}: has over {MAX_TICKETS:,} tickets for the queue; replay a part of it")
 
-    notes = [f"Tickets: those of {Path(file.name).name} for this queue."]
-    if shared := sum(bool(row.ticket.also) for row in rows):
-        notes.append(f"Other queues: {shared:,} tickets searched several, and here search only this one.")
-        alone = {"queue": queue, "also": []}
-        rows = [row._replace(ticket=row.ticket.model_copy(update=alone)) for row in rows]
+    notes = [
+        f"Tickets: those of {Path(file.name).name} for {'these queues' if len(queues) > 1 else 'this queue'}."
+    ]
+    cut = [row._replace(ticket=_within(row.ticket, queues)) for row in rows]
+    if shared := sum(before.ticket is not after.ticket for before, after in zip(rows, cut)):
+        notes.append(
+            f"Other queues: {shared:,} tickets searched several, not all of them here; see --queues."
+        )
+    rows = cut
     if any(row.at is not None for row in rows):
         if (demand.rate, demand.daily, demand.start_hour) != (Demand.rate, Demand.daily, Demand.start_hour):
             raise Invalid(
@@ -64,13 +66,26 @@ def replay(path: str, demand: Demand, variants: Sequence[Variant]) -> Traffic:
     recorded = any(row.patience is not None for _, row in timed)
     notes.append(describe_patience(median).replace(":", ": the file's, or else" if recorded else ":"))
 
-    tickets = _rated([row.ticket for _, row in timed], demand, variants[0], notes)
+    # A queue with `rating_from` ignores a player's rating, so it is for any other queue to say.
+    rating_part = min(variants[0].parts, key=lambda part: part.queue.rating_from is not None)
+    tickets = _rated([row.ticket for _, row in timed], demand, rating_part, notes)
     arrivals = [
         # The file's missing ids are random, and a run must be repeatable.
         Arrival(at, ticket.model_copy(update={"id": f"line-{row.line}"}), _or(row.patience, patience))
         for (at, row), ticket, patience in zip(timed, tickets, patiences(demand, median))
     ]
-    return Traffic(arrivals, duration, notes + _gaps(tickets, variants))
+    return Traffic(
+        arrivals, duration, notes + _gaps(tickets, [part for one in variants for part in one.parts])
+    )
+
+
+def _searched(ticket: Ticket, queues: Container[str]) -> list[str]:
+    return [name for name in (ticket.queue, *ticket.also) if name in queues]
+
+
+def _within(ticket: Ticket, queues: Container[str]) -> Ticket:
+    own, *also = _searched(ticket, queues)
+    return ticket if len(also) == len(ticket.also) else ticket.model_copy(update={"queue": own, "also": also})
 
 
 def _or(given: float | None, otherwise: float) -> float:

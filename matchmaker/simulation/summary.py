@@ -67,6 +67,8 @@ class Summary:
     rules: dict[str, dict[str, float]]
     # The second of each adjustment that `target_wait` made, and the scale from then on.
     scales: list[tuple[float, float]]
+    # The matches of each queue that was played.
+    queues: dict[str, int]
 
 
 def summarize(
@@ -88,9 +90,12 @@ def summarize(
     if refused := [fate for fate in fates if fate.refusal]:
         first = f"{refused[0].arrival.ticket.id}: {refused[0].refusal}"
         notes.append(f"Refused under {variant.label}: {len(refused):,}, starting with {first}.")
-    matches = len({fate.match_id for fate in fates if fate.match_id})
+    matches = {name: len({f.match_id for f in fates if f.matched_in == name}) for name in variant.queues}
+    if variant.beside:
+        made = ", ".join(f"{count:,} in {name}" for name, count in matches.items())
+        notes.append(f"Matches under {variant.label}: {made}.")
     gave_way = {
-        name: {how: round(count / max(matches, 1), _PLACES) for how, count in status}
+        name: {how: round(count / max(matches[variant.queue_name], 1), _PLACES) for how, count in status}
         for name, status in (rules or {}).items()
     }
     for name, shares in gave_way.items():
@@ -107,7 +112,7 @@ def summarize(
         label=variant.label,
         queue=variant.queue_name,
         duration=traffic.duration,
-        matches=matches,
+        matches=sum(matches.values()),
         overall=_figures(fates, starved=False),
         groups={
             dimension: {name: of_group(places) for name, places in named.items()}
@@ -116,6 +121,7 @@ def summarize(
         notes=notes,
         rules=gave_way,
         scales=list(scales),
+        queues=matches,
     )
 
 

@@ -75,7 +75,8 @@ def headline(summaries: Sequence[Summary]) -> str:
     first = summaries[0]
     minutes, rest = divmod(first.duration, 60)
     length = f"{first.duration:,g} s" if rest else f"{minutes:,g} min"
-    return f"Queue {first.queue}: {first.overall.tickets:,} tickets in {length}"
+    queues = f"Queues {', '.join(first.queues)}" if len(first.queues) > 1 else f"Queue {first.queue}"
+    return f"{queues}: {first.overall.tickets:,} tickets in {length}"
 
 
 def notes(summaries: Sequence[Summary]) -> list[str]:

@@ -49,6 +49,8 @@ class Demand:
     allow_bots: float = 1
     again: float = 0
     game: float = 600
+    queues: Weights | None = None
+    also: float = 0
 
     def random(self, purpose: str) -> random.Random:
         """A stream for each purpose, so that changing one option leaves the rest of the traffic alone."""

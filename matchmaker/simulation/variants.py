@@ -1,8 +1,8 @@
-"""The configurations that one run compares, each cut down to one queue and what a simulation can play."""
+"""The configurations that one run compares, each cut down to its queues and what a simulation can play."""
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,17 @@ class Variant:
     label: str
     queue_name: str
     given: Config
+    # The queues that are played beside it, and may share its tickets.
+    beside: tuple[str, ...] = ()
+
+    @property
+    def queues(self) -> dict[str, QueueConfig]:
+        return {name: self.given.queues[name] for name in (self.queue_name, *self.beside)}
+
+    @cached_property
+    def parts(self) -> list["Variant"]:
+        """Each of its queues alone."""
+        return [Variant(self.label, name, self.given) for name in self.queues] if self.beside else [self]
 
     @property
     def queue(self) -> QueueConfig:
@@ -53,23 +64,26 @@ class Variant:
 
     @property
     def playable(self) -> Config:
-        queue = self.queue.model_copy(update=dict.fromkeys(_LEFT_OUT))
+        queues = {name: one.model_copy(update=dict.fromkeys(_LEFT_OUT)) for name, one in self.queues.items()}
         # The players stand for a whole board, on which all of them are ranked.
         ranked = {"placement_games": 0, "inactive_after": None, "decay": None}
         boards = {name: board.model_copy(update=ranked) for name, board in self.given.ratings.items()}
-        return Config(queues={self.queue_name: queue}, ratings=boards)
+        return Config(queues=queues, ratings=boards)
 
     @property
     def assumptions(self) -> list[str]:
-        assumed = [text for key, text in _LEFT_OUT.items() if getattr(self.queue, key)]
+        queues = self.queues.values()
+        assumed = [text for key, text in _LEFT_OUT.items() if any(getattr(one, key) for one in queues)]
         if self.given.delivery:
             assumed.append("a game server is found at once")
-        if self.queue.backfill or self.queue.quit_penalty:
+        if any(one.backfill or one.quit_penalty for one in queues):
             assumed.append("nobody leaves a match")
         return assumed
 
 
-def load_variants(paths: Sequence[str], queue: str | None = None) -> list[Variant]:
+def load_variants(
+    paths: Sequence[str], queue: str | None = None, beside: Sequence[str] = ()
+) -> list[Variant]:
     """One for each file. Without a name, the queue is the first file's first."""
     names = [Path(path).stem for path in paths]
     if len(set(names)) < len(names):
@@ -80,9 +94,10 @@ def load_variants(paths: Sequence[str], queue: str | None = None) -> list[Varian
         if not config.queues:
             raise Invalid(f"{path}: has no queue to simulate; add one, such as [queues.duel]")
         queue = queue or next(iter(config.queues))
-        if queue not in config.queues:
-            raise Invalid(f"{path}: has no queue {shorten(queue)}; choose from {', '.join(config.queues)}")
-        variants.append(Variant(label, queue, config))
+        for name in (queue, *beside):
+            if name not in config.queues:
+                raise Invalid(f"{path}: has no queue {shorten(name)}; choose from {', '.join(config.queues)}")
+        variants.append(Variant(label, queue, config, tuple(name for name in beside if name != queue)))
     return _few_enough(variants)
 
 
@@ -103,7 +118,7 @@ def sweep(base: Variant, text: str) -> list[Variant]:
     for value in values:
         data["queues"][base.queue_name][key] = value
         try:
-            variants.append(Variant(f"{key}={_shown(value)}", base.queue_name, Config.model_validate(data)))
+            variants.append(replace(base, label=f"{key}={_shown(value)}", given=Config.model_validate(data)))
         except ValidationError as error:
             raise Invalid.from_validation(error, "--sweep") from None
     return _few_enough(variants)

@@ -150,3 +150,36 @@ def test_a_bad_option_gets_one_line(options, says):
     assert result.exit_code in (1, 2)
     (line,) = result.output.splitlines()
     assert says in line
+
+
+MODES = "[queues.a]\nwindow = 20\n[queues.b]\nwindow = 20\n"
+
+
+def test_searching_two_queues_shortens_the_wait():
+    Path("modes.toml").write_text(MODES)
+    (summary,) = figures("modes.toml --queues a,b --also 0.3 --duration 15m")
+    waits = {name: group["wait"]["mean"] for name, group in summary["groups"]["queue"].items()}
+    assert max(waits["a+b"], waits["b+a"]) < min(waits["a"], waits["b"])
+    assert 2 * sum(summary["queues"].values()) == summary["overall"]["matched"]
+
+
+@pytest.mark.parametrize(("option", "matches"), [("", {"a": 0}), ("--queues a,b", {"a": 0, "b": 1})])
+def test_a_replay_keeps_also_among_the_queues_that_are_played(option, matches):
+    Path("modes.toml").write_text(MODES)
+    Path("t.csv").write_text("player,rating,queue,also,at\nann,1500,a,b,0\nbob,1500,b,,1\n")
+    (summary,) = figures(f"modes.toml --tickets t.csv {option}")
+    assert summary["queues"] == matches
+    assert any("see --queues" in note for note in summary["notes"]) == (not option)
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ("--also 0.5", "needs two or more"),
+        ("--queues a,c", "no queue 'c'"),
+        ("--queue a --queues b", "add it"),
+    ],
+)
+def test_queues_that_cannot_be_played_together_are_refused(options, complaint):
+    Path("modes.toml").write_text(MODES)
+    assert complaint in simulate(f"modes.toml {options}").stderr

@@ -61,6 +61,22 @@ def test_every_ticket_has_the_fate_that_it_has_on_a_real_server(shape, redis_url
     assert not outcomes["refused"]
 
 
+def test_tickets_in_several_queues_have_the_fates_that_they_have_on_a_real_server(redis_url):
+    roles = {"team_size": 2, "roles": {"tank": 1, "damage": 1}, "window": 200, "ticket_ttl": 8}
+    queues = {"duel": {"window": {0: 10, 5: 30}, "ticket_ttl": 12}, "teams": roles}
+    rules = Variant("v", "duel", Config.model_validate({"queues": queues}), ("teams",))
+    demand = Demand(duration=60, rate=4, patience=15, queues={"duel": 1, "teams": 1}, also=0.5)
+    made = generate(demand, [rules])
+    with redis.Redis.from_url(redis_url) as connection:
+        real = play(rules, made, 1, redis=connection)
+    assert play(rules, made, 1) == real
+    ways = {(fate.arrival.ticket.queue, fate.matched_in) for fate in real if fate.matched_in}
+    assert len(ways) == 4
+    assert not any(fate.short or fate.refusal for fate in real)
+    expired = {(fate.arrival.ticket.queue, fate.waited) for fate in real if fate.outcome == "expired"}
+    assert expired == {("duel", 12), ("teams", 8)}
+
+
 def test_a_newcomer_takes_the_closest_partner_at_once_and_not_the_oldest():
     made = traffic((0.1, solo("old", 1400)), (0.2, solo("close", 1550)), (0.45, solo("new", 1500)))
     old, close, new = play(variant(window=100), made)

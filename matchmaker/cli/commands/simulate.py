@@ -14,7 +14,7 @@ from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.simulating import Misuse, Setup, option, traffic_options, write_report
 from matchmaker.errors import Invalid
 from matchmaker.models.realm import RuleStatus
-from matchmaker.simulation import tables
+from matchmaker.simulation import options, tables
 from matchmaker.simulation.curves import Curves, curves
 from matchmaker.simulation.groups import divide
 from matchmaker.simulation.playback import play
@@ -24,11 +24,14 @@ from matchmaker.simulation.traffic import Traffic
 from matchmaker.simulation.variants import Variant, load_variants, sweep
 
 _ROOMY_WIDTH = 100
+_SHARE = partial(options.number, low=0, high=1)
 
 
 @click.command()
 @click.argument("configs", metavar="CONFIG [OTHER]...", nargs=-1, required=True)
 @option("--queue", "NAME", str, "The queue to simulate.  [default: the file's first]")
+@option("--queues", "SHARES", options.weights, "Play several queues, with these shares: ranked=3,casual=1.")
+@option("--also", "SHARE", _SHARE, "The share of tickets that search all of --queues at once.")
 @option("--sweep", "KEY=A,B", str, "Try each value of one of the queue's keys: window=50,100,200.")
 @traffic_options(duration="1h")
 @pass_context
@@ -42,11 +45,17 @@ def simulate(context: Context, /, configs: tuple[str, ...], queue: str | None, *
       matchmaker simulate queue.toml --rate 5 --html report.html
       matchmaker simulate today.toml proposed.toml --tickets friday.jsonl
       matchmaker simulate queue.toml --sweep gather=0,2,5,10
+      matchmaker simulate modes.toml --queues ranked=3,casual=1 --also 0.3
     """
     if (swept := given.pop("sweep")) is not None and len(configs) > 1:
         raise Misuse("--sweep varies one configuration; give one file")
+    queues = list(given["queues"] or ())
+    if given["also"] is not None and (given["tickets"] or len(queues) < 2):
+        raise Misuse("--also is for made-up tickets, and needs two or more --queues")
+    if queue and queues and queue not in queues:
+        raise Misuse(f"--queue: {plain(queue)} is not one of --queues; add it there")
     setup = Setup.read(configs, given)
-    variants = load_variants(configs, queue)
+    variants = load_variants(configs, queue or next(iter(queues), None), queues)
     variants = variants if swept is None else sweep(variants[0], swept)
     traffic = setup.traffic(variants)
     spare_the_collector()
