@@ -63,8 +63,9 @@ class RatingFile:
         return Dates(record.get("last_played", "") for _, record in self._records)
 
     def _seconds(self, line: int, text: str) -> float:
+        dates = self._dates  # Its pass may refuse another row, which is no fault of this one.
         try:
-            return self._dates.ms(text) / 1000
+            return dates.ms(text) / 1000
         except ValueError as error:
             raise self._records.source.error(line, f"last_played {shorten(text)} {error}") from None
 

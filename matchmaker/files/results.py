@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -17,6 +18,9 @@ from matchmaker.rating.backtest import Game
 
 # What a file with a row for each game calls these fields.
 _OF_A_FIXTURE = {PLAYER: "home", "score": "home_score"}
+# Rows with one of these would pass for one game.
+_NO_VALUE = re.compile(r"n/?a|nan|null|none|-|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _Rows = Sequence[tuple[int, Record]]
 
 
@@ -26,10 +30,16 @@ def _name(value: Any) -> str:
     return unicodedata.normalize("NFKC", str(value))
 
 
+def _game_id(value: Any) -> str:
+    if _NO_VALUE.fullmatch(name := _name(value)):
+        raise ValueError("stands for a missing value, and names no game; fill it in, or remove the row")
+    return name
+
+
 _LAYOUT = Layout(
     fields={
         PLAYER: cells.player_id,
-        "game": _name,
+        "game": _game_id,
         "team": _name,
         "score": cells.points,
         "rank": cells.whole,
@@ -120,7 +130,9 @@ def _ranks(lowest_wins: Sequence[float]) -> list[int]:
 def _text(source: Source, line: int, row: Record, field: str) -> str:
     if not (isinstance(value := row.get(field), str) and value.strip()):
         raise _lacks(source, line, field, "is missing or is not text")
-    return value.strip()
+    if _CONTROL.search(value := value.strip()):
+        raise source.error(line, f"{field} {shorten(value)} has a control character; remove it")
+    return value
 
 
 def _number(source: Source, line: int, row: Record, field: str) -> float:

@@ -82,3 +82,8 @@ def test_an_unknown_format_is_refused():
 def test_the_last_game_is_a_date_in_any_spelling(saved, spelled):
     rows = RatingFile(saved(f"player;rating;last_played\na;1;{spelled}\nb;1;13/03/2024\nc;1;0\nd;1;\n"))
     assert [row.last_played for _, row in rows] == [1709251200, 1710288000, None, None]
+
+
+def test_a_bad_row_below_a_date_is_the_one_named(saved):
+    with pytest.raises(Invalid, match=r"^[^,]*, line 3: rating 'x'"):
+        list(RatingFile(saved("player,rating,last_played\nann,1,2024-03-01\nbob,x,\n")))

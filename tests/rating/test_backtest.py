@@ -100,6 +100,8 @@ def test_a_games_rows_need_not_be_together_and_columns_can_be_named(read):
         (FIXTURES + "2024-03-01,a,b,,0\n", "line 2: 'home_score' is missing"),
         (FIXTURES + "2024-03-01,,b,1,0\n", "line 2: 'home' is missing"),
         (FIXTURES + "2024-03-01,a,a,1,0\n", "both sides"),
+        (FIXTURES + "2024-03-01,a\0,b,1,0\n", "line 2: home .* control character"),
+        ("game,player,score\n1,a,1\n#N/A,b,2\n", "line 3: game '#N/A' stands for a missing value"),
         (FIXTURES, "no results"),
         ("player,score\na,1\n", "--column game="),
         ("game,player,score\n1,a,1\n1,a,2\n", "line 3: .* twice"),
