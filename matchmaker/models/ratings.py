@@ -34,6 +34,8 @@ class RatingRow(Input):
 
     @model_validator(mode="after")
     def _has_a_rating(self) -> Self:
+        if self.deviation and self.sigma and self.mu is None:
+            raise ValueError("sigma is OpenSkill's; give Glicko-2's as volatility")
         if (self.mu is None) != (self.sigma is None):
             raise ValueError("mu and sigma go together; give both or neither")
         if self.rating is None and self.mu is None:
