@@ -36,12 +36,14 @@ def supply(lists: RatingLists, low: float, high: float) -> dict[Kind, int]:
 
 def nearest(
     lists: RatingLists, centre: float, low: float, high: float, admits: Filter, meter: Meter
-) -> Steps[list[Entry]]:
+) -> Steps[tuple[list[Entry], bool]]:
+    """Those tickets, and whether they can stand in for all the others."""
     found: list[Entry] = []
+    complete = True
     for kind, rated in lists:
-        yield from _take(rated.upward(centre, high), kind.cap, admits, found, meter)
-        yield from _take(rated.downward(centre - 1, low), kind.cap, admits, found, meter)
-    return found
+        for side in (rated.upward(centre, high), rated.downward(centre - 1, low)):
+            complete &= yield from _take(side, kind.cap, admits, found, meter)
+    return found, complete
 
 
 def oldest(lists: RatingLists, low: float, high: float, admits: Filter, meter: Meter) -> Steps[list[Entry]]:
@@ -63,7 +65,7 @@ def oldest(lists: RatingLists, low: float, high: float, admits: Filter, meter: M
 
 def _take(
     entries: Iterator[Entry], cap: int, admits: Filter, found: list[Entry], meter: Meter
-) -> Steps[None]:
+) -> Steps[bool]:
     plain = taken = 0
     for entry in entries:
         if meter.spend(1):
@@ -73,6 +75,7 @@ def _take(
             taken += 1
             plain += entry.interchangeable
             if plain == cap or taken == cap + SPARE:
-                return
+                return plain == cap
         elif meter.left <= 0:
-            return
+            return False
+    return True

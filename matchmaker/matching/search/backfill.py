@@ -76,7 +76,7 @@ def _eligible(run: Pass, pool: Pool, opening: Opening, lobbies: Lobbies) -> Step
             and all(rule.allows(ticket, other, run.clock) for other in others for rule in pairs)
         )
 
-    near = yield from nearest(lists, min(ratings, default=0), low, high, admits, run.meter)
+    near, _ = yield from nearest(lists, min(ratings, default=0), low, high, admits, run.meter)
     near += yield from oldest(lists, low, high, admits, run.meter)
     return sorted(set(near), key=by_age)
 

@@ -100,7 +100,9 @@ def _first_fullest(run: Pass, goal: Goal, stretch: list[Entry]) -> Steps[Group |
         squads = yield from squad_by_squad(run, anchor, options)
         if squads is not None:
             return (yield from judge(run, goal, *squads))
-    if descent.best is None and not descent.refusals and run.meter.left > 0:
+    if descent.best is None and descent.refusals:
+        run.unsure |= descent.cut_short
+    elif descent.best is None and run.meter.left > 0:
         run.hopeless.add(supply)
     return descent.best
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.pool.index import Pool
 from matchmaker.matching.pool.intake import Entry, Pass
-from matchmaker.matching.pool.neighbours import SPARE, Filter, RatingLists, nearest, oldest, supply
+from matchmaker.matching.pool.neighbours import Filter, RatingLists, nearest, oldest, supply
 from matchmaker.matching.queue_rules import Limits
 from matchmaker.matching.search.exhaustive import oldest_group, tightest_group
 from matchmaker.matching.search.groups import Goal, Group, ceiling
@@ -128,12 +128,12 @@ class Finder:
         if goal.fewest == run.rules.size == anchor.kind.size + 1 == 2:
             return (yield from self._closest_partner(goal, lists, radius, admits))
         low, high = anchor.rating - radius, anchor.rating + radius
-        near = yield from nearest(lists, anchor.rating, low, high, admits, run.meter)
+        near, complete = yield from nearest(lists, anchor.rating, low, high, admits, run.meter)
         run.meter.grant(_STEPS_PER_NEIGHBOUR * len(near))
         search = tightest_group if tight else oldest_group
         found = yield from (search if goal.fewest == goal.most else oldest_group)(run, goal, near)
         if found is None:
-            run.unsure |= sum([not entry.interchangeable for entry in near]) > SPARE
+            run.unsure |= not complete
             return None
         sized = replace(goal, fewest=found.lobby.players, most=found.lobby.players)
         if tight and goal.fewest < goal.most:

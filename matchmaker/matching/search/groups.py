@@ -1,7 +1,7 @@
 """What a search looks for, what it finds, and the checks that every search shares."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pool.intake import Entry, Pass, by_rating, by_seq
@@ -28,6 +28,8 @@ class Goal:
     high: float
     bots: bool = False
     backfill: bool = False
+    # Groups that could not be divided into teams. Stretches of ratings overlap, so they come up again.
+    indivisible: set[frozenset[Entry]] = field(default_factory=set)
 
 
 @dataclass(slots=True)
@@ -75,12 +77,17 @@ def judge(run: Pass, goal: Goal, entries: list[Entry], lobby: Lobby) -> Steps[Gr
     must_split = limits.limit_balance or (short and sizes_matter and not goal.bots)
     if goal.backfill or len(rules.layout) == 1 or not must_split:
         return group
+    if (together := frozenset(entries)) in goal.indivisible:
+        return None
     # Any allowed split will do for now, and most groups that are judged are never announced.
     quick = len(entries) <= EXACT_TICKETS and (short or len(rules.layout) > 2)
     if quick and (yield from level_teams(run, entries, lobby, limits, goal.bots)):
         return group
     group.split = yield from best_split(run, entries, lobby, limits, goal.bots)
-    return None if group.split is None else group
+    if group.split is None:
+        goal.indivisible.add(together)
+        return None
+    return group
 
 
 def keeps_named_rules(run: Pass, split: Split, waits: Waits) -> bool:
