@@ -20,7 +20,9 @@ class Waits(NamedTuple):
     @classmethod
     def of(cls, tickets: Iterable[Candidate], now_ms: int) -> "Waits":
         waits = [now_ms - ticket.created_ms if ticket.created_ms < now_ms else 0 for ticket in tickets]
-        return cls(max(waits), min(waits), sum(waits) // len(waits), now_ms)
+        # For so few, one sort is quicker than `max` and `min`.
+        waits.sort()
+        return cls(waits[-1], waits[0], sum(waits) // len(waits), now_ms)
 
 
 class Applied:

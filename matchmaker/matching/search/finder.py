@@ -67,7 +67,9 @@ class Finder:
                     yield None
                 lists = self.pool.lists_in(bucket)
                 fewest = max(fewest, best.lobby.players) if best else fewest
-                if (most := self._count(anchor, lists, limits)) < fewest:
+                # Looking for one partner takes no longer than counting them.
+                most = self._count(anchor, lists, limits) if self.run.rules.size > 2 else self.most
+                if most < fewest:
                     continue
                 possible = max(possible, most)
                 goal = Goal(anchor, limits, lobbies, fewest, most, rating, rating, self.bots)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from matchmaker.matching.pool.entries import Bot, Candidate, Member, Opening, Plan, PlannedTeam
 from matchmaker.matching.pool.intake import Entry
@@ -14,7 +14,7 @@ from matchmaker.rating.odds import PLACES
 from matchmaker.rules.keys.overlap import first_shared
 
 by_arrival = attrgetter("seq")
-_ticket = attrgetter("ticket")
+_ticket, _member = attrgetter("ticket"), itemgetter(1)
 _Seats = list[tuple[Candidate, Member, str | None]]
 
 
@@ -37,8 +37,10 @@ def line_up(
         for team, name in zip(teams, rules.seats.names):
             team.name = name
     plan = Plan(tickets, teams)
-    if any(ticket.rtt or ticket.region for ticket in tickets):
-        plan.region = _region(rules, [entry for team in split for entry in team])
+    for ticket in tickets:
+        if ticket.rtt or ticket.region:
+            plan.region = _region(rules, [entry for team in split for entry in team])
+            break
     for number, name in enumerate(rules.queue.overlap):
         plan.attributes[name] = first_shared(tickets, number)
     return plan
@@ -85,16 +87,19 @@ def seat(
 
 def rate(rules: Rules, teams: list[PlannedTeam]) -> list[PlannedTeam]:
     """The teams that have players, with their odds and ordinals filled in."""
-    teams = [team for team in teams if team.seats or team.bots]
-    members, names = [], []
+    playing, members, names = [], [], []
     for team in teams:
-        own = [seat[1] for seat in team.seats]
-        members.append(own + [bot.member for bot in team.bots] if team.bots else own)
-        names.append(team.name)
-    for team, own, chance in zip(teams, members, rules.odds.chances(members, names)):
+        own = list(map(_member, team.seats))
+        if team.bots:
+            own += [bot.member for bot in team.bots]
+        if own:
+            team.ordinal = rules.odds.ordinal(own)
+            playing.append(team)
+            members.append(own)
+            names.append(team.name)
+    for team, chance in zip(playing, rules.odds.chances(members, names)):
         team.win_probability = round(chance, PLACES)
-        team.ordinal = rules.odds.ordinal(own)
-    return teams
+    return playing
 
 
 def _strongest_first(team: PlannedTeam) -> tuple[float, float, float]:

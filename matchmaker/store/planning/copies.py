@@ -3,8 +3,9 @@
 It is only a cache. The commit checks every ticket, and a copy that seems wrong is read again.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import repeat
 
 from matchmaker.matching.pool.backlog import Backlog
 from matchmaker.rules.candidates import Candidate
@@ -89,14 +90,15 @@ class PoolCopy:
             for ticket in tickets.values():
                 self.backlog.add(ticket)
 
-    def remove(self, ticket_ids: Iterable[str]) -> None:
-        records, candidates, backlog = self.records, self.candidates, self.backlog
-        freed = 0
-        for ticket_id in ticket_ids:
-            freed += len(records.pop(ticket_id, ""))
-            if (ticket := candidates.pop(ticket_id, None)) and backlog:
-                backlog.remove(ticket)
-        self._characters -= freed
+    def remove(self, ticket_ids: Sequence[str]) -> list[str]:
+        """Returns their records."""
+        records = list(map(self.records.pop, ticket_ids, repeat("")))
+        self._characters -= sum(map(len, records))
+        tickets = list(map(self.candidates.pop, ticket_ids, repeat(None)))
+        if self.backlog:
+            for ticket in filter(None, tickets):
+                self.backlog.remove(ticket)
+        return records
 
     def _scan(self, realm: Realm) -> Op[bool]:
         self.now_ms, (cursor, ids, records, openings, place) = yield from realm.run(

@@ -187,6 +187,4 @@ class Pass:
             yield None
 
     def _propose(self, queue: Queue, copy: PoolCopy, planned: Plan) -> dict[str, Any]:
-        entry = proposal(queue, planned, self._realm.match_ids(), copy.records, self._parents, self._now_ms)
-        copy.remove(entry["tickets"])
-        return entry
+        return proposal(queue, planned, self._realm.match_ids(), copy.remove, self._parents, self._now_ms)

@@ -1,6 +1,6 @@
 """Writes a plan as the match that `commit.lua` stores. `include/documents.lua` does the same on arrival."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
 from pydantic_core import to_json
@@ -21,12 +21,12 @@ def proposal(
     queue: Queue,
     plan: Plan,
     match_id: str,
-    stored: Mapping[str, str],
+    take_records: Callable[[list[str]], list[str]],
     parents: Snapshot,
     now_ms: int,
 ) -> dict[str, Any]:
     ticket_ids = [ticket.id for ticket in plan.tickets]
-    records = [stored[ticket_id] for ticket_id in ticket_ids]
+    records = take_records(ticket_ids)
     first = records[0]
     document = _document(queue, plan, match_id, ticket_ids, first, now_ms)
     entry: dict[str, Any] = {
@@ -87,22 +87,23 @@ def _document(
 ) -> dict[str, Any]:
     """The match's JSON, without the fields that have their default."""
     config = queue.config
-    members = [member for ticket in plan.tickets for member in ticket.members]
-    bots = sum([len(team.bots) for team in plan.teams])
+    bots, teams = 0, []
+    for team in plan.teams:
+        bots += len(team.bots)
+        teams.append(_team(team, match_id, plan.backfill_of is not None))
     document: dict[str, Any] = {
         "id": match_id,
         "queue": queue.name,
         "status": queue.status,
-        "player_ids": [member.id for member in members],
+        "player_ids": [member.id for ticket in plan.tickets for member in ticket.members],
         "ticket_ids": ticket_ids,
         "created_at": now_ms / 1000,
     }
     if plan.backfill_of:
         document["backfill_of"] = plan.backfill_of
-    document["teams"] = [_team(team, match_id, plan.backfill_of is not None) for team in plan.teams]
-    document["rated"] = False
+    document["teams"], document["rated"] = teams, False
     if config.rating:
-        guests = any(member.extras and member.extras.get("guest") for member in members)
+        guests = any(seat.get("guest") for team in teams for seat in team["players"])
         document["board"] = config.rating
         document["rated"] = len(plan.teams) > 1 and not (bots or guests or plan.backfill_of)
     if config.split_by or plan.attributes:
