@@ -133,6 +133,8 @@ class Judge:
 
     def collection(self, rule, value, depth, reference):
         if rule["operation"] == "intersection":
+            if depth == 1 and all(isinstance(one, str) for one in value):
+                value, depth = [[one] for one in value], 2
             counts = [len(set.intersection(*map(set, lists))) for lists in at(value, depth - 2) if lists]
         elif rule["operation"] == "reference_intersection_count":
             counts = [sum(item in reference for item in one) for one in at(value, depth - 1)]

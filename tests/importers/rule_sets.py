@@ -90,6 +90,7 @@ RULES = [
     collection(of("maps"), "intersection", minCount=2),
     collection(everyone("likes"), "intersection", maxCount=1),
     collection(of("mode"), "intersection", minCount=1),
+    collection(everyone("mode"), "intersection", minCount=1),
     collection(everyone("maps"), "contains", "dust", minCount=1, maxCount=2),
     collection(of("maps"), "contains", "port", minCount=1),
     collection(of("mode", "red"), "contains", "raid", maxCount=0),
@@ -147,6 +148,8 @@ def random_rule_set(rng, first):
                 expansions.append(expansion(f"rules[R{number}].{key}", {10: relaxed}))
     if teams[1][1] > 1 and rng.random() < 0.5:
         expansions.append(expansion("teams[blue].minPlayers", {20: 1}))
+    if teams[0][2] > teams[0][1] and rng.random() < 0.3:
+        expansions.append(expansion("teams[red].maxPlayers", {10: 1}))
     algorithm = {"expansionAgeSelection": rng.choice(["newest", "oldest"])}
     return rule_set(*rules, teams=teams, expansions=expansions, algorithm=algorithm)
 

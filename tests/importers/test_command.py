@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from matchmaker import Config
 from matchmaker.cli import main
 from tests.importers.rule_sets import (
+    IDS,
     RULES,
     collection,
     comparison,
@@ -80,6 +81,25 @@ def test_files_as_people_save_them_read_alike():
         {"RuleSets": [{"RuleSetName": "x", "RuleSetBody": clean}]},
     ]:
         assert run(text).stdout == run(clean).stdout
+
+
+def listing(reference, **attribute):
+    rule = collection(everyone("maps"), "reference_intersection_count", reference, maxCount=0)
+    return rule_set(rule, playerAttributes=[{"name": "maps", "type": "string_list", **attribute}])
+
+
+@pytest.mark.parametrize(
+    ("odd", "plain"),
+    [
+        (listing('["pit", "dust"]'), listing(["pit", "dust"])),
+        (listing([IDS]), listing(IDS)),
+        (listing("pit", default="[]"), listing("pit", default=[])),
+        (rule_set(NEAR | {"referenceValue": [NEAR["referenceValue"]]}), rule_set(NEAR)),
+        (rule_set(NEAR, expansions=None, algorithm=None), rule_set(NEAR)),
+    ],
+)
+def test_a_quoted_list_a_list_of_one_and_a_null_mean_what_their_plain_forms_do(odd, plain):
+    assert run(odd).stdout == run(plain).stdout
 
 
 def test_of_two_equal_keys_the_last_counts_and_both_streams_say_so():
@@ -158,6 +178,8 @@ def expanded(target, steps):
         (rule_set(comparison(everyone("skill"), "<")), "rules[R0]: < needs numbers and a referenceValue"),
         (rule_set(collection(everyone("maps"), "contains", maxCount=1)), "contains needs a referenceValue"),
         (rule_set(comparison(everyone("mode"), "=", "\ud800")), "surrogate"),
+        (listing([IDS, "pit"]), "either strings or one property expression"),
+        (rule_set(collection(everyone("maps"), "contains", "pit", minCount=3)), "R0: asks for 3 players"),
         (rule_set({"type": "latency"}), "rules[R0]: a latency rule needs"),
         (compound("or(R0, R9)"), "rules[R1].statement: no rule named 'R9'"),
         (compound("not(R1)"), "no rule named 'R1' is defined before"),

@@ -108,6 +108,21 @@ def test_an_expanding_maximum_holds_until_its_step(redis):
     assert who(game.play(after=10)) == [["a", "b", "c"]]
 
 
+@pytest.mark.parametrize(("waiting", "made"), [(6, [[3, 3]]), (5, [[2, 2]]), (3, [[1, 1]])])
+def test_teams_may_shrink_with_the_wait(redis, waiting, made):
+    steps = [expansion(f"teams[side].{key}", {10: 2, 20: 1}) for key in ("minPlayers", "maxPlayers")]
+    game = Game(redis, rule_set(teams=[("side", 3, 3, 2)], expansions=steps))
+    matches = game.play(*crowd(waiting)) + game.play(after=10) + game.play(after=10)
+    assert [[len(team) for team in match.values()] for match in matches] == made
+
+
+def test_bounds_that_cross_at_first_hold_a_match_back_until_they_expand(redis):
+    pits = collection(everyone("maps"), "contains", "pit", minCount=2, maxCount=1)
+    game = Game(redis, rule_set(pits, expansions=[expansion("rules[R0].minCount", {10: 1})]))
+    assert game.play(solo("a"), solo("b", maps=["dust"])) == []
+    assert who(game.play(after=10)) == [["a", "b"]]
+
+
 def test_a_tightening_expansion_holds_from_the_start_and_is_noted(redis):
     game = Game(redis, rule_set(FAIR, expansions=[expansion("rules[R0].maxDistance", {10: 1, 20: 50})]))
     assert game.play(solo("a", skill=0), solo("b", skill=10)) == []

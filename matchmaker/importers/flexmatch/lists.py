@@ -72,6 +72,10 @@ def _against_reference(given: object, measured: Expression, bounds: Settings, co
         if reference.levels > (reference.type == "string") and len(context.teams) > 1:
             context.notes.append("The referenceValue is several lists, which are taken together as one.")
         among = context.measure(reference)
+    elif isinstance(given, list) and any(map(is_expression, given)):
+        raise ValueError(
+            "the referenceValue is either strings or one property expression; use a rule for each"
+        )
     elif isinstance(given, list | str) and all(isinstance(item, str) for item in given):
         among = [given] if isinstance(given, str) else given
     else:

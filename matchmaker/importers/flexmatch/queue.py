@@ -83,10 +83,13 @@ def _rules(rule_set: RuleSet, expansions: Expansions, teams: list[TeamSize], que
         if not kept:
             queue.notes += notes
     for team in teams:
-        if not team.most.constant:
-            rules.add(
-                f"{team.name}-maxPlayers", [team.cap()], [f"The expansion of {team.name}'s maxPlayers."], []
-            )
+        name, comments = f"{team.name}-maxPlayers", [f"The expansion of {team.name}'s maxPlayers."]
+        if team.shrinks:
+            rules.add(overfull := f"{team.name}-overfull", [team.cap()], [f"A part of {name}."], [])
+            note = "A falling maxPlayers tightens. Every match keeps it, but some may be missed."
+            rules.add(name, [rules.combination(name, Operation("not", (overfull,)))], comments, [note])
+        elif not team.most.constant:
+            rules.add(name, [team.cap()], comments, [])
     return rules
 
 

@@ -38,7 +38,15 @@ def translate_rule(context: Context) -> list[Settings]:
                 translated += collection(rule, measured, context)
         if len(rule.measurements) > 1 and rule.reference_value is None:
             context.notes.append("Each of the measurements is checked alone, not against the others.")
-        return translated
+        return [part for settings in translated for part in _without_crossing(settings)]
+
+
+def _without_crossing(settings: Settings) -> list[Settings]:
+    """One rule's `min` may not start above its `max`. Two rules may hold a match back until they relax."""
+    low, high = (b[0] if isinstance(b := settings.get(key), dict) else b for key in ("min", "max"))
+    if low is None or high is None or low <= high:
+        return [settings]
+    return [{key: value for key, value in settings.items() if key != out} for out in ("max", "min")]
 
 
 def _batch_distance(rule: BatchDistance, context: Context) -> Settings:

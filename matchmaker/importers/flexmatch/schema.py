@@ -1,7 +1,9 @@
 """The shape of a rule set, with the leniencies that real files need."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
+import json5
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 from pydantic.alias_generators import to_camel
 
@@ -28,6 +30,18 @@ def _listed(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
 
+def _unquoted(given: object) -> object:
+    """A list or a map may be written inside a string. Taken for one text, it would match nobody's."""
+    if isinstance(given, str) and given.lstrip().startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            return json5.loads(given)
+    return given
+
+
+def _sole(given: object) -> object:
+    return given[0] if isinstance(given, list) and len(given) == 1 else given
+
+
 _Number = Annotated[int | float, BeforeValidator(number)]
 _Limit = Annotated[int | float, Field(ge=0), BeforeValidator(number)]
 _Count = Annotated[int, Field(ge=0), BeforeValidator(number)]
@@ -42,6 +56,11 @@ class _Part(Input):
 
     description: str | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_left_out(cls, given: object) -> object:
+        return {k: v for k, v in given.items() if v is not None} if isinstance(given, dict) else given
+
 
 class Attribute(_Part):
     name: Id
@@ -51,6 +70,8 @@ class Attribute(_Part):
     @field_validator("default")
     @classmethod
     def _of_its_type(cls, given: Any, info: ValidationInfo) -> Any:
+        if info.data.get("type") in ("string_list", "string_number_map"):
+            given = _unquoted(given)
         match info.data.get("type"), given:
             case (None, _) | (_, None) | ("string", str()):
                 return given
@@ -105,7 +126,8 @@ class _Rule(_Part):
 
 class _Measuring(_Rule):
     measurements: Annotated[_Texts, Field(min_length=1)]
-    reference_value: Any = None
+    # Like `measurements`, one value may stand in a list.
+    reference_value: Annotated[Any, BeforeValidator(_sole)] = None
 
 
 class Comparison(_Measuring):
@@ -127,6 +149,11 @@ class Collection(_Measuring):
     min_count: _Count | None = None
     max_count: _Count | None = None
     party_aggregation: Literal["union", "intersection"] = "union"
+
+    @field_validator("reference_value")
+    @classmethod
+    def _perhaps_a_list(cls, given: object) -> object:
+        return _sole(_unquoted(given))
 
 
 class BatchDistance(_Rule):

@@ -1,6 +1,7 @@
 """The teams, their sizes, and what follows from those for the rules."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from matchmaker.importers.flexmatch.expansions import Expansions, Limit
@@ -16,7 +17,7 @@ class TeamSize:
 
     @property
     def size(self) -> int:
-        return int(self.most.last)
+        return int(max(self.most.steps.values()))
 
     @property
     def always_full(self) -> bool:
@@ -27,10 +28,17 @@ class TeamSize:
             {} if self.always_full else {"min_size": self.fewest.setting()}
         )
 
+    @property
+    def shrinks(self) -> bool:
+        return self.most.last < self.size
+
     def cap(self) -> dict[str, Any]:
-        """The rule for an expanding `maxPlayers`, since a team's own size is fixed."""
-        measure = {"teams": [self.name], "take": "count"}
-        return {"kind": "compare", "measure": measure, "operator": "<=", "to": self.most.setting()}
+        """The rule for an expanding `maxPlayers`, since a team's own size is fixed.
+
+        A rule may only relax, so for a team that `shrinks` this is the rule that must not hold.
+        """
+        measure, operator = {"teams": [self.name], "take": "count"}, ">" if self.shrinks else "<="
+        return {"kind": "compare", "measure": measure, "operator": operator, "to": self.most.setting()}
 
 
 def team_sizes(rule_set: RuleSet, expansions: Expansions, notes: list[str]) -> list[TeamSize]:
@@ -38,11 +46,14 @@ def team_sizes(rule_set: RuleSet, expansions: Expansions, notes: list[str]) -> l
     for team in rule_set.teams:
         for name in team.names:
             fewest = expansions.limit(name, "minPlayers", team.min_players, notes, -1)
-            most = expansions.limit(name, "maxPlayers", team.max_players, notes, 1)
+            most = expansions.limit(name, "maxPlayers", team.max_players, [], 0)
+            assert most
+            falls = all(later <= earlier for earlier, later in pairwise(most.steps.values()))
+            most = expansions.limit(name, "maxPlayers", team.max_players, notes, 0 if falls else 1)
             assert fewest
             assert most
             with place(f"teams[{team.name}]"):
-                if fewest.steps[0] > most.last or not most.last:
+                if fewest.steps[0] > max(most.steps.values()) or fewest.last > most.last or not most.last:
                     raise ValueError("its expansions take minPlayers above maxPlayers, or maxPlayers to 0")
             sizes.append(TeamSize(name, fewest, most))
     return sizes
