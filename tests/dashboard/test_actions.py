@@ -118,3 +118,14 @@ def test_a_key_is_offered_only_what_it_may_do(visit, redis_url, played):
         assert seen == offered
         page.keyboard.press("Escape")
         page.get_by_role("button", name="Change key").click()
+
+
+def test_the_history_names_a_rules_change_and_shows_a_rollback_at_once(visit, client, redis_url):
+    for until in (40, 10):
+        rules = {"crossplay": {"kind": "share", "attribute": "platform", "until": until}}
+        client.apply({**CONFIG, "queues": {"q": {**QUEUE, "rules": rules}}})
+    page = visit(redis_url)
+    go(page, "configuration")
+    shows(page, "#details", "queues.q.rules.crossplay: added", "rules.crossplay.until: 40.0 -> 10.0")
+    act(page, "#details .entry:nth-child(2)", "Roll back", "until: 10.0 -> 40.0")
+    shows(page, "#details .entry:first-child", "Version 4", "in force")

@@ -46,6 +46,14 @@ export function keepPlace(element) {
   returnTo = element;
 }
 
+const actedOn = new WeakSet();
+
+// A list must show what its own button has just done, though the focus is back in it.
+export function expectChange(button) {
+  const list = button.closest(".steady");
+  if (list) actedOn.add(list);
+}
+
 // A touch leaves :hover behind, with no pointer there.
 function inUse(element) {
   const pointedAt = element.matches(":hover") && matchMedia("(hover: hover)").matches;
@@ -56,7 +64,7 @@ function patch(old, wanted) {
   if (old.isEqualNode(wanted)) return;
   // A link must not become another while somebody is about to follow it.
   if (old.classList?.contains("steady") && inUse(old) && targets(old) !== targets(wanted)) {
-    return old.classList.add("held");
+    if (!actedOn.delete(old)) return old.classList.add("held");
   }
   const another = old.nodeName !== wanted.nodeName || old.dataset?.action !== wanted.dataset?.action;
   if (another || old.nodeType === Node.TEXT_NODE) return old.replaceWith(wanted);

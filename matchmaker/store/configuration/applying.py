@@ -172,18 +172,18 @@ def _keep_boards_readable(realm: Realm, settings: Settings, new: Config) -> Op[N
                 )
 
 
-def _differences(old: Any, new: Any, path: str = "") -> list[str]:
+def _differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> list[str]:
     if old == new:
         return []
-    # Below a queue, board or ladder, a value is shown whole.
-    if isinstance(old, dict) and isinstance(new, dict) and path.count(".") < 2:
+    # A key of a queue, board, ladder or named rule is shown whole.
+    depth = 5 if path[2:3] == ("rules",) else 3
+    if isinstance(old, dict) and isinstance(new, dict) and len(path) < depth:
         lines = []
         for name in {**old, **new}:
-            where = f"{path}.{name}" if path else name
             if name not in old or name not in new:
-                lines.append(f"{where}: {'added' if name in new else 'removed'}")
+                lines.append(f"{'.'.join((*path, name))}: {'added' if name in new else 'removed'}")
             else:
-                lines += _differences(old[name], new[name], where)
+                lines += _differences(old[name], new[name], (*path, name))
         return lines
     before, after = (to_json(value).decode() for value in (old, new))
-    return [f"{path}: {before} -> {after}" if len(before + after) < 200 else f"{path}: changed"]
+    return [f"{'.'.join(path)}: {f'{before} -> {after}' if len(before + after) < 200 else 'changed'}"]

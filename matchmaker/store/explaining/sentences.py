@@ -14,7 +14,7 @@ _UNDER_WAY = {
 }
 # By a final ticket's reason: the cause, and the key behind it.
 _CAUSES = {
-    "requested": ("that was asked for", None),
+    "requested": ("you or an operator asked for that", None),
     "declined": ("the match was declined", None),
     "accept_timeout": ("the match was not accepted in time", "accept_within"),
     "connection_dropped": ("your connection was lost", None),

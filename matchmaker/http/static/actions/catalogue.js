@@ -57,7 +57,7 @@ async function cancel({ id }) {
       [
         "This takes ",
         names(ticket.players.map((player) => player.id)),
-        ` out of queue ${state.queue}, with no penalty. They must queue again.`,
+        ` out of ${ticket.also.length ? "queues" : "queue"} ${[ticket.queue, ...ticket.also].join(", ")}, with no penalty. They must queue again.`,
       ],
       state.status === "proposed" && "Its ready-check ends, and the other players wait again.",
       state.status === "placing" && "Its match already waits for a server, so it is cancelled only if that fails.",

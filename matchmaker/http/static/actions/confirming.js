@@ -1,6 +1,6 @@
 // Names an action's effect, asks who does it and why, and only then acts.
 
-import { html, render } from "../dom.js";
+import { expectChange, html, render } from "../dom.js";
 import { sentence } from "../format.js";
 import { ACTIONS } from "./catalogue.js";
 
@@ -13,6 +13,7 @@ const dialog = $("confirm");
 const form = dialog.querySelector("form");
 const { delta, by, reason } = form.elements;
 let plan = null;
+let opener = null;
 let latest = 0;
 let timer;
 
@@ -77,6 +78,7 @@ async function proceed() {
       reason: reason.value.trim(),
       ...(plan.asksAmount && { delta: delta.valueAsNumber }),
     });
+    expectChange(opener);
     if (request === latest) dialog.close();
     tell(outcome);
   } catch (error) {
@@ -91,7 +93,9 @@ async function proceed() {
 export function onAction(refresh) {
   document.addEventListener("click", ({ target }) => {
     const { action, subject } = target.dataset ?? {};
-    if (action && target.ariaDisabled !== "true") ask(ACTIONS[action], JSON.parse(subject));
+    if (!action || target.ariaDisabled === "true") return;
+    opener = target;
+    ask(ACTIONS[action], JSON.parse(subject));
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();

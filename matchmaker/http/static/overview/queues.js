@@ -29,7 +29,7 @@ export function queueFigures(queue, { status, trends }) {
     "div",
     { class: "facts" },
     group("Now", [
-      ["waiting", number(queue.waiting)],
+      ["tickets waiting", number(queue.waiting)],
       ifAny("of them from other queues", queue.visiting),
       ifAny("held for a match", queue.held),
       ["longest wait", duration(queue.oldest_wait)],

@@ -23,7 +23,7 @@ export function trendCharts(name, overview, seconds, { all = false } = {}) {
     waits(span),
     rated && spreads(span),
     rated && all && has(periods, "imbalance") && odds(span),
-    has(periods, "window_scale") && scales(span),
+    all && has(periods, "window_scale") && scales(span),
     rates(span),
     rated && ratings(overview.distributions[name]),
   );
