@@ -2,7 +2,7 @@
 
 import pytest
 
-from matchmaker import Client
+from matchmaker import Client, Invalid
 from matchmaker.http.keys import Role
 from matchmaker.store.console import players, searching
 from tests.builders import match_of, party, solo
@@ -109,3 +109,16 @@ def test_a_period_has_its_quality_unless_the_first_release_sampled_it(realm, red
     redis.zadd("mm:{default}:samples", {text.partition("\nq+")[0]: at})
     period = client.internal.trends(60)["q"].overall
     assert (period.human_per_minute, period.spread, period.cancelled_per_minute) == (12, None, None)
+
+
+def test_the_history_opens_in_a_process_that_lacks_a_plug_in(realm, redis, clock):
+    client = realm(rules={"r": {"kind": "distinct", "attribute": "clan"}})
+    client.pause("q")
+    for name, field in (("meta", "config"), ("configs", "history:1")):
+        key = f"mm:{{{client.realm}}}:{name}"
+        redis.hset(key, field, redis.hget(key, field).replace(b"distinct", b"clans"))
+    lacking = Client(redis, clock=clock)
+    assert [one.version for one in lacking.config_history()] == [1]
+    lacking.apply({"queues": {"q": {}}})
+    with pytest.raises(Invalid, match="there is no kind 'clans'"):
+        lacking.rollback()

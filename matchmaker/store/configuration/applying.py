@@ -52,7 +52,8 @@ def rollback(
         if len(versions) < 2:
             raise Conflict("the realm has no earlier configuration to roll back to")
         version = versions[1].version
-    config = yield from config_at(realm, version)
+    # As `apply` would, this refuses a kind of rule that the process lacks.
+    config = checked(_CONFIG, (yield from config_at(realm, version)).model_dump(mode="json"), "config")
     audit = audit_entry("rollback", "config", by, reason, {"version": version})
     return (yield from _apply(realm, config, dry_run, by, reason or f"rollback to version {version}", audit))
 

@@ -5,6 +5,7 @@ from pydantic import TypeAdapter
 from matchmaker.config import Config
 from matchmaker.errors import NotFound
 from matchmaker.models.versions import ConfigVersion
+from matchmaker.rules.registry import STORED
 from matchmaker.store.realm import Realm, Settings, configured
 from matchmaker.store.redis.requests import Op
 
@@ -71,4 +72,4 @@ def _read(realm: Realm, settings: Settings) -> Op[tuple[int, list[ConfigVersion]
 
 def _stored(realm: Realm, settings: Settings, version: int) -> Op[Config]:
     _, (stored,) = yield from realm.read(("HGET", "configs", f"history:{version}"), version=settings.version)
-    return Config.model_validate_json(stored)
+    return Config.model_validate_json(stored, context=STORED)
