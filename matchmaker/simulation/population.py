@@ -212,7 +212,7 @@ class Population:
             notes.append(f"Queues: {_shares(demand.queues)}; {demand.also:.0%} of tickets search them all.")
         if list(self._parties) != ["1"]:
             within = (
-                f"; each spans at most {self._widest_party} points" if self._widest_party < math.inf else ""
+                f"; each spans at most {self._widest_party:g} points" if self._widest_party < math.inf else ""
             )
             notes.append(f"Party sizes: {_shares(self._parties)}{within}.")
         if self._roles:
