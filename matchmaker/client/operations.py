@@ -3,7 +3,7 @@
 from matchmaker.client.binding import operation
 from matchmaker.store.audit import trail
 from matchmaker.store.configuration import applying, history, states
-from matchmaker.store.events import reading
+from matchmaker.store.events import groups, reading
 from matchmaker.store.explaining.players import explain_player
 from matchmaker.store.explaining.tickets import explain
 from matchmaker.store.history import access, looking_up
@@ -82,9 +82,9 @@ class Operations:
     erase_player = operation(erasing.erase_player)
 
     read_events = operation(reading.read_events)
-    consume = operation(reading.consume)
-    acknowledge = operation(reading.acknowledge)
-    drop_group = operation(reading.drop_group)
+    consume = operation(groups.consume)
+    acknowledge = operation(groups.acknowledge)
+    drop_group = operation(groups.drop_group)
 
     status = operation(reporting.status)
     check = operation(checking.check)

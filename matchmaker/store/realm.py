@@ -125,6 +125,8 @@ class Realm:
         self.outlook = Outlook()
         # Whether a tick has found Redis away, and none has told the realm so since.
         self.outage = False
+        # What `consume` has learned for each consumer (store/events/groups.py).
+        self.consumers: dict[tuple[str, str, int], Any] = {}
         self.history = archive_at(history, name)
         # The ticks' work on the history (store/history/archiving.py).
         self.archiver: Any = None

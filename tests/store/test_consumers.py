@@ -65,3 +65,26 @@ def test_a_groups_lag_stays_true_after_events_were_dropped(client, admin):
     assert lag() == 70
     assert len(client.consume("g", "c")) == 70
     assert lag() == 0
+
+
+def test_a_consumer_that_keeps_up_does_not_look_for_abandoned_events_on_every_call(client, admin):
+    client.consume("g", "c")
+    admin.config_resetstat()
+    for _ in range(20):
+        added = add_events(admin, 1)
+        assert [event.id for event in client.consume("g", "c")] == added
+    assert admin.info("commandstats").get("cmdstat_xautoclaim", {"calls": 0})["calls"] < 10
+
+
+def test_a_consumer_that_has_just_looked_still_takes_over_an_event_at_its_time(client):
+    (held,) = client.consume("g", "dead")
+    time.sleep(0.15)
+    early = client.consume("g", "c", reclaim_after=0.3)
+    time.sleep(0.16)
+    assert early + client.consume("g", "c", reclaim_after=0.3) == [held]
+
+
+def test_a_group_that_was_dropped_between_two_calls_starts_again(client):
+    first = client.consume("g", "c")
+    client.drop_group("g")
+    assert client.consume("g", "c") == first

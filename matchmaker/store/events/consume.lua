@@ -4,13 +4,15 @@
 -- ARGV[4]  the consumer
 -- ARGV[5]  the most events to take
 -- ARGV[6]  for how many ms they must have been left
--- Answer   the stream's entries
+-- Answer   {the stream's entries; for how many ms no other can be taken}
 --! include notes trimming
 
 -- XAUTOCLAIM looks at ten entries for each that it may take.
 local MOST_LOOKED_AT, LOOKS_PER_TAKE = 5000, 10
 local CURSOR_KEPT_MS = 3600000
 local MOST_IDLE_CONSUMERS = 100
+-- A failover can bring back events that were acknowledged, so nobody stops looking for long.
+local LONGEST_CALM_MS = 1000
 
 local group, consumer, most, idle_ms = ARGV[3], ARGV[4], tonumber(ARGV[5]), ARGV[6]
 
@@ -43,4 +45,11 @@ if cursor ~= '0-0' then
 elseif kept then
   note(name, false, false)
 end
-return finish(taken)
+
+-- No event was handed out before it was added, and its id says when that was.
+local oldest, held_ms = call('XPENDING', K.events, group, '-', '+', '1')[1], 0
+if oldest then
+  local time = call('TIME')
+  held_ms = time[1] * 1000 + floor(time[2] / 1000) - match(oldest[1], '^%d+')
+end
+return finish({taken, (held_ms < 0 or cursor ~= '0-0') and 0 or min(idle_ms - held_ms - 1, LONGEST_CALM_MS)})
