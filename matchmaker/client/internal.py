@@ -1,6 +1,8 @@
 """`client.internal`: what the package's own workers, server and commands need. Any release may change it."""
 
-from typing import Any
+from contextlib import AbstractContextManager
+from threading import Event
+from typing import Any, Literal
 
 from matchmaker.client.binding import Asynchronous, Blocking, operation
 from matchmaker.store.audit import trail
@@ -13,6 +15,7 @@ from matchmaker.store.ratings import boards
 from matchmaker.store.realm import Realm, Settings
 from matchmaker.store.redis.async_driver import AsyncDriver
 from matchmaker.store.redis.driver import Driver
+from matchmaker.store.redis.wakeups import WakeUps
 from matchmaker.store.tickets import player_tokens, waiting
 
 
@@ -57,6 +60,10 @@ class _Operations:
 
 class Internal(Blocking, _Operations):
     """`Client.internal`."""
+
+    def wake_for(self, work: Literal["pool", "start"], woken: Event) -> AbstractContextManager[Event]:
+        """Sets `woken` when a script has made such work due. It can miss some, so poll as well."""
+        return WakeUps.of(self._driver.redis, self._subject.prefix + "meta").listen(work, woken)
 
 
 class AsyncInternal(Asynchronous, _Operations):

@@ -171,6 +171,10 @@ class Keyspace:
         self.unread[key].append((entry_id, list(flat)))
         return entry_id
 
+    def publish(self, channel: bytes, message: bytes) -> int:
+        """Nobody listens."""
+        return 0
+
     def xlen(self, key: bytes) -> int:
         """Entries go to the one reader and are not kept, so there is nothing to trim."""
         return 0

@@ -35,13 +35,13 @@ class Call:
 class Calls:
     """`width` calls at once. One that outlasts its deadline gives up its place, and may still answer.
 
-    Answers gather in `answers`, and each sets `answered`.
+    Answers gather in `answers`, and each sets `step_due`, which wakes the dispatcher.
     """
 
     def __init__(self, server: object, width: int) -> None:
         self.width = width
         self.answers: deque[Answer] = deque()
-        self.answered = threading.Event()
+        self.step_due = threading.Event()
         self.throughput = Throughput()
         self._server = server
         self._todo: SimpleQueue[Call | None] = SimpleQueue()
@@ -114,8 +114,8 @@ class Calls:
                 spare = self._threads - len(self._running) > self.width
                 self._threads -= spare
                 self._lock.notify()
-            if not self.answered.is_set():
-                self.answered.set()
+            if not self.step_due.is_set():
+                self.step_due.set()
             call.ended.set()
             if spare:
                 return

@@ -59,6 +59,8 @@ class Dispatcher:
         with self._answers() as answers:
             turn = self._client.internal.take_turn(answers, room, LEASE_SECONDS, self._pace(), begin_in)
         self._start(turn.attempts)
+        if turn.full:
+            self._calls.step_due.set()
         self._follow_up(answers, turn.outcomes)
         if turn.leased:
             self._follow_mode()
@@ -98,6 +100,8 @@ class Dispatcher:
         """Some of those that wait, which are put back if Redis does not take them."""
         waiting = self._calls.answers
         answers = [waiting.popleft() for _ in range(min(len(waiting), _MATCHES_PER_STEP))]
+        if waiting:
+            self._calls.step_due.set()
         try:
             yield answers
         except Unavailable:

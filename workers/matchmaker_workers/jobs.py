@@ -187,5 +187,5 @@ class Jobs:
     def _let_go(self, match_ids: list[str], count: int) -> list[str]:
         with self._lock:
             self._unbegun -= count
-        self._calls.answered.set()
+        self._calls.step_due.set()
         return match_ids[count:]

@@ -13,24 +13,26 @@ from matchmaker_workers.logs import log
 _FIRST_RETRY_SECONDS = 0.1
 _LONGEST_RETRY_SECONDS = 3.0
 _REPEAT_WARNING_SECONDS = 60
-_SHORTEST_IDLE_SECONDS = 0.002
-_LONGEST_IDLE_SECONDS = 0.025
+# Timers, and work whose wake-up was lost, wait this long at most.
+_POLL_SECONDS = 0.025
+# All workers are woken and one gets the work. This keeps the others from asking without a break.
+_REST_SECONDS = 0.002
 
 
 class Loop:
-    """`step` says whether it found work. While it finds none, pauses grow, or all last `every` seconds."""
+    """Runs `step` when `wake` is set, or else after `every` seconds. A step says whether it found work."""
 
     def __init__(
         self,
         name: str,
         step: Callable[[], bool],
-        every: float | None = None,
+        every: float = _POLL_SECONDS,
         wake: threading.Event | None = None,
     ) -> None:
         self.name = name
         self.turned_at = time.monotonic()
         self._step = step
-        self._pauses = (every or _SHORTEST_IDLE_SECONDS, every or _LONGEST_IDLE_SECONDS)
+        self._every = every
         self._wake = wake or threading.Event()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
@@ -47,8 +49,7 @@ class Loop:
         self._thread.join(max(until - time.monotonic(), 0))
 
     def _run(self) -> None:
-        shortest, longest = self._pauses
-        pause, retry = shortest, _FIRST_RETRY_SECONDS
+        retry = _FIRST_RETRY_SECONDS
         while not self._stopping.is_set():
             self.turned_at = time.monotonic()
             try:
@@ -62,12 +63,10 @@ class Loop:
             if self._warned_at is not None:
                 log(logging.INFO, "recovered", f"{self.name} works again", loop=self.name)
                 self._warned_at, retry = None, _FIRST_RETRY_SECONDS
-            if busy:
-                pause = shortest
-            else:
-                self._wake.wait(pause)
-                self._wake.clear()
-                pause = min(pause * 2, longest)
+            if not busy:
+                time.sleep(_REST_SECONDS)
+            self._wake.wait(self._every)
+            self._wake.clear()
 
     def _warn(self, error: Exception) -> None:
         now = time.monotonic()

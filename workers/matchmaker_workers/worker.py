@@ -5,8 +5,9 @@ import os
 import secrets
 import socket
 import sys
+import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
@@ -64,8 +65,10 @@ class Worker:
         self._server_checked_at: float | None = None
         self._server_problems: set[str] = set()
         self.vitals = Vitals(logging.getLogger("matchmaker.worker"))
+        self._tick_due = threading.Event()
+        self._listening = ExitStack()
         self._loops = [
-            Loop("matching", self._client.tick),
+            Loop("matching", self._tick, wake=self._tick_due),
             Loop("check-in", self._check_in, _CHECK_IN_SECONDS),
             Loop("probe", self._probe, PROBE_EVERY_SECONDS),
             Loop("liveness", self._show_life, _CHECK_IN_SECONDS),
@@ -74,7 +77,7 @@ class Worker:
         if game_server is not None:
             self._calls = Calls(game_server, concurrency)
             self._dispatcher = Dispatcher(self._client, self._calls, self.name, rq_url or url)
-            self._loops.append(Loop("delivery", self._dispatcher.step, wake=self._calls.answered))
+            self._loops.append(Loop("delivery", self._dispatcher.step, wake=self._calls.step_due))
 
     def __enter__(self) -> Self:
         if self._alive_file:
@@ -85,12 +88,16 @@ class Worker:
         log(logging.INFO, "started", f"working on {redact(self._url)}")
         self._usual_switch = sys.getswitchinterval()
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+        self._listening.enter_context(self._client.internal.wake_for("pool", self._tick_due))
+        if self._calls:
+            self._listening.enter_context(self._client.internal.wake_for("start", self._calls.step_due))
         for loop in self._loops:
             loop.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
         until = time.monotonic() + STOP_SECONDS
+        self._listening.close()
         for loop in self._loops:
             loop.stop()
         for loop in self._loops:
@@ -104,6 +111,11 @@ class Worker:
         self._client.close()
         sys.setswitchinterval(self._usual_switch)
         log(logging.INFO, "stopped", "stopped")
+
+    def _tick(self) -> bool:
+        if busy := self._client.tick():
+            self._tick_due.set()
+        return busy
 
     def _show_life(self) -> bool:
         """Goes on while Redis is away, which a restart would not mend."""

@@ -64,6 +64,8 @@ class Turn:
     leased: list[str]
     # The leased matches that are due for an abort.
     aborts: list[str]
+    # Whether it took as many as it could, so that more may be due.
+    full: bool
 
 
 def take_turn(
@@ -80,7 +82,8 @@ def take_turn(
     steps += [on_match(match_id, placing.begin_attempt, realm.outlook) for match_id in begun]
     outcomes = yield from perform_all(realm, steps, answered + begun, seen)
     attempts = [outcome for outcome in outcomes if isinstance(outcome, Attempt)]
-    return Turn(outcomes[: len(answers)], attempts, *(([], []) if begun else (due, aborts)))
+    leased, aborts = ([], []) if begun else (due, aborts)
+    return Turn(outcomes[: len(answers)], attempts, leased, aborts, full=0 < limit == len(due))
 
 
 def delivery_of(settings: Settings) -> DeliveryConfig:

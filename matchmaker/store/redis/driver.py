@@ -3,6 +3,7 @@
 import time
 from concurrent import futures
 from contextlib import ExitStack
+from threading import Event
 from typing import Any, TypeVar
 
 from redis.exceptions import NoScriptError
@@ -47,7 +48,7 @@ class Driver:
                         case Listen():
                             listening = ExitStack()
                             wakeups = WakeUps.of(self.redis, request.channel)
-                            woken = listening.enter_context(wakeups.listen(request.ticket_id))
+                            woken = listening.enter_context(wakeups.listen(request.ticket_id, Event()))
                         case AwaitWakeUp():
                             woken.wait(request.seconds)
                             woken.clear()

@@ -1,4 +1,4 @@
-"""Who waits for which ticket, and whom a message on the realm's channel wakes."""
+"""Who waits for what, such as a ticket, and whom a message on one of the realm's channels wakes."""
 
 from typing import Any, Protocol
 
@@ -19,19 +19,19 @@ class Waiters:
     def __bool__(self) -> bool:
         return bool(self._signals)
 
-    def add(self, ticket_id: str, signal: Signal) -> None:
-        self._signals.setdefault(ticket_id, set()).add(signal)
+    def add(self, subject: str, signal: Signal) -> None:
+        self._signals.setdefault(subject, set()).add(signal)
 
-    def remove(self, ticket_id: str, signal: Signal) -> None:
-        self._signals[ticket_id].discard(signal)
-        if not self._signals[ticket_id]:
-            del self._signals[ticket_id]
+    def remove(self, subject: str, signal: Signal) -> None:
+        self._signals[subject].discard(signal)
+        if not self._signals[subject]:
+            del self._signals[subject]
 
     def hear(self, message: dict[str, Any] | None) -> None:
         if message is None:
             return
         # Whatever was published before a subscription, first or renewed, went unheard: everyone looks again.
         subscribed = text(message["type"]) == "subscribe"
-        for ticket_id in list(self._signals) if subscribed else str(text(message["data"])).split("\t"):
-            for signal in self._signals.get(ticket_id, ()):
+        for subject in list(self._signals) if subscribed else str(text(message["data"])).split("\t"):
+            for signal in self._signals.get(subject, ()):
                 signal.set()

@@ -28,10 +28,9 @@ class WakeUps:
             return cls._shared.setdefault((os.getpid(), id(redis), channel), cls(redis, channel))
 
     @contextmanager
-    def listen(self, ticket_id: str) -> Iterator[threading.Event]:
-        woken = threading.Event()
+    def listen(self, subject: str, woken: threading.Event) -> Iterator[threading.Event]:
         with self._lock:
-            self._waiters.add(ticket_id, woken)
+            self._waiters.add(subject, woken)
             if not self._running:
                 self._running = True
                 threading.Thread(target=self._run, name="matchmaker-wakeups", daemon=True).start()
@@ -39,7 +38,7 @@ class WakeUps:
             yield woken
         finally:
             with self._lock:
-                self._waiters.remove(ticket_id, woken)
+                self._waiters.remove(subject, woken)
 
     def _run(self) -> None:
         while self._wanted():

@@ -64,4 +64,11 @@ closers[#closers + 1] = function()
       end
     end
   end
+  -- Idle workers are woken for a start, unless one is due already: then they are awake, or have no free call.
+  for _, at in pairs(zsets[K.placements] or {}) do
+    if at and tonumber(at) <= now_ms then
+      if call('ZCOUNT', K.placements, '0', now_text) == 0 then redis.pcall('PUBLISH', K.meta, 'start') end
+      break
+    end
+  end
 end

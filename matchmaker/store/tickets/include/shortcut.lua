@@ -180,10 +180,10 @@ if ARGV[6] ~= '' then
         while waited_ms > (WAIT_BOUNDS_MS[wait] or INF) do wait = wait + 1 end
         while partner_gap > (SPREAD_BOUNDS[spread] or INF) do spread = spread + 1 end
         tally[1] = (tally[1] or 0) + 1
-        tally[wait] = (tally[wait] or 0) + 1
-        tally[-spread] = (tally[-spread] or 0) + 1
+        tally[wait], tally[-spread] = (tally[wait] or 0) + 1, (tally[-spread] or 0) + 1
         wait_sum, spread_sum = wait_sum + waited_ms, spread_sum + partner_gap
       else
+        if m == 0 and call('ZCOUNT', K.placements, '0', now_text) == 0 then redis.pcall('PUBLISH', K.meta, 'start') end
         call('ZADD', K.placements, now_text, match_id)
       end
       answers[i] = (ready and 'joined\tmatched\t' or 'joined\tplacing\t') .. match_id .. '\t'
