@@ -64,19 +64,18 @@ EITHER = 'team_size = 2\nrules.either = { kind = "any_of", options = [["r"]], sc
     ("queue", "rule", "complaint"),
     [
         ("team_size = 2", f"{MEDICS}, min = 5", "asks for 5 players, but a match has only 4"),
-        ("team_size = 2", f"{MEDICS}, min = {{ 0 = 5, 9 = 1 }}", "a match has only 4"),
-        ("team_size = 2", f"{MEDICS}, min = 5, weight = 1", "a match has only 4"),
+        ("team_size = 2", f"{MEDICS}, min = {{ 0 = 6, 9 = 5 }}", "a match has only 4"),
         ("team_size = 2", f'{MEDICS}, min = 3, scope = "team"', "a team has only 2"),
-        (EITHER, f"{MEDICS}, min = 3", "a team has only 2"),
         (HUNT, f'{MEDICS}, min = 2, scope = "team"', "team 'monster' has only 1"),
         (HUNT, f'{MEDICS}, min = 5, team = "hunters"', "team 'hunters' has only 4"),
-        ("", f"{MEDICS}, min = {{ 0 = 2, 9 = 1 }}, max = 1", "min is 2 at first, above max, which is 1"),
+        ("", f"{MEDICS}, min = {{ 0 = 3, 9 = 2 }}, max = 1", "min is 2 at last, above max, which is 1"),
         ("", f"{LEVEL}, above = 5, below = 5", "no value meets both"),
-        ("", f"{LEVEL}, min = 5, below = {{ 0 = 5, 9 = 6 }}", "below is 5 at first"),
+        ("", f"{LEVEL}, min = 5, below = {{ 0 = 4, 9 = 5 }}", "below is 5 at last"),
         ("", f"{LEVEL}, min = 1, above = 7, max = 6", "above is 7"),
         ("", f"{LEVEL}, max = -inf", "which no value meets"),
         ("", 'kind = "distance", measure = "level", to = 1, min = inf', "which no value meets"),
         ("", 'kind = "share", attribute = "maps", min = inf', "lower its min"),
+        ("", 'kind = "intersect", measure = "maps", among = ["pit"], min = 2', "among has only 1"),
         ("team_size = 2", f'{HEADS}, operator = ">", to = 2', "never holds for teams of 2, 2"),
         (HUNT, f'{HEADS}, operator = "="', "never holds for teams of 1, 4"),
     ],
@@ -90,6 +89,10 @@ def test_a_rule_that_no_match_could_meet_is_refused_with_its_place(tmp_path, que
     ("queue", "rule"),
     [
         ("team_size = 2", f"{MEDICS}, min = 4, max = 4"),
+        ("team_size = 2", f"{MEDICS}, min = {{ 0 = 5, 9 = 1 }}"),
+        ("team_size = 2", f"{MEDICS}, min = 5, until = 9"),
+        ("team_size = 2", f"{MEDICS}, min = 5, weight = 1"),
+        ("", f"{LEVEL}, min = 5, below = {{ 0 = 5, 9 = 6 }}"),
         (f"{HUNT}\nbots_after = 5", f'{MEDICS}, min = 2, scope = "team"'),
         ("", f"{LEVEL}, min = 5, max = 5"),
         ("", f"{LEVEL}, above = 5, below = 5.5"),
@@ -98,7 +101,7 @@ def test_a_rule_that_no_match_could_meet_is_refused_with_its_place(tmp_path, que
         (EITHER, 'kind = "compare", measure = { take = "count" }, operator = "=", to = 2'),
     ],
 )
-def test_a_rule_that_can_only_just_hold_is_taken(tmp_path, queue, rule):
+def test_a_rule_that_leaves_some_match_possible_is_taken(tmp_path, queue, rule):
     assert "r" in load(tmp_path, f"[queues.q]\n{queue}\nrules.r = {{ {rule} }}").queues["q"].rules
 
 

@@ -1,6 +1,7 @@
-"""Refuses a named rule that no match of its queue's teams could meet."""
+"""Refuses a named rule that would keep its queue from ever making a match."""
 
 import math
+import sys
 from collections.abc import Iterator
 from itertools import product
 
@@ -12,34 +13,33 @@ from matchmaker.rules.protocol import Clock, Lineup
 from matchmaker.rules.ruleset import RuleSet
 from matchmaker.rules.shapes import CountRule, SharedRule
 
-_AT_FIRST = Clock(0, 0)
+_AT_LAST = Clock(sys.maxsize, 0)
 _MOST_LINEUPS = 500
 _SOMEBODY = Candidate("", 0, 0, 0, (Member("", 0),))
 
 
 def impossibilities(queue: QueueConfig) -> Iterator[str]:
     """Each starts with the rule's place within the queue."""
-    rules = RuleSet(queue.rules, queue.widen_by)
-    for each in rules.hard + rules.preferred:
-        yield from _out_of_reach(queue, each, queue.match_size, "a match")
+    for each in RuleSet(queue.rules, queue.widen_by).hard:
+        if each.rule.until is not None:
+            continue
+        yield from _out_of_reach(queue, each)
         if _about_sizes(each) and not _some_sizes_meet(queue, each):
             sizes = ", ".join(str(team.size) for team in queue.layout)
             yield f"rules.{each.name}: never holds for teams of {sizes}; change the rule or the teams"
 
 
-def _out_of_reach(queue: QueueConfig, each: Applied, seats: int, scope: str) -> Iterator[str]:
-    rule = each.rule
+def _out_of_reach(queue: QueueConfig, each: Applied) -> Iterator[str]:
+    rule, seats, scope = each.rule, queue.match_size, "a match"
     if each.per_team:
         teams = [team for team in queue.layout if rule.team in (None, team.name)]
         # A team without players is not asked, so where teams may be short, only the largest must do.
         team = (max if _may_be_short(queue) else min)(teams, key=lambda team: team.size)
         seats, scope = team.size, f"team {team.name!r}" if isinstance(queue.teams, list) else "a team"
-    if isinstance(rule, CountRule) and (fewest := rule.bounds(_AT_FIRST)[0]) > seats:
+    if isinstance(rule, CountRule) and (fewest := rule.bounds(_AT_LAST)[0]) > seats:
         yield f"rules.{each.name}: asks for {fewest} players, but {scope} has only {seats}; lower its min"
-    if isinstance(rule, SharedRule) and rule.needed(_AT_FIRST) == math.inf:
+    if isinstance(rule, SharedRule) and rule.needed(_AT_LAST) == math.inf:
         yield f"rules.{each.name}: nobody has inf values in common; lower its min"
-    for part in each.parts.values():
-        yield from _out_of_reach(queue, part, seats, scope)
 
 
 def _may_be_short(queue: QueueConfig) -> bool:
@@ -58,5 +58,5 @@ def _some_sizes_meet(queue: QueueConfig, each: Applied) -> bool:
         return True
     names = [team.name for team in queue.layout]
     lineups = [Lineup([[_SOMEBODY] * n for n in sizes], names) for sizes in product(*choices) if any(sizes)]
-    steps = [Waits(ms, ms, ms, 0) for ms in (0, *each.steps_ms) if ms < each.until_ms]
+    steps = [Waits(ms, ms, ms, 0) for ms in (0, *each.steps_ms)]
     return any(not each.measure(lineup, waits) for waits in reversed(steps) for lineup in reversed(lineups))

@@ -39,19 +39,19 @@ def bounds_in_words(bounds: Mapping[str, Schedule], clock: Clock) -> str:
 
 
 def check_room(bounds: Mapping[str, Schedule]) -> None:
-    """Bounds only relax, so if their first steps leave room for a value, every step does."""
+    """Bounds only relax, so if their last steps leave no room for a value, no step does."""
     lows, highs = ([key for key in keys if key in bounds] for keys in (("min", "above"), ("max", "below")))
-    first = {key: bounds[key].values[0] for key in lows + highs}
-    said = {key: f"{first[key]}{' at first' * (len(bounds[key].values) > 1)}" for key in first}
-    for key, value in first.items():
+    last = {key: bounds[key].values[-1] for key in lows + highs}
+    said = {key: f"{last[key]}{' at last' * (len(bounds[key].values) > 1)}" for key in last}
+    for key, value in last.items():
         if value == (math.inf if key in lows else -math.inf):
             raise ValueError(f"{key} is {said[key]}, which no value meets; leave it out for no limit")
     for low, high in product(lows, highs):
-        if first[low] > first[high]:
+        if last[low] > last[high]:
             raise ValueError(
                 f"{low} is {said[low]}, above {high}, which is {said[high]}; no value meets both"
             )
-        if first[low] == first[high] and (low, high) != ("min", "max"):
+        if last[low] == last[high] and (low, high) != ("min", "max"):
             raise ValueError(
                 f"{low} is {said[low]} and {high} is {said[high]}, so no value meets both;"
                 " min and max include their own value"

@@ -102,11 +102,6 @@ def _only_relaxes(schedule: Schedule, sign: int) -> Schedule:
     return schedule
 
 
-def check_order(low: Schedule | None, high: Schedule | None) -> None:
-    if low and high and low.values[-1] > high.values[-1]:
-        raise ValueError(f"min is {low.values[-1]}, above max, which is {high.values[-1]}")
-
-
 def _whole(schedule: Schedule) -> Schedule:
     if any(value != math.inf and value % 1 for value in schedule.values):
         raise ValueError("is a count, so it must be whole numbers")

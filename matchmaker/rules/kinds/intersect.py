@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from matchmaker.models.fields import MAX_LIST_LENGTH
 from matchmaker.rules.attributes import LIST, TEXT, AttributeType
@@ -53,6 +53,14 @@ class Intersect(BoundedRule):
     def examples(self) -> Mapping[str, Sequence[Any]]:
         attribute = self.measure.attribute
         return {attribute: self.among} if attribute and isinstance(self.among, list) else {}
+
+    @model_validator(mode="after")
+    def _enough_to_find(self) -> Self:
+        # Only `join` keeps repeats, each of which counts.
+        fixed = isinstance(self.among, list) and "join" not in self.measure.take
+        if fixed and self.min and self.min.values[-1] > (listed := len(set(self.among))):
+            raise ValueError(f"min is {self.min.values[-1]}, but among has only {listed}; lower min")
+        return self
 
     def _counts(self, lineup: Lineup) -> list[int]:
         lists = self.among.values(lineup) if isinstance(self.among, Measure) else [self.among]
