@@ -70,7 +70,7 @@ class QueueConfig(Input):
     max_party_size: _Size | None = None
     party_rating: Literal["mean", "max"] = "mean"
     party_bonus: PartyBonus = Field(default_factory=dict)
-    max_party_spread: Annotated[int, Field(strict=True, ge=0, le=2 * MAX_RATING)] | None = None
+    max_party_spread: Annotated[float, Field(strict=True, ge=0, le=2 * MAX_RATING)] | None = None
     team_split: Literal["closest", "fair"] = "closest"
     fair_weights: FairWeights = FairWeights()
     sides: Literal["strongest", "random", "alternate"] = "strongest"
@@ -201,6 +201,8 @@ class QueueConfig(Input):
             raise ValueError("max_size_gap: counts players, so it must be whole numbers or inf")
         if self.max_imbalance and any(1 < share < math.inf for share in self.max_imbalance.values):
             raise ValueError("max_imbalance: is a probability, not a percentage; 0.1 allows odds of 60 to 40")
+        if (self.max_party_spread or 0) % 1 and not self.rating_from:
+            raise ValueError("max_party_spread: must be a whole number, as ratings are without rating_from")
         if both := set(self.split_by) & set(self.overlap):
             raise ValueError(f"overlap: {min(both)!r} is in split_by too; choose one")
         if self.fair_weights != FairWeights() and self.team_split != "fair":

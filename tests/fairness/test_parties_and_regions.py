@@ -112,3 +112,16 @@ def test_a_bonus_survives_being_stored():
     config = Config.model_validate({"queues": {"q": {"team_size": 5, "party_bonus": {"2": 15, "5": 80}}}})
     stored = Config.model_validate_json(config.model_dump_json(exclude_defaults=True)).queues["q"]
     assert [stored.bonus_for(size) for size in range(1, 6)] == [0, 15, 15, 15, 80]
+
+
+@pytest.mark.parametrize(("most", "within", "beyond"), [(10, 10.6, 11.4), (0.3, 0.9, 1), (1, 1.6, 1.7)])
+def test_a_partys_spread_has_the_fractions_of_rating_from(realm, most, within, beyond):
+    client = realm(team_size=2, rating_from="skill", max_party_spread=most)
+
+    def pair(name, skill):
+        players = [{"id": f"{name}{n}", "attributes": {"skill": own}} for n, own in enumerate((0.6, skill))]
+        return {"queue": "q", "players": players}
+
+    assert client.submit(pair("a", within)).status == "waiting"
+    with pytest.raises(Invalid, match=f"max_party_spread of {most}"):
+        client.submit(pair("b", beyond))

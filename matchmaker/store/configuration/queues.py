@@ -105,7 +105,7 @@ class Queue:
             "board": config.rating,
             "initial": self.board and encode_skill(self.model.initial()),
             "percentile": self.percentile,
-            "max_party_spread": config.max_party_spread,
+            "max_party_spread": None if config.rating_from else config.max_party_spread,
             "party_max": config.party_rating == "max",
         }
         if self._matches_on_arrival():

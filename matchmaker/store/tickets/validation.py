@@ -9,6 +9,7 @@ from matchmaker.matching.pool.entries import Member
 from matchmaker.models.fields import MAX_RATING
 from matchmaker.models.tickets import Player, Ticket
 from matchmaker.rules.attributes import NUMBER, attributes_of, problem_with
+from matchmaker.rules.protocol import TOLERANCE
 from matchmaker.store.configuration.queues import Queue
 
 
@@ -39,6 +40,20 @@ def check_ticket(queue: Queue, ticket: Ticket) -> None:
             )
         if config.rating_from is None:
             _check_rating(queue, player)
+    if config.rating_from and config.max_party_spread is not None:
+        _check_party_spread(queue, ticket, config.rating_from, config.max_party_spread)
+
+
+def _check_party_spread(queue: Queue, ticket: Ticket, name: str, most: float) -> None:
+    """`join.lua` checks other queues, but sees only whole ratings."""
+    own = [
+        attributes_of(p.attributes, ticket.attributes, queue.config.defaults)[name] for p in ticket.players
+    ]
+    if (spread := max(own) - min(own)) > most + TOLERANCE:
+        raise Invalid(
+            f"the party's ratings span {spread:.10g} points, but queue {queue.name!r} has a "
+            f"max_party_spread of {most:.10g}; split the party, or choose another queue"
+        )
 
 
 def _check_attributes(queue: Queue, player: Player, attributes: Mapping[str, Any]) -> None:
