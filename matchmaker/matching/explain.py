@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 from matchmaker.matching.obstacles import (
     broken_alone,
@@ -19,7 +20,7 @@ from matchmaker.matching.pool.entries import Candidate
 from matchmaker.matching.queue_rules import SCHEDULES, Rules
 from matchmaker.models.tickets import Obstacle, Sentence
 from matchmaker.rules.applied import Applied, Waits
-from matchmaker.rules.shapes import TicketRule
+from matchmaker.rules.shapes import CountRule, TicketRule
 from matchmaker.rules.wording import listed, seconds
 
 # Checkpoints of the planner that an explanation waits for, to learn whether a match is there to be made.
@@ -157,10 +158,8 @@ def _describe_needs(found: Diagnosis, rules: Rules, seats: Sequence[str], counts
     if seats:
         found.say(f"The match needs {listed(need.removeprefix('needs ') for need in seats)}.")
     if counts:
-        lacking = []
-        for name, missing in counts.items():
-            counted = getattr(rules.named_rules.all[name].rule, "counted", None)
-            lacking.append(f"{missing} more {counted() if counted else f'whom the rule {name} counts'}")
+        counting = {name: cast(CountRule, rules.named_rules.all[name].rule) for name in counts}
+        lacking = [f"{counts[name]} more {rule.counted()}" for name, rule in counting.items()]
         whose = "Its" if seats else "The match's"
         found.say(f"{whose} players must include {listed(lacking)}.", *counts)
 

@@ -84,6 +84,10 @@ class CountRule(Rule):
     @abstractmethod
     def bounds(self, clock: Clock) -> tuple[float, float]: ...
 
+    def counted(self) -> str:
+        """Completes "2 more players …" in `explain`."""
+        return "of those whom a rule counts"
+
     def excess(self, lineup: Lineup, clock: Clock) -> float:
         fewest, most = self.bounds(clock)
         total = sum([self.count(ticket, clock) for ticket in lineup.tickets])

@@ -25,4 +25,4 @@ class AnyOf(Combination):
         return self.options
 
     def reason(self, name: str) -> str:
-        return f"unable to meet any option of {name} with you"
+        return f"unable to meet any option of the rule {name} with you"

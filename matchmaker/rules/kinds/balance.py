@@ -29,4 +29,4 @@ class Balance(AttributeRule, LineupRule):
         return self.attribute, (max(means) - gap) * size - total, (min(means) + gap) * size - total
 
     def reason(self, name: str) -> str:
-        return f"too far away in {self.attribute} for {name}"
+        return f"too far away in {self.attribute} for the rule {name}"

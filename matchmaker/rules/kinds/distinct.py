@@ -15,4 +15,4 @@ class Distinct(AttributeRule, DistinctRule):
         return [claim for value in self.of(ticket) for claim in as_set(value)]
 
     def reason(self, name: str) -> str:
-        return f"of the same {self.attribute} as it, which {name} forbids"
+        return f"of the same {self.attribute} as you, which the rule {name} forbids"

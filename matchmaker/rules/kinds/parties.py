@@ -29,7 +29,7 @@ class Parties(LineupRule):
         return all(size >= needed or seats >= needed for size, seats in zip(sizes, free) if size)
 
     def reason(self, name: str) -> str:
-        return f"too unlike you in party size for {name}"
+        return f"too unlike you in party size for the rule {name}"
 
 
 def _largest(lineup: Lineup) -> list[int]:

@@ -21,4 +21,4 @@ class Share(AttributeRule, SharedRule):
         return self.min.at(clock.waited_ms)
 
     def reason(self, name: str) -> str:
-        return f"without {self.attribute} in common with you, as {name} asks"
+        return f"without the {self.attribute} in common with you that the rule {name} asks for"

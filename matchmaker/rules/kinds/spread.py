@@ -26,4 +26,4 @@ class Spread(AttributeRule, RangeRule):
         return f"Your {self.attribute} is {own}; the widest gap allowed is {limit}."
 
     def reason(self, name: str) -> str:
-        return f"too far away in {self.attribute} for {name}"
+        return f"too far away in {self.attribute} for the rule {name}"
