@@ -82,6 +82,9 @@ def _multiply(small: str, large: str) -> None:
             ):
                 for block in reading:
                     writing.write(block)
+        target.execute(
+            "INSERT INTO realms VALUES (%s, %s)", source.execute("SELECT * FROM realms").fetchone()
+        )
         target.execute("ANALYZE")
 
 
@@ -102,7 +105,8 @@ def run(url: str) -> list[Figure]:
         _play(client)
         rate = _archive(client, url, small)
         with Client(url, history=small) as of_small, Client(url, history=large) as of_large:
-            of_large.match_history("anyone")
+            # The first use gives it its tables.
+            Client(url, "other", history=large).match_history("anyone")
             _multiply(small, large)
             at_large, at_small = alternate(lambda: _page(of_large, LARGE // SMALL), lambda: _page(of_small))
         with psycopg.connect(small) as connection:

@@ -102,6 +102,7 @@ def audit(context: Context, match_id: str | None) -> None:
 def _changes(entry: AuditEntry) -> str:
     return ", ".join(
         f"{one['player_id']} {one['before']['rating']:.1f} -> {one['after']['rating']:.1f}"
+        + (f" on {one['board']}" if one.get("board") else "")
         for one in entry.changes
     )
 

@@ -1,11 +1,11 @@
 """Joining a ladder, staying on it, leaving it and looking at it."""
 
-from matchmaker.errors import LockedOut, NotFound, QueueClosed, shorten
+from matchmaker.errors import NotFound, QueueClosed, shorten
 from matchmaker.models.fields import ID, checked, new_id
 from matchmaker.models.ladders import LadderPlace, LadderState
 from matchmaker.store.ladders.calls import Calls, StoredDuel, on_ladder
 from matchmaker.store.redis.requests import Op
-from matchmaker.store.tickets.answers import already_queued
+from matchmaker.store.tickets.answers import already_queued, locked_out
 
 
 def not_on_ladder(name: str, player_id: str) -> NotFound:
@@ -38,8 +38,7 @@ def _place(ladder: Calls, player_id: str, max_waiting: int | None) -> Op[LadderP
         case ["already_queued", holder]:
             raise already_queued(f"{player_id}\t{holder}")
         case ["locked_out", wait_ms]:
-            wait, why = wait_ms / 1000, "is locked out for declining or leaving matches"
-            raise LockedOut(f"player {player_id!r} {why}; try again in {wait:.10g} s", wait, player_id)
+            raise locked_out(player_id, wait_ms)
         case ["full"]:
             raise QueueClosed(
                 f"ladder {ladder.name!r} has a full line (max_waiting is {max_waiting:,}); try again later"

@@ -57,6 +57,11 @@ def _new_state(fields: dict[str, Any]) -> TicketState:
     return state
 
 
+def locked_out(player_id: str, wait_ms: int) -> LockedOut:
+    wait, why = wait_ms / 1000, "is locked out for declining or leaving matches"
+    return LockedOut(f"player {player_id!r} {why}; try again in {wait:.10g} s", wait, player_id)
+
+
 def already_queued(detail: str) -> AlreadyQueued:
     """From a script's `player holder`."""
     player_id, holder = detail.split("\t")
@@ -83,9 +88,7 @@ def _refusal(ticket: Ticket, word: str, detail: str, replaces: str) -> Matchmake
             return RateLimited(f"player {player_id!r} joins too often; try again in {wait:g} s", wait)
         case "locked_out":
             player_id, wait_ms = detail.split("\t")
-            wait = int(wait_ms) / 1000
-            why = "is locked out for declining or leaving matches"
-            return LockedOut(f"player {player_id!r} {why}; try again in {wait:.10g} s", wait, player_id)
+            return locked_out(player_id, int(wait_ms))
         case "playing":
             player_id, match_id = detail.split("\t")
             return Conflict(f"player {player_id!r} is in live match {match_id!r}; finish or leave it first")

@@ -38,6 +38,7 @@ function entry({ at, action, subject, by, reason, board, details, changes }) {
     playerLink(one.player_id),
     " ",
     ratingMove(one.before.rating, action === "erase_rating" ? null : one.after.rating),
+    one.board && [" on ", name(one.board)],
   ];
   const more = changes.length - MOST_CHANGES_SHOWN;
   const facts = Object.entries({ board, ...details }).filter(([, value]) => value != null);
