@@ -859,7 +859,7 @@ export interface paths {
         put?: never;
         /**
          * Detach history
-         * @description Stop holding matches for a history that is gone for good. A worker with its URL attaches it again.
+         * @description Give up the history's database. The next worker that has a URL makes its own the history.
          */
         post: operations["detach_history"];
         delete?: never;
@@ -2610,6 +2610,10 @@ export interface components {
              * @default 0
              */
             unfinished_searches: number;
+            /** @description The seconds of its `target_wait`, if any. */
+            target_p90: number | null;
+            /** @description What `target_wait` multiplies the window by now. Null without a target. */
+            window_scale: number | null;
         };
         /**
          * Rating
@@ -2772,7 +2776,7 @@ export interface components {
          * @description What taking results back does to one player on one board, in all.
          */
         Refund: {
-            /** @description The board of those results. */
+            /** @description The board of those results, or of a later season that carried them. */
             board: string;
             /** @description An opponent, a teammate, or the player themselves. */
             player_id: string;
@@ -2869,6 +2873,11 @@ export interface components {
             old: string;
             /** @description The board that it was carried into. */
             new: string;
+            /**
+             * @description When the queues were repointed; Unix seconds.
+             * @default 0
+             */
+            started_at: number;
             /** @description The share of their distance from the mean that each player kept. */
             keep: number;
             /** @description The old board's mean rating. */
@@ -9390,6 +9399,15 @@ export interface operations {
             };
             /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `locked_out`: the player has a penalty. */
+            429: {
                 headers: {
                     [name: string]: unknown;
                 };
