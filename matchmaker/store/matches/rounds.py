@@ -3,7 +3,6 @@
 import enum
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
@@ -93,12 +92,12 @@ def _decide(step: Callable[[Scene], Any], snapshot: Snapshot, config: Config) ->
 
 def load(realm: Realm, snapshot: Snapshot, wanted: NotLoaded, version: bytes) -> Op[int]:
     """Add to the snapshot, and return the time."""
-    fields = {
-        f"board:{board}": [name for _, name in rows]
-        for board, rows in groupby(sorted(wanted.ratings), lambda row: row[0])
-    }
-    # A backfill and its parent change together, so they must be seen at one moment.
-    fields["matches"] = list(dict.fromkeys([*wanted.matches, *snapshot.matches])) if wanted.matches else []
+    fields: dict[str, list[str]] = {}
+    for board, name in wanted.ratings:
+        fields.setdefault(f"board:{board}", []).append(name)
+    if wanted.matches:
+        # A backfill and its parent change together, so they must be seen at one moment.
+        fields["matches"] = list(dict.fromkeys([*wanted.matches, *snapshot.matches]))
     commands = [
         ("HMGET", key, *names[start : start + _FIELDS_PER_COMMAND])
         for key, names in fields.items()
