@@ -26,6 +26,10 @@ def _rush(stage):
     return next(queue for queue in stage.client.status().queues if queue.name == "rush")
 
 
+def _fleet_is_short(stage):
+    return "rush" in [shortage.queue for shortage in stage.client.status().waiting_for_game_servers]
+
+
 def _all_placed(stage, goal):
     """Returns when that was. Then the consumers catch up, so that the next fault finds the usual traffic."""
     stage.progresses(lambda: _rush(stage).human_matches == goal, "the crowd to be placed", 90)
@@ -56,13 +60,15 @@ def surge(stage):
 def fleet_outage(stage):
     stage.set_mood("fails")
     goal = _crowd(stage, _OUTAGE_TICKETS)
+    # Just after a surge the crowd also waits before its first matches, which are not probes.
+    stage.until(lambda: _fleet_is_short(stage), "the fleet's failures to be noticed")
     stage.until(lambda: _rush(stage).waiting >= _OUTAGE_TICKETS - 10, "the crowd to wait as tickets")
     failed = _rush(stage).placement_failures
     # The length of the fault, not a wait for anything.
     time.sleep(_OUTAGE_SECONDS)
     probes = _rush(stage).placement_failures - failed
     assert probes <= _MOST_PROBES, f"{probes} matches were made for a fleet that refuses everything"
-    assert "rush" in [shortage.queue for shortage in stage.client.status().waiting_for_game_servers]
+    assert _fleet_is_short(stage)
     stage.set_mood("well")
     since = time.time()
     seconds = _all_placed(stage, goal) - since
