@@ -7,7 +7,7 @@ import pytest
 import redis as redis_py
 
 from matchmaker import Client
-from matchmaker.lifecycle.backoff import pause_ms
+from matchmaker.lifecycle.backoff import LONGEST_PAUSE_MS, pause_ms
 from matchmaker.store.matches.placement import Answer, Pace
 from tests.builders import events, match_of, settle, solo, statuses
 
@@ -203,12 +203,26 @@ def test_a_queues_empty_fleet_leaves_a_ticket_to_its_other_queue(stage):
     }
 
 
-def test_players_go_to_another_region_within_their_ping_limit(stage):
+def test_players_go_to_another_region_within_their_ping_limit(stage, clock):
     one = in_outage(stage, {"max_rtt": 100}, rtt={"eu": 20, "us": 200})
+    # Probes come at random times. This spends one, so that none is due when the newcomers arrive.
+    clock.advance(LONGEST_PAUSE_MS / 1000)
+    settle(one.client)
     near = crowd(one.client, 2, "near", rtt={"eu": 20, "us": 90})
-    one.run(1)
-    assert {match_of(one.client, name).region for name in near} == {"us"}
-    assert len(one.placed) == 1
+    one.run(0.25)
+    assert [(match.region, sorted(match.player_ids)) for _, match in one.placed] == [("us", near)]
+
+
+def test_players_who_took_a_probe_go_to_another_region_when_it_fails(stage, clock):
+    one = in_outage(stage, {"max_rtt": 100}, rtt={"eu": 20, "us": 200})
+    for n in range(40):
+        one.client.cancel(f"p{n}")
+    one.run(20)
+    near = crowd(one.client, 2, "near", rtt={"eu": 20, "us": 90})
+    one.run(0.25)
+    assert match_of(one.client, near[0]).region == "eu"
+    one.run(60, until=lambda: one.placed)
+    assert [(match.region, sorted(match.player_ids)) for _, match in one.placed] == [("us", near)]
 
 
 def test_a_match_that_no_server_takes_does_not_keep_the_others_out(stage):
