@@ -231,7 +231,8 @@ def test_a_match_that_no_server_takes_does_not_keep_the_others_out(stage):
     one.client.submit_many([solo(f"cursed{n}", 100) for n in range(20)])
     one.run(60, step=1)
     names = crowd(one.client, 10)
-    one.run(20)
+    # A probe may be 15 s away, and the cursed can then win some of the room that it opens.
+    one.run(45, until=lambda: len(one.placed) == 5)
     assert statuses(one.client, *names) == ["matched"] * 10
 
 
