@@ -19,37 +19,60 @@ MODEL_KEYS = {
 
 
 class XpConfig(Input):
-    win: _Xp = 100
-    draw: _Xp = 50
-    loss: _Xp = 25
+    win: _Xp = Field(default=100, description="For a win.")
+    draw: _Xp = Field(default=50, description="For a draw.")
+    loss: _Xp = Field(default=25, description="For a loss.")
 
 
 class DecayConfig(Input):
     """`points` go once a player has been away for `after`, and again each `every`, down to `floor`."""
 
-    after: Span
-    points: Annotated[_Points, Field(gt=0)]
-    every: Span = 604_800
-    floor: _Points | None = None
+    after: Span = Field(description="Seconds away before the first loss.")
+    points: Annotated[_Points, Field(gt=0)] = Field(description="Points lost each time.")
+    every: Span = Field(default=604_800, description="Seconds between losses.")
+    floor: _Points | None = Field(
+        default=None, description="Decay stops here; by default at a newcomer's rating."
+    )
 
 
 class BoardConfig(Input):
-    model: Literal["elo", "openskill", "glicko2"] = "elo"
-    initial: _Points = 1500
-    k: Annotated[float, Field(strict=True, gt=0, le=10_000)] = 32
-    mu: Mu = 25
-    sigma: Sigma = 25 / 3
-    beta: Annotated[float, Field(strict=True, ge=1e-6, le=10**7)] | None = None
-    tau: Annotated[float, Field(strict=True, ge=0, le=10**7)] | None = None
-    deviation: Deviation = 350
-    volatility: Volatility = 0.06
-    period: Span = 86_400
-    xp: XpConfig = XpConfig()
-    leaver_relief: Annotated[float, Field(strict=True, ge=0, le=1)] = 0
-    placement_games: Annotated[int, Field(strict=True, ge=0, le=10**6)] = 0
-    inactive_after: Span | None = None
-    decay: DecayConfig | None = None
-    tiers: dict[Id, _Points] = Field(default_factory=dict, max_length=100)
+    model: Literal["elo", "openskill", "glicko2"] = Field(
+        default="elo", description="How results move ratings."
+    )
+    initial: _Points = Field(default=1500, description="A newcomer's rating, for Elo and Glicko-2.")
+    k: Annotated[float, Field(strict=True, gt=0, le=10_000)] = Field(
+        default=32, description="Elo's largest change for one game."
+    )
+    mu: Mu = Field(default=25, description="A newcomer's skill, for OpenSkill.")
+    sigma: Sigma = Field(default=25 / 3, description="A newcomer's uncertainty, for OpenSkill.")
+    beta: Annotated[float, Field(strict=True, ge=1e-6, le=10**7)] | None = Field(
+        default=None,
+        description="OpenSkill's spread of performance in one game. By default it scales with the board.",
+    )
+    tau: Annotated[float, Field(strict=True, ge=0, le=10**7)] | None = Field(
+        default=None,
+        description="OpenSkill's added uncertainty for each game, or how fast Glicko-2's"
+        " volatility can change.",
+    )
+    deviation: Deviation = Field(default=350, description="A newcomer's uncertainty, for Glicko-2.")
+    volatility: Volatility = Field(default=0.06, description="A newcomer's volatility, for Glicko-2.")
+    period: Span = Field(
+        default=86_400, description="Each this many seconds without a game widen a Glicko-2 deviation."
+    )
+    xp: XpConfig = Field(default=XpConfig(), description="Experience points for each outcome.")
+    leaver_relief: Annotated[float, Field(strict=True, ge=0, le=1)] = Field(
+        default=0, description="The share of their loss that a leaver's teammates are spared."
+    )
+    placement_games: Annotated[int, Field(strict=True, ge=0, le=10**6)] = Field(
+        default=0, description="With fewer games a player has no rank or tier."
+    )
+    inactive_after: Span | None = Field(
+        default=None, description="Seconds without a game after which a player has no rank."
+    )
+    decay: DecayConfig | None = Field(default=None, description="Points that absent players lose.")
+    tiers: dict[Id, _Points] = Field(
+        default_factory=dict, max_length=100, description="Each tier's lowest rating."
+    )
 
     @field_validator("tiers")
     @classmethod

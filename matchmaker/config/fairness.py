@@ -19,13 +19,17 @@ PartyBonus = dict[
 class FairWeights(Input):
     """What each fault of a split costs, in rating points. docs/fairness.md defines them."""
 
-    odds: _Weight = 1
-    roles: _Weight = 200
-    spare: _Weight = 400
-    like: _Weight = 1
-    best: _Weight = 0.25
-    parties: _Weight = 40
-    newcomers: _Weight = 100
+    odds: _Weight = Field(default=1, description="For each point of gap in strength.")
+    roles: _Weight = Field(default=200, description="For each step down a player's list of roles.")
+    spare: _Weight = Field(
+        default=400, description="The same again, for a player who was off-role last time."
+    )
+    like: _Weight = Field(default=1, description="For each point of mean gap between counterparts.")
+    best: _Weight = Field(default=0.25, description="For each point of gap between the teams' best players.")
+    parties: _Weight = Field(default=40, description="For each party partner that one team has more.")
+    newcomers: _Weight = Field(
+        default=100, description="For each newcomer's worth of uncertainty that one team has more."
+    )
 
 
 # The cost that `team_split = "closest"` goes by.

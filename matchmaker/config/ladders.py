@@ -26,17 +26,19 @@ _Spawns = Annotated[list[Point], Field(max_length=MAX_SPAWNS), AfterValidator(_s
 
 
 class ArenaConfig(Input):
-    name: Id
-    ct: _Spawns
-    t: _Spawns
+    name: Id = Field(description="The arena's name.")
+    ct: _Spawns = Field(description="The CT side's spawn points, each [x, y, z].")
+    t: _Spawns = Field(description="The T side's spawn points.")
 
 
 class SpawnsConfig(Input):
     """A whole map's spawn points. Those of one side that are `within` this distance share an arena."""
 
-    ct: _Spawns
-    t: _Spawns
-    within: Annotated[float, Field(strict=True, ge=0.001, le=MAX_COORDINATE)]
+    ct: _Spawns = Field(description="All CT spawn points, each [x, y, z].")
+    t: _Spawns = Field(description="All T spawn points.")
+    within: Annotated[float, Field(strict=True, ge=0.001, le=MAX_COORDINATE)] = Field(
+        description="Spawns of one side that are this near share an arena."
+    )
 
     def arenas(self) -> list[ArenaConfig]:
         ct, t = clusters(self.ct, self.within), clusters(self.t, self.within)
@@ -51,12 +53,20 @@ class SpawnsConfig(Input):
 class LadderConfig(Input):
     """`spawns` is another way to write `arenas`, and is replaced by them."""
 
-    round_seconds: Span = 30
-    arenas: list[ArenaConfig] = Field(default_factory=list, max_length=MAX_ARENAS)
-    spawns: SpawnsConfig | None = Field(default=None, exclude=True)
-    rating: Name | None = None
-    heartbeat_ttl: Lifetime = None
-    max_waiting: Annotated[int, Field(strict=True, ge=1, le=MAX_WAITING)] = MAX_WAITING
+    round_seconds: Span = Field(default=30, description="How long a round lasts.")
+    arenas: list[ArenaConfig] = Field(
+        default_factory=list, max_length=MAX_ARENAS, description="The arenas, each with its spawn points."
+    )
+    spawns: SpawnsConfig | None = Field(
+        default=None, exclude=True, description="A whole map's spawn points, from which the arenas are found."
+    )
+    rating: Name | None = Field(default=None, description="The board that rates its duels.")
+    heartbeat_ttl: Lifetime = Field(
+        default=None, description="Seconds after their last heartbeat that a player is taken off."
+    )
+    max_waiting: Annotated[int, Field(strict=True, ge=1, le=MAX_WAITING)] = Field(
+        default=MAX_WAITING, description="The longest that the line may be."
+    )
 
     @model_validator(mode="after")
     def _has_arenas(self) -> Self:

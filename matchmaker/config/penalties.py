@@ -13,6 +13,11 @@ _Steps = Annotated[list[Delay], Field(max_length=100)]
 class PenaltyConfig(Input):
     """Seconds locked out after the first offence, the second, and so on. The last step repeats."""
 
-    decline: _Steps = Field(default_factory=list)
-    leave: _Steps = Field(default_factory=list)
-    forgive_after: Span = 86_400
+    decline: _Steps = Field(
+        default_factory=list,
+        description="Seconds locked out after the first, second and each later decline or silence.",
+    )
+    leave: _Steps = Field(default_factory=list, description="The same for leaving a match, or not returning.")
+    forgive_after: Span = Field(
+        default=86_400, description="Each this many seconds without an offence take one off the count."
+    )

@@ -43,17 +43,25 @@ STRUCTURE = (
 class TeamConfig(Input):
     """A named team. Without `roles` it has the queue's."""
 
-    name: Id
-    size: _Size
-    min_size: CountAtLeast | None = None
-    roles: _Roles = Field(default_factory=dict)
+    name: Id = Field(description="The team's name.")
+    size: _Size = Field(description="Its players when full.")
+    min_size: CountAtLeast | None = Field(
+        default=None, description="The fewest that it may start with; may be a schedule that goes down."
+    )
+    roles: _Roles = Field(
+        default_factory=dict, description="Its own seats for each role, in place of the queue's."
+    )
 
 
 class BotConfig(Input):
     """The profile of a bot rated 1500. A stronger bot is quicker and errs less."""
 
-    reaction_ms: Annotated[int, Field(strict=True, ge=0, le=60_000)] = 250
-    mistake_rate: Annotated[float, Field(strict=True, ge=0, le=1)] = 0.1
+    reaction_ms: Annotated[int, Field(strict=True, ge=0, le=60_000)] = Field(
+        default=250, description="How long a bot should take to react, in milliseconds."
+    )
+    mistake_rate: Annotated[float, Field(strict=True, ge=0, le=1)] = Field(
+        default=0.1, description="The share of a bot's actions that should be mistakes, from 0 to 1."
+    )
 
 
 _Teams = Annotated[
@@ -63,52 +71,140 @@ _Teams = Annotated[
 
 
 class QueueConfig(Input):
-    teams: _Teams = 2
-    team_size: _Size = 1
-    roles: _Roles = Field(default_factory=dict)
-    fill: Literal["even", "pack"] = "even"
-    max_party_size: _Size | None = None
-    party_rating: Literal["mean", "max"] = "mean"
-    party_bonus: PartyBonus = Field(default_factory=dict)
-    max_party_spread: Annotated[float, Field(strict=True, ge=0, le=2 * MAX_RATING)] | None = None
-    team_split: Literal["closest", "fair"] = "closest"
-    fair_weights: FairWeights = FairWeights()
-    sides: Literal["strongest", "random", "alternate"] = "strongest"
-    region_by: Literal["worst", "mean"] = "worst"
+    teams: _Teams = Field(default=2, description="How many teams, or a list of named ones.")
+    team_size: _Size = Field(default=1, description="Players on each unnamed team.")
+    roles: _Roles = Field(
+        default_factory=dict, description="Seats on a team for each role. They add up to its size."
+    )
+    fill: Literal["even", "pack"] = Field(
+        default="even", description="How too few players are spread: evenly, or one full team after another."
+    )
+    max_party_size: _Size | None = Field(default=None, description="Larger parties are refused.")
+    party_rating: Literal["mean", "max"] = Field(
+        default="mean", description="Whether a party is matched by its members' mean rating, or the highest."
+    )
+    party_bonus: PartyBonus = Field(
+        default_factory=dict,
+        description="Points added to each member for matching and odds, from each party size up.",
+    )
+    max_party_spread: Annotated[float, Field(strict=True, ge=0, le=2 * MAX_RATING)] | None = Field(
+        default=None, description="A party whose ratings span more is refused."
+    )
+    team_split: Literal["closest", "fair"] = Field(
+        default="closest",
+        description="`closest` evens the odds. `fair` also weighs roles, counterparts, parties"
+        " and newcomers.",
+    )
+    fair_weights: FairWeights = Field(
+        default=FairWeights(), description="What each fault costs a `fair` split."
+    )
+    sides: Literal["strongest", "random", "alternate"] = Field(
+        default="strongest",
+        description="Which team is first: the strongest, a random one, or so as to even out"
+        " each player's sides.",
+    )
+    region_by: Literal["worst", "mean"] = Field(
+        default="worst", description="The match's region has the lowest worst ping, or the lowest mean."
+    )
 
-    rating: Name | None = None
-    rating_from: Id | Literal[False] | None = None
-    match_by: Literal["rating", "percentile"] = "rating"
-    player_worth: Annotated[_Edge, Field(ge=0)] = 50
-    advantage: dict[Id, _Edge] = Field(default_factory=dict)
-    tie_break: Literal["earliest", "lowest_rating"] = "earliest"
-    widen_by: WidenBy = "oldest"
-    window: Schedule | None = None
+    rating: Name | None = Field(
+        default=None,
+        description="The board that rates this queue. Without one, tickets bring their own ratings.",
+    )
+    rating_from: Id | Literal[False] | None = Field(
+        default=None, description="The attribute that is the rating; false for no ratings at all."
+    )
+    match_by: Literal["rating", "percentile"] = Field(
+        default="rating", description="Match by rating, or by percentile on the board."
+    )
+    player_worth: Annotated[_Edge, Field(ge=0)] = Field(
+        default=50, description="Rating points that one more player adds to a team's odds."
+    )
+    advantage: dict[Id, _Edge] = Field(
+        default_factory=dict, description="Rating points that each named side adds to its odds."
+    )
+    tie_break: Literal["earliest", "lowest_rating"] = Field(
+        default="earliest", description="Which of two equally close partners is taken."
+    )
+    widen_by: WidenBy = Field(default="oldest", description="Whose wait sets the match's limits.")
+    window: Schedule | None = Field(
+        default=None,
+        description="The most between the highest and lowest ticket rating: a number, or {"
+        " seconds waited = value }.",
+    )
     target_wait: TargetWait | None = Field(None, description="Scales `window` to follow a target wait.")
-    max_rtt: Schedule | None = None
-    max_imbalance: Schedule | None = None
-    max_team_gap: Schedule | None = None
-    min_players: Schedule | None = None
-    max_size_gap: Schedule | None = None
-    split_by: list[Id] = Field(default_factory=list, max_length=MAX_ATTRIBUTES)
-    overlap: list[Id] = Field(default_factory=list, max_length=MAX_ATTRIBUTES)
-    gather: Delay = 0
-    rules: dict[Id, AnyRule] = Field(default_factory=dict, max_length=MAX_RULES)
-    defaults: dict[Id, Attribute] = Field(default_factory=dict, max_length=MAX_ATTRIBUTES)
+    max_rtt: Schedule | None = Field(
+        default=None, description="The most ping to the match's region, in milliseconds; may be a schedule."
+    )
+    max_imbalance: Schedule | None = Field(
+        default=None, description="Half the gap in win probability: 0.1 allows 60 to 40. May be a schedule."
+    )
+    max_team_gap: Schedule | None = Field(
+        default=None, description="The most between teams' mean ratings; may be a schedule."
+    )
+    min_players: Schedule | None = Field(
+        default=None,
+        description="The fewest players that a match may start with; may be a schedule that goes down.",
+    )
+    max_size_gap: Schedule | None = Field(
+        default=None, description="How far team sizes may differ in a short-handed match."
+    )
+    split_by: list[Id] = Field(
+        default_factory=list,
+        max_length=MAX_ATTRIBUTES,
+        description="Ticket attributes that must be equal. Each combination is a pool of its own.",
+    )
+    overlap: list[Id] = Field(
+        default_factory=list,
+        max_length=MAX_ATTRIBUTES,
+        description="Ticket attributes that must have a value in common.",
+    )
+    gather: Delay = Field(
+        default=0,
+        description="Seconds before a ticket is matched, which gives closer matches in a busy queue.",
+    )
+    rules: dict[Id, AnyRule] = Field(
+        default_factory=dict, max_length=MAX_RULES, description="Further rules, under names of your own."
+    )
+    defaults: dict[Id, Attribute] = Field(
+        default_factory=dict,
+        max_length=MAX_ATTRIBUTES,
+        description="Attributes for players and tickets that leave them out.",
+    )
 
-    ticket_ttl: Lifetime = 600
-    heartbeat_ttl: Lifetime = None
-    joins_per_minute: Annotated[int, Field(strict=True, ge=1, le=1_000)] | None = None
-    while_playing: Literal["allow", "refuse"] = "allow"
-    loadouts: list[Id] = Field(default_factory=list)
+    ticket_ttl: Lifetime = Field(
+        default=600, description="Seconds after which a waiting ticket expires; inf for never."
+    )
+    heartbeat_ttl: Lifetime = Field(
+        default=None, description="Seconds after its last heartbeat that a ticket expires."
+    )
+    joins_per_minute: Annotated[int, Field(strict=True, ge=1, le=1_000)] | None = Field(
+        default=None, description="The most tickets for one player in a minute."
+    )
+    while_playing: Literal["allow", "refuse"] = Field(
+        default="allow", description="Whether a player who is in a live match may queue."
+    )
+    loadouts: list[Id] = Field(default_factory=list, description="The loadouts that a player may name.")
 
-    bots_after: Delay | None = None
-    bot_profile: BotConfig = BotConfig()
-    accept_within: Span | None = None
-    backfill: StrictBool = False
-    quit_penalty: Delay = 0
-    reconnect_grace: Delay = 30
-    match_ttl: Span = 7_200
+    bots_after: Delay | None = Field(
+        default=None, description="Seconds after which bots fill empty seats, for tickets that allow it."
+    )
+    bot_profile: BotConfig = Field(default=BotConfig(), description="How a bot rated 1500 plays.")
+    accept_within: Span | None = Field(
+        default=None, description="A ready-check: seconds in which every player must accept."
+    )
+    backfill: StrictBool = Field(
+        default=False, description="Whether waiting tickets fill the open seats of live matches."
+    )
+    quit_penalty: Delay = Field(
+        default=0,
+        description="Seconds after leaving a match in which a player meets no ticket that was"
+        " already waiting.",
+    )
+    reconnect_grace: Delay = Field(
+        default=30, description="Seconds that a disconnected player's seat is held."
+    )
+    match_ttl: Span = Field(default=7_200, description="Seconds that a match may stay live without a result.")
 
     @property
     def layout(self) -> list[TeamConfig]:

@@ -18,25 +18,53 @@ MAX_QUEUES = 1_000
 
 
 class DeliveryConfig(Input):
-    mode: Literal["rq", "direct"] = "rq"
-    attempts: Annotated[int, Field(strict=True, ge=1, le=100)] = 3
-    attempt_timeout: Span = 10
-    place_within: Span = 60
-    abort_unreported: Annotated[bool, Field(strict=True)] = False
+    mode: Literal["rq", "direct"] = Field(
+        default="rq", description="Call the game server from RQ jobs, or from the worker's own threads."
+    )
+    attempts: Annotated[int, Field(strict=True, ge=1, le=100)] = Field(
+        default=3, description="Calls before the match fails and its tickets wait again."
+    )
+    attempt_timeout: Span = Field(default=10, description="Seconds that one call may take.")
+    place_within: Span = Field(default=60, description="Seconds that placement may take in all.")
+    abort_unreported: Annotated[bool, Field(strict=True)] = Field(
+        default=False, description="Also tell the game server when a ready match ends without its report."
+    )
 
 
 class Config(Input):
-    queues: dict[Name, QueueConfig] = Field(default_factory=dict, max_length=MAX_QUEUES)
-    ratings: dict[Name, BoardConfig] = Field(default_factory=dict)
-    ladders: dict[Name, LadderConfig] = Field(default_factory=dict)
-    delivery: DeliveryConfig | None = None
-    penalties: PenaltyConfig | None = None
-    retention: Delay = 3_600
-    event_retention: Delay = 3_600
-    history_retention: Lifetime = None
-    max_unarchived: Annotated[int, Field(strict=True, ge=0, le=10**9)] = 100_000
-    max_events: Annotated[int, Field(strict=True, ge=1, le=10**10)] = 1_000_000
-    platform_forfeits: StrictBool = True
+    queues: dict[Name, QueueConfig] = Field(
+        default_factory=dict, max_length=MAX_QUEUES, description="The queues, by name."
+    )
+    ratings: dict[Name, BoardConfig] = Field(
+        default_factory=dict, description="The boards of ratings, by name."
+    )
+    ladders: dict[Name, LadderConfig] = Field(
+        default_factory=dict, description="The 1v1 arena ladders, by name."
+    )
+    delivery: DeliveryConfig | None = Field(
+        default=None,
+        description="With this table, even an empty one, a match is `placing` until a game server takes it.",
+    )
+    penalties: PenaltyConfig | None = Field(
+        default=None, description="Lock-outs for declining and for leaving."
+    )
+    retention: Delay = Field(
+        default=3_600, description="Seconds that Redis keeps finished tickets and matches."
+    )
+    event_retention: Delay = Field(default=3_600, description="Seconds that events are kept at least.")
+    history_retention: Lifetime = Field(
+        default=None, description="Seconds that the SQL history keeps a match."
+    )
+    max_unarchived: Annotated[int, Field(strict=True, ge=0, le=10**9)] = Field(
+        default=100_000,
+        description="The most finished matches that Redis holds on to while the history is away.",
+    )
+    max_events: Annotated[int, Field(strict=True, ge=1, le=10**10)] = Field(
+        default=1_000_000, description="The hard cap on the event stream, read or not."
+    )
+    platform_forfeits: StrictBool = Field(
+        default=True, description="Whether the platform's key may take a player out of a rated match."
+    )
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse
 from matchmaker.client import AsyncClient
 from matchmaker.errors import Unavailable
 from matchmaker.http.problems import refusal
+from matchmaker.http.routing import notes
 from matchmaker.store.monitoring.vitals import MEANINGS, PROBE_EVERY_SECONDS, Finding, RedisState, Vitals
 
 _ANSWER_WITHIN_SECONDS = 2.0
@@ -47,7 +48,9 @@ async def healthz() -> dict[str, str]:
 
 
 @router.head("/readyz", include_in_schema=False)
-@router.get("/readyz", response_model=dict[str, str])
+@router.get(
+    "/readyz", response_model=dict[str, str], openapi_extra=notes(unavailable="the realm cannot be used")
+)
 async def readyz(request: Request) -> Response:
     """Redis takes reads and writes, and has not lost the realm. At its `maxmemory`, the status is `full`."""
     state = await request.app.state.watch.probe()

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 
 from matchmaker.errors import Invalid, MatchmakerError, NotFound, RateLimited, shorten
@@ -34,11 +34,18 @@ class Problem(BaseModel):
     `already_queued` has `ticket_id`, `rate_limited` has `retry_after`, and `locked_out` also has `player_id`.
     """
 
-    code: str
-    message: str
-    ticket_id: str | None = None
-    player_id: str | None = None
-    retry_after: float | None = None
+    code: str = Field(description="The kind of refusal. It never changes, so branch on it.")
+    message: str = Field(description="What was wrong and what to do, for people.")
+    ticket_id: str | None = Field(
+        default=None, description="With `already_queued`: the ticket that the player holds."
+    )
+    player_id: str | None = Field(
+        default=None, description="With `locked_out`: the member who is locked out."
+    )
+    retry_after: float | None = Field(
+        default=None,
+        description="With `rate_limited` and `locked_out`: seconds until it is worth trying again.",
+    )
 
 
 STATUSES = {

@@ -23,9 +23,21 @@ from matchmaker.http.keys import VARIABLES, Role
 from matchmaker.http.problems import Forbidden, Unauthorized
 from matchmaker.store.paging import MAX_OFFSET, MAX_PAGE
 
-__all__ = ["MAX_BATCH", "AppClient", "Limit", "Offset", "PathId", "Requirement", "Role", "require"]
+__all__ = [
+    "MAX_BATCH",
+    "AppClient",
+    "DryRun",
+    "Limit",
+    "Offset",
+    "PathId",
+    "Requirement",
+    "Role",
+    "notes",
+    "require",
+]
 
 MAX_BATCH = 1_000
+NOTES = "x-notes"
 
 
 async def _client(request: Request) -> AsyncClient:
@@ -37,8 +49,9 @@ AppClient = Annotated[AsyncClient, Depends(_client)]
 
 # Every path parameter is one of these: the gate leaves `/` and `%` encoded until the route is chosen.
 PathId = Annotated[str, Path(description="Percent-encoded."), AfterValidator(unquote)]
-Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
-Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET)]
+Limit = Annotated[int, Query(ge=1, le=MAX_PAGE, description="The most to return.")]
+Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="How many to skip.")]
+DryRun = Annotated[bool, Query(description="Say what would change, and change nothing.")]
 
 
 class Requirement(HTTPBearer):
@@ -60,3 +73,11 @@ class Requirement(HTTPBearer):
 def require(*roles: Role) -> Any:
     """A dependency that lets through a key with any of these roles. MATCHMAKER_API_KEY has them all."""
     return Security(Requirement(roles), scopes=[role.value for role in roles])
+
+
+def notes(example: object = None, **refusals: str) -> dict[str, Any]:
+    """A route's `openapi_extra`: an example of its body, and the cause of each refusal that is its own.
+
+    The document adds the refusals that any route can give.
+    """
+    return {NOTES: {"example": example, "refusals": refusals}}

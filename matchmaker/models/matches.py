@@ -19,8 +19,10 @@ SeatState = Literal["present", "disconnected", "left"]
 class BotProfile(BaseModel):
     """How the game should make a bot play."""
 
-    reaction_ms: int
-    mistake_rate: float
+    reaction_ms: int = Field(description="How long a bot should take to react, in milliseconds.")
+    mistake_rate: float = Field(
+        description="The share of a bot's actions that should be mistakes, from 0 to 1."
+    )
 
 
 class Seat(BaseModel):
@@ -30,93 +32,120 @@ class Seat(BaseModel):
     player's first choice.
     """
 
-    id: str
-    ticket_id: str | None = None
-    rating: int
-    mu: float | None = None
-    sigma: float | None = None
-    deviation: float | None = None
-    bonus: int = 0
-    role: str | None = None
-    off_role: bool = False
-    bot: bool = False
-    profile: BotProfile | None = None
-    guest: bool = False
-    loadout: str | None = None
-    attributes: dict[str, Any] = Field(default_factory=dict)
-    state: SeatState = "present"
-    backfilled: bool = False
-    reconnect_by: float | None = None
+    id: str = Field(description="The player's id, or the bot's.")
+    ticket_id: str | None = Field(default=None, description="The ticket that brought the player.")
+    rating: int = Field(description="The rating that they were matched by.")
+    mu: float | None = Field(default=None, description="OpenSkill's estimate of skill.")
+    sigma: float | None = Field(default=None, description="OpenSkill's uncertainty about `mu`.")
+    deviation: float | None = Field(default=None, description="Glicko-2's uncertainty, in rating points.")
+    bonus: int = Field(default=0, description="Points that the odds add for being in a party.")
+    role: str | None = Field(default=None, description="The role that they play.")
+    off_role: bool = Field(default=False, description="Whether that is not their first choice.")
+    bot: bool = Field(default=False, description="Whether the game must play this seat.")
+    profile: BotProfile | None = Field(default=None, description="How the bot should play.")
+    guest: bool = Field(default=False, description="Whether they have no stored rating.")
+    loadout: str | None = Field(default=None, description="The loadout that they chose.")
+    attributes: dict[str, Any] = Field(
+        default_factory=dict, description="The player's attributes, as submitted."
+    )
+    state: SeatState = Field(default="present", description="Whether they are in the game.")
+    backfilled: bool = Field(default=False, description="Whether they joined a match that was already live.")
+    reconnect_by: float | None = Field(
+        default=None, description="When a disconnected player's grace ends, in seconds since the Unix epoch."
+    )
 
 
 class Team(BaseModel):
-    name: str
-    players: list[Seat]
-    win_probability: float
-    ordinal: float
+    name: str = Field(description="The team's name.")
+    players: list[Seat] = Field(description="Its seats.")
+    win_probability: float = Field(description="Its chance to win, from 0 to 1.")
+    ordinal: float = Field(description="Its strength as one number, for display.")
 
 
 class RatingChange(BaseModel):
     """What one result did: the board's rating `before` and `after`. The other numbers are differences."""
 
-    player_id: str
-    before: float
-    after: float
-    xp: int = 0
-    mu: float | None = None
-    sigma: float | None = None
-    deviation: float | None = None
-    volatility: float | None = None
-    tier_before: str | None = None
+    player_id: str = Field(description="The player's id, as your platform gave it.")
+    before: float = Field(description="The board's rating before the result.")
+    after: float = Field(description="The board's rating after it.")
+    xp: int = Field(default=0, description="Experience points gained.")
+    mu: float | None = Field(default=None, description="The change in `mu`.")
+    sigma: float | None = Field(default=None, description="The change in `sigma`.")
+    deviation: float | None = Field(default=None, description="The change in `deviation`.")
+    volatility: float | None = Field(default=None, description="The change in `volatility`.")
+    tier_before: str | None = Field(
+        default=None, description="Their tier before the result; null during placements."
+    )
     tier_after: str | None = Field(default=None, description="Not `tier_before` if the player changed tier.")
 
 
 class Result(BaseModel):
     """One rank for each team, in the match's order: lower wins, equal draws."""
 
-    ranks: list[int]
-    key: str | None = None
-    changes: list[RatingChange] = Field(default_factory=list)
-    invalidated: bool = False
+    ranks: list[int] = Field(
+        description="One rank for each team, in the match's order: lower wins, equal draws."
+    )
+    key: str | None = Field(
+        default=None, description="The game server's own name for the result. A repeat must bring the same."
+    )
+    changes: list[RatingChange] = Field(
+        default_factory=list, description="What it did to each stored rating."
+    )
+    invalidated: bool = Field(default=False, description="Whether those changes were taken back.")
 
 
 class TimelineEntry(BaseModel):
     """Something that happened to a match after it was made."""
 
-    at: float
-    type: str
-    player_id: str | None = None
-    detail: dict[str, Any] = Field(default_factory=dict)
+    at: float = Field(description="When, in seconds since the Unix epoch.")
+    type: str = Field(description="The event's type, without `match.`.")
+    player_id: str | None = Field(default=None, description="The player's id, as your platform gave it.")
+    detail: dict[str, Any] = Field(default_factory=dict, description="The event's other fields.")
 
 
 class Match(BaseModel):
     """`player_ids` and `ticket_ids` are in arrival order, and leave out bots."""
 
-    id: str
-    queue: str
-    status: MatchStatus
-    player_ids: list[str]
-    ticket_ids: list[str]
-    created_at: float
-    backfill_of: str | None = None
+    id: str = Field(description="The match's id.")
+    queue: str = Field(description="The queue's name.")
+    status: MatchStatus = Field(
+        description="Only `ready` means play. `finished`, `failed`, `cancelled` and `void` are final."
+    )
+    player_ids: list[str] = Field(description="The ids of the players, without bots.")
+    ticket_ids: list[str] = Field(description="The ids of the match's tickets, in arrival order.")
+    created_at: float = Field(description="When it was made, in seconds since the Unix epoch.")
+    backfill_of: str | None = Field(default=None, description="The live match that these players join.")
     # Scripts decode the JSON only up to here (include/outlines.lua).
-    teams: list[Team]
-    rated: bool
-    attributes: dict[str, str] = Field(default_factory=dict)
-    region: str | None = None
-    board: str | None = None
-    bots: int = 0
-    private: bool = False
-    assignment: dict[str, Any] | None = None
-    accept_by: float | None = None
+    teams: list[Team] = Field(description="The teams, in the order that `ranks` follows.")
+    rated: bool = Field(description="Whether its result moves ratings.")
+    attributes: dict[str, str] = Field(
+        default_factory=dict, description="The `split_by` and `overlap` values that its tickets share."
+    )
+    region: str | None = Field(default=None, description="Where it should be hosted.")
+    board: str | None = Field(default=None, description="The name of a board of ratings.")
+    bots: int = Field(default=0, description="How many seats are bots.")
+    private: bool = Field(default=False, description="Whether it is a private challenge.")
+    assignment: dict[str, Any] | None = Field(
+        default=None,
+        description="Where the match is played, such as a host and a port: any JSON object, up to 64 KiB.",
+    )
+    accept_by: float | None = Field(
+        default=None, description="The ready-check's deadline, in seconds since the Unix epoch."
+    )
     # accept.lua adds to this, right after `accept_by`, and to `timeline`, which must stay last.
-    accepted: list[str] = Field(default_factory=list)
-    backfill_open: bool = False
-    started_at: float | None = None
-    ended_at: float | None = None
-    reason: str | None = None
-    result: Result | None = None
-    timeline: list[TimelineEntry] = Field(default_factory=list)
+    accepted: list[str] = Field(default_factory=list, description="The players who have accepted.")
+    backfill_open: bool = Field(default=False, description="Whether waiting tickets may take its open seats.")
+    started_at: float | None = Field(
+        default=None, description="When play began, in seconds since the Unix epoch."
+    )
+    ended_at: float | None = Field(
+        default=None, description="When it ended, in seconds since the Unix epoch."
+    )
+    reason: str | None = Field(default=None, description="Why it ended, unless by an ordinary result.")
+    result: Result | None = Field(default=None, description="The result, once it has one.")
+    timeline: list[TimelineEntry] = Field(
+        default_factory=list, description="What has happened to it since it was made."
+    )
 
     @property
     def final(self) -> bool:
@@ -153,10 +182,14 @@ class PlayerState(BaseModel):
     `offences` counts each `decline` and `leave` that is not yet forgiven. `locked_until` ends a lock-out.
     """
 
-    id: str
-    ticket: TicketState | None = None
-    ladder: str | None = None
-    match: Match | None = None
-    recent: list[TicketState] = Field(default_factory=list)
-    offences: dict[str, int] = Field(default_factory=dict)
-    locked_until: float | None = None
+    id: str = Field(description="The player's id.")
+    ticket: TicketState | None = Field(default=None, description="Their active ticket.")
+    ladder: str | None = Field(default=None, description="The ladder that they are on.")
+    match: Match | None = Field(default=None, description="The live match that they are in.")
+    recent: list[TicketState] = Field(default_factory=list, description="Their latest tickets, newest first.")
+    offences: dict[str, int] = Field(
+        default_factory=dict, description="How many of each kind of offence are not yet forgiven."
+    )
+    locked_until: float | None = Field(
+        default=None, description="The end of the player's lock-out, in seconds since the Unix epoch."
+    )

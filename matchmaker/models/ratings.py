@@ -18,19 +18,23 @@ _Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 class RatingRow(Input):
     """A rating to import: `rating`, or `mu` and `sigma`, or all three. `last_played` is in Unix seconds."""
 
-    player_id: Id
-    rating: _Rating | None = None
-    mu: Mu | None = None
-    sigma: Sigma | None = None
-    games: _Count = 0
-    xp: _Count = 0
-    deviation: Deviation | None = None
-    volatility: Volatility | None = None
-    last_played: Annotated[float, Field(strict=True, ge=0, lt=10**10)] | None = None
+    player_id: Id = Field(description="The player's id, as your platform gave it.")
+    rating: _Rating | None = Field(default=None, description="The rating, in points.")
+    mu: Mu | None = Field(default=None, description="OpenSkill's estimate of skill.")
+    sigma: Sigma | None = Field(default=None, description="OpenSkill's uncertainty about `mu`.")
+    games: _Count = Field(default=0, description="Rated results on this board.")
+    xp: _Count = Field(default=0, description="Experience points from rated results.")
+    deviation: Deviation | None = Field(default=None, description="Glicko-2's uncertainty, in rating points.")
+    volatility: Volatility | None = Field(
+        default=None, description="Glicko-2's measure of how erratic the results are."
+    )
+    last_played: Annotated[float, Field(strict=True, ge=0, lt=10**10)] | None = Field(
+        default=None, description="Their last rated result, in seconds since the Unix epoch."
+    )
     # Taken so that a `Rating` can be passed back, but the board works them out for itself.
-    tier: Id | None = None
-    provisional: bool = False
-    inactive: bool = False
+    tier: Id | None = Field(default=None, description="Ignored, so that an export can be imported again.")
+    provisional: bool = Field(default=False, description="Ignored, so that an export can be imported again.")
+    inactive: bool = Field(default=False, description="Ignored, so that an export can be imported again.")
 
     @model_validator(mode="after")
     def _has_a_rating(self) -> Self:
@@ -49,16 +53,22 @@ class Rating(BaseModel):
     `mu` and `sigma` are OpenSkill's, and `deviation` and `volatility` are Glicko-2's.
     """
 
-    player_id: str
-    rating: float
-    mu: float | None = None
-    sigma: float | None = None
-    games: int = 0
-    xp: int = 0
-    rank: int | None = None
-    percentile: float | None = None
-    deviation: float | None = None
-    volatility: float | None = None
+    player_id: str = Field(description="The player's id, as your platform gave it.")
+    rating: float = Field(description="The rating, in points.")
+    mu: float | None = Field(default=None, description="OpenSkill's estimate of skill.")
+    sigma: float | None = Field(default=None, description="OpenSkill's uncertainty about `mu`.")
+    games: int = Field(default=0, description="Rated results on this board.")
+    xp: int = Field(default=0, description="Experience points from rated results.")
+    rank: int | None = Field(
+        default=None, description="Their place on the board, from 1; null if they are not ranked."
+    )
+    percentile: float | None = Field(
+        default=None, description="The share of ranked players below them, from 0 to 100."
+    )
+    deviation: float | None = Field(default=None, description="Glicko-2's uncertainty, in rating points.")
+    volatility: float | None = Field(
+        default=None, description="Glicko-2's measure of how erratic the results are."
+    )
     last_played: float | None = Field(default=None, description="Of the last rated result; Unix seconds.")
     tier: str | None = Field(default=None, description="None while the rating is provisional.")
     provisional: bool = Field(default=False, description="Short of `placement_games`, and so not ranked.")
@@ -68,8 +78,8 @@ class Rating(BaseModel):
 class Season(BaseModel):
     """A board that was carried over into another."""
 
-    old: str
-    new: str
+    old: str = Field(description="The board whose season ended.")
+    new: str = Field(description="The board that it was carried into.")
     started_at: float = Field(default=0, description="When the queues were repointed; Unix seconds.")
     keep: float = Field(description="The share of their distance from the mean that each player kept.")
     mean: float = Field(description="The old board's mean rating.")

@@ -13,25 +13,27 @@ class Event(BaseModel):
     """One entry of the realm's stream. `id` is its place there, from which a reader can resume."""
 
     id: str
-    v: int
+    v: int = Field(description="The version of the event's format: 1.")
     type: str
-    at: float
+    at: float = Field(description="When, in seconds since the Unix epoch.")
     data: dict[str, Any]
 
 
 class Histogram(BaseModel):
     """`counts[i]` values were at most `bounds[i]` and above the bound before; the last count is the rest."""
 
-    bounds: list[float]
-    counts: list[int]
-    sum: float = 0.0
+    bounds: list[float] = Field(description="The upper bound of each bucket.")
+    counts: list[int] = Field(
+        description="The values in each bucket. The last count is of those above every bound."
+    )
+    sum: float = Field(default=0.0, description="The sum of all values.")
 
 
 class RuleStatus(BaseModel):
     """Matches made that would not have kept a named rule at once, and that broke it as a preference."""
 
-    relaxed: int
-    broken: int
+    relaxed: int = Field(description="Matches that kept it only once it had relaxed.")
+    broken: int = Field(description="Matches that broke it as a preference.")
 
 
 class QueueStatus(BaseModel):
@@ -41,25 +43,31 @@ class QueueStatus(BaseModel):
     `Match.quality`, for all-human matches of several teams and more than two seats, as they were made.
     """
 
-    name: str
-    state: QueueState
-    waiting: int
+    name: str = Field(description="The queue's name.")
+    state: QueueState = Field(description="`paused` makes no matches, and `draining` takes no tickets.")
+    waiting: int = Field(description="Tickets that wait now.")
     visiting: int = Field(default=0, description="Those of the waiting tickets that have it in their `also`.")
-    held: int
-    oldest_wait: float | None
-    human_matches: int
-    bot_matches: int
-    private_matches: int
-    cancelled: int
-    expired: int
-    requeued: int
-    placement_failures: int
-    waits: Histogram
-    bot_waits: Histogram
-    spreads: Histogram
-    quality: dict[str, Histogram] = Field(default_factory=dict)
-    rules: dict[str, RuleStatus] = Field(default_factory=dict)
-    unfinished_searches: int = 0
+    held: int = Field(description="Tickets that are proposed or placing now.")
+    oldest_wait: float | None = Field(description="The longest current wait, in seconds.")
+    human_matches: int = Field(description="Matches made without bots.")
+    bot_matches: int = Field(description="Matches made with bots.")
+    private_matches: int = Field(description="Private challenges.")
+    cancelled: int = Field(description="Tickets cancelled.")
+    expired: int = Field(description="Tickets expired.")
+    requeued: int = Field(description="Tickets sent back to wait.")
+    placement_failures: int = Field(description="Matches that no game server took.")
+    waits: Histogram = Field(description="Seconds that tickets waited for matches without bots.")
+    bot_waits: Histogram = Field(description="Seconds that tickets waited for matches with bots.")
+    spreads: Histogram = Field(description="Rating spreads of matches without bots.")
+    quality: dict[str, Histogram] = Field(
+        default_factory=dict, description="The figures of `Match.quality`, for all-human team matches."
+    )
+    rules: dict[str, RuleStatus] = Field(
+        default_factory=dict, description="How often each named rule had to give way."
+    )
+    unfinished_searches: int = Field(
+        default=0, description="Searches that ran out of budget, and were resumed later."
+    )
     target_p90: float | None = Field(default=None, description="The seconds of its `target_wait`, if any.")
     window_scale: float | None = Field(
         default=None, description="What `target_wait` multiplies the window by now. Null without a target."
@@ -69,15 +77,15 @@ class QueueStatus(BaseModel):
 class ConsumerStatus(BaseModel):
     """A consumer group. `lag` is None when Redis cannot tell."""
 
-    name: str
-    pending: int
-    lag: int | None
+    name: str = Field(description="The group's name.")
+    pending: int = Field(description="Events handed out and not yet acknowledged.")
+    lag: int | None = Field(description="Events not yet handed out; null when Redis cannot tell.")
 
 
 class WorkerStatus(BaseModel):
-    name: str
-    started_at: float
-    seen_at: float
+    name: str = Field(description="The worker's name.")
+    started_at: float = Field(description="When it started, in seconds since the Unix epoch.")
+    seen_at: float = Field(description="When it last checked in.")
 
 
 class HistoryStatus(BaseModel):
@@ -89,48 +97,54 @@ class HistoryStatus(BaseModel):
 
 
 class Status(BaseModel):
-    realm: str
-    at: float
-    queues: list[QueueStatus]
-    workers: list[WorkerStatus]
-    consumers: list[ConsumerStatus]
-    last_tick_age: float | None
-    live_matches: int
-    placing: int
+    realm: str = Field(description="The realm's name.")
+    at: float = Field(description="When, in seconds since the Unix epoch.")
+    queues: list[QueueStatus] = Field(description="Each queue's state and totals.")
+    workers: list[WorkerStatus] = Field(description="The workers that have checked in lately.")
+    consumers: list[ConsumerStatus] = Field(description="The consumer groups of the event stream.")
+    last_tick_age: float | None = Field(
+        description="Seconds since a worker last did its work; null if none ever has."
+    )
+    live_matches: int = Field(description="Matches that have not ended.")
+    placing: int = Field(description="Matches that a game server has yet to take.")
     aborting: int = Field(0, description="Those of `placing` that have ended, and only await an abort call.")
-    events: int
-    events_dropped: int
-    commits: int
-    commit_conflicts: int
-    refusals: dict[str, int]
+    events: int = Field(description="Events in the stream.")
+    events_dropped: int = Field(
+        description="Events that `max_events` removed before a group had handled them."
+    )
+    commits: int = Field(description="Matches that planners have tried to claim.")
+    commit_conflicts: int = Field(description="Those of them that lost a ticket to another change.")
+    refusals: dict[str, int] = Field(description="Refused calls, by code.")
     history: HistoryStatus | None = Field(default=None, description="Null in a realm without a history.")
     lost: bool = Field(
         False, description="This process saw the realm configured, and it has since gone from Redis."
     )
-    waiting_for_game_servers: list[Shortage] = Field(default_factory=list)
+    waiting_for_game_servers: list[Shortage] = Field(
+        default_factory=list, description="Where matching is held back for lack of game servers."
+    )
 
 
 class Audit(BaseModel):
     """What `check` found. A violation is a broken guarantee; a warning is a risk."""
 
-    tickets: int = 0
-    matches: int = 0
-    violations: list[str] = Field(default_factory=list)
-    warnings: list[str] = Field(default_factory=list)
+    tickets: int = Field(default=0, description="How many tickets were checked.")
+    matches: int = Field(default=0, description="How many matches were checked.")
+    violations: list[str] = Field(default_factory=list, description="Guarantees that are broken.")
+    warnings: list[str] = Field(default_factory=list, description="Risks.")
 
 
 class AuditEntry(BaseModel):
     """Something that was done to the realm other than by play: who did what, to what, when and why."""
 
     id: str = Field(default="", description="Orders the trail; pass the last one as `after`.")
-    at: float
-    action: str
-    by: str
-    reason: str
+    at: float = Field(description="When, in seconds since the Unix epoch.")
+    action: str = Field(description="What was done, such as `invalidate` or `pause`.")
+    by: str = Field(description="Who did it, for the audit trail.")
+    reason: str = Field(description="Why it happened.")
     subject: str = Field(default="", description="The match, player, board or queue that was acted on.")
     details: dict[str, Any] = Field(default_factory=dict, description="Depends on the action.")
     match_id: str = Field(default="", description="Empty unless one match was acted on.")
-    board: str | None = None
+    board: str | None = Field(default=None, description="The name of a board of ratings.")
     ranks: list[int] = Field(default_factory=list, description="Those of an invalidated result.")
     changes: list[dict[str, Any]] = Field(
         default_factory=list, description="Each has a `player_id`, and their rating `before` and `after`."

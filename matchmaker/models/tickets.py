@@ -31,30 +31,64 @@ _Milliseconds = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, l
 class Player(Input):
     """One person on a ticket. Without `rating`, or `mu` and `sigma`, the stored rating is used."""
 
-    id: Id
-    rating: Points | None = None
-    mu: Mu | None = None
-    sigma: Sigma | None = None
-    rtt: dict[Id, _Milliseconds] = Field(default_factory=dict, max_length=MAX_REGIONS)
-    roles: list[Id] = Field(default_factory=list, max_length=MAX_LIST_LENGTH)
-    loadout: Id | None = None
-    guest: StrictBool = False
-    blocked: list[Id] = Field(default_factory=list, max_length=MAX_BLOCKED)
-    attributes: JsonObject = Field(default_factory=dict)
+    id: Id = Field(description="Your platform's id for the player.")
+    rating: Points | None = Field(
+        default=None, description="The rating to match by, in place of the stored one."
+    )
+    mu: Mu | None = Field(default=None, description="OpenSkill's estimate of skill.")
+    sigma: Sigma | None = Field(default=None, description="OpenSkill's uncertainty about `mu`.")
+    rtt: dict[Id, _Milliseconds] = Field(
+        default_factory=dict, max_length=MAX_REGIONS, description="Ping to each region, in milliseconds."
+    )
+    roles: list[Id] = Field(
+        default_factory=list,
+        max_length=MAX_LIST_LENGTH,
+        description="The roles that they accept, first choice first; any if empty.",
+    )
+    loadout: Id | None = Field(default=None, description="One of the queue's `loadouts`.")
+    guest: StrictBool = Field(default=False, description="A guest is matched, but has no stored rating.")
+    blocked: list[Id] = Field(
+        default_factory=list,
+        max_length=MAX_BLOCKED,
+        description="The ids of players whom they must not meet.",
+    )
+    attributes: JsonObject = Field(
+        default_factory=dict, description="Values for the queue's rules. The game server gets them too."
+    )
 
 
 class Ticket(Input):
     """A request for a match, by one player or a party. Submitting it twice is safe."""
 
-    queue: Id
-    players: list[Player] = Field(min_length=1, max_length=MAX_MATCH_SIZE)
-    id: Id = Field(default_factory=new_id)
-    attributes: dict[Id, Attribute] = Field(default_factory=dict, max_length=MAX_ATTRIBUTES)
-    region: Id | None = None
-    teams: list[Id] = Field(default_factory=list, max_length=MAX_MATCH_SIZE)
-    max_gap: Annotated[int, Field(strict=True, ge=0, le=2 * MAX_RATING)] | None = None
-    allow_bots: StrictBool = False
-    connection_id: Id | None = None
+    queue: Id = Field(description="The queue's name.")
+    players: list[Player] = Field(
+        min_length=1, max_length=MAX_MATCH_SIZE, description="One player, or a party that plays on one team."
+    )
+    id: Id = Field(
+        default_factory=new_id,
+        description="Your own id for it, which makes a repeated submit safe. One is made up if"
+        " you give none.",
+    )
+    attributes: dict[Id, Attribute] = Field(
+        default_factory=dict,
+        max_length=MAX_ATTRIBUTES,
+        description="For the queue's `split_by`, `overlap` and rules. A player's own attribute comes first.",
+    )
+    region: Id | None = Field(default=None, description="Play only in this region.")
+    teams: list[Id] = Field(
+        default_factory=list,
+        max_length=MAX_MATCH_SIZE,
+        description="The named teams that the party is willing to be on; any if empty.",
+    )
+    max_gap: Annotated[int, Field(strict=True, ge=0, le=2 * MAX_RATING)] | None = Field(
+        default=None, description="The ticket's own limit on the rating gap to any other ticket."
+    )
+    allow_bots: StrictBool = Field(
+        default=False, description="Whether bots may fill empty seats after the queue's `bots_after`."
+    )
+    connection_id: Id | None = Field(
+        default=None, description="Groups tickets, so that `drop_connection` cancels them together."
+    )
     also: list[Id] = Field(
         default_factory=list,
         max_length=MAX_ALSO,
@@ -76,14 +110,24 @@ class TicketState(BaseModel):
     `queue` is that of its match if it has one, and otherwise its own.
     """
 
-    id: str
-    queue: str
-    status: TicketStatus
-    reason: str | None = None
-    match_id: str | None = None
-    assignment: JsonObject | None = None
-    waited: float = 0.0
-    estimated_wait: float | None = None
+    id: str = Field(description="The ticket's id.")
+    queue: str = Field(description="The queue's name.")
+    status: TicketStatus = Field(
+        description="`waiting`, `proposed` and `placing` hold the players. The other three are final."
+    )
+    reason: str | None = Field(default=None, description="Why it was cancelled or expired.")
+    match_id: str | None = Field(default=None, description="The match's id.")
+    assignment: JsonObject | None = Field(
+        default=None,
+        description="Where the match is played, such as a host and a port: any JSON object, up to 64 KiB.",
+    )
+    waited: float = Field(
+        default=0.0, description="Seconds that the ticket has waited, or had when its wait ended."
+    )
+    estimated_wait: float | None = Field(
+        default=None,
+        description="The whole wait to expect, in seconds; null when there is too little to go by.",
+    )
 
     @property
     def final(self) -> bool:
@@ -93,20 +137,22 @@ class TicketState(BaseModel):
 class TicketRecord(BaseModel):
     """A ticket as it was submitted, with the rating that it is matched by. `arrival` orders the realm's."""
 
-    ticket: Ticket
-    state: TicketState
-    rating: int
-    created_at: float
-    arrival: int
-    requeues: int = 0
+    ticket: Ticket = Field(description="As it was submitted.")
+    state: TicketState = Field(description="Where it stands.")
+    rating: int = Field(description="The rating that it is matched by.")
+    created_at: float = Field(description="When it was made, in seconds since the Unix epoch.")
+    arrival: int = Field(description="Its number in the realm's order of arrival.")
+    requeues: int = Field(
+        default=0, description="How often the ticket went back to waiting after a match fell through."
+    )
 
 
 class Obstacle(BaseModel):
     """A rule, and how many of the nearest candidates it rules out."""
 
-    rule: str
-    count: int
-    message: str
+    rule: str = Field(description="The rule's key, or the name that its author gave it.")
+    count: int = Field(description="How many candidates it rules out.")
+    message: str = Field(description="The same in words.")
 
 
 class Sentence(BaseModel):
@@ -119,21 +165,32 @@ class Sentence(BaseModel):
 class Explanation(BaseModel):
     """Why a ticket waits, or how its wait ended. A limit of `None` has been lifted."""
 
-    ticket_id: str
-    queue: str
-    status: TicketStatus
-    summary: str
-    waited: float
-    estimated_wait: float | None = None
-    reason: str | None = None
-    match_id: str | None = None
-    requeues: int = 0
-    limits: dict[str, float | None] = Field(default_factory=dict)
-    relaxes_in: float | None = None
-    next_limits: dict[str, float | None] = Field(default_factory=dict)
-    candidates: int = 0
-    ruled_out: list[Obstacle] = Field(default_factory=list)
-    needs: list[str] = Field(default_factory=list)
+    ticket_id: str = Field(description="The ticket's id.")
+    queue: str = Field(description="The queue's name.")
+    status: TicketStatus = Field(description="The ticket's status.")
+    summary: str = Field(
+        description="The explanation in plain sentences, which can be passed on to the player."
+    )
+    waited: float = Field(description="Seconds that the ticket has waited, or had when its wait ended.")
+    estimated_wait: float | None = Field(
+        default=None,
+        description="The whole wait to expect, in seconds; null when there is too little to go by.",
+    )
+    reason: str | None = Field(default=None, description="Why it happened.")
+    match_id: str | None = Field(default=None, description="The match's id.")
+    requeues: int = Field(
+        default=0, description="How often the ticket went back to waiting after a match fell through."
+    )
+    limits: dict[str, float | None] = Field(
+        default_factory=dict, description="Each limit in force for this ticket; null if lifted."
+    )
+    relaxes_in: float | None = Field(default=None, description="Seconds until a limit next relaxes.")
+    next_limits: dict[str, float | None] = Field(default_factory=dict, description="The limits after that.")
+    candidates: int = Field(default=0, description="How many of the nearest waiting tickets were looked at.")
+    ruled_out: list[Obstacle] = Field(
+        default_factory=list, description="The rules that keep those candidates away."
+    )
+    needs: list[str] = Field(default_factory=list, description="What a match still lacks.")
     held_by: str | None = Field(
         default=None,
         description="The rule most in its way. Null if it only lacks players, or can be matched.",
@@ -147,7 +204,7 @@ class Explanation(BaseModel):
 class PlayerExplanation(BaseModel):
     """Where a player stands, in words."""
 
-    player_id: str
+    player_id: str = Field(description="The player's id, as your platform gave it.")
     summary: str = Field(description="Plain sentences, which can be passed on to the player.")
     sentences: list[Sentence] = Field(description="`summary`, a sentence at a time.")
     ticket: Explanation | None = Field(

@@ -53,12 +53,21 @@ class Rule(Input):
     `scope = "team"` it is shown one team at a time. A rule may only relax as the wait grows.
     """
 
-    kind: str
-    scope: Literal["match", "team"] = "match"
-    team: Id | None = None
-    until: Annotated[float, Field(strict=True, gt=0, le=MAX_SECONDS)] | None = None
-    weight: Annotated[float, Field(strict=True, ge=0, le=MAX_RATING)] | None = None
-    widen_by: WidenBy | None = None
+    kind: str = Field(description="Which kind of rule it is.")
+    scope: Literal["match", "team"] = Field(
+        default="match", description="Whether it binds the whole match, or each team by itself."
+    )
+    team: Id | None = Field(default=None, description="Binds only this named team.")
+    until: Annotated[float, Field(strict=True, gt=0, le=MAX_SECONDS)] | None = Field(
+        default=None, description="Lifted once the match's wait reaches this many seconds."
+    )
+    weight: Annotated[float, Field(strict=True, ge=0, le=MAX_RATING)] | None = Field(
+        default=None,
+        description="Makes it a preference: breaking it costs as much as this many points of rating spread.",
+    )
+    widen_by: WidenBy | None = Field(
+        default=None, description="Whose wait sets its bounds, in place of the queue's choice."
+    )
 
     # It compares teams, so it makes no sense within one.
     compares_teams: ClassVar[bool] = False

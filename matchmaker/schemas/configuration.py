@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 from matchmaker.config import Config
+from matchmaker.rules.protocol import Rule
 from matchmaker.rules.registry import known_kinds, rule_class
-from matchmaker.schemas.meanings import describe, meanings
+from matchmaker.schemas.plain import make_plain
 
 
 def config_schema() -> str:
@@ -19,13 +20,14 @@ def config_schema() -> str:
         "required": ["kind"],
         "allOf": [_when(kind) for kind in kinds],
     }
-    describe({**models, "Config": schema})
+    make_plain({**models, "Config": schema})
     models["QueueConfig"]["properties"]["rules"]["additionalProperties"] = {"$ref": "#/$defs/Rule"}
     for kind in kinds:
         rule = rule_class(kind).model_json_schema()
         models |= {**rule.pop("$defs", {}), f"Rule.{kind}": rule}
-        for key, meaning in meanings()["Rule"].items():
-            rule["properties"][key].setdefault("description", meaning)
+        # A kind that narrows one of these fields loses its description.
+        for key, field in Rule.model_fields.items():
+            rule["properties"][key].setdefault("description", field.description)
     return json.dumps(schema, indent=1, ensure_ascii=False) + "\n"
 
 

@@ -10,9 +10,7 @@ from playwright.sync_api import expect
 from matchmaker import AsyncClient
 from matchmaker.http.app import create_app
 from matchmaker.http.keys import Role
-from matchmaker.http.openapi.document import route_notes
 from matchmaker.http.openapi.events import DATA
-from matchmaker.schemas.meanings import ANYWHERE, meanings, model_name
 from tests.builders import events
 from tests.http.serving import serving
 from tests.monitoring.programs import ROOT
@@ -36,7 +34,6 @@ def test_every_route_has_a_clean_id_a_description_and_described_parameters(docum
     ids = [route["operationId"] for route in routes(document)]
     assert len(set(ids)) == len(ids)
     assert [one for one in ids if not re.fullmatch(r"[a-z]+(_[a-z]+)*", one)] == []
-    assert route_notes().keys() <= set(ids)
     assert [route["operationId"] for route in routes(document) if not route.get("description")] == []
     parameters = [one for route in routes(document) for one in route.get("parameters", ())]
     assert {one["name"] for one in parameters if not one.get("description")} == set()
@@ -53,17 +50,12 @@ def test_every_body_has_an_example_that_fits_it(document):
         validate(body["example"], body["schema"], document)
 
 
-def test_every_field_has_a_meaning_and_every_meaning_a_field(document):
+def test_every_field_has_a_description(document):
     models = document["components"]["schemas"]
     fields = {
-        (model_name(name), key): f
-        for name, model in models.items()
-        for key, f in model.get("properties", {}).items()
+        (name, key): f for name, model in models.items() for key, f in model.get("properties", {}).items()
     }
     assert [place for place, field in fields.items() if not field.get("description")] == []
-    stated = {(name, key) for name, table in meanings().items() for key in table if name[0].isupper()}
-    assert stated - fields.keys() == set()
-    assert meanings()[ANYWHERE].keys() - {key for _, key in fields} == set()
 
 
 def test_real_events_fit_the_union_and_the_manual_lists_no_other(document):

@@ -4355,7 +4355,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The ticket's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -4437,7 +4437,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The ticket's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -4510,7 +4510,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The ticket's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -4587,7 +4587,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The ticket's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -4698,7 +4698,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The ticket's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -4778,7 +4778,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The ticket's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -4855,7 +4855,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The ticket's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -4923,7 +4923,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The ticket's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -5027,7 +5027,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The ticket's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -5136,7 +5136,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The queue's name. */
+                /** @description Percent-encoded. */
                 queue: string;
             };
             cookie?: never;
@@ -5254,7 +5254,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The player's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -5322,7 +5322,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The player's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -5386,7 +5386,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The player's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -5452,7 +5452,7 @@ export interface operations {
     list_matches: {
         parameters: {
             query?: {
-                /** @description The queue's name. */
+                /** @description Only matches of this queue. */
                 queue?: string | null;
                 /** @description Only matches with this status. */
                 status?: ("proposed" | "placing" | "ready" | "finished" | "failed" | "cancelled" | "void") | null;
@@ -5615,7 +5615,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The match's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -5683,7 +5683,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The match's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -5781,7 +5781,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The match's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -5876,7 +5876,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The match's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -5953,7 +5953,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The match's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -6048,7 +6048,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The match's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -6236,7 +6236,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The match's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -6331,7 +6331,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The match's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -6430,7 +6430,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The match's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -6531,7 +6531,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The match's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -6626,7 +6626,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The match's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 match_id: string;
             };
             cookie?: never;
@@ -6967,7 +6967,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The board's name, percent-encoded. */
+                /** @description Percent-encoded. */
                 board: string;
             };
             cookie?: never;
@@ -7035,9 +7035,9 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The board's name, percent-encoded. */
+                /** @description Percent-encoded. */
                 board: string;
-                /** @description The player's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -7110,9 +7110,9 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The board's name, percent-encoded. */
+                /** @description Percent-encoded. */
                 board: string;
-                /** @description The player's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -7185,7 +7185,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The board's name, percent-encoded. */
+                /** @description Percent-encoded. */
                 board: string;
             };
             cookie?: never;
@@ -7275,9 +7275,9 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The board's name, percent-encoded. */
+                /** @description Percent-encoded. */
                 board: string;
-                /** @description The player's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -7365,7 +7365,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The board's name, percent-encoded. */
+                /** @description Percent-encoded. */
                 board: string;
             };
             cookie?: never;
@@ -7459,7 +7459,7 @@ export interface operations {
     audit_trail: {
         parameters: {
             query?: {
-                /** @description The id of the last entry that you have; 0 for all that are kept. */
+                /** @description The id of the last entry that you have; 0 for all. */
                 after?: string;
                 /** @description The most to return. */
                 limit?: number;
@@ -7524,12 +7524,12 @@ export interface operations {
                 limit?: number;
                 /** @description The id of the last match of the page before. */
                 before?: string | null;
-                /** @description Only matches with this status. */
+                /** @description Only matches that ended so. */
                 status?: ("proposed" | "placing" | "ready" | "finished" | "failed" | "cancelled" | "void") | null;
             };
             header?: never;
             path: {
-                /** @description The player's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -7602,9 +7602,9 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The board's name, percent-encoded. */
+                /** @description Percent-encoded. */
                 board: string;
-                /** @description The player's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -7672,7 +7672,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The player's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -7752,7 +7752,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The player's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -7830,7 +7830,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The player's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 player_id: string;
             };
             cookie?: never;
@@ -7943,7 +7943,7 @@ export interface operations {
             query?: {
                 /** @description Only these types. */
                 type?: string[];
-                /** @description The id of the last entry that you have; 0 for all that are kept. */
+                /** @description An event's id, or 0 for all that are kept. */
                 after?: string | null;
             };
             header?: {
@@ -8005,7 +8005,7 @@ export interface operations {
     follow_ticket: {
         parameters: {
             query?: {
-                /** @description The id of the last entry that you have; 0 for all that are kept. */
+                /** @description An event's id, or 0 for all that are kept. */
                 after?: string | null;
                 /** @description A player token, for an `EventSource`, which cannot send a header. */
                 token?: string;
@@ -8015,7 +8015,7 @@ export interface operations {
                 "last-event-id"?: string | null;
             };
             path: {
-                /** @description The ticket's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -8090,7 +8090,7 @@ export interface operations {
     read_events: {
         parameters: {
             query?: {
-                /** @description The id of the last entry that you have; 0 for all that are kept. */
+                /** @description The id of the last entry that you have; 0 for all. */
                 after?: string;
                 /** @description The most to return. */
                 limit?: number;
@@ -8727,7 +8727,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The queue's name. */
+                /** @description Percent-encoded. */
                 queue: string;
             };
             cookie?: never;
@@ -8789,7 +8789,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The queue's name. */
+                /** @description Percent-encoded. */
                 queue: string;
             };
             cookie?: never;
@@ -8851,7 +8851,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The queue's name. */
+                /** @description Percent-encoded. */
                 queue: string;
             };
             cookie?: never;
@@ -8913,7 +8913,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The queue's name. */
+                /** @description Percent-encoded. */
                 queue: string;
             };
             cookie?: never;
@@ -9137,7 +9137,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The ticket's id, percent-encoded. */
+                /** @description Percent-encoded. */
                 ticket_id: string;
             };
             cookie?: never;

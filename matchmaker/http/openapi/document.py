@@ -1,7 +1,5 @@
-"""Adds to FastAPI's document what it cannot see: meanings, examples, refusals and the events' types."""
+"""Adds to FastAPI's document what it cannot see: examples, refusals and the events' types."""
 
-import tomllib
-from importlib.resources import files
 from typing import Any
 
 from fastapi import FastAPI
@@ -9,7 +7,8 @@ from fastapi import FastAPI
 from matchmaker.http.openapi.events import event_schemas
 from matchmaker.http.players.door import OPENED
 from matchmaker.http.problems import STATUSES, Problem
-from matchmaker.schemas.meanings import describe, meanings
+from matchmaker.http.routing import NOTES
+from matchmaker.schemas.plain import make_plain
 
 _REFERENCE = "#/components/schemas/{model}"
 _INTRODUCTION = """\
@@ -40,10 +39,6 @@ class DescribedApp(FastAPI):
         return super().openapi()
 
 
-def route_notes() -> dict[str, dict[str, Any]]:
-    return tomllib.loads((files("matchmaker.http.openapi") / "routes.toml").read_text(encoding="utf-8"))
-
-
 def _complete(document: dict[str, Any]) -> None:
     document["info"]["description"] = _INTRODUCTION
     document["components"]["securitySchemes"]["player_token"] = _PLAYER_TOKEN
@@ -55,11 +50,10 @@ def _complete(document: dict[str, Any]) -> None:
         _require_what_is_always_sent(name, model)
     for name, model in event_schemas(_REFERENCE).items():
         models[name] = model if name == "Event" else models.get(name, model)
-    describe(models)
-    notes = route_notes()
+    make_plain(models)
     for methods in document["paths"].values():
         for route in methods.values():
-            _complete_route(route, notes.get(route["operationId"], {}))
+            _complete_route(route, route.pop(NOTES, {}))
     for action, method in OPENED.items():
         _open_to_players(document["paths"]["/v1/tickets/{ticket_id}" + action][method.lower()], action)
 
@@ -72,10 +66,7 @@ def _require_what_is_always_sent(name: str, model: dict[str, Any]) -> None:
 
 def _complete_route(route: dict[str, Any], notes: dict[str, Any]) -> None:
     route["summary"] = route["operationId"].replace("_", " ").capitalize()
-    for parameter in route.get("parameters", ()):
-        if meaning := meanings()["parameters"].get(parameter["name"]):
-            parameter["description"] = meaning
-    if "example" in notes:
+    if notes.get("example") is not None:
         route["requestBody"]["content"]["application/json"]["example"] = notes["example"]
     responses = route["responses"] = {s: reply for s, reply in route["responses"].items() if s < "400"}
     for code, cause in (_usual_refusals(route) | notes.get("refusals", {})).items():

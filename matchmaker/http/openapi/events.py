@@ -11,7 +11,7 @@ from matchmaker.models.realm import Event
 
 
 class QueueNamed(TypedDict):
-    queue: str
+    queue: Annotated[str, Field(description="The queue's name.")]
 
 
 class QueueAdjusted(QueueNamed):
@@ -26,115 +26,140 @@ class MatchNamed(QueueNamed):
 
 
 class PlayerInMatch(MatchNamed):
-    player_id: str
+    player_id: Annotated[str, Field(description="The player's id, as your platform gave it.")]
 
 
 class MatchEnded(MatchNamed):
-    reason: str
+    reason: Annotated[str, Field(description="Why it happened.")]
 
 
 class AttemptFailed(MatchEnded):
-    attempt: int
+    attempt: Annotated[int, Field(description="Which call to the game server failed, from 1.")]
 
 
 class MatchAssigned(MatchNamed):
-    assignment: dict[str, Any]
-    ticket_ids: list[str]
+    assignment: Annotated[
+        dict[str, Any],
+        Field(
+            description="Where the match is played, such as a host and a port: any JSON object, up to 64 KiB."
+        ),
+    ]
+    ticket_ids: Annotated[list[str], Field(description="The ids of the match's tickets, in arrival order.")]
 
 
 class PlayerDisconnected(PlayerInMatch):
-    reconnect_by: float
+    reconnect_by: Annotated[
+        float, Field(description="When a disconnected player's grace ends, in seconds since the Unix epoch.")
+    ]
 
 
 class PlayerLeft(PlayerInMatch):
-    reason: str
+    reason: Annotated[str, Field(description="Why it happened.")]
 
 
 class PlayerFlagged(PlayerInMatch):
-    kind: str
-    evidence: dict[str, Any] | None
+    kind: Annotated[str, Field(description="What was seen.")]
+    evidence: Annotated[dict[str, Any] | None, Field(description="The flag's `detail`.")]
 
 
 class MatchBackfilled(MatchNamed):
-    backfill: str
-    player_ids: list[str]
+    backfill: Annotated[str, Field(description="The id of the backfill's own match.")]
+    player_ids: Annotated[list[str], Field(description="The players who join.")]
 
 
 class MatchFinished(MatchNamed):
-    ranks: NotRequired[list[int]]
-    key: NotRequired[str]
-    changes: NotRequired[list[RatingChange]]
-    reason: NotRequired[str]
+    ranks: NotRequired[
+        Annotated[
+            list[int],
+            Field(description="One rank for each team, in the match's order: lower wins, equal draws."),
+        ]
+    ]
+    key: NotRequired[
+        Annotated[
+            str, Field(description="The game server's own name for the result. A repeat must bring the same.")
+        ]
+    ]
+    changes: NotRequired[
+        Annotated[
+            list[RatingChange],
+            Field(
+                description="What the result did to each stored rating. Fields that are null are left out."
+            ),
+        ]
+    ]
+    reason: NotRequired[Annotated[str, Field(description="Why it happened.")]]
 
 
 class MatchInvalidated(MatchEnded):
-    by: str
+    by: Annotated[str, Field(description="Who did it, for the audit trail.")]
 
 
 class TicketNamed(QueueNamed):
     id: Annotated[str, Field(description="The ticket's id.")]
-    player_ids: list[str]
+    player_ids: Annotated[list[str], Field(description="The ids of the players, without bots.")]
 
 
 class TicketEnded(TicketNamed):
-    reason: str
+    reason: Annotated[str, Field(description="Why it happened.")]
 
 
 class PlayerPardoned(TypedDict):
-    player_id: str
+    player_id: Annotated[str, Field(description="The player's id, as your platform gave it.")]
 
 
 class PlayerPenalized(PlayerPardoned):
-    match_id: str
-    offence: Literal["decline", "leave"]
-    count: int
-    locked_until: float | None
+    match_id: Annotated[str, Field(description="The match's id.")]
+    offence: Annotated[Literal["decline", "leave"], Field(description="What they did.")]
+    count: Annotated[int, Field(description="Their offences of this kind that are not yet forgiven.")]
+    locked_until: Annotated[
+        float | None, Field(description="The end of the player's lock-out, in seconds since the Unix epoch.")
+    ]
 
 
 class ConfigApplied(TypedDict):
-    changes: list[str]
+    changes: Annotated[list[str], Field(description="A line for each change.")]
 
 
 class BoardChanged(TypedDict):
-    board: str
-    players: int
+    board: Annotated[str, Field(description="The name of a board of ratings.")]
+    players: Annotated[int, Field(description="How many players' ratings changed.")]
 
 
 class RoundArena(TypedDict):
-    rank: int
-    name: str
-    player_ids: list[str]
-    sides: list[Side]
-    spawns: list[tuple[float, float, float]]
-    winner_id: NotRequired[str]
+    rank: Annotated[int, Field(description="Its place on the ladder; 1 is the top.")]
+    name: Annotated[str, Field(description="The physical arena that the duel was given.")]
+    player_ids: Annotated[list[str], Field(description="The ids of the players, without bots.")]
+    sides: Annotated[list[Side], Field(description="Each player's side.")]
+    spawns: Annotated[list[tuple[float, float, float]], Field(description="Each player's spawn point.")]
+    winner_id: NotRequired[Annotated[str, Field(description="The player with a bye.")]]
 
 
 class RoundStarted(TypedDict):
-    ladder: str
-    round: int
-    ends_at: float
-    arenas: list[RoundArena]
+    ladder: Annotated[str, Field(description="The ladder's name.")]
+    round: Annotated[int, Field(description="The round's number, from 1.")]
+    ends_at: Annotated[float, Field(description="When the round ends, in seconds since the Unix epoch.")]
+    arenas: Annotated[list[RoundArena], Field(description="The round's duels, from the top.")]
 
 
 class LadderJoined(TypedDict):
-    ladder: str
-    player_id: str
-    position: int
+    ladder: Annotated[str, Field(description="The ladder's name.")]
+    player_id: Annotated[str, Field(description="The player's id, as your platform gave it.")]
+    position: Annotated[int, Field(description="Their place in the line, from 1.")]
 
 
 class LadderLeft(TypedDict):
-    ladder: str
-    player_id: str
-    reason: str
+    ladder: Annotated[str, Field(description="The ladder's name.")]
+    player_id: Annotated[str, Field(description="The player's id, as your platform gave it.")]
+    reason: Annotated[str, Field(description="Why it happened.")]
 
 
 class DuelDecided(TypedDict):
-    ladder: str
-    round: int
-    rank: int
-    winner_id: str
-    loser_id: str
-    match_id: str | None
+    ladder: Annotated[str, Field(description="The ladder's name.")]
+    round: Annotated[int, Field(description="The round's number, from 1.")]
+    rank: Annotated[int, Field(description="The arena's rank.")]
+    winner_id: Annotated[str, Field(description="The player who won the duel, and moves up.")]
+    loser_id: Annotated[str, Field(description="The player who lost, and moves down.")]
+    match_id: Annotated[str | None, Field(description="The finished match; null on an unrated ladder.")]
 
 
 DATA: dict[str, type] = {

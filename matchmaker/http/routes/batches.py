@@ -11,7 +11,7 @@ from matchmaker.http.bodies.screening import UNCHECKED
 from matchmaker.http.problems import Problem
 from matchmaker.http.routes.matches import Report
 from matchmaker.http.routes.tickets import OfPlayer
-from matchmaker.http.routing import MAX_BATCH, AppClient, Role, require
+from matchmaker.http.routing import MAX_BATCH, AppClient, Role, notes, require
 from matchmaker.models.fields import Id
 from matchmaker.models.matches import Match
 from matchmaker.models.tickets import TicketState
@@ -46,6 +46,7 @@ def _reply(request: Request, outcomes: Sequence[object]) -> list[object]:
     tags=["tickets"],
     dependencies=[require(Role.PLATFORM)],
     responses={200: {"model": list[TicketState | Problem]}},
+    openapi_extra=notes(example=["t1", "t2"]),
 )
 async def heartbeat_many(
     request: Request,
@@ -61,6 +62,9 @@ async def heartbeat_many(
     tags=["tickets"],
     dependencies=[require(Role.PLATFORM)],
     responses={200: {"model": list[Match | Problem]}},
+    openapi_extra=notes(
+        example=[{"ticket_id": "t1", "player_id": "ann"}, {"ticket_id": "t2", "player_id": "bob"}]
+    ),
 )
 async def accept_many(
     request: Request,
@@ -77,6 +81,7 @@ async def accept_many(
     tags=["matches"],
     dependencies=[require(Role.GAME_SERVER)],
     responses={200: {"model": list[Match | Problem]}},
+    openapi_extra=notes(example=[{"match_id": "3f2a9c0e5b7d1a64", "ranks": [1, 2]}]),
 )
 async def report_many(
     request: Request,

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from matchmaker.http.long_polls import LongPolls
 from matchmaker.http.players.routes import CallingPlayer
-from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, PathId, Role, require
+from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, PathId, Role, notes, require
 from matchmaker.http.sse import EventStream
 from matchmaker.http.streams import Following, realm_frames, ticket_frames
 from matchmaker.models.fields import MAX_SECONDS, Id, Input
@@ -30,22 +30,31 @@ _LastEventId = Annotated[str | None, Header(description="Takes the place of `aft
 
 
 class Consumption(Input):
-    consumer: Id
-    limit: Annotated[int, Field(strict=True, ge=1, le=MAX_PAGE)] = 100
-    block: Annotated[float, Field(strict=True, ge=0, le=MAX_SECONDS)] = 0
-    reclaim_after: Annotated[float, Field(strict=True, ge=0, le=MAX_SECONDS)] = 30
+    consumer: Id = Field(description="A name for this reader, within its group.")
+    limit: Annotated[int, Field(strict=True, ge=1, le=MAX_PAGE)] = Field(
+        default=100, description="The most events to return."
+    )
+    block: Annotated[float, Field(strict=True, ge=0, le=MAX_SECONDS)] = Field(
+        default=0, description="Seconds to wait if there are none."
+    )
+    reclaim_after: Annotated[float, Field(strict=True, ge=0, le=MAX_SECONDS)] = Field(
+        default=30,
+        description="Also take events that another consumer has left unacknowledged for this many seconds.",
+    )
 
 
 class Handled(Input):
-    event_ids: list[str] = Field(max_length=MAX_BATCH)
+    event_ids: list[str] = Field(
+        max_length=MAX_BATCH, description="The ids of the events that are dealt with."
+    )
 
 
 class Acknowledged(BaseModel):
-    acknowledged: int
+    acknowledged: int = Field(description="How many were still unacknowledged.")
 
 
 class Dropped(BaseModel):
-    dropped: bool
+    dropped: bool = Field(description="Whether there was such a group.")
 
 
 @router.get("/events", **_STREAM)
@@ -77,16 +86,20 @@ async def follow_ticket(
 async def read_events(
     request: Request,
     client: AppClient,
-    after: str = "0",
+    after: Annotated[str, Query(description="The id of the last entry that you have; 0 for all.")] = "0",
     limit: Limit = MAX_PAGE,
-    block: Annotated[float, Query(ge=0)] = 0,
+    block: Annotated[float, Query(ge=0, description="Seconds to wait if there is nothing yet.")] = 0,
 ) -> list[Event]:
     """The events after the one with this id, oldest first. With none, wait up to `block` s (2 at most)."""
     polls: LongPolls = request.app.state.long_polls
     return await polls.poll(partial(client.read_events, after, limit=limit), ("page", after), block)
 
 
-@router.post("/groups/{group}/consume", dependencies=_CONSUMER)
+@router.post(
+    "/groups/{group}/consume",
+    dependencies=_CONSUMER,
+    openapi_extra=notes(example={"consumer": "host-1", "block": 2}),
+)
 async def consume(request: Request, client: AppClient, group: PathId, body: Consumption) -> list[Event]:
     """Events for one consumer of a group. Each comes again after `reclaim_after` s unless acknowledged."""
     polls: LongPolls = request.app.state.long_polls
@@ -94,7 +107,11 @@ async def consume(request: Request, client: AppClient, group: PathId, body: Cons
     return await polls.poll(read, ("group", group), body.block)
 
 
-@router.post("/groups/{group}/acknowledge", dependencies=_CONSUMER)
+@router.post(
+    "/groups/{group}/acknowledge",
+    dependencies=_CONSUMER,
+    openapi_extra=notes(example={"event_ids": ["1700000000000-0"]}),
+)
 async def acknowledge(client: AppClient, group: PathId, body: Handled) -> Acknowledged:
     """Mark events as handled by the group."""
     return Acknowledged(acknowledged=await client.acknowledge(group, body.event_ids))

@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body
+from pydantic import Field
 
-from matchmaker.http.routing import AppClient, PathId, Role, require
+from matchmaker.http.routing import AppClient, PathId, Role, notes, require
 from matchmaker.models.fields import Id, Input
 from matchmaker.models.ladders import Arena, LadderPlace, LadderState, Round
 
@@ -16,16 +17,16 @@ _RUNS_ROUNDS = [require(Role.GAME_SERVER)]
 
 
 class LadderPlayer(Input):
-    player_id: Id
+    player_id: Id = Field(description="The player's id, as your platform gave it.")
 
 
 class LadderReport(Input):
-    round: Round
-    winner_id: Id
+    round: Round = Field(description="The round's number, from 1.")
+    winner_id: Id = Field(description="The player who won the duel, and moves up.")
 
 
 class LadderAdvance(Input):
-    round: Round | None = None
+    round: Round | None = Field(default=None, description="The round to end, which makes a repeat safe.")
 
 
 @router.get("", dependencies=[require(Role.READ_ONLY, Role.GAME_SERVER)])
@@ -34,31 +35,60 @@ async def ladder_state(client: AppClient, name: PathId) -> LadderState:
     return await client.ladder(name).state()
 
 
-@router.post("/join", dependencies=_MOVES_PLAYERS)
+@router.post(
+    "/join",
+    dependencies=_MOVES_PLAYERS,
+    openapi_extra=notes(
+        example={"player_id": "ann"},
+        already_queued="the player has an active ticket",
+        conflict="the player is on another ladder, or the line is full",
+        locked_out="the player has a penalty",
+    ),
+)
 async def ladder_join(client: AppClient, name: PathId, body: LadderPlayer) -> LadderPlace:
     """Get in line for the next round that has room. A player who is on the ladder keeps their place."""
     return await client.ladder(name).join(body.player_id)
 
 
-@router.post("/heartbeat", dependencies=_MOVES_PLAYERS)
+@router.post(
+    "/heartbeat",
+    dependencies=_MOVES_PLAYERS,
+    openapi_extra=notes(example={"player_id": "ann"}, not_found="the player is not on the ladder"),
+)
 async def ladder_heartbeat(client: AppClient, name: PathId, body: LadderPlayer) -> LadderPlace:
     """Keep a player for another `heartbeat_ttl`, and say where they are."""
     return await client.ladder(name).heartbeat(body.player_id)
 
 
-@router.post("/leave", dependencies=_MOVES_PLAYERS)
+@router.post(
+    "/leave",
+    dependencies=_MOVES_PLAYERS,
+    openapi_extra=notes(example={"player_id": "ann"}, not_found="the player is not on the ladder"),
+)
 async def ladder_leave(client: AppClient, name: PathId, body: LadderPlayer) -> LadderPlace:
     """Leave the line or the arena. An opponent moves up."""
     return await client.ladder(name).leave(body.player_id)
 
 
-@router.post("/report", dependencies=_RUNS_ROUNDS)
+@router.post(
+    "/report",
+    dependencies=_RUNS_ROUNDS,
+    openapi_extra=notes(
+        example={"round": 1, "winner_id": "ann"},
+        not_found="the player is not on the ladder",
+        conflict="the round is over, or the duel has another winner",
+    ),
+)
 async def ladder_report(client: AppClient, name: PathId, body: LadderReport) -> Arena:
     """Decide the winner's duel in the current round. A repeat changes nothing."""
     return await client.ladder(name).report(body.round, body.winner_id)
 
 
-@router.post("/advance", dependencies=_RUNS_ROUNDS)
+@router.post(
+    "/advance",
+    dependencies=_RUNS_ROUNDS,
+    openapi_extra=notes(example={"round": 1}, conflict="that round has not begun"),
+)
 async def ladder_advance(
     client: AppClient, name: PathId, body: Annotated[LadderAdvance | None, Body()] = None
 ) -> LadderState:

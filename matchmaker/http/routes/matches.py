@@ -1,14 +1,14 @@
 """Routes for a match, from its assignment to its result. A body's fields are the operation's arguments."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Request
-from pydantic import BaseModel, StrictBool, StrictInt, field_validator
+from fastapi import APIRouter, Depends, Query, Request
+from pydantic import BaseModel, Field, StrictBool, StrictInt, field_validator
 
 from matchmaker.http.problems import Forbidden
 from matchmaker.http.routes.acting import By, key_name
 from matchmaker.http.routes.tickets import OfPlayer
-from matchmaker.http.routing import AppClient, Limit, Offset, PathId, Role, require
+from matchmaker.http.routing import AppClient, Limit, Offset, PathId, Role, notes, require
 from matchmaker.models.fields import MAX_MATCH_SIZE, Id, Input, JsonObject, Text
 from matchmaker.models.matches import Match, MatchStatus
 from matchmaker.models.tickets import Player
@@ -40,11 +40,13 @@ _DEPARTURE = [*_PRESENCE, Depends(_may_forfeit)]
 
 
 class Challenge(Input):
-    queue: Id
-    teams: list[list[Player | Id]]
-    match_id: Id | None = None
-    region: Id | None = None
-    attributes: dict[Id, Text] | None = None
+    queue: Id = Field(description="The queue's name.")
+    teams: list[list[Player | Id]] = Field(description="Each team's players, or just their ids.")
+    match_id: Id | None = Field(
+        default=None, description="Your own id for the match, which makes a repeat safe."
+    )
+    region: Id | None = Field(default=None, description="Where it should be hosted.")
+    attributes: dict[Id, Text] | None = Field(default=None, description="Passed on to the game server.")
 
     @field_validator("teams", mode="before")
     @classmethod
@@ -57,39 +59,45 @@ class Challenge(Input):
 
 
 class Assignment(Input):
-    assignment: JsonObject
+    assignment: JsonObject = Field(
+        description="Where the match is played, such as a host and a port: any JSON object, up to 64 KiB."
+    )
 
 
 class Reason(Input):
-    reason: Text | None = None
+    reason: Text | None = Field(default=None, description="Why it happened.")
 
 
 class ReconnectToken(BaseModel):
-    token: str
+    token: str = Field(description="Lets the player reconnect once, within their grace.")
 
 
 class Reconnection(Input):
-    token: str
-    player_id: Id | None = None
+    token: str = Field(description="From `disconnect`.")
+    player_id: Id | None = Field(default=None, description="The player's id, as your platform gave it.")
 
 
 class Backfill(Input):
-    open: StrictBool
+    open: StrictBool = Field(description="Whether waiting tickets may take the match's open seats.")
 
 
 class Suspicion(OfPlayer):
-    kind: Id
-    detail: JsonObject | None = None
+    kind: Id = Field(description="Your name for what was seen, such as `speed`.")
+    detail: JsonObject | None = Field(default=None, description="The evidence, for a moderator.")
 
 
 class Report(Input):
-    ranks: list[StrictInt]
-    key: Id | None = None
+    ranks: list[StrictInt] = Field(
+        description="One rank for each team, in the match's order: lower wins, equal draws."
+    )
+    key: Id | None = Field(
+        default=None, description="The game server's own name for the result. A repeat must bring the same."
+    )
 
 
 class Invalidation(Input):
-    by: Text
-    reason: Text
+    by: Text = Field(description="Who did it, for the audit trail.")
+    reason: Text = Field(description="Why it happened.")
 
 
 def _given(body: Reason | None) -> dict[str, str]:
@@ -100,10 +108,12 @@ def _given(body: Reason | None) -> dict[str, str]:
 @router.get("/matches", dependencies=_READER)
 async def list_matches(
     client: AppClient,
-    queue: str | None = None,
-    status: MatchStatus | None = None,
-    kind: Literal["human", "bot"] | None = None,
-    flagged: bool = False,
+    queue: Annotated[str | None, Query(description="Only matches of this queue.")] = None,
+    status: Annotated[MatchStatus | None, Query(description="Only matches with this status.")] = None,
+    kind: Annotated[
+        Literal["human", "bot"] | None, Query(description="Only matches without bots, or with them.")
+    ] = None,
+    flagged: Annotated[bool, Query(description="Only matches with a flag.")] = False,
     limit: Limit = 20,
     offset: Offset = 0,
 ) -> list[Match]:
@@ -113,7 +123,16 @@ async def list_matches(
     )
 
 
-@router.post("/matches", dependencies=[require(Role.PLATFORM)])
+@router.post(
+    "/matches",
+    dependencies=[require(Role.PLATFORM)],
+    openapi_extra=notes(
+        example={"queue": "duel", "teams": [["ann"], ["bob"]], "match_id": "final"},
+        already_queued="a player has an active ticket",
+        conflict="the id belongs to a different match",
+        queue_closed="the queue is draining",
+    ),
+)
 async def create_match(client: AppClient, body: Challenge) -> Match:
     """Start an unrated private challenge. Players may be given by id. With a `match_id`, a repeat is safe."""
     return await client.create_match(**dict(body))
@@ -125,61 +144,115 @@ async def get_match(client: AppClient, match_id: PathId) -> Match:
     return await client.get_match(match_id)
 
 
-@router.post("/matches/{match_id}/assign", dependencies=_GAME_SERVER)
+@router.post(
+    "/matches/{match_id}/assign",
+    dependencies=_GAME_SERVER,
+    openapi_extra=notes(
+        example={"assignment": {"host": "203.0.113.7", "port": 7777}},
+        conflict="the match has another assignment, awaits its ready-check, or has ended",
+    ),
+)
 async def assign(client: AppClient, match_id: PathId, body: Assignment) -> Match:
     """Say where the match is played, which makes it ready. The first assignment stands."""
     return await client.assign(match_id, body.assignment)
 
 
-@router.post("/matches/{match_id}/fail_placement", dependencies=_GAME_SERVER)
+@router.post(
+    "/matches/{match_id}/fail_placement",
+    dependencies=_GAME_SERVER,
+    openapi_extra=notes(example={"reason": "no server is free"}, conflict="the match is not being placed"),
+)
 async def fail_placement(client: AppClient, match_id: PathId, body: Reason | None = None) -> Match:
     """Give up on placing the match. Its tickets wait again at their original age."""
     return await client.fail_placement(match_id, **_given(body))
 
 
-@router.post("/matches/{match_id}/begin_play", dependencies=_GAME_SERVER)
+@router.post(
+    "/matches/{match_id}/begin_play",
+    dependencies=_GAME_SERVER,
+    openapi_extra=notes(conflict="the match is not ready"),
+)
 async def begin_play(client: AppClient, match_id: PathId) -> Match:
     """Mark the start of real play. From now on, a team that is gone forfeits."""
     return await client.begin_play(match_id)
 
 
-@router.post("/matches/{match_id}/leave", dependencies=_DEPARTURE)
+@router.post(
+    "/matches/{match_id}/leave",
+    dependencies=_DEPARTURE,
+    openapi_extra=notes(example={"player_id": "ann"}, conflict="the match is not ready"),
+)
 async def leave(client: AppClient, match_id: PathId, body: OfPlayer) -> Match:
     """A player quits for good."""
     return await client.leave(match_id, body.player_id)
 
 
-@router.post("/matches/{match_id}/disconnect", dependencies=_DEPARTURE)
+@router.post(
+    "/matches/{match_id}/disconnect",
+    dependencies=_DEPARTURE,
+    openapi_extra=notes(
+        example={"player_id": "ann"}, conflict="the match is not ready, or the player has left"
+    ),
+)
 async def disconnect(client: AppClient, match_id: PathId, body: OfPlayer) -> ReconnectToken:
     """Start the player's grace period. The token lets them reconnect once."""
     return ReconnectToken(token=await client.disconnect(match_id, body.player_id))
 
 
-@router.post("/reconnect", dependencies=_PRESENCE)
+@router.post(
+    "/reconnect",
+    dependencies=_PRESENCE,
+    openapi_extra=notes(
+        example={"token": "from disconnect", "player_id": "ann"},
+        not_found="the token's match is no longer kept",
+        conflict="the token was used or has run out, or the match has ended",
+    ),
+)
 async def reconnect(client: AppClient, body: Reconnection) -> Match:
     """Seat the token's player again. Give `player_id` to refuse anyone else."""
     return await client.reconnect(body.token, body.player_id)
 
 
-@router.post("/matches/{match_id}/set_backfill", dependencies=_GAME_SERVER)
+@router.post(
+    "/matches/{match_id}/set_backfill",
+    dependencies=_GAME_SERVER,
+    openapi_extra=notes(example={"open": False}, conflict="the match is not ready, or cannot take backfill"),
+)
 async def set_backfill(client: AppClient, match_id: PathId, body: Backfill) -> Match:
     """Open or close the match to backfill."""
     return await client.set_backfill(match_id, body.open)
 
 
-@router.post("/matches/{match_id}/flag", dependencies=[require(Role.GAME_SERVER, Role.MODERATOR)])
+@router.post(
+    "/matches/{match_id}/flag",
+    dependencies=[require(Role.GAME_SERVER, Role.MODERATOR)],
+    openapi_extra=notes(
+        example={"player_id": "ann", "kind": "speed", "detail": {"metres_per_second": 31}},
+        conflict="the match can take no more flags",
+    ),
+)
 async def flag(client: AppClient, match_id: PathId, body: Suspicion) -> Match:
     """Put a suspicion on the match's timeline, for a moderator."""
     return await client.flag(match_id, body.player_id, body.kind, body.detail)
 
 
-@router.post("/matches/{match_id}/report", dependencies=_GAME_SERVER)
+@router.post(
+    "/matches/{match_id}/report",
+    dependencies=_GAME_SERVER,
+    openapi_extra=notes(example={"ranks": [1, 2]}, conflict="the match has another result, or is not ready"),
+)
 async def report(client: AppClient, match_id: PathId, body: Report) -> Match:
     """Apply the result once: one rank a team, lower wins, equal draws. Repeating it is safe."""
     return await client.report(match_id, body.ranks, body.key)
 
 
-@router.post("/matches/{match_id}/void", dependencies=[require(Role.GAME_SERVER, Role.MODERATOR)])
+@router.post(
+    "/matches/{match_id}/void",
+    dependencies=[require(Role.GAME_SERVER, Role.MODERATOR)],
+    openapi_extra=notes(
+        example={"reason": "the server crashed"}, conflict="the match has a result, or is not ready"
+    ),
+)
 async def void(
     request: Request, client: AppClient, match_id: PathId, body: Reason | None = None, by: By = ""
 ) -> Match:
@@ -187,7 +260,13 @@ async def void(
     return await client.void(match_id, **_given(body), by=by or key_name(request))
 
 
-@router.post("/matches/{match_id}/invalidate", dependencies=[require(Role.MODERATOR)])
+@router.post(
+    "/matches/{match_id}/invalidate",
+    dependencies=[require(Role.MODERATOR)],
+    openapi_extra=notes(
+        example={"by": "moderator-7", "reason": "win trading"}, conflict="the match has no result"
+    ),
+)
 async def invalidate(client: AppClient, match_id: PathId, body: Invalidation) -> Match:
     """Reverse a result's rating and XP changes, once, and record that in the audit trail."""
     return await client.invalidate(match_id, body.by, body.reason)

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, StrictBool, StrictFloat
 
-from matchmaker.http.routing import AppClient, Limit, PathId, Role, require
+from matchmaker.http.routing import AppClient, Limit, PathId, Role, notes, require
 from matchmaker.models.fields import Input, Text
 from matchmaker.models.matches import Match, MatchStatus
 from matchmaker.models.players import Erasure, PlayerExport, PlayerInvalidation, RatingPoint
@@ -30,7 +30,11 @@ class Pardoned(BaseModel):
     pardoned: bool = Field(description="False if the player had no offence and no penalty.")
 
 
-@router.get("/players/{player_id}/matches", dependencies=_READER)
+@router.get(
+    "/players/{player_id}/matches",
+    dependencies=_READER,
+    openapi_extra=notes(not_found="the history has no match with the id in `before`"),
+)
 async def match_history(
     client: AppClient,
     player_id: PathId,
@@ -54,7 +58,13 @@ async def rating_history(
     return await client.rating_history(board, player_id, limit, before)
 
 
-@router.post("/players/{player_id}/invalidate", dependencies=_MODERATOR)
+@router.post(
+    "/players/{player_id}/invalidate",
+    dependencies=_MODERATOR,
+    openapi_extra=notes(
+        example={"by": "moderator-7", "reason": "aimbot", "since": "2026-03-01", "dry_run": True}
+    ),
+)
 async def invalidate_player(
     client: AppClient, player_id: PathId, body: ResultsToTakeBack
 ) -> PlayerInvalidation:
@@ -62,7 +72,11 @@ async def invalidate_player(
     return await client.invalidate_player(player_id, **dict(body))
 
 
-@router.post("/players/{player_id}/pardon", dependencies=_MODERATOR)
+@router.post(
+    "/players/{player_id}/pardon",
+    dependencies=_MODERATOR,
+    openapi_extra=notes(example={"by": "moderator-7", "reason": "a power cut"}),
+)
 async def pardon(client: AppClient, player_id: PathId, body: Justification) -> Pardoned:
     """Forget a player's offences, and lift their lock-out and quit penalty."""
     return Pardoned(pardoned=await client.pardon(player_id, body.by, body.reason))
@@ -74,7 +88,11 @@ async def export_player(client: AppClient, player_id: PathId) -> PlayerExport:
     return await client.export_player(player_id)
 
 
-@router.delete("/players/{player_id}", dependencies=_MODERATOR)
+@router.delete(
+    "/players/{player_id}",
+    dependencies=_MODERATOR,
+    openapi_extra=notes(conflict="the player's match is being placed, or they have queued again"),
+)
 async def erase_player(
     client: AppClient,
     player_id: PathId,

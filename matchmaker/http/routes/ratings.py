@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query
 from pydantic import BaseModel, Field
 
-from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, require
+from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, notes, require
 from matchmaker.models.fields import Input, Name, Text
 from matchmaker.models.ratings import Rating, RatingRow, Season
 from matchmaker.models.realm import AuditEntry
@@ -33,11 +33,11 @@ class NewSeason(Input):
 
 
 class Imported(BaseModel):
-    imported: int
+    imported: int = Field(description="How many ratings were set.")
 
 
 class Erased(BaseModel):
-    erased: bool
+    erased: bool = Field(description="Whether the player had a rating to erase.")
 
 
 @router.get("/boards/{board}/leaderboard", dependencies=_READER)
@@ -53,13 +53,21 @@ async def leaderboard(
     return await client.leaderboard(board, limit, offset, around=around, players=players)
 
 
-@router.get("/boards/{board}/ratings/{player_id}", dependencies=_READER)
+@router.get(
+    "/boards/{board}/ratings/{player_id}",
+    dependencies=_READER,
+    openapi_extra=notes(not_found="the board has no rating for the player"),
+)
 async def get_rating(client: AppClient, board: PathId, player_id: PathId) -> Rating:
     """A player who has no rating gets the board's initial one, with no games and no rank."""
     return await client.get_rating(board, player_id)
 
 
-@router.post("/boards/{board}/ratings", dependencies=_MODERATOR)
+@router.post(
+    "/boards/{board}/ratings",
+    dependencies=_MODERATOR,
+    openapi_extra=notes(example=[{"player_id": "ann", "rating": 1720, "games": 40}]),
+)
 async def import_ratings(
     client: AppClient,
     board: PathId,
@@ -71,13 +79,24 @@ async def import_ratings(
     return Imported(imported=await client.import_ratings(board, rows, by=by, reason=reason))
 
 
-@router.post("/boards/{board}/ratings/{player_id}/adjust", dependencies=_MODERATOR)
+@router.post(
+    "/boards/{board}/ratings/{player_id}/adjust",
+    dependencies=_MODERATOR,
+    openapi_extra=notes(example={"delta": 25, "by": "moderator-7", "reason": "lost to a server fault"}),
+)
 async def adjust_rating(client: AppClient, board: PathId, player_id: PathId, body: Adjustment) -> Rating:
     """Add points to a player's rating, and keep their games and XP. Each call adds them again."""
     return await client.adjust_rating(board, player_id, body.delta, by=body.by, reason=body.reason)
 
 
-@router.post("/boards/{board}/start_season", dependencies=[require(Role.ADMIN)])
+@router.post(
+    "/boards/{board}/start_season",
+    dependencies=[require(Role.ADMIN)],
+    openapi_extra=notes(
+        example={"new": "summer", "keep": 0.5},
+        conflict="either board's season has ended, or queues with tickets would change model",
+    ),
+)
 async def start_season(client: AppClient, board: PathId, body: NewSeason) -> Season:
     """Carry the board over into a new one, and point its queues there. A repeat changes nothing."""
     return await client.start_season(board, body.new, body.keep, by=body.by, reason=body.reason)
@@ -92,6 +111,10 @@ async def erase_rating(
 
 
 @router.get("/audit_trail", dependencies=_MODERATOR)
-async def audit_trail(client: AppClient, after: str = "0", limit: Limit = 100) -> list[AuditEntry]:
+async def audit_trail(
+    client: AppClient,
+    after: Annotated[str, Query(description="The id of the last entry that you have; 0 for all.")] = "0",
+    limit: Limit = 100,
+) -> list[AuditEntry]:
     """The audit entries after the one with this id, oldest first."""
     return await client.audit_trail(after, limit=limit)

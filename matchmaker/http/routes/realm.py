@@ -1,11 +1,13 @@
 """Routes for running the realm."""
 
-from fastapi import APIRouter
-from pydantic import BaseModel
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
 
 from matchmaker.config import Config
 from matchmaker.http.routes.acting import Acting
-from matchmaker.http.routing import AppClient, PathId, Role, require
+from matchmaker.http.routing import AppClient, DryRun, PathId, Role, notes, require
 from matchmaker.models.realm import Audit, Status
 from matchmaker.models.versions import ConfigVersion
 
@@ -15,15 +17,17 @@ _ADMIN = [require(Role.ADMIN)]
 
 
 class Changes(BaseModel):
-    changes: list[str]
+    changes: list[str] = Field(
+        description="A line for each change. Those that start with `warning:` tell of what is lost."
+    )
 
 
 class Cleared(BaseModel):
-    cancelled: int
+    cancelled: int = Field(description="How many tickets were cancelled.")
 
 
 class Ticked(BaseModel):
-    worked: bool
+    worked: bool = Field(description="Whether there was anything to do.")
 
 
 @router.get("/status", dependencies=_READER)
@@ -38,8 +42,18 @@ async def get_config(client: AppClient) -> Config:
     return await client.get_config()
 
 
-@router.put("/config", dependencies=_ADMIN)
-async def apply(client: AppClient, actor: Acting, config: Config, dry_run: bool = False) -> Changes:
+@router.put(
+    "/config",
+    dependencies=_ADMIN,
+    openapi_extra=notes(
+        example={
+            "ratings": {"ranked": {"model": "elo"}},
+            "queues": {"duel": {"rating": "ranked", "window": 200}},
+        },
+        conflict="the change would strand active tickets, a ladder's players or a board's ratings",
+    ),
+)
+async def apply(client: AppClient, actor: Acting, config: Config, dry_run: DryRun = False) -> Changes:
     """Replace the whole configuration, at once. The reply has a line for each change."""
     return Changes(changes=await client.apply(config, dry_run=dry_run, **actor._asdict()))
 
@@ -50,9 +64,21 @@ async def config_history(client: AppClient) -> list[ConfigVersion]:
     return await client.config_history()
 
 
-@router.post("/config/rollback", dependencies=_ADMIN)
+@router.post(
+    "/config/rollback",
+    dependencies=_ADMIN,
+    openapi_extra=notes(
+        not_found="the history has no such version",
+        conflict="there is no earlier version, or it would strand tickets or undo a season",
+    ),
+)
 async def rollback(
-    client: AppClient, actor: Acting, version: int | None = None, dry_run: bool = False
+    client: AppClient,
+    actor: Acting,
+    version: Annotated[
+        int | None, Query(description="From `config_history`; by default the one before the present.")
+    ] = None,
+    dry_run: DryRun = False,
 ) -> Changes:
     """Apply an earlier configuration again: by default the one before. With a `version`, a repeat is safe."""
     return Changes(changes=await client.rollback(version, dry_run=dry_run, **actor._asdict()))

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from matchmaker.errors import MatchmakerError
 from matchmaker.http.bodies.batches import BatchRoute, submit_batch
@@ -15,7 +15,7 @@ from matchmaker.http.players.routes import CallingPlayer
 from matchmaker.http.players.views import match_for
 from matchmaker.http.problems import Forbidden, Problem
 from matchmaker.http.routes.acting import By, Why
-from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, require
+from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, notes, require
 from matchmaker.models.fields import Id, Input
 from matchmaker.models.matches import Match, PlayerState
 from matchmaker.models.tickets import Explanation, PlayerExplanation, Ticket, TicketRecord, TicketState
@@ -28,17 +28,28 @@ _READER = [require(Role.READ_ONLY)]
 
 
 class OfPlayer(Input):
-    player_id: Id
+    player_id: Id = Field(description="The player's id, as your platform gave it.")
 
 
 class TicketPage(BaseModel):
     """`cursor` is null on the last page."""
 
-    cursor: str | None
-    tickets: list[TicketRecord]
+    cursor: str | None = Field(description="For the next page; null on the last.")
+    tickets: list[TicketRecord] = Field(description="The tickets on this page.")
 
 
-@router.post("/tickets", dependencies=_PLATFORM)
+@router.post(
+    "/tickets",
+    dependencies=_PLATFORM,
+    openapi_extra=notes(
+        example={"queue": "duel", "players": [{"id": "ann", "rating": 1500}]},
+        already_queued="a player has another active ticket, named in `ticket_id`",
+        conflict="the id belongs to a different ticket, or a player is on a ladder or in a live match",
+        locked_out="the player in `player_id` has a penalty",
+        queue_closed="the queue is draining",
+        rate_limited="a player joins too often, or the queue has too many pools",
+    ),
+)
 async def submit(request: Request, client: AppClient, ticket: Ticket) -> TicketState:
     """Enter a queue, and match at once where possible. Give the ticket an `id`, and repeating it is safe."""
     request.state.joining = True
@@ -65,11 +76,19 @@ router.add_api_route(
     dependencies=_PLATFORM,
     responses={200: {"model": list[TicketState | Problem]}},
     route_class_override=BatchRoute,
+    openapi_extra=notes(
+        example=[
+            {"id": "t1", "queue": "duel", "players": [{"id": "ann", "rating": 1500}]},
+            {"id": "t2", "queue": "duel", "players": [{"id": "bob", "rating": 1520}]},
+        ]
+    ),
 )
 
 
 @router.get("/tickets", dependencies=_READER)
-async def scan_tickets(client: AppClient, cursor: str = "0") -> TicketPage:
+async def scan_tickets(
+    client: AppClient, cursor: Annotated[str, Query(description="From the last page; 0 for the first.")] = "0"
+) -> TicketPage:
     """Some of all the tickets that are kept, and the cursor for more. A ticket may come twice."""
     following, tickets = await client.scan_tickets(cursor)
     return TicketPage(cursor=following, tickets=tickets)
@@ -93,7 +112,18 @@ async def cancel(
     return await client.cancel(ticket_id, by="" if caller else by, reason=reason)
 
 
-@router.post("/tickets/{ticket_id}/replace", dependencies=_PLATFORM)
+@router.post(
+    "/tickets/{ticket_id}/replace",
+    dependencies=_PLATFORM,
+    openapi_extra=notes(
+        example={"queue": "duel", "players": [{"id": "ann", "rating": 1500}], "max_gap": 300},
+        already_queued="a new member has another active ticket",
+        conflict="the old ticket no longer waits",
+        locked_out="the player in `player_id` has a penalty",
+        queue_closed="the queue is draining",
+        rate_limited="a player joins too often",
+    ),
+)
 async def replace(request: Request, client: AppClient, ticket_id: PathId, ticket: Ticket) -> TicketState:
     """Swap a waiting ticket for a new one that shares its queue and a player, and keep its wait."""
     request.state.joining = True
@@ -111,7 +141,9 @@ async def wait(
     request: Request,
     client: AppClient,
     ticket_id: PathId,
-    timeout: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)] = MAX_WAIT_SECONDS / 2,
+    timeout: Annotated[
+        float, Query(ge=0, le=MAX_WAIT_SECONDS, description="The longest to wait, in seconds.")
+    ] = MAX_WAIT_SECONDS / 2,
 ) -> TicketState:
     """Answers when the ticket is final or has a proposal to accept; after `timeout` seconds, as it is."""
     waiting = asyncio.create_task(client.wait(ticket_id, timeout))
@@ -129,13 +161,21 @@ async def explain(client: AppClient, ticket_id: PathId) -> Explanation:
     return await client.explain(ticket_id)
 
 
-@router.post("/tickets/{ticket_id}/accept", dependencies=_PLATFORM)
+@router.post(
+    "/tickets/{ticket_id}/accept",
+    dependencies=_PLATFORM,
+    openapi_extra=notes(example={"player_id": "ann"}, conflict="the ticket has no proposal to answer"),
+)
 async def accept(client: AppClient, caller: CallingPlayer, ticket_id: PathId, body: OfPlayer) -> Match:
     """Answer a ready-check with yes."""
     return await _answer(client.accept, caller, ticket_id, body.player_id)
 
 
-@router.post("/tickets/{ticket_id}/decline", dependencies=_PLATFORM)
+@router.post(
+    "/tickets/{ticket_id}/decline",
+    dependencies=_PLATFORM,
+    openapi_extra=notes(example={"player_id": "ann"}, conflict="the ticket has no proposal to answer"),
+)
 async def decline(client: AppClient, caller: CallingPlayer, ticket_id: PathId, body: OfPlayer) -> Match:
     """Answer a ready-check with no. This ticket is cancelled, and the others wait again."""
     return await _answer(client.decline, caller, ticket_id, body.player_id)
@@ -164,7 +204,11 @@ async def drop_connection(client: AppClient, connection_id: PathId) -> list[Tick
     return await client.drop_connection(connection_id)
 
 
-@router.get("/players/{player_id}/explain", dependencies=_READER)
+@router.get(
+    "/players/{player_id}/explain",
+    dependencies=_READER,
+    openapi_extra=notes(not_found="the player has no ticket, ladder, live match or lock-out"),
+)
 async def explain_player(client: AppClient, player_id: PathId) -> PlayerExplanation:
     """The player's ladder position or else their latest ticket, their live match, and any lock-out."""
     return await client.explain_player(player_id)
