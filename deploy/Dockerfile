@@ -1,4 +1,4 @@
-# From the project's root: docker build -f deploy/Dockerfile -t redis-matchmaker:0.1.0 .
+# From the project's root: docker build -f deploy/Dockerfile -t redis-matchmaker:0.3.0 .
 FROM python:3.11-slim AS base
 ENV PATH=/opt/matchmaker/bin:$PATH PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1
 RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin matchmaker

@@ -19,4 +19,4 @@ configMapGenerator:
 # Add newName, for the place that you pushed the image to.
 images:
   - name: redis-matchmaker
-    newTag: 0.1.0
+    newTag: 0.3.0

@@ -1,4 +1,4 @@
-"""A distributed matchmaker for online games, on Redis. What is exported here stays in every release."""
+"""A distributed matchmaker for online games, on Redis."""
 
 from matchmaker.client import AsyncClient, Client
 from matchmaker.config import Config
@@ -22,6 +22,7 @@ from matchmaker.models.servers import PENDING, FleetBusy, GameServer
 from matchmaker.models.tickets import Explanation, Player, Ticket, TicketState
 from matchmaker.models.tokens import PlayerToken
 from matchmaker.simple import MatchMaker
+from matchmaker.version import __version__
 
 __all__ = [
     "PENDING",
@@ -57,4 +58,5 @@ __all__ = [
     "Ticket",
     "TicketState",
     "Unavailable",
+    "__version__",
 ]

@@ -13,6 +13,7 @@ import click
 from matchmaker.cli.context import Context, shared_options
 from matchmaker.cli.output import Interrupted, show_error
 from matchmaker.errors import MatchmakerError
+from matchmaker.version import __version__
 
 # Name to `module:attribute` under matchmaker.cli.commands. Loaded on use, so each pays only for itself.
 _COMMANDS: dict[str, str] = {
@@ -106,6 +107,6 @@ def _abandon_output() -> None:
 
 @shared_options
 @click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="redis-matchmaker")
+@click.version_option(__version__)
 def main() -> None:
     """A matchmaker for online games, on Redis. Start with `matchmaker demo`."""

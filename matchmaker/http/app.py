@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
-from importlib.metadata import version
 
 from fastapi import Depends, FastAPI
 
@@ -23,6 +22,7 @@ from matchmaker.http.players.door import PlayerDoor
 from matchmaker.http.players.origins import allowed_origins
 from matchmaker.http.problems import answer_problems
 from matchmaker.http.refusals import Refusals
+from matchmaker.version import __version__
 
 # Modules of this package, each with a `router`. routing.py shows how to write one and require a role.
 _ROUTERS = [
@@ -51,7 +51,7 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
     """
     app = DescribedApp(
         title="Matchmaker",
-        version=version("redis-matchmaker"),
+        version=__version__,
         lifespan=_lifespan,
         separate_input_output_schemas=False,
         dependencies=[Depends(known_parameters), Depends(screen_body)],
