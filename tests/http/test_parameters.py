@@ -1,3 +1,4 @@
+import re
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
@@ -12,12 +13,23 @@ def test_a_misspelt_dry_run_applies_nothing(api, backend):
     assert backend.get_config() == before
 
 
-def test_a_released_route_goes_on_ignoring_unknown_parameters(api):
-    for path in ("/v1/status", "/v1/config", "/v1/matches", "/healthz", "/"):
-        assert api.get(path, params={"cache_buster": 1}).status_code == 200
+def test_every_route_refuses_a_parameter_that_it_does_not_know(api):
+    paths = api.app.openapi()["paths"]
+    assert len(paths) > 50
+    for path, methods in paths.items():
+        for method in methods:
+            response = api.request(method, re.sub(r"{\w+}", "x", path), params={"novel": "true"})
+            assert "'novel' is an unknown parameter" in response.text, (method, path)
+            assert response.status_code == 422
 
 
-def test_a_new_route_takes_only_what_it_and_its_dependencies_declare(api):
+def test_a_route_without_a_dry_run_does_nothing_when_asked_for_one(api, backend):
+    backend.import_ratings("ranked", [{"player_id": "ann", "rating": 1600}])
+    assert api.delete("/v1/boards/ranked/ratings/ann?dry_run=true").status_code == 422
+    assert backend.get_rating("ranked", "ann").rating == 1600
+
+
+def test_a_route_takes_only_what_it_and_its_dependencies_declare(api):
     router = APIRouter()
 
     def paging(limit: int = 1): ...

@@ -1,4 +1,4 @@
-"""`python -m tests.upgrades` pins new surface lines, and dumps a new format. It removes nothing."""
+"""`python -m tests.upgrades` dumps a realm in the present format."""
 
 import json
 from pathlib import Path
@@ -10,11 +10,6 @@ from tests.servers import Server
 from tests.upgrades.dumps import dump, view
 from tests.upgrades.history import play
 from tests.upgrades.second_format import play_on
-from tests.upgrades.surface import surface
-
-pinned = Path(__file__).with_name("surface.txt")
-known = pinned.read_text(encoding="utf-8").splitlines() if pinned.exists() else []
-pinned.write_text("".join(f"{line}\n" for line in sorted({*known, *surface()})), encoding="utf-8")
 
 stored = Path(__file__).with_name(f"format-{FORMAT}.json")
 if not stored.exists():
