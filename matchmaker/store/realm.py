@@ -21,7 +21,7 @@ from matchmaker.models.ratings import Season
 from matchmaker.models.realm import QueueState
 from matchmaker.rules.registry import STORED
 from matchmaker.store.configuration.queues import Queue
-from matchmaker.store.format.versions import FIRST_FORMAT, FORMAT
+from matchmaker.store.format.versions import FORMAT
 from matchmaker.store.redis.requests import Eval, Op, pairs, text
 from matchmaker.store.redis.scripts import Script, script
 
@@ -51,7 +51,9 @@ class Settings:
     secret: str = ""
     # Queues and boards that have been removed, under which their live matches still end.
     retired: Config = field(default_factory=Config)
-    format: int = FIRST_FORMAT
+    format: int = FORMAT
+    # False while the realm has an older format, or is on its way from one.
+    migrated: bool = True
     # By the board whose season it ended.
     seasons: dict[str, Season] = field(default_factory=dict)
     # By queue, what its `target_wait` has multiplied its window by.
@@ -130,6 +132,8 @@ class Realm:
         self.history = archive_at(history, name)
         # The ticks' work on the history (store/history/archiving.py).
         self.archiver: Any = None
+        # False only for the steps of a migration (store/format/migrations.py).
+        self.migrates = True
         self._clock = clock
         self._random_bytes: Callable[[int], bytes] = rng.randbytes if rng else os.urandom
         self._needed_lately: dict[str, Sequence[str]] = {}
@@ -149,15 +153,22 @@ class Realm:
         keys: Iterable[str] = (),
         version: bytes | None = None,
         meanwhile: Callable[[], None] | None = None,
+        dry_run: bool = False,
     ) -> Op[tuple[int, Any]]:
         """Run a script, and return the time in ms and its answer.
 
         `keys` are those beyond the script's fixed ones, as far as the caller knows them. `version` is
         that of the settings behind the arguments; without it, any that this code can read will do.
+        An older realm is migrated first, unless the script only reads, or this is its `dry_run`.
         """
         names = (*keys, *self._needed_lately.get(name, ()))
         for _ in range(_MOST_RETRIES):
             lua, declared = _declare(self.prefix, name, names)
+            if not self.settings.migrated and self.migrates and not (lua.any_format or dry_run):
+                # Its steps are operations on a realm, so it cannot be imported before this module.
+                from matchmaker.store.format.migrations import migrate
+
+                yield from migrate(self)
             now = b"%d" % round(self._clock() * 1000) if self._clock else b""
             expected = self.settings.version if version is None else version
             reply = yield Eval(lua, (*declared, expected, now, *args), meanwhile)
@@ -180,7 +191,7 @@ class Realm:
     def refresh(self) -> Op[Settings]:
         _, (flat,) = yield from self.read(("HGETALL", "meta"), version=ANY_VERSION)
         meta = pairs(flat)
-        stored_format = int(meta.get("format", FIRST_FORMAT))
+        stored_format = int(meta.get("format", FORMAT))
         if stored_format > FORMAT:
             raise Unavailable(
                 f"realm {self.name!r} has format {stored_format}, newer than this release's; upgrade it"
@@ -201,18 +212,11 @@ class Realm:
                 meta.get("secret", ""),
                 retired,
                 stored_format,
+                migrated=stored_format == FORMAT and "migration" not in meta,
                 seasons={one["old"]: Season(**one) for one in json.loads(meta.get("seasons", "[]"))},
                 scales=json.loads(meta.get("scales", "{}")),
             )
         return self.settings
-
-    def upgrade_format(self) -> Op[None]:
-        """Call before storing what the first format cannot hold. Raises `Stale` if the settings changed."""
-        if self.settings.format < FORMAT and self.settings.version:
-            version = version_of(self.settings.revision)
-            yield from self.run("upgrade", str(FORMAT), version, version=self.settings.version)
-            yield from self.refresh()
-            raise Stale
 
 
 def configured(op: Callable[Concatenate[Realm, _P], Op[_T]]) -> Callable[Concatenate[Realm, _P], Op[_T]]:

@@ -49,13 +49,11 @@ def test_a_player_who_never_returns_leaves_the_board_until_they_do(realm, clock)
     assert leaders(client) == "abc"
 
 
-def test_a_plain_board_knows_the_last_game_and_keeps_the_first_format(realm, redis, clock):
+def test_a_plain_board_knows_the_last_game(realm, redis, clock):
     client = realm(board(), rating="r")
     beat(client, "a", "b")
     client.adjust_rating("r", "a", 4, by="mod", reason="test")
     assert client.get_rating("r", "a").last_played == clock.now
-    assert redis.hget("mm:{default}:board:r", "a") == b"1520.0\t\t\t1\t100"
-    assert redis.hget("mm:{default}:meta", "format") == b"1"
     for name in "ab":
         client.erase_rating("r", name)
     assert list(redis.scan_iter("*:r*")) == []

@@ -68,14 +68,10 @@ def test_a_missing_or_mistyped_attribute_is_refused_with_the_rules_name(client, 
         submit(client, "a", **attributes)
 
 
-def test_a_number_or_a_table_on_a_ticket_is_a_value_and_needs_the_new_format(client):
-    configure(client)
-    submit(client, "text", 0, on_ticket={"map": "dust"})
-    assert client.internal.settings.format == 1
+def test_a_number_or_a_table_on_a_ticket_is_a_value(client):
     configure(client, window=0)
     attributes = {"level": 12, "share": 0.5, "likes": {"dust": 3}}
     submit(client, "a", on_ticket=attributes)
-    assert client.internal.settings.format == 2
     assert [each.ticket.attributes for each in client.list_tickets("q")][-1] == attributes
     with pytest.raises(ValueError, match="must be text, a number, a list of texts or a table of numbers"):
         Ticket(queue="q", players=[{"id": "a"}], attributes={"vip": True})

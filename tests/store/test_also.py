@@ -398,16 +398,6 @@ def test_export_has_it_once_and_erasure_reaches_every_queues_copy(two, redis):
     assert waiting(client) == {"q": ["cy"], "b": ["cy"]}
 
 
-def test_its_first_use_raises_the_format(two, redis):
-    client = two()
-    client.submit(solo("bob", queue="b", also=[]))
-    with pytest.raises(Invalid):
-        client.submit(solo("ann", also=["nope"]))
-    assert redis.hget("mm:{default}:meta", "format") == b"1"
-    assert client.submit(both("ann")).status == "matched"
-    assert redis.hget("mm:{default}:meta", "format") == b"2"
-
-
 def test_check_finds_it_missing_from_a_further_pool(two, redis):
     client = two()
     client.submit(both("ann"))

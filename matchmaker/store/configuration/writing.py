@@ -18,7 +18,7 @@ from matchmaker.models.realm import QueueState
 from matchmaker.models.versions import ConfigVersion
 from matchmaker.rating.standings import Standings
 from matchmaker.store.configuration import history
-from matchmaker.store.format.versions import format_for
+from matchmaker.store.format.versions import FORMAT
 from matchmaker.store.ladders.upkeep import ladder_changes
 from matchmaker.store.ratings.upkeep import catch_up
 from matchmaker.store.realm import Realm, Settings, version_of
@@ -57,9 +57,8 @@ def write(
         revisions[str(revision)] = in_force.model_dump_json(exclude_defaults=True)
     options = {
         "fields": {
-            "format": str(max(settings.format, format_for(config))),
+            "format": str(FORMAT),
             "version": version_of(revision),
-            # Without defaults, so that an older release can read what uses none of a newer one's keys.
             "config": config.model_dump_json(exclude_defaults=True),
             "retired": _retired(settings.for_matches, config).model_dump_json(exclude_defaults=True),
             "retention_ms": str(ms(config.retention)),
@@ -81,7 +80,9 @@ def write(
     }
     keys = [f"arrivals:{name}" for name in {*touched, *restructured}]
     keys += [f"{key}:{name}" for name in ladders for key in ("ladder", "ladder_members")]
-    _, answer = yield from realm.run("apply", to_json(options), keys=keys, version=settings.version)
+    _, answer = yield from realm.run(
+        "apply", to_json(options), keys=keys, version=settings.version, dry_run=dry_run
+    )
     if answer != "done":
         word, name, count = answer.split("\t")
         if word == "occupied":

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
-from matchmaker.models.tickets import Player, Ticket, TicketState
+from matchmaker.models.tickets import Ticket, TicketState
 from matchmaker.rating.skill import Skill
 
 # Separates the items of a list within a field.
@@ -70,11 +70,8 @@ class StoredTicket(NamedTuple):
         return from_json(self.body) if self.body else {"players": [{"rating": int(self.rating)}]}
 
     def submitted(self, ticket_id: str) -> Ticket:
-        """Without any fields that a newer release has stored."""
-        content = _known(self.content(), Ticket)
-        players = [
-            {"id": name, **_known(own, Player)} for name, own in zip(self.player_ids, content["players"])
-        ]
+        content = self.content()
+        players = [{"id": name, **own} for name, own in zip(self.player_ids, content["players"])]
         return Ticket.model_validate({"queue": self.queue, **content, "id": ticket_id, "players": players})
 
 
@@ -97,10 +94,6 @@ def edit_filings(record: str, edit: Callable[[StoredTicket], StoredTicket]) -> s
     present = edit(StoredTicket.parse(record))
     filed = [edit(StoredTicket.parse(one)) for one in in_each_queue(record)] if FILING in record else []
     return FILING.join(["\t".join(present), *["\t".join(one[_HEAD_FIELDS:]) for one in filed]])
-
-
-def _known(fields: dict[str, Any], model: type[Ticket | Player]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if name in model.model_fields}
 
 
 def queue_of(pool: str) -> str:
@@ -132,7 +125,7 @@ def board_keys(board: str | None) -> tuple[str, ...]:
 
 
 def encode_skill(skill: Skill) -> str:
-    """The first format has five fields, and the rest are written only when one of them is set."""
+    """The fields after the fifth are written only when one of them is set."""
     rating, mu, sigma, games, xp, volatility, played_ms, entered_ms, decays = skill
     record = f"{rating!r}\t{'' if mu is None else mu}\t{sigma or ''}\t{games}\t{xp}"
     if volatility is None and played_ms is None and entered_ms is None:

@@ -47,7 +47,6 @@ def attach(realm: Realm) -> Op[bool]:
     """Have every process keep the matches that the history lacks. Call it until it returns True."""
     if not (yield from realm.refresh()).version:
         return True
-    yield from realm.upgrade_format()
     return bool((yield from realm.run("history_attach"))[1])
 
 

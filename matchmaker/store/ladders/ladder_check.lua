@@ -3,6 +3,7 @@
 -- Options  cursor, rows (about how many players to look at)
 -- Answer   {next cursor, violations}
 --! include ladders
+--! any format
 
 local problems = {}
 

@@ -3,6 +3,7 @@
 -- Answer   {state, round, its end in ms or 0, one duel a line from the top, one waiting player a line} | {again}
 -- Events   ladder.left
 --! include ladders
+--! any format
 
 if drop_silent() then return finish_and_schedule({'again'}) end
 

@@ -2,14 +2,15 @@
 -- get through at once. What follows the last yes, and the reason for a refusal, are Python's to decide.
 --
 -- ARGV[3]  one line a yes: the ticket and the player
--- ARGV[4]  the newest format that the caller knows. It needs no configuration, which saves a new client two trips.
+-- ARGV[4]  the format that the caller writes. It needs no configuration, which saves a new client two trips.
 -- Answer   {one line a yes; the matches' records}. A line is empty for an unknown ticket; otherwise its
 --          status, its match, and if this yes is new, how many have accepted with it.
 -- Events   match.accepted
 --! include tickets
 --! keys matches
 
-if tonumber(call('HGET', K.meta, 'format') or '0') > tonumber(ARGV[4]) then return {'stale'} end
+local stored = call('HMGET', K.meta, 'format', 'migration')
+if (stored[1] or ARGV[4]) ~= ARGV[4] or stored[2] then return {'stale'} end
 
 local ACCEPT_BY, ACCEPTED, TIMELINE = ',"accept_by":', ',"accepted":[', ',"timeline":['
 

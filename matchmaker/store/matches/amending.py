@@ -78,12 +78,17 @@ def _until_done(realm: Realm, batch: Batch[_Wish, Any], step: Step[_T], match_id
 
 
 def _observe_together(realm: Realm, wishes: list[_Wish]) -> Op[list[Any]]:
+    # A look may find a deadline passed, which is no reason to migrate an older realm.
+    return (yield from _one_round_of(realm, wishes, store=realm.settings.migrated))
+
+
+def _one_round_of(realm: Realm, wishes: list[_Wish], *, store: bool) -> Op[list[Any]]:
     match_ids = [match_id for _, ids in wishes for match_id in ids]
-    return (yield from one_round(realm, [step for step, _ in wishes], match_ids))
+    return (yield from one_round(realm, [step for step, _ in wishes], match_ids, store=store))
 
 
 def _perform_together(realm: Realm, wishes: list[_Wish]) -> Op[list[Any]]:
-    outcomes = yield from _observe_together(realm, wishes)
+    outcomes = yield from _one_round_of(realm, wishes, store=True)
     yield Confirm()
     return outcomes
 

@@ -41,8 +41,10 @@ def one_round(
     steps: Sequence[Callable[[Scene], Any]],
     match_ids: Sequence[str],
     seen: Snapshot | None = None,
+    *,
+    store: bool = True,
 ) -> Op[list[Any]]:
-    """For each step its result, what it raised, or a `Retry`."""
+    """For each step its result, what it raised, or a `Retry`. Without `store`, its change is dropped."""
     settings, snapshot = realm.settings, seen or Snapshot()
     outcomes: list[Any] = [Retry.CONFLICT] * len(steps)
     writes: list[_Write] = []
@@ -55,7 +57,7 @@ def one_round(
             for index in deciding:
                 try:
                     outcome, amendment = _decide(steps[index], snapshot, settings.for_matches)
-                    if change := amendment.change():
+                    if store and (change := amendment.change()):
                         writes.append(_Write(index, outcome, to_json(change), amendment.keys()))
                         snapshot.take(amendment.scene)
                     else:

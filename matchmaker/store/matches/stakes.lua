@@ -6,6 +6,7 @@
 -- Answer   {the matches' records; one line a rating: the board, the player and any record}
 --! include outlines
 --! keys matches
+--! any format
 
 local records, ratings = fetch(K.matches, split(ARGV[3], '[^\t]+')), {}
 for i = 1, #records do

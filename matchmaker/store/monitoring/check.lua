@@ -9,6 +9,7 @@
 -- Answer   {next cursor, rows, violations}
 --! include players outlines
 --! keys unarchived overdue matches match_deadlines ended_matches placements
+--! any format
 
 local name, problems = ARGV[3], {}
 local LIVE = {proposed = true, placing = true, ready = true}

@@ -5,6 +5,7 @@
 -- ARGV[5]  the id
 -- ARGV[6]  the id as Python writes it in JSON
 -- Answer   {next cursor; name and value, in turn, of each row that has the id anywhere in its text}
+--! any format
 
 local target, spellings, rows = key(ARGV[3]), {ARGV[5]}, {}
 for _, quoted in ipairs({ARGV[6], quote(ARGV[5])}) do

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
+from matchmaker.store.format.migrations import played_key
 from matchmaker.store.format.records import board_keys, encode_skill, parse_skill
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Call, Op, text
 
 ROWS_PER_SCRIPT = 500
-ERASED = "\t\t\t"
+ERASED = "\t\t"
 
 
 class Stored(NamedTuple):
@@ -18,39 +19,34 @@ class Stored(NamedTuple):
     skill: Skill
 
 
-def played_key(board: str) -> str:
-    return f"board:{board}:played"
-
-
 def rating_keys(board: str | None) -> tuple[str, ...]:
     """Those that a script needs in order to store a rating."""
-    return (*board_keys(board), played_key(board), f"reviews:{board}") if board else ()
+    return (*board_keys(board), f"reviews:{board}") if board else ()
 
 
 def encode_row(standings: Standings, skill: Skill, now_ms: int) -> str:
-    """Whether it is ranked, its next review, its last game unless the record has that, and the record."""
+    """Whether it is ranked, its next review, and the record."""
     if standings.counts_absence:
         skill = standings.as_of(skill, now_ms)
         review = standings.next_review_ms(skill, now_ms)
-        return f"{'1' * standings.ranked(skill, now_ms)}\t{review or ''}\t\t{encode_skill(skill)}"
-    # The first release must be able to read such a board, and its records have no room for times.
-    timeless = skill.played_ms is None and skill.entered_ms is None
-    record = encode_skill(skill if timeless else Skill(*skill[:6]))
-    return f"{'' if standings.provisional(skill) else '1'}\t\t{skill.played_ms or ''}\t{record}"
+        return f"{'1' * standings.ranked(skill, now_ms)}\t{review or ''}\t{encode_skill(skill)}"
+    # If the board ever counts absence again, it starts afresh.
+    if skill.entered_ms is not None or skill.decays:
+        skill = skill._replace(entered_ms=None, decays=0)
+    return f"{'' if standings.provisional(skill) else '1'}\t\t{encode_skill(skill)}"
 
 
 def read_ratings(realm: Realm, board: str, player_ids: Sequence[str]) -> Op[tuple[int, dict[str, Stored]]]:
     """The time, and the ratings of those who have one."""
     if not player_ids:
         return (yield from realm.read())[0], {}
-    now_ms, (records, played) = yield from realm.read(
-        ("HMGET", f"board:{board}", *player_ids), ("HMGET", played_key(board), *player_ids)
-    )
-    return now_ms, {
-        name: Stored(record, parse_rating(record, at))
-        for name, record, at in zip(player_ids, records, played)
-        if record
-    }
+    keys = [f"board:{board}"] if realm.settings.migrated else [f"board:{board}", played_key(board)]
+    now_ms, (records, *unmerged) = yield from realm.read(*[("HMGET", key, *player_ids) for key in keys])
+    found = {name: Stored(record, parse_skill(record)) for name, record in zip(player_ids, records) if record}
+    for name, at in zip(player_ids, unmerged[0] if unmerged else ()):
+        if at and name in found and (stored := found[name]).skill.played_ms is None:
+            found[name] = Stored(stored.record, stored.skill._replace(played_ms=int(at)))
+    return now_ms, found
 
 
 def scan_records(realm: Realm, board: str, cursor: str) -> Op[tuple[str, dict[str, str]]]:
@@ -59,8 +55,3 @@ def scan_records(realm: Realm, board: str, cursor: str) -> Op[tuple[str, dict[st
     key = f"{realm.prefix}board:{board}"
     following, records = yield Call(lambda redis: redis.hscan(key, int(cursor), count=ROWS_PER_SCRIPT))
     return str(following), text(records)
-
-
-def parse_rating(record: str, played: str | None) -> Skill:
-    skill = parse_skill(record)
-    return Skill(*skill[:6], int(played), *skill[7:]) if played and skill.played_ms is None else skill

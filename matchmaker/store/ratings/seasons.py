@@ -11,9 +11,11 @@ from matchmaker.errors import Conflict, Invalid
 from matchmaker.models.fields import NAME, TEXT, checked
 from matchmaker.models.ratings import Season
 from matchmaker.store.configuration.applying import switch_season
+from matchmaker.store.format.migrations import migrate
+from matchmaker.store.format.records import parse_skill
 from matchmaker.store.ratings.boards import open_board
 from matchmaker.store.ratings.editing import configured_board
-from matchmaker.store.ratings.rows import encode_row, parse_rating, played_key, rating_keys, scan_records
+from matchmaker.store.ratings.rows import encode_row, rating_keys, scan_records
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Confirm, Op
 
@@ -36,6 +38,7 @@ def start_season(
     season = Season(old=old, new=new, keep=keep, mean=0, players=0, queues=[], ladders=[])
     # A dry run, so that whatever would stop the switch is found before anything is copied.
     if (yield from _switch(realm, season, by, reason, True)):
+        yield from migrate(realm)
         season.players, total = yield from _sum(realm, old)
         season.mean = total / season.players if season.players else standings.newcomer.rating
         carried: set[int] = set()
@@ -103,10 +106,10 @@ def _carry(realm: Realm, season: Season, carried: set[int]) -> Op[None]:
 @configured
 def _carry_page(realm: Realm, season: Season, records: dict[str, str]) -> Op[None]:
     version, standings = realm.settings.version, configured_board(realm, season.new)
-    now_ms, (played,) = yield from realm.read(("HMGET", played_key(season.old), *records))
+    now_ms, _ = yield from realm.read()
     lines = []
-    for (name, record), at in zip(records.items(), played):
-        skill = parse_rating(record, at)
+    for name, record in records.items():
+        skill = parse_skill(record)
         # A result since the switch counts on the old board only, and an invalidation relies on that.
         if not 0 < season.started_at < (skill.played_ms or 0) / 1000:
             row = encode_row(standings, standings.carried(skill, season.mean, season.keep), now_ms)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from matchmaker.rating.results import audited
 from matchmaker.rating.standings import Standings
 from matchmaker.store.audit.trail import audit_entry
-from matchmaker.store.format.versions import FIRST_FORMAT
 from matchmaker.store.ratings.rows import ERASED, ROWS_PER_SCRIPT, encode_row, read_ratings, scan_records
 from matchmaker.store.ratings.writing import Write, write_ratings
 from matchmaker.store.realm import Realm, Settings, configured
@@ -37,7 +36,8 @@ def _tend(realm: Realm, boards: Iterable[str]) -> Op[bool]:
     """One page of work, on the first of these boards that has any."""
     settings = realm.settings
     names = [name for name in boards if name in settings.config.ratings]
-    if settings.format == FIRST_FORMAT or not names:
+    # A reader comes here too, and must not start a migration.
+    if not settings.migrated or not names:
         return False
     now_ms, (cursors, *earliest) = yield from realm.read(
         ("HMGET", "meta", *[f"reindex:{name}" for name in names]),

@@ -2,6 +2,7 @@
 --
 -- ARGV[3]  JSON: a list of commands, each [name, key name, argument...]; XINFO has its subcommand last
 -- Answer   the commands' replies
+--! any format
 
 local replies = {}
 for i, command in ipairs(cjson.decode(ARGV[3])) do

@@ -2,7 +2,8 @@
 
 A line `--! include a b` pulls in `include/a.lua` and `include/b.lua`, once each. A line `--! keys x y`
 declares the realm's keys `x` and `y`, which the script then has as `K.x` and `K.y`. Every script
-starts with `opening.lua` and `base.lua`, and `--! first a` puts an include between the two.
+starts with `opening.lua` and `base.lua`, and `--! first a` puts an include between the two. A script
+with the line `--! any format` runs on an older realm as it is, and so does not start a migration.
 """
 
 import hashlib
@@ -29,6 +30,7 @@ class Script:
     source: str
     sha: bytes
     keys: tuple[str, ...]
+    any_format: bool = False
 
 
 @cache
@@ -59,7 +61,7 @@ def script(name: str) -> Script:
     body = _KEY.sub(lambda found: f"KEYS[{numbers[found[1]]}]", _without_unused("\n".join(parts.values())))
     source = f"local FIXED_KEYS = {len(keys)}\n{body}"
     sha = hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest().encode()
-    return Script(name, source, sha, tuple(keys))
+    return Script(name, source, sha, tuple(keys), "\n--! any format\n" in parts[f"{name}.lua"])
 
 
 def _without_unused(source: str) -> str:

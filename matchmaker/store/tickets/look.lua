@@ -4,6 +4,7 @@
 -- ARGV[4]  ticket ids, separated by tabs
 -- Answer   one line a ticket: its deadline and state, or nothing if it is unknown
 --! include states
+--! any format
 
 local action, ids, answers = ARGV[3], split(ARGV[4], '[^\t]+'), {}
 load_tickets(ids)

@@ -39,8 +39,6 @@ def _submit_together(realm: Realm, tickets: list[TicketLike]) -> Op[list[Outcome
     if alone and type(ticket) is Ticket and not ticket.also and (queue := settings.queues.get(ticket.queue)):
         try:
             pool, row, plain = _pack_for(queue, ticket, "")
-            if ticket.attributes:
-                yield from _make_room_for(realm, ticket)
             _, line = yield from realm.run(
                 "join",
                 b"{%b}" % queue.for_lua,
@@ -110,12 +108,6 @@ def _pack_for(queue: Queue, ticket: Ticket, replaces: str) -> tuple[str, str, bo
     return filing.pool, row, plain
 
 
-def _make_room_for(realm: Realm, ticket: Ticket) -> Op[None]:
-    """In the first format, a ticket's attributes are text or lists, and it has one queue."""
-    if ticket.also or not all(isinstance(value, str | list) for value in ticket.attributes.values()):
-        yield from realm.upgrade_format()
-
-
 def _or_raise(outcome: Outcome) -> TicketState:
     if isinstance(outcome, MatchmakerError):
         raise outcome
@@ -149,8 +141,6 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
             except Invalid as error:
                 ticket = error
             else:
-                if ticket.attributes or ticket.also:
-                    yield from _make_room_for(realm, ticket)
                 rows.append(row)
                 pools |= its_pools
                 all_plain = all_plain and plain

@@ -4,18 +4,16 @@ local boards = {}
 
 local function board_keys(name)
   boards[name] = boards[name] or {
-    records = key('board:' .. name), played = key('board:' .. name .. ':played'),
-    ranks = key('ranks:' .. name), reviews = key('reviews:' .. name),
+    records = key('board:' .. name), ranks = key('ranks:' .. name), reviews = key('reviews:' .. name),
   }
   return boards[name]
 end
 
 -- `row` is from store/ratings/rows.py. One with no record removes the player.
 local function store_rating(board, id, row)
-  local ranked, review, played, record = match(row, '^(1?)\t(%d*)\t(%d*)\t(.*)')
+  local ranked, review, record = match(row, '^(1?)\t(%d*)\t(.*)')
   put(board.records, id, record ~= '' and record)
   score(board.ranks, id, ranked ~= '' and match(record, '^[^\t]*'))
-  if played ~= '' or record == '' then put(board.played, id, played ~= '' and played) end
   if board.reviewed == nil and not missing then board.reviewed = call('EXISTS', board.reviews) == 1 end
   if review ~= '' or board.reviewed then score(board.reviews, id, review ~= '' and review) end
 end

@@ -115,10 +115,8 @@ end
 -- Keeps the set of split pools that have tickets, and each queue's count of them.
 local function list_pool(pool, has_tickets)
   if call(has_tickets and 'SADD' or 'SREM', K.pools, pool) == 0 then return end
-  local p = keyed(pool)
-  local n = call('HINCRBY', K.stats, p.queue .. ' pools', has_tickets and '1' or '-1')
-  -- The first format's code keeps no count, so one may be wrong until its queue is next empty.
-  if n < 0 or not has_tickets and call('EXISTS', p.arrivals) == 0 then call('HDEL', K.stats, p.queue .. ' pools') end
+  local field = place(pool).queue .. ' pools'
+  if call('HINCRBY', K.stats, field, has_tickets and '1' or '-1') <= 0 then call('HDEL', K.stats, field) end
 end
 
 -- What is left to do once the records are written.

@@ -6,17 +6,16 @@ from pathlib import Path
 import pytest
 
 from matchmaker import Client
-from matchmaker.store.format.versions import FORMAT
 from tests.builders import Clock, match_of, settle, solo, statuses
 from tests.upgrades.dumps import differences, load, view
 
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=sorted(path.name for path in HERE.glob("format-*.json")))
 def stored(request, redis, monkeypatch):
     monkeypatch.delenv("MATCHMAKER_SECRET", raising=False)
-    realm = json.loads((HERE / f"format-{request.param}.json").read_text(encoding="utf-8"))
+    realm = json.loads((HERE / request.param).read_text(encoding="utf-8"))
     load(redis, realm["keys"])
     clock = Clock(realm["now"])
     return Client(redis, clock=clock), clock, realm
