@@ -17,7 +17,7 @@ PartyBonus = dict[
 
 
 class FairWeights(Input):
-    """What each fault of a split costs, in rating points. docs/fairness.md defines them."""
+    """What each fault of a split costs, in rating points. docs/matching.md defines them."""
 
     odds: _Weight = Field(default=1, description="For each point of gap in strength.")
     roles: _Weight = Field(default=200, description="For each step down a player's list of roles.")

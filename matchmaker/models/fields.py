@@ -1,4 +1,4 @@
-"""Field types and the limits on input. `docs/limits.md` lists them for users."""
+"""Field types and the limits on input. `docs/configuration.md` lists them for users."""
 
 import os
 import random

@@ -1,4 +1,4 @@
-"""What a good match is. A kind of rule is one class of one of these shapes; see `docs/plugins.md`."""
+"""What a good match is. A kind of rule is one class of one of these shapes; see `docs/rules.md`."""
 
 from matchmaker.rules.attributes import LIST, NUMBER, TABLE, TEXT, AttributeType
 from matchmaker.rules.candidates import Candidate, Member

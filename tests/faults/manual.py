@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-_MANUAL = (Path(__file__).parents[2] / "docs/failures.md").read_text()
+_MANUAL = (Path(__file__).parents[2] / "docs/deployment.md").read_text()
 
 
 def acl_rules(user):

@@ -167,7 +167,7 @@ def test_in_a_pod_the_manuals_file_uses_its_service_account_and_follows_the_toke
     shutil.copy(cert, tmp_path / "ca.crt")
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(cert, key)
-    manual = (Path(__file__).parents[2] / "docs/agones.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/delivery.md").read_text(encoding="utf-8")
     with agones_stand_in(tls) as agones:
         monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "127.0.0.1")
         monkeypatch.setenv("KUBERNETES_SERVICE_PORT", str(agones.port))

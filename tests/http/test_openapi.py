@@ -66,9 +66,7 @@ def test_real_events_fit_the_union_and_the_manual_lists_no_other(document):
         validate(event.model_dump(mode="json"), models[member], document)
         data = models[models[member]["properties"]["data"]["$ref"].rpartition("/")[2]]
         assert event.data.keys() <= data["properties"].keys(), event.type
-    manual = "".join(
-        (ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("events.md", "ladder.md")
-    )
+    manual = (ROOT / "docs/events.md").read_text(encoding="utf-8")
     first_cells = "".join(re.findall(r"^\| (.*?) \|", manual, re.MULTILINE))
     assert set(re.findall(r"`([a-z]+\.[a-z_]+)`", first_cells)) == DATA.keys()
 

@@ -1,4 +1,4 @@
-"""The kinds of `docs/measures.md`, as people write them by hand."""
+"""The kinds of rule on aggregates, as people write them by hand."""
 
 import random
 import re
@@ -129,7 +129,8 @@ def test_what_a_rule_implies_holds_whenever_it_does(settings):
 
 
 def test_the_manuals_example_is_stored_matches_and_explains(redis, clock):
-    page = (Path(__file__).parents[2] / "docs/measures.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/rules.md").read_text(encoding="utf-8")
+    page = page.partition("## Rules on aggregates")[2]
     config = Config.model_validate(tomllib.loads(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]))
     Client(redis).apply(config)
     client = Client(redis, clock=clock)

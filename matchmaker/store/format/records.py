@@ -24,7 +24,7 @@ canonical_json = json.JSONEncoder(
 
 
 class StoredTicket(NamedTuple):
-    """Times are ms, and empty text means none. `docs/keys.md` describes each field."""
+    """Times are ms, and empty text means none. `CONTRIBUTING.md` describes each field."""
 
     status: str
     deadline: str
