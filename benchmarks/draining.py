@@ -9,14 +9,9 @@ from typing import Any
 
 import redis
 
-from benchmarks.versus.costs import redis_totals
+from benchmarks.costs import redis_totals
 from matchmaker import Client, Ticket
-
-try:
-    from matchmaker.cli.gc_tuning import spare_the_collector
-except ImportError:
-    # Where the release has it, for `versus/`.
-    from matchmaker.store.collector import spare_the_collector
+from matchmaker.cli.gc_tuning import spare_the_collector
 
 QUEUE = "bench"
 _BATCH = 50

@@ -1,9 +1,10 @@
-"""5v5 from a mixed backlog with every fairness key and rule on, against the last release without them."""
+"""5v5 from a mixed backlog with every fairness key and rule on, beside the same without them."""
 
-from benchmarks.harness import Figure
-from benchmarks.versus.trees import RELEASE, both
+from contextlib import closing
 
-WAITING = 10_000
+from benchmarks.harness import Figure, Rounds, alternate
+from benchmarks.planning import WAITING, rounds
+
 _ROUNDS = 5
 ALL_ON = {
     "team_split": "fair",
@@ -19,10 +20,11 @@ ALL_ON = {
 def run(url: str) -> list[Figure]:
     figures = []
     for pool, target in (("mixed", 0.5), ("flexible", None)):
-        plain, fair = both(url, "drains.rounds", pool, WAITING, rounds=_ROUNDS, today=[ALL_ON])
+        with closing(rounds(url, pool, WAITING)) as off, closing(rounds(url, pool, WAITING, ALL_ON)) as on:
+            plain, fair = map(Rounds, alternate(off.__next__, on.__next__, rounds=_ROUNDS))
         name = f"{pool}, all on"
         figures += [
-            Figure(f"{name}: rate ÷ {RELEASE}'s plain rate", plain.over(fair, "seconds"), at_least=target),
+            Figure(f"{name}: rate ÷ the plain rate", plain.over(fair, "seconds"), at_least=target),
             Figure(f"{name}: the same by CPU time", plain.over(fair, "cpu")),
             Figure(f"{name}: tickets", WAITING / fair.median("seconds"), "/s"),
             Figure(f"{name}: matched", 100 * fair.median("matched"), "%"),

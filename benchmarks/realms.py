@@ -1,14 +1,14 @@
 """Whether realms scale: the same players on one Redis process, and split over two."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from statistics import median
 
 import redis
 
+from benchmarks.costs import redis_totals, since
 from benchmarks.harness import Figure, alternate, ratio
-from benchmarks.versus.costs import redis_totals, since
-from benchmarks.versus.trees import TODAY, started
+from benchmarks.life import rounds
 from tests.servers import Server
 
 PLAYERS_PER_REALM = 1_500
@@ -18,9 +18,7 @@ ROUNDS = 3
 def _cpu_per_player(stack: ExitStack, urls: list[str], prefix: str):
     """Two realms play at once, one on each URL. Gives a function for a round's µs on each distinct server."""
     realms = [
-        stack.enter_context(
-            started(TODAY, "lives.rounds", url, "5v5", PLAYERS_PER_REALM, False, f"{prefix}{n}")
-        )
+        stack.enter_context(closing(rounds(url, "5v5", PLAYERS_PER_REALM, False, f"{prefix}{n}")))
         for n, url in enumerate(urls)
     ]
     servers = {url: stack.enter_context(redis.Redis.from_url(url)) for url in urls}
@@ -28,7 +26,7 @@ def _cpu_per_player(stack: ExitStack, urls: list[str], prefix: str):
 
     def one_round() -> list[float]:
         before = {url: redis_totals(server) for url, server in servers.items()}
-        list(threads.map(lambda play: play(), realms))
+        list(threads.map(next, realms))
         return [
             since(before[url], server, urls.count(url) * PLAYERS_PER_REALM)["redis_us"]
             for url, server in servers.items()

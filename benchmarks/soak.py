@@ -17,7 +17,6 @@ from statistics import median
 import click
 import redis
 
-from benchmarks.__main__ import show
 from benchmarks.harness import Figure
 from matchmaker import Client, Event, Player, Ticket
 from matchmaker.errors import Conflict, MatchmakerError, NotFound
@@ -159,7 +158,7 @@ def main(tickets: int) -> None:
     with Server() as server:
         figures = run(server.url, tickets)
     for figure in figures:
-        show(figure)
+        print(figure)
     sys.exit(any(figure.missed for figure in figures))
 
 

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 import redis as redis_py
 
-from benchmarks.versus import game
-from benchmarks.versus.costs import redis_totals, since
+from benchmarks import game
+from benchmarks.costs import redis_totals, since
 from matchmaker import AsyncClient, Client
 from matchmaker.store.matches.placement import Answer
 from tests.builders import settle, solo

@@ -1,11 +1,8 @@
 """Migrations run by themselves before the first write, never for a read, and go on after a crash."""
 
-import io
 import json
-import os
 import subprocess
 import sys
-import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
@@ -14,6 +11,7 @@ import pytest
 import redis as redis_py
 from click.testing import CliRunner
 
+from benchmarks.versus import environment_of, tree_at
 from matchmaker import Client
 from matchmaker.cli import main
 from matchmaker.store.format import migrations
@@ -111,18 +109,14 @@ def test_processes_that_start_together_migrate_a_large_board_once(old, redis_url
     assert all(stored[name] == f"1400.5\t\t\t2\t50\t\t{at}\t\t" for name, at in times.items())
 
 
-def test_the_release_that_wrote_it_then_refuses_it_clearly(old, redis_url, tmp_path):
+def test_the_release_that_wrote_it_then_refuses_it_clearly(old, redis_url):
     connection, realm = old
-    command = ["git", "archive", RELEASES[realm["format"]], "matchmaker"]
-    archive = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
-    if archive.returncode:
-        pytest.skip("this is not a git clone with the release's commit")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(tmp_path, filter="data")
     Client(connection, clock=Clock(realm["now"])).tick()
     program = "import sys, matchmaker; matchmaker.Client(sys.argv[1]).cancel('far')"
-    environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
-    refused = subprocess.run(
-        [sys.executable, "-c", program, redis_url], cwd=tmp_path, env=environment, capture_output=True
-    )
-    assert f"has format {FORMAT}, newer than this release's" in refused.stderr.decode()
+    try:
+        with tree_at(RELEASES[realm["format"]]) as tree:
+            command = [sys.executable, "-P", "-c", program, redis_url]
+            refused = subprocess.run(command, env=environment_of(tree), capture_output=True, text=True)
+    except LookupError as lack:
+        pytest.skip(str(lack))
+    assert f"has format {FORMAT}, newer than this release's" in refused.stderr

@@ -2,7 +2,9 @@
 
 import random
 
-from matchmaker import Match
+import redis
+
+from matchmaker import Client, Match
 
 SEATS = {"duel": 2, "5v5": 10}
 # Accounts come back for further games, as real ones do.
@@ -49,3 +51,13 @@ def ticket(queue: str, number: int) -> dict:
 class GameServer:
     def start_match(self, match: Match) -> dict:
         return {"host": "game-17.example.com", "port": 7777, "session": match.id}
+
+
+def configured(url: str) -> Client:
+    """A client of an emptied server that has this game, without delivery."""
+    with redis.Redis.from_url(url) as connection:
+        connection.flushall()
+    client = Client(url)
+    client.apply(CONFIG | {"delivery": None})
+    client.import_ratings("ranked", ratings())
+    return client
