@@ -1,19 +1,32 @@
-"""Connections to SQLite or PostgreSQL, and the schema that a database gets on first use."""
+"""Connections to SQLite or PostgreSQL, and the schema that a database gets when it is first written."""
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import psycopg
-from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, event, inspect, make_url
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    QueuePool,
+    Select,
+    Table,
+    create_engine,
+    event,
+    inspect,
+    make_url,
+)
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+from sqlalchemy.sql import visitors
 
 from matchmaker.errors import Invalid, Unavailable
 
-REVISION = "1"
+REVISION = "2"
 VERSION_TABLE = "matchmaker_version"
 
 _EXAMPLES = "write sqlite:///history.db or postgresql://user:password@host/database"
@@ -43,29 +56,52 @@ class Database:
             raise Invalid(f"history: is not a database's URL; {_EXAMPLES}") from None
         self._checked = False
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with self._connection() as connection:
-            yield connection
+    def rows(self, query: Select[Any]) -> list[Any]:
+        """Reading migrates nothing. A table that an older schema lacks counts as empty."""
+        with self.connection() as connection:
+            if not self._is_current(connection):
+                named = {part.name for part in visitors.iterate(query) if isinstance(part, Table)}
+                if not named <= set(inspect(connection).get_table_names()):
+                    return []
+            return list(connection.execute(query))
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """One transaction."""
-        with self._connection() as connection:
+        with self.connection() as connection:
+            if not self._is_current(connection):
+                self._migrate(connection)
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.sqlite else _POSTGRESQL_WRITE)
             yield connection
             connection.commit()
+
+    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        """A statement that can say what to do on a conflict."""
+        return sqlite.insert(table) if self.sqlite else postgresql.insert(table)
+
+    def append(self, connection: Connection, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
+        """Add rows that are sure to be new. Each has the table's columns in order."""
+        names = table.c.keys()
+        if self.sqlite:
+            if listed := [dict(zip(names, row)) for row in rows]:
+                connection.execute(table.insert(), listed)
+            return
+        # COPY takes rows several times as fast as INSERT.
+        driver = cast(psycopg.Connection[Any], connection.connection.driver_connection)
+        with (
+            driver.cursor() as cursor,
+            cursor.copy(f"COPY {table.name} ({', '.join(names)}) FROM STDIN") as copy,
+        ):
+            for row in rows:
+                copy.write_row(row)
 
     def close(self) -> None:
         self._engine.dispose()
 
     @contextmanager
-    def _connection(self) -> Iterator[Connection]:
+    def connection(self) -> Iterator[Connection]:
         try:
             with self._engine.connect() as connection:
-                if not self._checked and _revision(connection) != REVISION:
-                    self._migrate(connection)
-                self._checked = True
                 yield connection
         except (SQLAlchemyError, psycopg.Error) as error:
             # The database may come back empty.
@@ -73,6 +109,14 @@ class Database:
             # SQLAlchemy's own message has the statement, and players' data with it.
             cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
             raise Unavailable(f"the history cannot be used: {cause}") from None
+
+    def _is_current(self, connection: Connection) -> bool:
+        if not self._checked:
+            found = _revision(connection) or "0"
+            if not found.isdigit() or int(found) > int(REVISION):
+                raise _newer(found)
+            self._checked = found == REVISION
+        return self._checked
 
     def _migrate(self, connection: Connection) -> None:
         from alembic import command
@@ -91,10 +135,12 @@ class Database:
             with _migrating:
                 command.upgrade(config, REVISION)
         except CommandError:
-            raise Unavailable(
-                f"the history has schema {_revision(connection)}, newer than this release's; upgrade it"
-            ) from None
+            raise _newer(_revision(connection)) from None
         connection.commit()
+
+
+def _newer(revision: str | None) -> Unavailable:
+    return Unavailable(f"the history has schema {revision}, newer than this release's; upgrade it")
 
 
 def _revision(connection: Connection) -> str | None:

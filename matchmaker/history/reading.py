@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Executable, Select, literal, null, select, tuple_
+from sqlalchemy import Select, literal, null, select, tuple_
 
 from matchmaker.errors import NotFound, shorten
 from matchmaker.history.database import Database
@@ -20,7 +20,7 @@ class Reader:
 
     def identity(self) -> str:
         """Empty if the realm has never written to this database."""
-        found = self._rows(select(realms.c.identity).filter_by(realm=self._realm))
+        found = self._database.rows(select(realms.c.identity).filter_by(realm=self._realm))
         return str(found[0].identity) if found else ""
 
     def named(self, match_ids: Sequence[str]) -> dict[str, Match]:
@@ -31,7 +31,7 @@ class Reader:
     def ids_from(self, prefix: str, limit: int) -> list[str]:
         """Match ids that begin so. They sort right after the prefix, and LIKE could not use the index."""
         query = select(matches.c.id).where(matches.c.realm == self._realm, matches.c.id >= prefix)
-        following = self._rows(query.order_by(matches.c.id).limit(limit))
+        following = self._database.rows(query.order_by(matches.c.id).limit(limit))
         return [match_id for (match_id,) in following if match_id.startswith(prefix)]
 
     def page(self, player_id: str, limit: int, before: str | None, status: str | None) -> list[Match]:
@@ -42,7 +42,7 @@ class Reader:
             query = query.where(matches.c.status == status)
         if before is not None:
             named = select(matches.c.ended_at, matches.c.number).filter_by(realm=self._realm, id=before)
-            place = self._rows(named.order_by(matches.c.created_at.desc()))
+            place = self._database.rows(named.order_by(matches.c.created_at.desc()))
             if not place:
                 raise NotFound(f"before: the history has no match {shorten(before)}; give one from a page")
             query = query.where(tuple_(*_PLACE) < tuple(place[0]))
@@ -53,7 +53,7 @@ class Reader:
         query = self._played(player_id, matches.c.number)
         if since is not None:
             query = query.where(seats.c.ended_at >= moment(since))
-        return [number for (number,) in self._rows(query)]
+        return [number for (number,) in self._database.rows(query)]
 
     def numbered(self, numbers: Sequence[int]) -> list[Match]:
         query = select(matches.c.document).where(matches.c.number.in_(numbers))
@@ -77,7 +77,7 @@ class Reader:
             columns = query.selected_columns
             query = query if board is None else query.where(columns.board == board)
             query = query if before is None else query.where(columns[0] < moment(before))
-            points += [_point(*row) for row in self._rows(query.limit(limit))]
+            points += [_point(*row) for row in self._database.rows(query.limit(limit))]
         return sorted(points, key=lambda point: -point.at)[:limit]
 
     def _played(self, player_id: str, *columns: Any) -> Select[Any]:
@@ -88,12 +88,8 @@ class Reader:
             .order_by(*[column.desc() for column in _PLACE])
         )
 
-    def _rows(self, query: Executable) -> list[Any]:
-        with self._database.reading() as connection:
-            return list(connection.execute(query))
-
     def _matches(self, query: Select[Any]) -> list[Match]:
-        return [Match.model_validate_json(document) for (document,) in self._rows(query)]
+        return [Match.model_validate_json(document) for (document,) in self._database.rows(query)]
 
 
 def _point(

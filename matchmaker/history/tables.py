@@ -107,6 +107,91 @@ realms = Table(
     Column("identity", Text, nullable=False),
 )
 
+# One row for each step that changed something lasting, in Redis's order.
+ledger = Table(
+    "ledger",
+    metadata,
+    Column("realm", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    # A digest of the step, which tells it from one that another copy of Redis gave the same number.
+    Column("mark", BigInteger, nullable=False),
+    Column("at", _Time, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("match_id", Text),
+    Index("ledger_by_time", "realm", "at"),
+)
+
+# Values are as Redis stores them. Empty text is none.
+ledger_changes = Table(
+    "ledger_changes",
+    metadata,
+    Column("realm", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("place", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("old", Text, nullable=False),
+    Column("new", Text, nullable=False),
+    Index("ledger_changes_by_name", "name"),
+)
+
+# The last of each name's changes. A restore reads these, so it takes no longer for a longer past.
+ledger_values = Table(
+    "ledger_values",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("realm", Text, primary_key=True),
+    Column("place", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    Column("number", BigInteger, nullable=False),
+    Index("ledger_values_by_number", "realm", "number"),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("realm", Text, primary_key=True),
+    # The two parts of the entry's id.
+    Column("id_ms", BigInteger, primary_key=True),
+    Column("id_sequence", BigInteger, primary_key=True),
+    Column("number", BigInteger, nullable=False),
+    Column("document", Text, nullable=False),
+)
+
+# Enough to know an erased player in an old snapshot of Redis, without keeping their id.
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("realm", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("placeholder", Text, nullable=False),
+    Column("number", BigInteger, nullable=False),
+)
+
+# One row for each player of an ended ticket. Only the first has the `document`.
+tickets = Table(
+    "tickets",
+    metadata,
+    Column("realm", Text, primary_key=True),
+    Column("created_at", _Time, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("player_id", Text, nullable=False),
+    Column("rating", Double),
+    Column("mu", Double),
+    Column("sigma", Double),
+    Column("queue", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("reason", Text),
+    Column("match_id", Text),
+    Column("waited", Double, nullable=False),
+    Column("requeues", Integer, nullable=False),
+    Column("arrival", BigInteger, nullable=False),
+    Column("ticket_rating", BigInteger, nullable=False),
+    Column("document", Text),
+    Index("tickets_by_player", "player_id", "realm", "created_at"),
+)
+
 
 def moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)

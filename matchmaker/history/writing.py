@@ -1,11 +1,9 @@
 """Filling the tables, and emptying them. Any of it may be done twice, or late."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, cast
+from collections.abc import Sequence
+from typing import Any
 
-import psycopg
-from sqlalchemy import Connection, Executable, Table, delete, select, tuple_, update
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import Connection, Executable, delete, select, tuple_, update
 
 from matchmaker.history.database import Database
 from matchmaker.history.rows import adjustment_rows, match_row, seat_rows, timeline_rows
@@ -21,7 +19,7 @@ _PURGED_AT_ONCE = 500
 class Writer:
     def __init__(self, database: Database, realm: str) -> None:
         self._database, self._realm = database, realm
-        insert = sqlite.insert if database.sqlite else postgresql.insert
+        insert = database.insert
         new = insert(matches)
         self._insert = new.on_conflict_do_nothing().returning(matches.c.id, matches.c.number)
         self._upsert = new.on_conflict_do_update(
@@ -50,10 +48,12 @@ class Writer:
             ):
                 _delete_parts(connection, [*replaced.values()])
             if taken := [(number, by_id[name]) for name, number in (numbers | replaced).items()]:
-                self._append(
+                self._database.append(
                     connection, seats, (row for one in taken for row in seat_rows(self._realm, *one))
                 )
-                self._append(connection, timeline, (row for one in taken for row in timeline_rows(*one)))
+                self._database.append(
+                    connection, timeline, (row for one in taken for row in timeline_rows(*one))
+                )
             if adjusted:
                 connection.execute(self._adjust, adjusted)
 
@@ -78,23 +78,8 @@ class Writer:
             connection.execute(theirs.values(player_id=placeholder))
         if self._database.sqlite:
             # Its log would keep the old pages.
-            with self._database.reading() as connection:
+            with self._database.connection() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    def _append(self, connection: Connection, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
-        names = table.c.keys()
-        if self._database.sqlite:
-            if listed := [dict(zip(names, row)) for row in rows]:
-                connection.execute(table.insert(), listed)
-            return
-        # COPY takes rows several times as fast as INSERT.
-        driver = cast(psycopg.Connection[Any], connection.connection.driver_connection)
-        with (
-            driver.cursor() as cursor,
-            cursor.copy(f"COPY {table.name} ({', '.join(names)}) FROM STDIN") as copy,
-        ):
-            for row in rows:
-                copy.write_row(row)
 
 
 def _written(connection: Connection, statement: Executable, rows: list[dict[str, Any]]) -> dict[str, int]:

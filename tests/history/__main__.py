@@ -54,7 +54,7 @@ def main():
         # The same rows, under SQLite's own schema.
         copy = f"sqlite:///{folder}/history.db"
         source, target = (Client(server.url, history=one)._subject.history._database for one in (url, copy))
-        with source.reading() as reading, target.writing() as writing:
+        with source.connection() as reading, target.writing() as writing:
             for table in metadata.tables.values():
                 writing.execute(table.insert(), reading.execute(table.select()).mappings().all())
         statements = [*sqlite3.connect(f"{folder}/history.db").iterdump()][1:-1]

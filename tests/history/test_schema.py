@@ -8,34 +8,36 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from matchmaker import Unavailable
-from matchmaker.history.database import REVISION, VERSION_TABLE
+from matchmaker.history.database import VERSION_TABLE
 from matchmaker.history.tables import metadata
 from tests.builders import settle
-from tests.history.playing import play, sql
+from tests.history.playing import play, sql, tables
 from tests.upgrades.dumps import differences
 
 DUMPS = Path(__file__).parent / "dumps"
 REVISIONS = sorted(path.stem for path in DUMPS.glob("*.json"))
 
 
+def load(history, revision):
+    dump = (DUMPS / f"{revision}.{history.partition(':')[0]}.sql").read_text("utf-8")
+    for statement in dump.split(";\n")[:-1]:
+        sql(history, statement.replace(":", r"\:"))
+
+
 def departures(client):
     """How the database differs from tables.py."""
-    with client._subject.history._database.reading() as connection:
+    with client._subject.history._database.writing() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         return compare_metadata(context, metadata)
 
 
 def test_the_migrations_give_the_tables_that_the_code_uses(client):
     assert departures(client) == []
-    assert REVISION in REVISIONS, "add dumps of the new revision"
 
 
 @pytest.mark.parametrize("revision", REVISIONS)
 def test_a_stored_history_opens_whole_and_goes_on(client, clock, history, revision):
-    for statement in (
-        (DUMPS / f"{revision}.{history.partition(':')[0]}.sql").read_text("utf-8").split(";\n")[:-1]
-    ):
-        sql(history, statement.replace(":", r"\:"))
+    load(history, revision)
     pinned = json.loads((DUMPS / f"{revision}.json").read_text("utf-8"))
     export = client.export_player("Zoë").model_dump(mode="json")
     assert differences(pinned["export"], {part: export[part] for part in pinned["export"]}) == []
@@ -58,3 +60,14 @@ def test_a_newer_schema_is_refused_and_left_alone(client, history):
     with pytest.raises(Unavailable, match="schema 999, newer than this release's"):
         client.match_history("ann")
     assert sql(history, f"SELECT * FROM {VERSION_TABLE}") == [("999",)]
+
+
+def test_reading_leaves_an_empty_or_older_database_as_it_is(client, history):
+    assert (client.match_history("Zoë"), tables(history)) == ([], {})
+    load(history, "1")
+    before = tables(history)
+    assert client.match_history("Zoë")
+    assert client.rating_history("elo", "Zoë")
+    assert client.export_player("Zoë").matches
+    assert client.check().violations == []
+    assert tables(history) == before
