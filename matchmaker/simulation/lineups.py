@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from matchmaker.models.matches import Match
 from matchmaker.models.tickets import Ticket
 
 
@@ -34,34 +35,34 @@ class Lineups:
     def __init__(self) -> None:
         self._last: dict[str, _LastMatch] = {}
 
-    def treatments(self, match: Mapping[str, Any], tickets: Mapping[str, Ticket]) -> dict[str, Treatment]:
-        teams = match["teams"]
-        contest = len(teams) > 1 and not match["backfill_of"]
-        parties = [Counter(s["ticket_id"] for s in team["players"] if not s["bot"]) for team in teams]
-        earlier = [{self._last.get(seat["id"]) for seat in team["players"]} for team in teams]
-        chances = [team["win_probability"] for team in teams]
+    def treatments(self, match: Match, tickets: Mapping[str, Ticket]) -> dict[str, Treatment]:
+        teams = match.teams
+        contest = len(teams) > 1 and not match.backfill_of
+        parties = [Counter(seat.ticket_id for seat in team.players if seat.ticket_id) for team in teams]
+        earlier = [{self._last.get(seat.id) for seat in team.players} for team in teams]
+        chances = [team.win_probability for team in teams]
         found = {}
         for number, team in enumerate(teams):
             others = [other for other in range(len(teams)) if other != number]
             largest = max([size for other in others for size in parties[other].values()], default=0)
             opposed = {last for other in others for last in earlier[other] if last}
             favourite = contest and all(chances[number] > chances[other] for other in others)
-            roles = {seat["id"]: seat["role"] for seat in team["players"]}
+            roles = {seat.id: seat.role for seat in team.players}
             for ticket_id, size in parties[number].items():
                 players = tickets[ticket_id].players
                 choosy = [player for player in players if player.roles and roles[player.id]]
                 lasts = [self._last[player.id] for player in players if contest and player.id in self._last]
-                stack = contest and size > max(len(team["players"]) / 2, 1)
+                stack = contest and size > max(len(team.players) / 2, 1)
                 met = any(own.id == last.id and own.side != last.side for own in lasts for last in opposed)
                 found[ticket_id] = Treatment(
                     with_roles=len(choosy),
                     off_role=sum(roles[player.id] != player.roles[0] for player in choosy),
                     stack_mismatch=largest < max(size - 1, 2) if stack else None,
                     rematch=met if lasts else None,
-                    same_side=lasts[0].side == team["name"] if lasts else None,
+                    same_side=lasts[0].side == team.name if lasts else None,
                     favourite_first=number == 0 if favourite else None,
                 )
         for team in teams:
-            last = _LastMatch(match["backfill_of"] or match["id"], team["name"])
-            self._last.update({seat["id"]: last for seat in team["players"] if not seat["bot"]})
+            last = _LastMatch(match.backfill_of or match.id, team.name)
+            self._last.update({seat.id: last for seat in team.players if not seat.bot})
         return found

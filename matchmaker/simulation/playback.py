@@ -1,22 +1,23 @@
-"""Plays traffic against one configuration through the real client, and records each ticket's fate."""
+"""Plays traffic against one configuration and records each ticket's fate."""
 
 import heapq
 import math
-import random
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from statistics import fmean, median
-from typing import Any, Literal
+from typing import Literal
 
-from matchmaker.client import Client
 from matchmaker.config.durations import ms
-from matchmaker.errors import MatchmakerError
+from matchmaker.errors import MatchmakerError, Unavailable
+from matchmaker.models.matches import Match
 from matchmaker.models.realm import RuleStatus
 from matchmaker.simulation.lineups import Lineups, Treatment
-from matchmaker.simulation.memory import MemoryStore
+from matchmaker.simulation.realms import EPOCH_MS, Adjusted, Happening, Left, Matched, PlayedRealm
+from matchmaker.simulation.realms.live import LiveRealm
+from matchmaker.simulation.realms.planned import PlannedRealm
 from matchmaker.simulation.traffic import Arrival, Demand, Traffic, comeback, rating_of
 from matchmaker.simulation.variants import Variant
 from matchmaker.store.planning.candidates import worst_pings
@@ -25,7 +26,6 @@ from matchmaker.store.planning.candidates import worst_pings
 _SHORTEST_TICK, _LONGEST_TICK, _TICKS_PER_WAIT, _RECENT_WAITS = 1, 10, 10, 200
 AUTOMATIC_TICK = f"{_SHORTEST_TICK} to {_LONGEST_TICK} s, as waits grow"
 
-_EPOCH_MS = 1_700_000_000_000
 # Enough for whole percentiles.
 _BOARD_SAMPLE = 20_000
 _UNTREATED = Treatment()
@@ -58,16 +58,42 @@ def play(
     traffic: Traffic,
     tick: float | None = None,
     progress: Callable[[float], object] = lambda seconds: None,
-    redis: Any = None,
+    redis_url: str | None = None,
     rules: dict[str, RuleStatus] | None = None,
     scales: list[tuple[float, float]] | None = None,
 ) -> list[Fate]:
     """Tickets arrive and leave at their own millisecond, and a worker does all that is due every `tick`.
 
+    With `redis_url` they go through a whole realm there, which is slower, and also estimates their waits.
     `rules` is filled with how often each named rule gave way, and `scales` with the time and the result
     of each adjustment that `target_wait` made. Both leave out the queues beside the variant's own.
     """
-    run = _Run(variant, traffic, MemoryStore() if redis is None else redis)
+    config, boards = variant.playable, _boards(variant, traffic)
+    if redis_url is None:
+        return _play(PlannedRealm(config, boards), variant, traffic, tick, progress, rules, scales)
+    realm = LiveRealm(redis_url, config, boards)
+    with realm.client:
+        return _play(realm, variant, traffic, tick, progress, rules, scales)
+
+
+def _boards(variant: Variant, traffic: Traffic) -> dict[str, list[int]]:
+    """For queues that match by percentile, the traffic stands for the whole board."""
+    names = {q.rating for q in variant.queues.values() if q.rating and q.match_by == "percentile"}
+    players = [player for arrival in traffic.arrivals for player in arrival.ticket.players] if names else []
+    sample = players[:: len(players) // _BOARD_SAMPLE + 1]
+    return {name: [rating_of(player) for player in sample] for name in names}
+
+
+def _play(
+    realm: PlayedRealm,
+    variant: Variant,
+    traffic: Traffic,
+    tick: float | None,
+    progress: Callable[[float], object],
+    rules: dict[str, RuleStatus] | None,
+    scales: list[tuple[float, float]] | None,
+) -> list[Fate]:
+    run = _Run(variant, traffic, realm)
     at_ms, end_ms = 0, ms(traffic.duration)
     while at_ms < end_ms:
         step_ms = min(ms(tick or run.automatic_tick()), end_ms - at_ms)
@@ -78,29 +104,22 @@ def play(
         if fate.outcome == "waiting":
             fate.waited = (end_ms - ms(fate.arrival.at)) / 1000
     if rules is not None and variant.queue.rules:
-        rules |= run.rule_statuses(variant.queue_name)
+        rules |= realm.rule_statuses(variant.queue_name)
     if scales is not None:
         scales += run.scales
     return list(run.fates.values())
 
 
 class _Run:
-    def __init__(self, variant: Variant, traffic: Traffic, redis: Any) -> None:
+    def __init__(self, variant: Variant, traffic: Traffic, realm: PlayedRealm) -> None:
         self.fates = {one.ticket.id: Fate(one, place) for place, one in enumerate(traffic.arrivals)}
         self.scales: list[tuple[float, float]] = []
         self._traffic, self._lineups = traffic, Lineups()
         self._queues, self._first_queue = variant.queues, variant.queue_name
-        self._now_ms, self._last_event = 0, "0"
+        self._realm, self._now_ms = realm, 0
         self._recent_waits = deque([0.0], _RECENT_WAITS)
-        self._client = Client(
-            redis, clock=lambda: (_EPOCH_MS + self._now_ms) / 1000, rng=random.Random(0), history=""
-        )
-        self._client.apply(variant.playable)
-        for board in {q.rating for q in self._queues.values() if q.rating and q.match_by == "percentile"}:
-            players = [player for arrival in traffic.arrivals for player in arrival.ticket.players]
-            sample = players[:: len(players) // _BOARD_SAMPLE + 1]
-            rows = [{"player_id": player.id, "rating": rating_of(player)} for player in sample]
-            self._client.import_ratings(board, rows)
+        # By match, the tickets that may come back after its game.
+        self._playing: dict[str, list[str]] = defaultdict(list)
         self._agenda: list[tuple[int, int, Callable[[], object]]] = []
         self._order = count()
         for fate in self.fates.values():
@@ -110,85 +129,83 @@ class _Run:
         bound: Callable[[], object] = partial(action, *arguments)
         heapq.heappush(self._agenda, (at_ms, next(self._order), bound))
 
-    def rule_statuses(self, queue: str) -> dict[str, RuleStatus]:
-        return self._client.internal.rule_counts(queue)
-
     def automatic_tick(self) -> float:
         return min(max(median(self._recent_waits) / _TICKS_PER_WAIT, _SHORTEST_TICK), _LONGEST_TICK)
 
     def advance(self, until_ms: int) -> None:
         while self._agenda and self._agenda[0][0] <= until_ms:
             at_ms, _, action = heapq.heappop(self._agenda)
-            self._now_ms = max(at_ms, self._now_ms)
+            self._move_to(max(at_ms, self._now_ms))
             action()
-        self._now_ms = until_ms
-        while self._client.tick():
-            pass
-        while events := self._client.read_events(self._last_event):
-            self._last_event = events[-1].id
-            for event in events:
-                self._record(event.type, ms(event.at) - _EPOCH_MS, event.data)
+        self._move_to(until_ms)
+        for happening in self._realm.tick():
+            self._record(happening)
+
+    def _move_to(self, at_ms: int) -> None:
+        self._now_ms, self._realm.now_ms = at_ms, EPOCH_MS + at_ms
 
     def _arrive(self, fate: Fate) -> None:
-        (state,) = self._client.submit_many([fate.arrival.ticket])
-        if isinstance(state, MatchmakerError):
-            fate.outcome, fate.refusal = "refused", str(state)
-        elif state.status == "waiting":
-            fate.estimate = state.estimated_wait
-            if not math.isinf(fate.arrival.patience):
-                self._schedule(self._now_ms + ms(fate.arrival.patience), self._give_up, fate)
+        try:
+            fate.estimate = self._realm.submit(fate.arrival.ticket)
+        except Unavailable:
+            raise
+        except MatchmakerError as error:
+            fate.outcome, fate.refusal = "refused", str(error)
+            return
+        if not math.isinf(fate.arrival.patience):
+            self._schedule(self._now_ms + ms(fate.arrival.patience), self._give_up, fate)
 
     def _give_up(self, fate: Fate) -> None:
         if fate.outcome == "waiting":
-            self._client.cancel(fate.arrival.ticket.id)
+            self._realm.cancel(fate.arrival.ticket.id)
 
     def _end_game(self, demand: Demand, match_id: str) -> None:
-        match = self._client.get_match(match_id)
-        if not match.final:
-            self._client.report(match_id, [1] * len(match.teams))
-        for fate in map(self.fates.__getitem__, match.ticket_ids):
+        self._realm.finish(match_id)
+        for fate in map(self.fates.__getitem__, self._playing.pop(match_id)):
             arrival = comeback(demand, fate.arrival.ticket, self._now_ms / 1000)
             if arrival and arrival.at < self._traffic.duration:
                 again = self.fates[arrival.ticket.id] = Fate(arrival, fate.origin)
                 self._schedule(ms(arrival.at), self._arrive, again)
 
-    def _record(self, kind: str, at_ms: int, data: dict[str, Any]) -> None:
-        if kind == "match.ready":
-            self._record_match(at_ms, data)
-        elif kind == "queue.adjusted" and data["queue"] == self._first_queue:
-            self.scales.append((at_ms / 1000, data["scale"]))
-        elif kind in ("ticket.cancelled", "ticket.expired"):
-            fate = self.fates[data["id"]]
-            fate.outcome = "gave_up" if kind == "ticket.cancelled" else "expired"
-            # An expiry is announced at the next tick, but takes effect at the deadline.
-            ttl = self._queues[fate.arrival.ticket.queue].ticket_ttl
-            fate.waited = min((at_ms - ms(fate.arrival.at)) / 1000, ttl or math.inf)
+    def _record(self, happening: Happening) -> None:
+        at_ms = happening.at_ms - EPOCH_MS
+        match happening:
+            case Matched(_, match):
+                self._record_match(at_ms, match)
+            case Adjusted(_, queue, scale) if queue == self._first_queue:
+                self.scales.append((at_ms / 1000, scale))
+            case Left(_, ticket_id, expired):
+                fate = self.fates[ticket_id]
+                fate.outcome = "expired" if expired else "gave_up"
+                # An expiry may be announced at the next tick, but takes effect at the deadline.
+                ttl = self._queues[fate.arrival.ticket.queue].ticket_ttl
+                fate.waited = min((at_ms - ms(fate.arrival.at)) / 1000, ttl or math.inf)
 
-    def _record_match(self, at_ms: int, match: dict[str, Any]) -> None:
-        queue, ratings = self._queues[match["queue"]], defaultdict(list)
-        for team in match["teams"]:
-            for seat in team["players"]:
-                ratings[seat["ticket_id"]].append(seat["rating"])
+    def _record_match(self, at_ms: int, match: Match) -> None:
+        queue, ratings = self._queues[match.queue], defaultdict(list)
+        for seat in match.seats:
+            ratings[seat.ticket_id].append(seat.rating)
         # Bots are rated to suit, and a backfill shows only its newcomers: either would flatter the figures.
-        measurable = len(ratings) > 1 and not match["bots"] and not match["backfill_of"]
+        measurable = len(ratings) > 1 and not match.bots and not match.backfill_of
         of_tickets = [max(own) if queue.party_rating == "max" else fmean(own) for own in ratings.values()]
-        chances = [team["win_probability"] for team in match["teams"]]
+        chances = [team.win_probability for team in match.teams]
         of_players = [rating for own in ratings.values() for rating in own]
-        tickets = {ticket_id: self.fates[ticket_id].arrival.ticket for ticket_id in match["ticket_ids"]}
+        tickets = {ticket_id: self.fates[ticket_id].arrival.ticket for ticket_id in match.ticket_ids}
         treatments = self._lineups.treatments(match, tickets)
-        if (demand := self._traffic.demand) and demand.again and not match["backfill_of"]:
-            self._schedule(at_ms + ms(demand.game), self._end_game, demand, match["id"])
+        if (demand := self._traffic.demand) and demand.again:
+            if not match.backfill_of:
+                self._schedule(at_ms + ms(demand.game), self._end_game, demand, match.id)
+            self._playing[match.backfill_of or match.id] += tickets
         for ticket_id in tickets:
             fate = self.fates[ticket_id]
             fate.treatment = treatments[ticket_id]
-            fate.outcome, fate.match_id, fate.matched_in = "matched", match["id"], match["queue"]
+            fate.outcome, fate.match_id, fate.matched_in = "matched", match.id, match.queue
             fate.waited = (at_ms - ms(fate.arrival.at)) / 1000
             self._recent_waits.append(fate.waited)
-            fate.bots = match["bots"] > 0
-            seated = len(match["player_ids"]) + match["bots"]
-            fate.short = not match["backfill_of"] and seated < queue.match_size
+            fate.bots = match.bots > 0
+            fate.short = not match.backfill_of and len(match.player_ids) + match.bots < queue.match_size
             pings = worst_pings([player.rtt for player in fate.arrival.ticket.players])
-            fate.ping = pings.get(match["region"]) if pings else None
+            fate.ping = pings.get(match.region or "") if pings else None
             if measurable:
                 fate.spread = max(of_tickets) - min(of_tickets)
                 fate.player_spread = max(of_players) - min(of_players)

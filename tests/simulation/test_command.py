@@ -183,3 +183,13 @@ def test_a_replay_keeps_also_among_the_queues_that_are_played(option, matches):
 def test_queues_that_cannot_be_played_together_are_refused(options, complaint):
     Path("modes.toml").write_text(MODES)
     assert complaint in simulate(f"modes.toml {options}").stderr
+
+
+def test_a_live_run_has_the_same_figures_and_measures_estimates_too():
+    arguments = ["--json", "simulate", "examples/browser-duel.toml", "--duration", "120"]
+    alone, live = (
+        json.loads(CliRunner().invoke(main, [*arguments, *more]).stdout)["overall"]
+        for more in ([], ["--live"])
+    )
+    assert live["estimate_error"]["mean"] > 0
+    assert live | {"estimate_error": None} == alone

@@ -21,9 +21,9 @@ def variant(**queue):
     return Variant("v", "q", Config(queues={"q": queue}))
 
 
-def summary(rules, *arrivals, duration=100):
+def summary(rules, *arrivals, duration=100, redis_url=None):
     made = Traffic([Arrival(at, ticket, math.inf) for at, ticket in arrivals], duration, [])
-    return summarize(rules, made, play(rules, made), divide(made, [rules]))
+    return summarize(rules, made, play(rules, made, redis_url=redis_url), divide(made, [rules]))
 
 
 def test_a_wide_party_shows_in_the_spread_between_players():
@@ -55,9 +55,10 @@ def test_rematches_and_sides_are_counted_among_those_who_come_back():
     assert figures.favourite_first_share == 1
 
 
-def test_the_estimate_s_error_is_against_the_wait_that_followed():
+def test_the_estimate_s_error_is_against_the_wait_that_followed(redis_url):
     waits = [(20 * n + at, solo(f"p{n}.{at}")) for n in range(5) for at in (0, 8)]
-    figures = summary(variant(), *waits, (100, solo("a")), (111, solo("b")), duration=120).overall
+    last = (100, solo("a")), (111, solo("b"))
+    figures = summary(variant(), *waits, *last, duration=120, redis_url=redis_url).overall
     assert figures.estimate_error.mean == 3
 
 

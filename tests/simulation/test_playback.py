@@ -1,8 +1,8 @@
 import math
 from collections import Counter
+from dataclasses import replace
 
 import pytest
-import redis
 
 from matchmaker import Config
 from matchmaker.simulation.groups import divide
@@ -19,7 +19,8 @@ SHAPES = {
     "plain duels": ({"window": WIDENING}, {"allow_bots": 0}),
     "crowded duels": ({"window": 30, "max_rtt": 5, "ticket_ttl": 20}, {"rating_sd": 10}),
     "tied duels": ({"window": 2, "tie_break": "lowest_rating"}, {"rating_sd": 8}),
-    "groups": ({"teams": 1, "team_size": 4, "window": WIDENING}, {"parties": {"1": 9, "2": 1}}),
+    "groups": ({"teams": 1, "team_size": 4, "window": 120}, {"parties": {"1": 1}}),
+    "parties": ({"team_size": 3, "window": WIDENING}, {"parties": {"1": 6, "2": 2, "3": 1}, "rate": 5}),
     "roles": ({"team_size": 2, "roles": {"tank": 1, "damage": 1}, "window": 200, "rating": "skill"}, {}),
     "glicko2": ({"rating": "seasonal", "match_by": "percentile", "window": 2}, {}),
     "percentiles": ({"rating": "elo", "match_by": "percentile", "window": 2}, {}),
@@ -30,6 +31,14 @@ SHAPES = {
     "backfill": (
         {"team_size": 3, "backfill": True, "window": 150, "min_players": {0: 6, 4: 2}, "match_ttl": 15},
         {},
+    ),
+    "rematches": (
+        {
+            "sides": "alternate",
+            "window": 300,
+            "rules": {"new": {"kind": "rematch", "within": 60, "until": 5}},
+        },
+        {"again": 0.8, "game": 3, "rate": 1, "duration": 80},
     ),
     "past retention": ({"window": 100}, {"duration": 12_000, "rate": 0.01, "patience": 400}),
 }
@@ -47,15 +56,20 @@ def traffic(*arrivals, duration=60):
     return Traffic([Arrival(*[*arrival, math.inf][:3]) for arrival in arrivals], duration, [])
 
 
+def comparable(fates):
+    """A match is named by its first ticket. Only a whole realm estimates waits."""
+    names = {fate.match_id: fate.arrival.ticket.id for fate in reversed(fates)}
+    return [replace(fate, match_id=fate.match_id and names[fate.match_id], estimate=None) for fate in fates]
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_ticket_has_the_fate_that_it_has_on_a_real_server(shape, redis_url):
     queue, demand = SHAPES[shape]
     rules = variant(**queue)
     made = generate(Demand(**{"duration": 40, "rate": 3, "patience": 15, **demand}), [rules])
     tick = made.duration / 40
-    with redis.Redis.from_url(redis_url) as connection:
-        real = play(rules, made, tick, redis=connection)
-    assert play(rules, made, tick) == real
+    real = play(rules, made, tick, redis_url=redis_url)
+    assert comparable(play(rules, made, tick)) == comparable(real)
     outcomes = Counter(fate.outcome for fate in real)
     assert outcomes["expired" if shape == "crowded duels" else "matched"] > 10
     assert not outcomes["refused"]
@@ -67,9 +81,8 @@ def test_tickets_in_several_queues_have_the_fates_that_they_have_on_a_real_serve
     rules = Variant("v", "duel", Config.model_validate({"queues": queues}), ("teams",))
     demand = Demand(duration=60, rate=4, patience=15, queues={"duel": 1, "teams": 1}, also=0.5)
     made = generate(demand, [rules])
-    with redis.Redis.from_url(redis_url) as connection:
-        real = play(rules, made, 1, redis=connection)
-    assert play(rules, made, 1) == real
+    real = play(rules, made, 1, redis_url=redis_url)
+    assert comparable(play(rules, made, 1)) == comparable(real)
     ways = {(fate.arrival.ticket.queue, fate.matched_in) for fate in real if fate.matched_in}
     assert len(ways) == 4
     assert not any(fate.short or fate.refusal for fate in real)

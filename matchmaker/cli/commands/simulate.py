@@ -1,6 +1,7 @@
 """`matchmaker simulate`."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.text import Text
 
 from matchmaker.cli.context import Context, pass_context
+from matchmaker.cli.devstack.stack import local_stack
 from matchmaker.cli.gc_tuning import spare_the_collector
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.simulating import Misuse, Setup, option, traffic_options, write_report
@@ -33,9 +35,16 @@ _SHARE = partial(options.number, low=0, high=1)
 @option("--queues", "SHARES", options.weights, "Play several queues, with these shares: ranked=3,casual=1.")
 @option("--also", "SHARE", _SHARE, "The share of tickets that search all of --queues at once.")
 @option("--sweep", "KEY=A,B", str, "Try each value of one of the queue's keys: window=50,100,200.")
+@click.option(
+    "--live",
+    is_flag=True,
+    help="Play through a whole realm on a throwaway Redis. Slower, and also measures the estimates of waits.",
+)
 @traffic_options(duration="1h")
 @pass_context
-def simulate(context: Context, /, configs: tuple[str, ...], queue: str | None, **given: Any) -> None:
+def simulate(
+    context: Context, /, configs: tuple[str, ...], queue: str | None, live: bool, **given: Any
+) -> None:
     """Show what a queue's rules would do to its players.
 
     Runs the real matching on a virtual clock, and needs no Redis. Several configurations are compared on
@@ -59,7 +68,8 @@ def simulate(context: Context, /, configs: tuple[str, ...], queue: str | None, *
     variants = variants if swept is None else sweep(variants[0], swept)
     traffic = setup.traffic(variants)
     spare_the_collector()
-    summaries, plotted = _play_all(variants, traffic, setup.tick)
+    with local_stack(history="") if live else nullcontext() as stack:
+        summaries, plotted = _play_all(variants, traffic, setup.tick, stack.url if stack else None)
 
     try:
         if context.json:
@@ -73,7 +83,7 @@ def simulate(context: Context, /, configs: tuple[str, ...], queue: str | None, *
 
 
 def _play_all(
-    variants: Sequence[Variant], traffic: Traffic, tick: float | None
+    variants: Sequence[Variant], traffic: Traffic, tick: float | None, redis_url: str | None
 ) -> tuple[list[Summary], list[Curves]]:
     groups, screen = divide(traffic, variants), console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
@@ -87,7 +97,7 @@ def _play_all(
             bar.update(task, description=plain(variant.label))
             rules: dict[str, RuleStatus] = {}
             scales: list[tuple[float, float]] = []
-            fates = play(variant, traffic, tick, partial(bar.advance, task), rules=rules, scales=scales)
+            fates = play(variant, traffic, tick, partial(bar.advance, task), redis_url, rules, scales)
             if all(fate.refusal for fate in fates):
                 raise Invalid(f"{variant.label} refuses every ticket: {fates[0].refusal}")
             summaries.append(summarize(variant, traffic, fates, groups, rules, scales))
