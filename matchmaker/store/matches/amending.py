@@ -73,7 +73,7 @@ def _until_done(realm: Realm, batch: Batch[_Wish, Any], step: Step[_T], match_id
     while isinstance(outcome := (yield from shared(realm, batch, (step, match_ids))), Retry):
         if outcome is Retry.CONFLICT:
             conflicts += 1
-            yield from _back_off(conflicts)
+            yield from back_off(conflicts)
     return cast(_T, outcome)
 
 
@@ -112,7 +112,7 @@ def try_all(
     while todo := [index for index, outcome in enumerate(outcomes) if isinstance(outcome, Retry)]:
         if any(outcome is Retry.CONFLICT for outcome in outcomes):
             conflicts += 1
-            yield from _back_off(conflicts)
+            yield from back_off(conflicts)
         tried = yield from one_round(realm, [steps[index] for index in todo], match_ids, seen)
         for index, outcome in zip(todo, tried):
             outcomes[index] = outcome
@@ -120,9 +120,9 @@ def try_all(
     return outcomes
 
 
-def _back_off(conflicts: int) -> Op[None]:
-    """Many processes that change one match must spread out to get through."""
+def back_off(conflicts: int) -> Op[None]:
+    """Many processes that change one record must spread out to get through."""
     if conflicts >= _MOST_CONFLICTS:
-        raise Unavailable("the match kept changing under this call; try again")
+        raise Unavailable("the record kept changing under this call; try again")
     if conflicts > _CONFLICTS_WITHOUT_PAUSE:
         yield Sleep(_jitter.uniform(0, min(_PAUSE_SECONDS * 1.5**conflicts, _LONGEST_PAUSE_SECONDS)))

@@ -15,13 +15,8 @@ for i, id in ipairs(ids) do
     t = parse_ticket(id, 'cancelled\t\t' .. now_text .. '\t\tbefore_arrival\t\t\t\t\t\t' .. now_text .. ('\t'):rep(13))
     announce(t)
     save(t)
-  elseif overdue(t) then
-    expire(t)
-  elseif t.status == 'waiting' then
-    close(t, 'cancelled', reason, now_text)
-  elseif HELD[t.status] and t.reason == '' then
-    t.reason = reason
-    save(t)
+  else
+    cancel(t, reason)
   end
   answers[i] = state(t)
 end

@@ -86,6 +86,18 @@ end
 
 local function expire(t) close(t, 'expired', expiry_reason(t), t.deadline) end
 
+-- A ticket that a match holds only loses its return to the queue.
+local function cancel(t, reason)
+  if overdue(t) then
+    expire(t)
+  elseif t.status == 'waiting' then
+    close(t, 'cancelled', reason, now_text)
+  elseif HELD[t.status] and t.reason == '' then
+    t.reason = reason
+    save(t)
+  end
+end
+
 local function deadline(created_ms, ttl_ms, beat_ms)
   local at_ms = min(ttl_ms and created_ms + ttl_ms or INF, beat_ms and now_ms + beat_ms or INF)
   return at_ms < INF and int(at_ms) or ''
