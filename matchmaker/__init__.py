@@ -15,7 +15,7 @@ from matchmaker.errors import (
 )
 from matchmaker.integrity import Flag, InputGuard
 from matchmaker.models.ladders import Arena, LadderPlace, LadderState
-from matchmaker.models.matches import Match, PlayerState, Seat, Team
+from matchmaker.models.matches import Match, Penalty, PlayerState, Seat, Team
 from matchmaker.models.ratings import Rating, Season
 from matchmaker.models.realm import Event
 from matchmaker.models.servers import PENDING, FleetBusy, GameServer
@@ -46,6 +46,7 @@ __all__ = [
     "MatchMaker",
     "MatchmakerError",
     "NotFound",
+    "Penalty",
     "Player",
     "PlayerState",
     "PlayerToken",

@@ -56,6 +56,7 @@ class Operations:
 
     begin_play = operation(matches.begin_play)
     leave = operation(matches.leave)
+    eliminate = operation(matches.eliminate)
     disconnect = operation(matches.disconnect)
     reconnect = operation(matches.reconnect)
     set_backfill = operation(matches.set_backfill)

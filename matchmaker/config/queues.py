@@ -9,6 +9,7 @@ from pydantic import Discriminator, Field, StrictBool, Tag, ValidationInfo, fiel
 from matchmaker.config.durations import Delay, Lifetime, Span
 from matchmaker.config.fairness import SESSION_MS, FairWeights, PartyBonus
 from matchmaker.config.named_rules import check_named_rules
+from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.config.targets import TargetWait
 from matchmaker.errors import shorten
 from matchmaker.models.attributes import Attribute
@@ -90,10 +91,10 @@ class QueueConfig(Input):
     max_party_spread: Annotated[float, Field(strict=True, ge=0, le=2 * MAX_RATING)] | None = Field(
         default=None, description="A party whose ratings span more is refused."
     )
-    team_split: Literal["closest", "fair"] = Field(
-        default="closest",
+    team_split: Literal["closest", "fair"] | None = Field(
+        default=None,
         description="`closest` evens the odds. `fair` also weighs roles, counterparts, parties"
-        " and newcomers.",
+        " and newcomers, and is the default in a queue with roles.",
     )
     fair_weights: FairWeights = Field(
         default=FairWeights(), description="What each fault costs a `fair` split."
@@ -181,8 +182,14 @@ class QueueConfig(Input):
     joins_per_minute: Annotated[int, Field(strict=True, ge=1, le=1_000)] | None = Field(
         default=None, description="The most tickets for one player in a minute."
     )
-    while_playing: Literal["allow", "refuse"] = Field(
-        default="allow", description="Whether a player who is in a live match may queue."
+    while_playing: Literal["allow", "refuse"] | None = Field(
+        default=None,
+        description="Among the queues that `refuse`, a player has one live match at a time."
+        " That is the default in a queue with a `rating`.",
+    )
+    reveal: list[Literal["ratings"]] = Field(
+        default_factory=list,
+        description="With `ratings`, players' tokens see ratings and odds once the match is ready.",
     )
     loadouts: list[Id] = Field(default_factory=list, description="The loadouts that a player may name.")
 
@@ -201,10 +208,16 @@ class QueueConfig(Input):
         description="Seconds after leaving a match in which a player meets no ticket that was"
         " already waiting.",
     )
+    penalties: PenaltyConfig | None = Field(
+        default=None,
+        description="In place of the realm's, counted and served here alone. An empty table is none.",
+    )
     reconnect_grace: Delay = Field(
         default=30, description="Seconds that a disconnected player's seat is held."
     )
-    match_ttl: Span = Field(default=7_200, description="Seconds that a match may stay live without a result.")
+    match_ttl: Span = Field(
+        default=7_200, description="Seconds without a call from its game server after which a match is void."
+    )
 
     @property
     def layout(self) -> list[TeamConfig]:
@@ -222,10 +235,21 @@ class QueueConfig(Input):
         return self.teams * self.team_size
 
     @property
+    def has_roles(self) -> bool:
+        return bool(self.roles) or (isinstance(self.teams, list) and any(team.roles for team in self.teams))
+
+    @property
+    def splits_fairly(self) -> bool:
+        return self.has_roles if self.team_split is None else self.team_split == "fair"
+
+    @property
+    def refuses_playing(self) -> bool:
+        return self.rating is not None if self.while_playing is None else self.while_playing == "refuse"
+
+    @property
     def remembers_ms(self) -> int:
         """For how long a match bears on its players' next ones; 0 if it never does."""
-        teams = self.teams if isinstance(self.teams, list) else ()
-        spares = self.team_split == "fair" and (self.roles or any(team.roles for team in teams))
+        spares = self.splits_fairly and self.has_roles
         own = SESSION_MS if spares or self.sides == "alternate" else 0
         return max([own, *[rule.remembers_ms() for rule in self.rules.values()]])
 
@@ -301,7 +325,7 @@ class QueueConfig(Input):
             raise ValueError("max_party_spread: must be a whole number, as ratings are without rating_from")
         if both := set(self.split_by) & set(self.overlap):
             raise ValueError(f"overlap: {min(both)!r} is in split_by too; choose one")
-        if self.fair_weights != FairWeights() and self.team_split != "fair":
+        if self.fair_weights != FairWeights() and not self.splits_fairly:
             raise ValueError('fair_weights: have no effect without team_split = "fair"; set that too')
         if self.target_wait and not (self.window and any(0 < v < math.inf for v in self.window.values)):
             raise ValueError("target_wait: scales the window, so set one with a limit above 0")

@@ -63,13 +63,16 @@ class Config(Input):
         default=1_000_000, description="The hard cap on the event stream, read or not."
     )
     platform_forfeits: StrictBool = Field(
-        default=True, description="Whether the platform's key may take a player out of a rated match."
+        default=False, description="Whether the platform's key may take a player out of a rated match."
     )
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a TOML file. Whatever is wrong with it raises `Invalid`."""
         return load_toml(cls, path, "add a queue, such as [queues.duel]")
+
+    def penalties_in(self, queue: str) -> PenaltyConfig | None:
+        return (queue in self.queues and self.queues[queue].penalties) or self.penalties
 
     def boards_in_use(self) -> list[tuple[str, str]]:
         """The path of each rated queue and ladder, and its board."""

@@ -64,7 +64,7 @@ def take_seats(scene: Scene, parent: MatchRecord, backfill: Match) -> None:
 
 def is_rated(match: Match) -> bool:
     everyone_counts = not any(seat.bot or seat.guest for seat in match.seats)
-    return match.board is not None and not match.private and len(match.teams) > 1 and everyone_counts
+    return match.board is not None and len(match.teams) > 1 and everyone_counts
 
 
 def weigh(scene: Scene, match: Match) -> None:

@@ -1,4 +1,4 @@
-"""A private match between named players, which is never rated."""
+"""A private match between named players."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -18,7 +18,9 @@ from matchmaker.rating.skill import Skill, points
 from matchmaker.rules.attributes import NUMBER, attributes_of, type_of
 
 
-def challenge(scene: Scene, match: Match, teams: Sequence[Sequence[Player]]) -> None:
+def challenge(
+    scene: Scene, match: Match, teams: Sequence[Sequence[Player]], names: Sequence[str] | None = None
+) -> None:
     """Seat the teams, in the order given, in `match`, and start it."""
     queue = scene.config.queues[match.queue]
     players = [player for team in teams for player in team]
@@ -28,12 +30,14 @@ def challenge(scene: Scene, match: Match, teams: Sequence[Sequence[Player]]) -> 
     if len(players) > MAX_MATCH_SIZE:
         raise Invalid(f"teams: a match has at most {MAX_MATCH_SIZE} players")
     check_loadouts(queue, players)
+    if match.rated:
+        match.board = _board(match.queue, queue, teams)
     model = scene.odds(match).model
     stored = scene.load_skills(queue.rating, match.player_ids) if queue.rating else {}
     given = _from_attributes(queue, players)
-    names = (
-        [team.name for team in queue.layout] if len(queue.layout) == len(teams) else team_names(len(teams))
-    )
+    if names is None:
+        fits = len(queue.layout) == len(teams)
+        names = [team.name for team in queue.layout] if fits else team_names(len(teams))
     for name, team in zip(names, teams):
         seats = [
             _seat(model, player, given.get(player.id), None if player.guest else stored.get(player.id))
@@ -47,6 +51,16 @@ def challenge(scene: Scene, match: Match, teams: Sequence[Sequence[Player]]) -> 
     scene.seated = match
     scene.counts.append(f"{match.queue} private")
     scene.announce(MatchRecord(match, Ledger()))
+
+
+def _board(name: str, queue: QueueConfig, teams: Sequence[Sequence[Player]]) -> str:
+    if queue.rating is None:
+        raise Invalid(f"rated: queue {name!r} has no board; give it a rating, or leave the match unrated")
+    if len(teams) < 2:
+        raise Invalid("rated: a rated match needs two teams or more")
+    if guests := [player.id for team in teams for player in team if player.guest]:
+        raise Invalid(f"rated: player {shorten(guests[0])} is a guest, and so cannot be rated")
+    return queue.rating
 
 
 def _from_attributes(queue: QueueConfig, players: Sequence[Player]) -> dict[str, float]:

@@ -3,7 +3,7 @@
 from matchmaker.config import Config
 from matchmaker.config.durations import ms
 from matchmaker.config.queues import QueueConfig
-from matchmaker.lifecycle import offences, placing, playing, starting
+from matchmaker.lifecycle import placing, playing, starting
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
@@ -22,7 +22,6 @@ def first_status(config: Config, queue: QueueConfig) -> tuple[MatchStatus, int]:
 def next_deadline(scene: Scene, record: MatchRecord) -> tuple[int, str] | None:
     """When, and which."""
     match, ledger = record.match, record.ledger
-    created_ms = ms(match.created_at)
     if match.status == "proposed":
         return ms(match.accept_by or match.created_at), "accept_timeout"
     if match.status == "placing":
@@ -36,7 +35,8 @@ def next_deadline(scene: Scene, record: MatchRecord) -> tuple[int, str] | None:
             for seat in match.seats
             if seat.reconnect_by is not None
         ]
-        return min([(created_ms + ms(scene.queue(record).match_ttl), "match_ttl"), *graces])
+        silent_since_ms = max(ms(match.created_at), ledger.heard_at)
+        return min([(silent_since_ms + ms(scene.queue(record).match_ttl), "match_ttl"), *graces])
     return None
 
 
@@ -53,7 +53,21 @@ def catch_up(scene: Scene, record: MatchRecord) -> None:
             placing.ran_out_of_time(scene, record)
         elif which == "reconnect_grace":
             gone = [seat for seat in record.match.seats if seat.reconnect_by == at_ms / 1000]
-            offences.stayed_away(scene, record, gone, at_ms)
-            playing.depart(scene, record, gone, which, at_ms)
+            playing.grace_ran_out(scene, record, gone, at_ms)
+        elif record.match.backfill_of and _outlasted_by_parent(scene, record.match.backfill_of):
+            heard(scene, record)
         else:
             close(scene, record, "void", which, at_ms)
+
+
+def _outlasted_by_parent(scene: Scene, parent_id: str) -> bool:
+    """The server's calls go to the parent, whose end also ends its backfills."""
+    (parent,) = scene.load_matches([parent_id])
+    return parent is not None and not parent.match.final
+
+
+def heard(scene: Scene, record: MatchRecord) -> None:
+    """The game server has called about the match, so the game goes on."""
+    if record.match.status == "ready" and record.ledger.heard_at < scene.now_ms:
+        record.ledger.heard_at = scene.now_ms
+        scene.touch(record)

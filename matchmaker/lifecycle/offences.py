@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from matchmaker.config.durations import ms
+from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.matches import Seat
+from matchmaker.rating.lineups import absentees, let_down
 
 
 def declined(scene: Scene, record: MatchRecord, player_id: str) -> None:
@@ -23,17 +25,43 @@ def stayed_silent(scene: Scene, record: MatchRecord, at_ms: int) -> None:
     _blame(scene, record, "decline", _silent(record, record.match.seats), at_ms, ms(record.match.created_at))
 
 
-def left(scene: Scene, record: MatchRecord, seats: Sequence[Seat], at_ms: int, since_ms: int = 0) -> None:
-    if penalty := scene.queue(record).quit_penalty:
-        scene.penalties |= {seat.id: at_ms + ms(penalty) for seat in _answerable(record, seats)}
-    _blame(scene, record, "leave", seats, at_ms, since_ms)
+def went(scene: Scene, record: MatchRecord, seats: Sequence[Seat], at_ms: int, *, by_choice: bool) -> None:
+    """They are about to count as gone: they have left, or their grace has run out."""
+    queue, grace_ms = scene.queue(record), ms(scene.queue(record).reconnect_grace)
+    for seat in _answerable(record, seats):
+        cut_off_ms = None if seat.reconnect_by is None else ms(seat.reconnect_by) - grace_ms
+        if cut_off_ms is not None and not by_choice and not _server_lived(record, cut_off_ms):
+            continue
+        if _was_let_down(record, seat, at_ms if cut_off_ms is None else cut_off_ms - 1):
+            continue
+        if queue.quit_penalty:
+            scene.penalties[seat.id] = at_ms + ms(queue.quit_penalty)
+        _blame(scene, record, "leave", [seat], at_ms, 0 if by_choice else at_ms - grace_ms)
 
 
-def stayed_away(scene: Scene, record: MatchRecord, seats: Sequence[Seat], at_ms: int) -> None:
-    """The same as leaving, unless several players are cut off and nobody is left: then the server failed."""
-    states = [seat.state for seat in record.match.seats if not seat.bot]
-    if "present" in states or states.count("disconnected") + len(_never_returned(record)) < 2:
-        left(scene, record, seats, at_ms, at_ms - ms(scene.queue(record).reconnect_grace))
+def _server_lived(record: MatchRecord, since_ms: int) -> bool:
+    """Whether another player shows that the server was still running after that time."""
+    never_returned = _never_returned(record)
+    return any(
+        seat.state == "present"
+        or (record.ledger.departures.get(seat.id, -1) >= since_ms and seat.id not in never_returned)
+        for seat in record.match.seats
+        if not seat.bot
+    )
+
+
+def _was_let_down(record: MatchRecord, seat: Seat, by_ms: int) -> bool:
+    """Whether others had spoiled the match by that time: some never came, or all of them had left."""
+    match, went_at = record.match, record.ledger.departures
+    others = [other for other in match.seats if other is not seat and not other.bot]
+    gone = {other.id for other in others if other.state == "left" and went_at.get(other.id, 0) <= by_ms}
+    if not gone:
+        return False
+    if len(gone) == len(others):
+        return True
+    absent = gone if match.started_at is None else gone & absentees(match)
+    came = [[other for other in team.players if other.id not in absent] for team in match.teams]
+    return any(spared and seat in team.players for team, spared in zip(match.teams, let_down(match, came)))
 
 
 def excuse(scene: Scene, record: MatchRecord) -> None:
@@ -41,9 +69,13 @@ def excuse(scene: Scene, record: MatchRecord) -> None:
     for player_id in _never_returned(record):
         if scene.queue(record).quit_penalty:
             scene.penalties[player_id] = scene.now_ms
-        if scene.config.penalties:
-            forgive_ms = ms(scene.config.penalties.forgive_after)
-            scene.offences.append({"player": player_id, "match": record.match.id, "forgive_ms": forgive_ms})
+        if rules := scene.config.penalties_in(record.match.queue):
+            scene.offences.append({"player": player_id, **_where(scene, record, rules)})
+
+
+def _where(scene: Scene, record: MatchRecord, rules: PenaltyConfig) -> dict[str, object]:
+    own = {"queue": record.match.queue} if scene.queue(record).penalties else {}
+    return {"match": record.match.id, "forgive_ms": ms(rules.forgive_after), **own}
 
 
 def _never_returned(record: MatchRecord) -> list[str]:
@@ -71,14 +103,13 @@ def _blame(
     since_ms: int = 0,
 ) -> None:
     """`since_ms` is when the time to answer began, for an offence that is a missed deadline."""
-    rules = scene.config.penalties
+    rules = scene.config.penalties_in(record.match.queue)
     if rules and (steps := getattr(rules, kind)):
         offence = {
             "kind": kind,
-            "match": record.match.id,
             "at_ms": at_ms,
             "since_ms": since_ms,
             "steps_ms": [ms(step) for step in steps],
-            "forgive_ms": ms(rules.forgive_after),
+            **_where(scene, record, rules),
         }
         scene.offences += [{"player": seat.id, **offence} for seat in _answerable(record, seats)]

@@ -1,6 +1,7 @@
-"""A live match: the start of play, leavers, disconnects, forfeits and flags."""
+"""A live match: the start of play, leavers, knock-outs, disconnects, forfeits and flags."""
 
 import hmac
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from matchmaker.lifecycle.ending import finish
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.lifecycle.turnover import forget_early_leavers
-from matchmaker.models.matches import Seat
+from matchmaker.models.matches import Match, Seat, Team
 
 MAX_FLAGS = 500
 
@@ -28,17 +29,30 @@ def begin_play(scene: Scene, record: MatchRecord) -> None:
 def leave(scene: Scene, record: MatchRecord, player_id: str) -> None:
     seat = record.seat(player_id)
     # Leaving a match that is over is no early quit.
-    if seat.state != "left" and not record.match.final:
+    if not seat.out and not record.match.final:
         record.require("leave it", "ready")
-        offences.left(scene, record, [seat], scene.now_ms)
-        depart(scene, record, [seat], "left", scene.now_ms)
+        _go(scene, record, [seat], "left", scene.now_ms)
+
+
+def eliminate(scene: Scene, record: MatchRecord, player_id: str) -> None:
+    seat = record.seat(player_id)
+    if not seat.out and not record.match.final:
+        record.require("eliminate a player", "ready")
+        # Nobody is knocked out of a game that has not begun.
+        begin_play(scene, record)
+        if not record.match.final:
+            _go(scene, record, [seat], "eliminated", scene.now_ms)
+
+
+def grace_ran_out(scene: Scene, record: MatchRecord, seats: Sequence[Seat], at_ms: int) -> None:
+    _go(scene, record, seats, "reconnect_grace", at_ms)
 
 
 def disconnect(scene: Scene, record: MatchRecord, player_id: str, nonce: str) -> tuple[str, int]:
     """The token's one-time part and its deadline. A repeat gets the same, and no more time."""
     seat = record.seat(player_id)
     record.require("disconnect from it", "ready")
-    if seat.state == "left":
+    if seat.out:
         raise Conflict(f"player {shorten(player_id)} has left match {record.match.id} for good")
     if seat.reconnect_by is None:
         seat.state = "disconnected"
@@ -60,6 +74,7 @@ def reconnect(scene: Scene, record: MatchRecord, player_id: str, nonce: str, unt
     del record.ledger.nonces[player_id]
     seat.state, seat.reconnect_by = "present", None
     scene.tell(record, "player_reconnected", player_id)
+    _end_if_deserted(scene, record, scene.now_ms)
 
 
 def flag(scene: Scene, record: MatchRecord, player_id: str, kind: str, detail: dict[str, Any]) -> None:
@@ -69,30 +84,59 @@ def flag(scene: Scene, record: MatchRecord, player_id: str, kind: str, detail: d
     scene.tell(record, "flagged", player_id, kind=kind, evidence=detail)
 
 
-def depart(scene: Scene, record: MatchRecord, seats: Sequence[Seat], reason: str, at_ms: int) -> None:
+def _go(scene: Scene, record: MatchRecord, seats: Sequence[Seat], reason: str, at_ms: int) -> None:
+    """The seats' players are gone for good: for `reason`, unless there is nothing left for them to play."""
+    knocked_out = reason == "eliminated" or _is_decided(record)
+    if not knocked_out:
+        offences.went(scene, record, seats, at_ms, by_choice=reason == "left")
     for seat in seats:
-        seat.state, seat.reconnect_by = "left", None
+        seat.state, seat.reconnect_by = "eliminated" if knocked_out else "left", None
         record.ledger.nonces.pop(seat.id, None)
         record.ledger.departures[seat.id] = at_ms
-        scene.tell(record, "player_left", seat.id, reason=reason)
+        if knocked_out:
+            scene.tell(record, "player_eliminated", seat.id)
+        else:
+            scene.tell(record, "player_left", seat.id, reason=reason)
     forget_early_leavers(scene, record)
     _end_if_deserted(scene, record, at_ms)
 
 
+def _standing(match: Match) -> list[Team]:
+    return [team for team in match.teams if not all(seat.out for seat in team.players)]
+
+
+def _is_decided(record: MatchRecord) -> bool:
+    """Whether a knock-out has ended the contest. Only the game server's report is then still to come."""
+    match, went_at = record.match, record.ledger.departures
+    standing = _standing(match)
+    if len(standing) > (len(match.teams) > 1):
+        return False
+    beaten = [seat for team in match.teams if team not in standing for seat in team.players]
+    last_ms = max(went_at.get(seat.id, 0) for seat in beaten)
+    return any(seat.state == "eliminated" and went_at.get(seat.id) == last_ms for seat in beaten)
+
+
+def _is_present(team: Team) -> bool:
+    """Bots are present even on a server that has crashed, so they count only in a team of their own."""
+    return any(seat.state == "present" for seat in [s for s in team.players if not s.bot] or team.players)
+
+
 def _end_if_deserted(scene: Scene, record: MatchRecord, at_ms: int) -> None:
     match = record.match
-    deserted = all(seat.state == "left" for seat in match.seats if not seat.bot)
+    deserted = all(seat.out for seat in match.seats if not seat.bot)
     if match.started_at is None:
         if deserted:
             close(scene, record, "cancelled", "abandoned", at_ms)
         return
-    # A team is out when its last member goes, and ranks above those that went before it.
-    out_at = [
-        max(record.ledger.departures.get(seat.id, at_ms + 1) for seat in team.players) for team in match.teams
-    ]
-    standing = out_at.count(at_ms + 1)
-    if standing == 1 and len(match.teams) > 1:
+    if _is_decided(record):
+        return
+    standing = _standing(match)
+    # If the last team is cut off as well, the server may have failed. It wins when one of it returns.
+    if len(standing) == 1 < len(match.teams) and _is_present(standing[0]):
+        # A team is out when its last member goes, and ranks above those that went before it.
+        went_at = record.ledger.departures
+        out_at = [max(went_at.get(seat.id, math.inf) for seat in team.players) for team in match.teams]
         order = sorted(set(out_at), reverse=True)
         finish(scene, record, [order.index(at) + 1 for at in out_at], None, "forfeit", at_ms)
-    elif deserted:
+    elif deserted and not (standing and any(seat.state == "eliminated" for seat in match.seats)):
         close(scene, record, "void", "abandoned", at_ms)

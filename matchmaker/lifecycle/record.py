@@ -22,7 +22,10 @@ class Ledger(BaseModel):
     aborts_refused: int = 0
     # By player, the one-time part of their reconnect token.
     nonces: dict[str, str] = Field(default_factory=dict)
+    # By player, when they left or were eliminated.
     departures: dict[str, int] = Field(default_factory=dict)
+    # The game server's last call, from which `match_ttl` runs.
+    heard_at: int = 0
 
     # Only in a queue with backfill: the pool, and the stored tickets, which retention may remove first.
     pool: str | None = None
@@ -53,5 +56,7 @@ class MatchRecord:
     def require(self, action: str, *statuses: MatchStatus) -> None:
         match = self.match
         if match.status not in statuses:
-            state = match.status + (f" ({match.reason})" if match.reason else "")
+            # A moderator or a game server wrote the reason for these, and a player may read this message.
+            shown = match.reason and (match.status not in ("void", "failed") or match.reason == "match_ttl")
+            state = match.status + (f" ({match.reason})" if shown else "")
             raise Conflict(f"match {match.id} is {state}; it must be {' or '.join(statuses)} to {action}")

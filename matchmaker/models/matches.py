@@ -13,7 +13,7 @@ FINAL_MATCH_STATUSES = frozenset({"finished", "failed", "cancelled", "void"})
 
 _Number = TypeVar("_Number", int, float)
 
-SeatState = Literal["present", "disconnected", "left"]
+SeatState = Literal["present", "disconnected", "left", "eliminated"]
 
 
 class BotProfile(BaseModel):
@@ -53,6 +53,10 @@ class Seat(BaseModel):
     reconnect_by: float | None = Field(
         default=None, description="When a disconnected player's grace ends, in seconds since the Unix epoch."
     )
+
+    @property
+    def out(self) -> bool:
+        return self.state in ("left", "eliminated")
 
 
 class Team(BaseModel):
@@ -176,8 +180,17 @@ def _span(values: list[_Number]) -> _Number:
     return max(values) - min(values) if values else 0
 
 
+class Penalty(BaseModel):
+    """A player's standing under one queue's own penalties."""
+
+    offences: dict[str, int] = Field(description="How many of each kind of offence are not yet forgiven.")
+    locked_until: float | None = Field(
+        default=None, description="The end of their lock-out from it, in seconds since the Unix epoch."
+    )
+
+
 class PlayerState(BaseModel):
-    """A player's active ticket or ladder, live match, and latest tickets, newest first.
+    """A player's active ticket or ladder, live matches, and latest tickets, newest first.
 
     `offences` counts each `decline` and `leave` that is not yet forgiven. `locked_until` ends a lock-out.
     """
@@ -185,11 +198,17 @@ class PlayerState(BaseModel):
     id: str = Field(description="The player's id.")
     ticket: TicketState | None = Field(default=None, description="Their active ticket.")
     ladder: str | None = Field(default=None, description="The ladder that they are on.")
-    match: Match | None = Field(default=None, description="The live match that they are in.")
+    match: Match | None = Field(default=None, description="The newest of `matches`.")
+    matches: list[Match] = Field(
+        default_factory=list, description="Every live match that they still play in, newest first."
+    )
     recent: list[TicketState] = Field(default_factory=list, description="Their latest tickets, newest first.")
     offences: dict[str, int] = Field(
         default_factory=dict, description="How many of each kind of offence are not yet forgiven."
     )
     locked_until: float | None = Field(
         default=None, description="The end of the player's lock-out, in seconds since the Unix epoch."
+    )
+    penalties: dict[str, Penalty] = Field(
+        default_factory=dict, description="The same for each queue that has penalties of its own, by name."
     )

@@ -7,9 +7,9 @@ from typing import Any
 from matchmaker.config.boards import BoardConfig, XpConfig
 from matchmaker.errors import Invalid
 from matchmaker.models.fields import POINTS_PER_MU
-from matchmaker.models.matches import Match, RatingChange, Seat
+from matchmaker.models.matches import Match, RatingChange
 from matchmaker.models.ratings import Season
-from matchmaker.rating.lineups import Lineups, as_made, as_played
+from matchmaker.rating.lineups import Lineups, absentees, as_made, as_played, at_the_start, let_down
 from matchmaker.rating.odds import Odds
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
@@ -18,24 +18,32 @@ from matchmaker.rating.standings import Standings
 def after_result(
     board: BoardConfig, odds: Odds, match: Match, ranks: Sequence[int], skills: Mapping[str, Skill]
 ) -> dict[str, Skill]:
-    """A leaver shares their team's loss, but not its gain or XP. One who joined in play gets only the XP."""
-    made, played = as_made(match), as_played(match)
+    """A leaver shares their team's loss, but not its gain or XP. One who joined in play gets only the XP.
+
+    Where a player never came and nobody took their seat, those whom that let down lose nothing.
+    """
+    made, played, absent = as_made(match), as_played(match), absentees(match)
+    spared = let_down(match, at_the_start(match)) if absent else [False] * len(made)
     rated = _rate(odds, match, played, ranks, skills)
     # Leaving before play is no way to dodge a loss.
     if played != made:
         rated = _rate(odds, match, made, ranks, skills) | rated
     after = {}
-    for team, starters, players, rank in zip(match.teams, made, played, ranks):
-        let_down = len(players) < len(starters) or any(seat.state == "left" for seat in players)
+    for team, players, rank, is_spared in zip(match.teams, played, ranks, spared):
+        has_leaver = any(seat.state == "left" for seat in players)
         for seat in team.players:
             old = skills[seat.id]
             new = old if seat.backfilled and match.started_at is None else rated.get(seat.id, old)
             loss = old.rating - new.rating
-            if seat.state == "left":
+            quitter = seat.state == "left" or seat.id in absent
+            if is_spared and loss > 0 and seat.id not in absent:
+                new = old
+            elif quitter:
                 new = new if loss > 0 else old
-            elif let_down and loss > 0 and board.leaver_relief:
+            elif has_leaver and loss > 0 and board.leaver_relief:
                 new = odds.model.moved(new, old.rating - loss * (1 - board.leaver_relief))
-            after[seat.id] = new._replace(games=old.games + 1, xp=old.xp + _xp(board.xp, seat, rank, ranks))
+            xp = 0 if quitter else _xp(board.xp, rank, ranks)
+            after[seat.id] = new._replace(games=old.games + 1, xp=old.xp + xp)
     return after
 
 
@@ -59,9 +67,7 @@ def _shifted(odds: Odds, skill: Skill, points: int) -> Skill:
     return odds.model.moved(skill, skill.rating + points) if points else skill
 
 
-def _xp(xp: XpConfig, seat: Seat, rank: int, ranks: Sequence[int]) -> int:
-    if seat.state == "left":
-        return 0
+def _xp(xp: XpConfig, rank: int, ranks: Sequence[int]) -> int:
     if rank > min(ranks):
         return xp.loss
     return xp.draw if ranks.count(rank) > 1 else xp.win

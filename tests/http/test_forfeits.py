@@ -23,14 +23,13 @@ def in_play(backend, **ann):
     return backend.begin_play(backend.submit_many([solo("ann", **ann), solo("bob")])[1].match_id).id
 
 
-def test_by_default_the_platform_can_decide_a_rated_duel(backend, call):
+def test_an_operator_can_let_the_platform_decide_a_rated_duel(backend, call):
+    backend.apply({**CONFIG, "platform_forfeits": True})
     assert call("platform", in_play(backend), "leave").json()["reason"] == "forfeit"
 
 
-def test_an_operator_can_leave_that_to_the_game_server(backend, call):
+def test_by_default_only_the_game_server_can(backend, call):
     match_id = in_play(backend)
-    assert call("platform", match_id, "disconnect").status_code == 200
-    backend.apply({**CONFIG, "platform_forfeits": False})
     assert [call("platform", match_id, action).status_code for action in ("leave", "disconnect")] == [
         403,
         403,
@@ -39,5 +38,4 @@ def test_an_operator_can_leave_that_to_the_game_server(backend, call):
 
 
 def test_the_platform_still_speaks_for_players_in_unrated_matches(backend, call):
-    backend.apply({**CONFIG, "platform_forfeits": False})
     assert call("platform", in_play(backend, guest=True), "leave").status_code == 200

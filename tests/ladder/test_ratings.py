@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from matchmaker import Client, NotFound
-from tests.builders import events, settle
+from matchmaker import Client, Conflict, NotFound
+from tests.builders import events, settle, solo
 from tests.ladder.builders import config, layout, ratings, start
 
 
@@ -23,14 +23,53 @@ def test_a_duel_is_rated_once_however_often_it_is_reported(make):
     assert [event.type for event in events(client) if "match" in event.type] == ["match.finished"]
 
 
-def test_byes_walkovers_and_time_outs_are_unrated(make, clock):
+def test_byes_and_time_outs_are_unrated(make, clock):
     client = make(rating="board")
     ladder = start(client, "AB CD E")
-    ladder.leave("A")
-    assert ladder.report(1, "B").match_id is None
     clock.advance(30)
     settle(client)
-    assert (layout(ladder), ratings(client), client.list_matches()) == ("BC ED", {}, [])
+    assert (layout(ladder), ratings(client), client.list_matches()) == ("AC BE D", {}, [])
+
+
+def test_leaving_an_open_duel_is_a_rated_forfeit(make):
+    client = make(rating="board")
+    ladder = start(client, "AB CD")
+    ladder.leave("A")
+    assert ratings(client) == {"B": (1516, 1), "A": (1484, 1)}
+    assert client.get_match(ladder.report(1, "B").match_id).reason == "forfeit"
+    ladder.leave("B")
+    ladder.advance()
+    assert ratings(client) == {"B": (1516, 1), "A": (1484, 1)}
+
+
+@pytest.mark.parametrize(("heard_after", "expected"), [(6, {"B": (1516, 1), "A": (1484, 1)}), (0.002, {})])
+def test_falling_silent_is_a_forfeit_unless_both_do(make, clock, heard_after, expected):
+    client = make(rating="board", heartbeat_ttl=10)
+    ladder = start(client, "AB")
+    clock.advance(heard_after)
+    ladder.heartbeat("B")
+    for seconds in (10 - heard_after, 10):
+        clock.advance(seconds)
+        settle(client)
+    assert ratings(client) == expected
+
+
+def test_a_report_rates_a_duel_whose_loser_has_fallen_silent(make, clock):
+    client = make(rating="board", heartbeat_ttl=10)
+    ladder = start(client, "AB")
+    clock.advance(2)
+    ladder.heartbeat("B")
+    clock.advance(8)
+    ladder.report(1, "B")
+    assert ratings(client) == {"B": (1516, 1), "A": (1484, 1)}
+
+
+def test_a_player_in_a_live_rated_match_cannot_join_a_rated_ladder(make):
+    client = make(rating="board")
+    client.apply(config(rating="board") | {"queues": {"q": {"rating": "board"}}})
+    client.submit_many([solo("A"), solo("B")])
+    with pytest.raises(Conflict, match="live match"):
+        client.ladder("aim").join("A")
 
 
 def test_a_ladder_without_a_board_stores_no_matches(make):

@@ -9,7 +9,7 @@ from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.wording import counted, moment, outcome, show_facts, with_reason
-from matchmaker.models.matches import Match, MatchStatus
+from matchmaker.models.matches import Match, MatchStatus, Penalty, PlayerState
 
 _player = click.argument("player_id", metavar="PLAYER")
 _by = click.option("--by", required=True, metavar="WHO", help="For the audit trail.")
@@ -26,7 +26,7 @@ def player() -> None:
 @_player
 @pass_context
 def show(context: Context, player_id: str) -> None:
-    """Show a player's ticket, live match, offences and lock-out."""
+    """Show a player's ticket, live matches, offences and lock-outs."""
     state = context.client.get_player(player_id)
     if context.json:
         return json_line(state)
@@ -36,11 +36,19 @@ def show(context: Context, player_id: str) -> None:
             ("Player", state.id),
             ("Ticket", f"{ticket.id}, {ticket.status} in {ticket.queue}" if ticket else "none"),
             ("Ladder", state.ladder),
-            ("Match", f"{state.match.id} in {state.match.queue}" if state.match else "none"),
-            ("Offences", ", ".join(f"{kind} {count}" for kind, count in state.offences.items()) or "none"),
-            ("Locked out", state.locked_until and f"until {moment(state.locked_until)}"),
+            ("Match", ", ".join(f"{match.id} in {match.queue}" for match in state.matches) or "none"),
+            *_penalty(state, ""),
+            *[fact for name, own in state.penalties.items() for fact in _penalty(own, f" in {name}")],
         ]
     )
+
+
+def _penalty(standing: PlayerState | Penalty, where: str) -> list[tuple[str, object]]:
+    offences = ", ".join(f"{kind} {count}" for kind, count in standing.offences.items())
+    return [
+        (f"Offences{where}", offences or "none"),
+        (f"Locked out{where}", standing.locked_until and f"until {moment(standing.locked_until)}"),
+    ]
 
 
 @player.command("history")

@@ -109,6 +109,7 @@ class PlayerPardoned(TypedDict):
 
 class PlayerPenalized(PlayerPardoned):
     match_id: Annotated[str, Field(description="The match's id.")]
+    queue: NotRequired[Annotated[str, Field(description="The queue, if it has penalties of its own.")]]
     offence: Annotated[Literal["decline", "leave"], Field(description="What they did.")]
     count: Annotated[int, Field(description="Their offences of this kind that are not yet forgiven.")]
     locked_until: Annotated[
@@ -164,7 +165,7 @@ class DuelDecided(TypedDict):
 
 DATA: dict[str, type] = {
     **dict.fromkeys(["match.proposed", "match.placing", "match.ready"], Match),
-    **dict.fromkeys(["match.accepted", "match.player_reconnected"], PlayerInMatch),
+    **dict.fromkeys(["match.accepted", "match.player_reconnected", "match.player_eliminated"], PlayerInMatch),
     **dict.fromkeys(["match.started", "match.backfill_opened", "match.backfill_closed"], MatchNamed),
     **dict.fromkeys(["match.failed", "match.cancelled", "match.void"], MatchEnded),
     "match.attempt_failed": AttemptFailed,

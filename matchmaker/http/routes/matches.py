@@ -32,7 +32,7 @@ async def _may_forfeit(request: Request, client: AppClient, match_id: PathId) ->
         match = await client.get_match(match.backfill_of)
     if match.rated and not match.final:
         raise Forbidden(
-            "with platform_forfeits = false, only a game server's key takes a player out of a rated match"
+            "only a game server's key takes a player out of a rated match, unless platform_forfeits = true"
         )
 
 
@@ -47,6 +47,7 @@ class Challenge(Input):
     )
     region: Id | None = Field(default=None, description="Where it should be hosted.")
     attributes: dict[Id, Text] | None = Field(default=None, description="Passed on to the game server.")
+    rated: StrictBool = Field(default=False, description="Whether its result counts on the queue's board.")
 
     @field_validator("teams", mode="before")
     @classmethod
@@ -129,12 +130,12 @@ async def list_matches(
     openapi_extra=notes(
         example={"queue": "duel", "teams": [["ann"], ["bob"]], "match_id": "final"},
         already_queued="a player has an active ticket",
-        conflict="the id belongs to a different match",
+        conflict="the id belongs to a different match, or a player of a rated match is in another",
         queue_closed="the queue is draining",
     ),
 )
 async def create_match(client: AppClient, body: Challenge) -> Match:
-    """Start an unrated private challenge. Players may be given by id. With a `match_id`, a repeat is safe."""
+    """Start a private match. Players may be given by id. With a `match_id`, a repeat is safe."""
     return await client.create_match(**dict(body))
 
 
@@ -173,7 +174,7 @@ async def fail_placement(client: AppClient, match_id: PathId, body: Reason | Non
     openapi_extra=notes(conflict="the match is not ready"),
 )
 async def begin_play(client: AppClient, match_id: PathId) -> Match:
-    """Mark the start of real play. From now on, a team that is gone forfeits."""
+    """Mark the start of real play: a team that is gone now forfeits. A repeat renews `match_ttl`."""
     return await client.begin_play(match_id)
 
 
@@ -185,6 +186,16 @@ async def begin_play(client: AppClient, match_id: PathId) -> Match:
 async def leave(client: AppClient, match_id: PathId, body: OfPlayer) -> Match:
     """A player quits for good."""
     return await client.leave(match_id, body.player_id)
+
+
+@router.post(
+    "/matches/{match_id}/eliminate",
+    dependencies=_GAME_SERVER,
+    openapi_extra=notes(example={"player_id": "ann"}, conflict="the match is not ready"),
+)
+async def eliminate(client: AppClient, match_id: PathId, body: OfPlayer) -> Match:
+    """A player is knocked out, and free to queue. It is no offence, and their team's place rates them."""
+    return await client.eliminate(match_id, body.player_id)
 
 
 @router.post(

@@ -19,12 +19,11 @@ _SHORTCUT_KNOWS = frozenset(
     # These make no difference to a full match of solo tickets that bring only a rating.
     | {"fill", "min_players", "max_size_gap", "bots_after", "bot_profile", "max_rtt", "loadouts", "defaults"}
     | {"max_party_size", "party_rating", "max_party_spread", "team_split", "fair_weights", "player_worth"}
-    | {"reconnect_grace", "match_ttl"}
+    | {"reconnect_grace", "match_ttl", "while_playing", "penalties", "reveal"}
 )
 _LUA_KNOWS = _SHORTCUT_KNOWS | {
     "split_by",
     "joins_per_minute",
-    "while_playing",
     "quit_penalty",
     "accept_within",
 }

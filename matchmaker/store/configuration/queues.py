@@ -99,8 +99,8 @@ class Queue:
             "draining": self.state == "draining",
             "joins_per_minute": config.joins_per_minute,
             "quit_penalty": config.quit_penalty > 0,
-            "penalties": self.realm_config.penalties is not None,
-            "refuses_playing": config.while_playing == "refuse",
+            "penalties": self._locks_out and (self.name if config.penalties else ""),
+            "exclusive": config.refuses_playing and exclusive_queues(self.realm_config),
             "max_pools": MAX_POOLS if config.split_by else None,
             "board": config.rating,
             "initial": self.board and encode_skill(self.model.initial()),
@@ -127,7 +127,7 @@ class Queue:
     def for_shortcut(self) -> bytes:
         """The rules as `include/shortcut.lua` reads them; empty if it does not know them all."""
         config = self.config
-        if self.realm_config.penalties or not shortcut_can_match(config):
+        if self._locks_out or not shortcut_can_match(config):
             return b""
         if not (self.shape == "duel" and self._matches_on_arrival() and self.state == "open"):
             return b""
@@ -147,6 +147,11 @@ class Queue:
         )
         return " ".join("" if field is None else str(field) for field in fields).encode()
 
+    @property
+    def _locks_out(self) -> bool:
+        rules = self.realm_config.penalties_in(self.name)
+        return rules is not None and bool(rules.decline or rules.leave)
+
     def _matches_on_arrival(self) -> bool:
         return self.shape is not None and self.state != "paused" and lua_can_match(self.config)
 
@@ -160,6 +165,11 @@ class Queue:
         if config.bots_after == 0 or fewest[0] < config.match_size:
             return 0
         return min(self.rules.steps_ms, default=None)
+
+
+def exclusive_queues(config: Config) -> str:
+    """For `include/playing.lua`: the queues whose live matches keep a player out of each other."""
+    return " ".join(["", *[name for name, queue in config.queues.items() if queue.refuses_playing], ""])
 
 
 def _flat(schedule: Schedule | None) -> list[float] | None:

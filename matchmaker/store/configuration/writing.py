@@ -26,7 +26,15 @@ from matchmaker.store.redis.requests import Op
 
 # An estimate reads up to twice this many tickets.
 _MOST_SEATS_COUNTED = 20
-_KEYS_OF_A_LIVE_MATCH = ("match_ttl", "reconnect_grace", "quit_penalty", "teams", "player_worth", "advantage")
+_KEYS_OF_A_LIVE_MATCH = (
+    "match_ttl",
+    "reconnect_grace",
+    "quit_penalty",
+    "penalties",
+    "teams",
+    "player_worth",
+    "advantage",
+)
 
 
 def write(

@@ -1,13 +1,14 @@
 """Where a player stands, with a ticket or without."""
 
+from collections import Counter
+
 from matchmaker.errors import NotFound, shorten
 from matchmaker.models.ladders import LadderState
 from matchmaker.models.tickets import PlayerExplanation, Sentence
-from matchmaker.store.explaining import sentences
-from matchmaker.store.explaining.tickets import explain
+from matchmaker.store.explaining.tickets import explain, lock_outs
 from matchmaker.store.ladders import players as ladders
 from matchmaker.store.ladders.calls import LadderRef
-from matchmaker.store.players.state import get_player, locked_out_for
+from matchmaker.store.players.state import get_player
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
 
@@ -22,10 +23,11 @@ def explain_player(realm: Realm, player_id: str) -> Op[PlayerExplanation]:
     elif player.recent:
         ticket = yield from explain(realm, (player.ticket or player.recent[0]).id)
         said += ticket.sentences
-    if player.match:
-        said.append(Sentence(text=f"You have a seat in a live match in {player.match.queue}."))
+    for queue, count in Counter(match.queue for match in player.matches).items():
+        matches = "a live match" if count == 1 else f"{count} live matches"
+        said.append(Sentence(text=f"You have a seat in {matches} in {queue}."))
     if not ticket:
-        said += sentences.lock_outs((yield from locked_out_for(realm, [player_id])), alone=True)
+        said += yield from lock_outs(realm, [player_id])
     if not said:
         raise NotFound(f"player {shorten(player_id)} has no ticket, or retention has removed it")
     summary = " ".join(sentence.text for sentence in said)

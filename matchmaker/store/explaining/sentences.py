@@ -74,14 +74,14 @@ def setbacks(requeues: int, causes: Sequence[str]) -> Sentence:
     return Sentence(text=f"{text}, because {listed(why)}." if why else f"{text}.")
 
 
-def lock_outs(left_ms: Mapping[str, int], alone: bool) -> list[Sentence]:
+def lock_outs(left_ms: Mapping[tuple[str, str], int], alone: bool) -> list[Sentence]:
     return [
         Sentence(
-            text=f"{'You are' if alone else f'{player_id} is'} locked out of the queues for another"
-            f" {seconds(ms)}, for declining or leaving matches.",
+            text=f"{'You are' if alone else f'{player_id} is'} locked out of {queue or 'the queues'}"
+            f" for another {seconds(ms)}, for declining or leaving matches.",
             rules=["penalties"],
         )
-        for player_id, ms in left_ms.items()
+        for (player_id, queue), ms in left_ms.items()
     ]
 
 

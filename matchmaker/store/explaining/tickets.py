@@ -1,5 +1,7 @@
 """Why a ticket waits, or how its wait ended."""
 
+from collections.abc import Sequence
+
 from matchmaker.config import Config
 from matchmaker.matching import explain as reasons
 from matchmaker.models.tickets import Explanation, Sentence
@@ -81,8 +83,11 @@ def _circumstances(realm: Realm, stored: StoredTicket, told: Explanation) -> Op[
     needs_one = told.status == "placing" or (told.status == "waiting" and causes[-1:] == ["no_server"])
     if needs_one and not (yield from presence(realm)).game_server:
         said.append(_NO_GAME_SERVER)
-    locked = yield from locked_out_for(realm, stored.player_ids)
-    return said + sentences.lock_outs(locked, alone=len(stored.player_ids) == 1)
+    return said + (yield from lock_outs(realm, stored.player_ids))
+
+
+def lock_outs(realm: Realm, player_ids: Sequence[str]) -> Op[list[Sentence]]:
+    return sentences.lock_outs((yield from locked_out_for(realm, player_ids)), alone=len(player_ids) == 1)
 
 
 def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanation) -> Op[None]:

@@ -8,7 +8,7 @@ from pydantic_core import from_json, to_json
 
 from matchmaker.config.durations import ms
 from matchmaker.config.ladders import LadderConfig
-from matchmaker.errors import Invalid
+from matchmaker.errors import Invalid, NotFound, shorten
 from matchmaker.models.ladders import Arena
 from matchmaker.store.ratings.rows import rating_keys
 from matchmaker.store.realm import Realm, Settings, configured, unknown
@@ -41,6 +41,12 @@ class Calls:
             now_ms, answer = yield from self.once(script, *args, **options)
             if answer[0] != "again":
                 return now_ms, answer
+
+
+def not_on_ladder(name: str, player_id: str) -> NotFound:
+    return NotFound(
+        f"player {shorten(player_id)} is not on ladder {name!r}; they never joined, have left or fell silent"
+    )
 
 
 class LadderRef(NamedTuple):

@@ -4,11 +4,12 @@
 -- Options  round (the one to end, if known), early (even if it is not due), round_ms, board, initial
 -- ARGV[4]  JSON: the draw, as each arena's name, CT spawn and T spawn in turn, each a text of JSON;
 --          or empty, to ask if one is needed
--- Answer   {done, round} | {draw, round} | {again}
+-- Answer   {done, round} | {draw, round} | {forfeits}, which must be rated first | {again}
 -- Events   ladder.round, ladder.left
 --! include ladders
 
 if drop_silent() then return finish_and_schedule({'again'}) end
+if forfeits()[1] then return finish({'forfeits'}) end
 local round = head('round')
 if round ~= (o.round or round) or call('EXISTS', L.members) == 0 or not o.early and round_due_ms() > now_ms then
   return finish_and_schedule({'done', round})

@@ -1,17 +1,16 @@
 """Joining a ladder, staying on it, leaving it and looking at it."""
 
-from matchmaker.errors import NotFound, QueueClosed, shorten
+from contextlib import suppress
+
+from matchmaker.errors import QueueClosed
 from matchmaker.models.fields import ID, checked, new_id
 from matchmaker.models.ladders import LadderPlace, LadderState
-from matchmaker.store.ladders.calls import Calls, StoredDuel, on_ladder
+from matchmaker.store.configuration.queues import exclusive_queues
+from matchmaker.store.ladders.calls import Calls, StoredDuel, not_on_ladder, on_ladder
+from matchmaker.store.ladders.results import rate_forfeits
+from matchmaker.store.realm import Stale
 from matchmaker.store.redis.requests import Op
-from matchmaker.store.tickets.answers import already_queued, locked_out
-
-
-def not_on_ladder(name: str, player_id: str) -> NotFound:
-    return NotFound(
-        f"player {shorten(player_id)} is not on ladder {name!r}; they never joined, have left or fell silent"
-    )
+from matchmaker.store.tickets.answers import already_queued, locked_out, still_playing
 
 
 @on_ladder
@@ -28,9 +27,14 @@ def heartbeat(ladder: Calls, player_id: str) -> Op[LadderPlace]:
 
 def _place(ladder: Calls, player_id: str, max_waiting: int | None) -> Op[LadderPlace]:
     checked(ID, player_id, "player_id")
-    penalties = ladder.settings.config.penalties is not None
+    config = ladder.settings.config
+    exclusive = exclusive_queues(config) if max_waiting and ladder.rules.rating else None
     _, answer = yield from ladder.run(
-        "ladder_join", player=player_id, max_waiting=max_waiting, penalties=penalties
+        "ladder_join",
+        player=player_id,
+        max_waiting=max_waiting,
+        penalties=bool(config.penalties),
+        exclusive=exclusive,
     )
     match answer:
         case ["absent"]:
@@ -39,6 +43,8 @@ def _place(ladder: Calls, player_id: str, max_waiting: int | None) -> Op[LadderP
             raise already_queued(f"{player_id}\t{holder}")
         case ["locked_out", wait_ms]:
             raise locked_out(player_id, wait_ms)
+        case ["playing", match_id]:
+            raise still_playing(f"{player_id}\t{match_id}")
         case ["full"]:
             raise QueueClosed(
                 f"ladder {ladder.name!r} has a full line (max_waiting is {max_waiting:,}); try again later"
@@ -51,11 +57,15 @@ def _place(ladder: Calls, player_id: str, max_waiting: int | None) -> Op[LadderP
 
 @on_ladder
 def leave(ladder: Calls, player_id: str) -> Op[LadderPlace]:
-    """Leave the line or the arena. An opponent moves up, whatever the duel's result."""
+    """Leave the line or the arena. An opponent moves up, and wins a duel that is still open by forfeit."""
     checked(ID, player_id, "player_id")
     _, answer = yield from ladder.run("ladder_leave", player=player_id, call=new_id())
     if answer == ["absent"]:
         raise not_on_ladder(ladder.name, player_id)
+    if ladder.rules.rating:
+        # Starting again would find the player gone, and the next round's start rates it in any case.
+        with suppress(Stale):
+            yield from rate_forfeits(ladder)
     return LadderPlace(ladder=ladder.name, player_id=player_id, round=answer[1])
 
 

@@ -10,8 +10,7 @@ from matchmaker.lifecycle.record import Ledger, MatchRecord
 from matchmaker.models.fields import ID, checked, new_id
 from matchmaker.models.ladders import ROUND, Arena
 from matchmaker.rating.models import model_of
-from matchmaker.store.ladders.calls import Calls, StoredDuel, on_ladder
-from matchmaker.store.ladders.players import not_on_ladder
+from matchmaker.store.ladders.calls import Calls, StoredDuel, not_on_ladder, on_ladder
 from matchmaker.store.matches.snapshots import Amendment, Snapshot
 from matchmaker.store.redis.requests import Op
 
@@ -23,24 +22,38 @@ def report(ladder: Calls, round: int, winner_id: str) -> Op[Arena]:
     """Decide the winner's duel in the current round, and return its arena. A repeat changes nothing."""
     checked(ROUND, round, "round")
     checked(ID, winner_id, "winner_id")
+    answer = yield from _decide(ladder, round=round, player=winner_id)
+    if answer[0] != "done":
+        raise _refusal(ladder.name, round, winner_id, answer)
+    if ladder.rules.rating and not StoredDuel.parse(answer[2]).match:
+        yield from rate_forfeits(ladder)
+        again = yield from _decide(ladder, round=round, player=winner_id)
+        answer = again if again[0] == "done" else answer
+    return StoredDuel.parse(answer[2]).shown(int(answer[1]))
+
+
+def rate_forfeits(ladder: Calls) -> Op[None]:
+    """Scripts cannot rate, so a duel that its loser has left is owed this before its round can end."""
+    while (yield from _decide(ladder))[0] == "done":
+        pass
+
+
+def _decide(ladder: Calls, **which: object) -> Op[list[str]]:
     change, call = b"", new_id()
     for _ in range(_MOST_ATTEMPTS):
-        now_ms, answer = yield from ladder.run(
-            "ladder_report", change, round=round, player=winner_id, call=call
+        now_ms, answer = yield from ladder.run("ladder_report", change, call=call, **which)
+        if answer[0] != "rate":
+            return answer
+        _, round, rank, record, started_ms, *ratings = answer
+        stored = StoredDuel.parse(record)
+        duel = Duel(
+            ladder.name, round, int(rank), from_json(stored.arena), int(started_ms) / 1000, *stored[:2]
         )
-        match answer:
-            case ["done", rank, record]:
-                return StoredDuel.parse(record).shown(int(rank))
-            case ["rate", rank, record, started_ms, *ratings]:
-                ct, t, *_, arena, _, _ = StoredDuel.parse(record)
-                duel = Duel(ladder.name, round, int(rank), from_json(arena), int(started_ms) / 1000, ct, t)
-                change = _rate(ladder, duel, winner_id, ratings, now_ms)
-            case _:
-                raise _refusal(ladder.name, round, winner_id, answer)
+        change, which = _rate(ladder, duel, stored, ratings, now_ms), which | {"round": round, "rank": rank}
     raise Unavailable("the players' ratings kept changing under this call; try again")
 
 
-def _rate(ladder: Calls, duel: Duel, winner_id: str, ratings: list[str], now_ms: int) -> bytes:
+def _rate(ladder: Calls, duel: Duel, decided: StoredDuel, ratings: list[str], now_ms: int) -> bytes:
     """The change that stores the duel as a finished match and moves both ratings."""
     config, board = ladder.settings.config, ladder.rules.rating or ""
     snapshot = Snapshot()
@@ -50,7 +63,12 @@ def _rate(ladder: Calls, duel: Duel, winner_id: str, ratings: list[str], now_ms:
     skills = {name: skill or model_of(config.ratings[board]).initial() for name, skill in stored.items()}
     match = duel.as_match(ladder.realm.match_ids(), board, skills)
     weigh(amendment.scene, match)
-    finish(amendment.scene, MatchRecord(match, Ledger()), duel.ranks(winner_id), None)
+    forfeit = decided.present != "ct"
+    for seat in match.seats:
+        if forfeit and seat.id != decided.winner:
+            seat.state = "left"
+    ranks, reason = duel.ranks(decided.winner), "forfeit" if forfeit else None
+    finish(amendment.scene, MatchRecord(match, Ledger()), ranks, None, reason)
     return to_json(amendment.change())
 
 

@@ -2,7 +2,7 @@
 -- only if every record and rating that it was worked out from is unchanged.
 --
 -- ARGV[3]  JSON: a list of changes (store/matches/rounds.py)
--- Answer   one line a change: `done`, `stale`, or `already_queued player holder`
+-- Answer   one line a change: `done`, `stale`, `already_queued player holder` or `playing player match`
 -- Events   the changes' own, and ticket.waiting, ticket.cancelled, ticket.expired
 --! include changes
 

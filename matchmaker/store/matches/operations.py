@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from matchmaker.errors import Conflict, Invalid, shorten
 from matchmaker.lifecycle import backfill, challenges, ending, placing, playing, starting
-from matchmaker.lifecycle.deadlines import catch_up
+from matchmaker.lifecycle.deadlines import catch_up, heard
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import (
@@ -51,8 +51,9 @@ def match_after(
     """Runs a step, and gives the match after it. A backfill's players play in its parent."""
 
     def run(scene: Scene, record: MatchRecord) -> Match:
-        record = _played(scene, record) if which == "parent" else record
+        record = played(scene, record) if which == "parent" else record
         step(scene, record, *args, **kwargs)
+        heard(scene, record)
         return record.match
 
     return on_match(match_id, run)
@@ -71,7 +72,7 @@ def _step(
     return (yield from perform(realm, match_after(match_id, which, step, *args, **kwargs), [match_id]))
 
 
-def _played(scene: Scene, record: MatchRecord) -> MatchRecord:
+def played(scene: Scene, record: MatchRecord) -> MatchRecord:
     if record.match.backfill_of:
         record = scene.record(record.match.backfill_of)
         catch_up(scene, record)
@@ -110,8 +111,9 @@ def create_match(
     match_id: str | None = None,
     region: str | None = None,
     attributes: Mapping[str, str] | None = None,
+    rated: bool = False,
 ) -> Op[Match]:
-    """Start an unrated private challenge. Players may be given by id. With a `match_id`, a repeat is safe."""
+    """Start a private match. Players may be given by id. With a `match_id`, a repeat is safe."""
     if isinstance(teams, list | tuple) and all(isinstance(team, list | tuple) for team in teams):
         teams = [[{"id": player} if isinstance(player, str) else player for player in team] for team in teams]
     players = checked(_TEAMS, teams, "teams")
@@ -126,7 +128,7 @@ def create_match(
         teams=[],
         player_ids=[],
         ticket_ids=[],
-        rated=False,
+        rated=checked(BOOLEAN, rated, "rated"),
         created_at=0,
         private=True,
         region=None if region is None else checked(ID, region, "region"),
@@ -143,7 +145,7 @@ def create_match(
         match, wanted = existing.match, [[player.id for player in team] for team in players]
         if (
             not match.private
-            or match.queue != queue
+            or (match.queue, match.board is not None) != (queue, rated)
             or [[s.id for s in t.players] for t in match.teams] != wanted
         ):
             raise Conflict(f"match {shorten(blank.id)} exists with other players; choose a new id")
@@ -153,7 +155,7 @@ def create_match(
 
 
 def begin_play(realm: Realm, match_id: str) -> Op[Match]:
-    """Mark the start of real play. From now on, a team that is gone forfeits."""
+    """Mark the start of real play: a team that is gone now forfeits. A repeat renews `match_ttl`."""
     return (yield from _step(realm, match_id, "parent", playing.begin_play))
 
 
@@ -162,15 +164,21 @@ def leave(realm: Realm, match_id: str, player_id: str) -> Op[Match]:
     return (yield from _step(realm, match_id, "parent", playing.leave, checked(ID, player_id, "player_id")))
 
 
+def eliminate(realm: Realm, match_id: str, player_id: str) -> Op[Match]:
+    """A player is knocked out, and free to queue. It is no offence, and their team's place rates them."""
+    checked(ID, player_id, "player_id")
+    return (yield from _step(realm, match_id, "parent", playing.eliminate, player_id))
+
+
 def disconnect(realm: Realm, match_id: str, player_id: str) -> Op[str]:
     """Start the player's grace period, and return the token with which they can reconnect once."""
     checked(ID, player_id, "player_id")
 
     def run(scene: Scene, record: MatchRecord) -> tokens.Claim:
-        record = _played(scene, record)
-        return tokens.Claim(
-            record.match.id, player_id, *playing.disconnect(scene, record, player_id, tokens.nonce())
-        )
+        record = played(scene, record)
+        nonce, until_ms = playing.disconnect(scene, record, player_id, tokens.nonce())
+        heard(scene, record)
+        return tokens.Claim(record.match.id, player_id, nonce, until_ms)
 
     return tokens.sign(realm, (yield from amend(realm, match_id, run)))
 

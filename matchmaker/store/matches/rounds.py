@@ -13,11 +13,15 @@ from matchmaker.lifecycle.scene import NotLoaded, Scene
 from matchmaker.store.matches.snapshots import Amendment, Snapshot, Taken
 from matchmaker.store.realm import Realm, Stale
 from matchmaker.store.redis.requests import Op
-from matchmaker.store.tickets.answers import already_queued
+from matchmaker.store.tickets.answers import already_queued, still_playing
 
 _BYTES_PER_SCRIPT = 150_000
 # Lua cannot pass a command 8,000 arguments.
 _FIELDS_PER_COMMAND = 2_000
+_REFUSALS: dict[str, Callable[[str], MatchmakerError]] = {
+    "already_queued": already_queued,
+    "playing": still_playing,
+}
 
 
 class Retry(enum.Enum):
@@ -79,7 +83,7 @@ def one_round(
             for write, line in zip(some, answer.split("\n")):
                 word, _, detail = line.partition("\t")
                 if word != "stale":
-                    outcomes[write.step] = write.outcome if word == "done" else already_queued(detail)
+                    outcomes[write.step] = write.outcome if word == "done" else _REFUSALS[word](detail)
     return outcomes
 
 

@@ -17,6 +17,7 @@ from matchmaker.models.fields import new_id
 from matchmaker.models.matches import Match
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
+from matchmaker.store.configuration.queues import exclusive_queues
 from matchmaker.store.format.packing import pack, unpack
 from matchmaker.store.format.records import parse_skill
 from matchmaker.store.matches.recent import seats_of, to_remember
@@ -130,7 +131,7 @@ class Amendment:
             "counts": scene.counts,
             "outcomes": scene.outcomes,
             "audit": scene.audit and scene.audit.stored(),
-            "seat": scene.seated and {"match": scene.seated.id, "players": scene.seated.player_ids},
+            "seat": scene.seated and self._seat(scene.seated),
         }
         # Null is truthy in Lua.
         return {name: value for name, value in change.items() if value}
@@ -159,6 +160,12 @@ class Amendment:
             entry["ended"] = str(max(ms(record.match.ended_at), owed_ms, stays_ms))
         if record.ledger.pool:
             entry["pool"], entry["open"] = record.ledger.pool, has_open_seats(scene.queue(record), record)
+        return entry
+
+    def _seat(self, match: Match) -> dict[str, Any]:
+        entry: dict[str, Any] = {"match": match.id, "players": match.player_ids}
+        if match.rated and self.scene.config.queues[match.queue].refuses_playing:
+            entry["exclusive"] = exclusive_queues(self.scene.config)
         return entry
 
     def _recent(self, record: MatchRecord) -> dict[str, Any]:

@@ -93,4 +93,6 @@ def pardon(realm: Realm, player_id: str, by: str, reason: str) -> Op[bool]:
     """Forget a player's offences, and lift their lock-out and quit penalty. False if they had none."""
     checked(ID, player_id, "player_id")
     entry = audit_entry("pardon", player_id, required_text(by, "by"), required_text(reason, "reason"))
-    return bool((yield from realm.run("pardon", player_id, entry))[1])
+    queues = (yield from realm.refresh()).for_matches.queues
+    own = " ".join(name for name, queue in queues.items() if queue.penalties)
+    return bool((yield from realm.run("pardon", player_id, entry, own))[1])

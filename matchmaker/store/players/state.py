@@ -1,24 +1,24 @@
 """Where a player stands now."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from itertools import product
 
 from matchmaker.config.durations import ms
 from matchmaker.config.penalties import PenaltyConfig
-from matchmaker.errors import NotFound
 from matchmaker.models.fields import ID, checked
-from matchmaker.models.matches import Match, PlayerState
+from matchmaker.models.matches import Match, Penalty, PlayerState
 from matchmaker.store.format.records import ITEM
-from matchmaker.store.matches.operations import get_match
+from matchmaker.store.matches.amending import on_match, perform_all
+from matchmaker.store.matches.operations import played
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
 from matchmaker.store.tickets.waiting import ticket_records
 
 
 def get_player(realm: Realm, player_id: str) -> Op[PlayerState]:
-    """A player's active ticket, live match, recent tickets and lock-out. All are empty for an unknown one."""
+    """A player's active ticket, live matches, recent tickets and lock-outs. All are empty for a stranger."""
     _, (record,) = yield from realm.read(("HGET", "players", checked(ID, player_id, "player_id")))
-    latest, match_id, ladder, earlier = [*record.split("\t"), "", "", ""][:4]
+    latest, match_ids, ladder, earlier = [*record.split("\t"), "", "", ""][:4]
     found = yield from ticket_records(realm, [name for name in (latest, *earlier.split(ITEM)) if name])
     # After retention an earlier id may be somebody else's.
     recent = [one.state for one in found if player_id in [p.id for p in one.ticket.players]]
@@ -27,25 +27,34 @@ def get_player(realm: Realm, player_id: str) -> Op[PlayerState]:
     newer = 1 if recent and recent[0].id == latest else 0
     if newer and not recent[0].final:
         player.ticket = recent[0]
-    player.match = yield from _live_match(
-        realm, player_id, [*of_tickets[:newer], match_id, *of_tickets[newer:]]
-    )
-    # After the match, in which a grace period may just have run out.
-    if rules := realm.settings.config.penalties:
-        now_ms, (offences,) = yield from realm.read(("HGET", "notes", f"offences\t{player_id}"))
-        _show_offences(player, offences or "0 0 0 0", rules, now_ms)
+    newest_first = [*of_tickets[:newer], *match_ids.split(ITEM), *of_tickets[newer:]]
+    player.matches = yield from _live_matches(realm, player_id, newest_first)
+    player.match = next(iter(player.matches), None)
+    # After the matches, in which a grace period may just have run out.
+    player.penalties = yield from _penalties(realm, player_id)
+    if of_realm := player.penalties.pop("", None):
+        player.offences, player.locked_until = of_realm.offences, of_realm.locked_until
     return player
 
 
-def locked_out_for(realm: Realm, player_ids: Sequence[str]) -> Op[dict[str, int]]:
-    """The milliseconds left for those of these players who are locked out."""
-    if not (player_ids and realm.settings.config.penalties):
+def locked_out_for(realm: Realm, player_ids: Sequence[str]) -> Op[dict[tuple[str, str], int]]:
+    """The milliseconds left of these players' lock-outs, by player and by queue as in `_rules`."""
+    if not (wanted := list(product(player_ids, _rules(realm)))):
         return {}
-    now_ms, (records,) = yield from realm.read(
-        ("HMGET", "notes", *[f"offences\t{one}" for one in player_ids])
-    )
-    left = {one: _offences(record)[-1] - now_ms for one, record in zip(player_ids, records) if record}
+    now_ms, (records,) = yield from realm.read(("HMGET", "notes", *[_note(*one) for one in wanted]))
+    left = {one: _offences(record)[-1] - now_ms for one, record in zip(wanted, records) if record}
     return {one: left_ms for one, left_ms in left.items() if left_ms > 0}
+
+
+def _rules(realm: Realm) -> dict[str, PenaltyConfig]:
+    """By queue, with the realm's own under an empty name."""
+    config = realm.settings.config
+    every = {"": config.penalties} | {name: queue.penalties for name, queue in config.queues.items()}
+    return {name: rules for name, rules in every.items() if rules and (rules.decline or rules.leave)}
+
+
+def _note(player_id: str, queue: str) -> str:
+    return "\t".join(filter(None, ("offences", queue, player_id)))
 
 
 def _offences(record: str) -> list[int]:
@@ -53,22 +62,31 @@ def _offences(record: str) -> list[int]:
     return [int(field) for field in record.partition("\t")[0].split()]
 
 
-def _live_match(realm: Realm, player_id: str, newest_first: Sequence[str]) -> Op[Match | None]:
+def _live_matches(realm: Realm, player_id: str, newest_first: Sequence[str]) -> Op[list[Match]]:
     ids = [match_id for match_id in dict.fromkeys(newest_first) if match_id]
     _, timers = yield from realm.read(*[("ZSCORE", "match_deadlines", match_id) for match_id in ids])
-    for match_id in [match_id for match_id, timer in zip(ids, timers) if timer]:
-        with suppress(NotFound):
-            match = yield from get_match(realm, match_id)
-            if match.backfill_of:
-                match = yield from get_match(realm, match.backfill_of)
-            if not match.final and any(seat.id == player_id and seat.state != "left" for seat in match.seats):
-                return match
-    return None
+    ids = [match_id for match_id, timer in zip(ids, timers) if timer]
+    looks = [on_match(match_id, lambda scene, record: played(scene, record).match) for match_id in ids]
+    found = yield from perform_all(realm, looks, ids)
+    live = [match for match in found if isinstance(match, Match) and not match.final]
+    return [*{m.id: m for m in live if any(s.id == player_id and not s.out for s in m.seats)}.values()]
 
 
-def _show_offences(player: PlayerState, record: str, rules: PenaltyConfig, now_ms: int) -> None:
+def _penalties(realm: Realm, player_id: str) -> Op[dict[str, Penalty]]:
+    if not (ruled := _rules(realm)):
+        return {}
+    now_ms, (records,) = yield from realm.read(
+        ("HMGET", "notes", *[_note(player_id, name) for name in ruled])
+    )
+    found = {name: _penalty(record, ruled[name], now_ms) for name, record in zip(ruled, records) if record}
+    return {name: one for name, one in found.items() if one.offences or one.locked_until}
+
+
+def _penalty(record: str, rules: PenaltyConfig, now_ms: int) -> Penalty:
     declines, leaves, last_ms, until_ms = _offences(record)
     forgiven = max(now_ms - last_ms, 0) // ms(rules.forgive_after)
     counts = {"decline": declines - forgiven, "leave": leaves - forgiven}
-    player.offences = {kind: count for kind, count in counts.items() if count > 0}
-    player.locked_until = until_ms / 1000 if until_ms > now_ms else None
+    return Penalty(
+        offences={kind: count for kind, count in counts.items() if count > 0},
+        locked_until=until_ms / 1000 if until_ms > now_ms else None,
+    )

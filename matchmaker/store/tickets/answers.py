@@ -69,6 +69,12 @@ def already_queued(detail: str) -> AlreadyQueued:
     return AlreadyQueued(f"player {player_id!r} is already queued as {holder!r}; {undo} first", holder)
 
 
+def still_playing(detail: str) -> Conflict:
+    """From a script's `player match`."""
+    player_id, match_id = detail.split("\t")
+    return Conflict(f"player {player_id!r} is in live match {match_id!r}; finish or leave it first")
+
+
 class _InvalidInScript(Invalid):
     """Found by join.lua, and not before it."""
 
@@ -90,8 +96,7 @@ def _refusal(ticket: Ticket, word: str, detail: str, replaces: str) -> Matchmake
             player_id, wait_ms = detail.split("\t")
             return locked_out(player_id, int(wait_ms))
         case "playing":
-            player_id, match_id = detail.split("\t")
-            return Conflict(f"player {player_id!r} is in live match {match_id!r}; finish or leave it first")
+            return still_playing(detail)
         case "queue_closed":
             return QueueClosed(f"queue {detail!r} is draining and takes no new tickets until it is resumed")
         case "too_many_pools":

@@ -12,21 +12,13 @@ local function oldest(target, until_text, most)
   return call('ZRANGE', target, '-inf', until_text, 'BYSCORE', 'LIMIT', '0', int(most))
 end
 
-local kept = {}
-
-local function is_kept(match_id)
-  if kept[match_id] == nil then kept[match_id] = call('HEXISTS', K.matches, match_id) == 1 end
-  return kept[match_id]
-end
-
 local function purge_ticket(t)
   for _, id in ipairs(players_of(t)) do
     local p = player(id)
     if p and p.latest == t.id then
       -- Their match may outlive the ticket.
-      if t.status == 'matched' and is_kept(t.match) then remember_match(p, t.match) end
+      keep_live_matches(p, t.status == 'matched' and t.match)
       p.latest, p.earlier = '', ''
-      if p.match ~= '' and not is_kept(p.match) then p.match = '' end
       save_player(id, p)
     end
     rows = rows - 1
@@ -37,13 +29,12 @@ end
 local function purge_match(id, record)
   for _, player_id in ipairs(outline(record).player_ids) do
     local p = player(player_id)
-    if p and p.match == id then
-      p.match = ''
+    if p and p.match:find(id, 1, true) then
+      keep_live_matches(p)
       save_player(player_id, p)
     end
   end
   rows = rows - #record / 200
-  kept[id] = false
   put(K.matches, id, false)
   score(K.placements, id, false)
   score(K.overdue, id, false)

@@ -38,7 +38,7 @@ export async function playerPage(id, { overview }) {
   const penalized = penalties(standing, overview.status.at);
   const sections = [
     said && sentences(said),
-    state.match != null && html("p", {}, "In match ", matchLink(state.match.id), " ", badge(state.match.status)),
+    state.matches.map((match) => html("p", {}, "In match ", matchLink(match.id), " ", badge(match.status))),
     penalized,
     told && [
       titled(["Latest ticket ", ticketLink(told.ticket_id), " ", badge(told.status)], cancelButton(told)),
@@ -78,12 +78,18 @@ function reach({ reach: how, problem }) {
 
 function penalties({ state, quit_penalty_until: quitUntil }, now) {
   const until = (at) => `until ${moment(at)}, which is ${duration(at - now)} from now.`;
-  const offences = Object.entries(state.offences).map(([kind, n]) => count(n, kind));
+  const standing = ({ offences, locked_until: lockedUntil }, queue) => {
+    const counts = Object.entries(offences).map(([kind, n]) => count(n, kind));
+    return [
+      lockedUntil != null && notice("bad", `Locked out of ${queue ?? "every queue"} ${until(lockedUntil)}`),
+      counts.length > 0 && html("p", {}, `Not yet forgiven${queue ? ` in ${queue}` : ""}: ${counts.join(" and ")}.`),
+    ];
+  };
   const lines = [
-    state.locked_until != null && notice("bad", `Locked out of every queue ${until(state.locked_until)}`),
+    ...standing(state),
+    ...Object.entries(state.penalties).flatMap(([queue, own]) => standing(own, queue)),
     quitUntil != null &&
       notice("warn", `After leaving a match, they meet only players who queue after them ${until(quitUntil)}`),
-    offences.length > 0 && html("p", {}, `Not yet forgiven: ${offences.join(" and ")}.`),
   ];
   return lines.some(Boolean) && [titled("Penalties", buttons(["pardon", { id: state.id }])), lines];
 }

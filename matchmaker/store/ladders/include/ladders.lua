@@ -54,10 +54,26 @@ local function place_of(id)
   return (side or ahead) and {'placed', head('round'), side and tonumber(d.rank) or 0, ahead and ahead + 1 or 0}
 end
 
+-- The ranks of the duels that were won by forfeit, and that Python has yet to rate.
+local function forfeits() return split(get(L.head, 'forfeits') or '', '%d+') end
+local function keep_forfeits(ranks) put(L.head, 'forfeits', ranks[1] and concat(ranks, ' ') or false) end
+
+-- A server that fails silences both players at once, so the other must have been heard well after this one.
+local function outlasts(other, id)
+  return call('ZSCORE', L.members, other) - call('ZSCORE', L.members, id) > o.heartbeat_ms / 2
+end
+
 local function drop(id, reason)
   local d, side = duel_of(id)
   if side then
-    if undecided(d) then add_to_head('undecided', -1) end
+    if undecided(d) then
+      add_to_head('undecided', -1)
+      local other = id == d.ct and d.t or d.ct
+      if o.board and (reason == 'requested' or outlasts(other, id)) then
+        d.winner = other
+        keep_forfeits({d.rank, unpack(forfeits())})
+      end
+    end
     d.present = d.present:gsub(side, '')
     put(L.duels, d.rank, duel_record(d))
   end
@@ -66,8 +82,7 @@ local function drop(id, reason)
   local p = player(id)
   if p then
     p.ladder = ''
-    -- Retention clears a record through its match, so one whose match has gone would stay for ever.
-    if p.match ~= '' and call('HEXISTS', K.matches, p.match) == 0 then p.match = '' end
+    keep_live_matches(p)
     save_player(id, p)
   end
   tell('left', '"player_id":' .. quote(id) .. ',"reason":"' .. reason .. '"')
@@ -99,7 +114,7 @@ local function finish_and_schedule(answer)
   else
     call('ZREM', K.ladder_deadlines, o.name)
     call('UNLINK', L.duels, L.seats)
-    call('HDEL', L.head, 'seated', 'undecided', 'started', 'ends')
+    call('HDEL', L.head, 'seated', 'undecided', 'started', 'ends', 'forfeits')
   end
   return reply
 end

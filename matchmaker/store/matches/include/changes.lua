@@ -1,5 +1,5 @@
 -- Applies one change that Python worked out from a snapshot (store/matches/amending.py), whole or not at all.
---! include outcomes matches players notes offences audit ratings recent
+--! include outcomes matches playing notes offences audit ratings recent
 --! keys ended_matches unarchived openings
 
 local NONE = {}
@@ -19,6 +19,8 @@ local function obstacle(change)
   for _, id in ipairs(change.seat and change.seat.players or NONE) do
     local holder = held_by(id)
     if holder then return 'already_queued\t' .. id .. '\t' .. holder end
+    local match_id = change.seat.exclusive and live_match(id, change.seat.exclusive)
+    if match_id then return 'playing\t' .. id .. '\t' .. match_id end
   end
 end
 
@@ -99,7 +101,7 @@ local function apply_change(change)
   end
   for _, id in ipairs(change.seat and change.seat.players or NONE) do
     local p = move_on(id)
-    p.match = change.seat.match
+    keep_live_matches(p, change.seat.match)
     save_player(id, p)
   end
   for _, n in ipairs(change.notes or NONE) do note(n[1], n[2], n[3]) end

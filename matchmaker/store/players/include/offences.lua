@@ -1,23 +1,15 @@
--- Players' offences and lock-outs. A record is `declines leaves last_ms locked_until_ms`; then, after tabs,
--- the match of the last offence and those four numbers as they were before it.
---! include notes
-
-local STANDING = '^(%d+) (%d+) (%d+) (%d+)'
-
-local function locked_for_ms(id)
-  local _, _, _, until_ms = match(get(K.notes, 'offences\t' .. id) or '', STANDING)
-  return (until_ms or 0) - now_ms
-end
+-- Counts an offence, and sets its lock-out. lockouts.lua describes the record.
+--! include lockouts
 
 local function keep_offences(offence, record)
   local declines, leaves, last_ms, until_ms = match(record, STANDING)
   local forgiven_ms = last_ms + max(tonumber(declines), tonumber(leaves)) * offence.forgive_ms
-  note('offences\t' .. offence.player, record, int(max(forgiven_ms, tonumber(until_ms))))
+  note(offences_of(offence.player, offence.queue), record, int(max(forgiven_ms, tonumber(until_ms))))
 end
 
 -- `offence` comes from lifecycle/offences.py. Without a kind, it takes back the offence in that match.
 local function offend(offence)
-  local stored = get(K.notes, 'offences\t' .. offence.player) or '0 0 0 0'
+  local stored = get(K.notes, offences_of(offence.player, offence.queue)) or '0 0 0 0'
   if not offence.kind then
     local match_id, before = match(stored, '\t(.*)\t(.*)')
     return match_id == offence.match and keep_offences(offence, before)
@@ -35,5 +27,6 @@ local function offend(offence)
   keep_offences(offence, format('%d %d %d %d\t', n.decline, n.leave, max(offence.at_ms, tonumber(last_ms)), until_ms)
     .. offence.match .. '\t' .. match(stored, '^[^\t]*'))
   emit('player.penalized', '{"player_id":' .. quote(offence.player) .. ',"match_id":' .. quote(offence.match)
+    .. (offence.queue and ',"queue":' .. quote(offence.queue) or '')
     .. format(',"offence":"%s","count":%d,"locked_until":%s}', offence.kind, n[offence.kind], until_ms > now_ms and seconds(until_ms) or 'null'))
 end

@@ -1,5 +1,5 @@
 -- Decides whether a new ticket is taken, and completes it from what the realm knows of its players.
---! include players notes offences playing
+--! include players notes lockouts playing
 
 local MINUTE_MS = 60000
 
@@ -65,12 +65,12 @@ local function refusal(q, t, ids, old)
   end
   local longest_ms, offender = 0, nil
   for i = 1, q.penalties and #ids or 0 do
-    local wait_ms = locked_for_ms(ids[i])
+    local wait_ms = locked_for_ms(ids[i], q.penalties)
     if wait_ms > longest_ms then longest_ms, offender = wait_ms, ids[i] end
   end
   if offender then return 'locked_out', offender .. '\t' .. int(longest_ms) end
-  for i = 1, q.refuses_playing and #ids or 0 do
-    local match_id = live_match(ids[i])
+  for i = 1, q.exclusive and #ids or 0 do
+    local match_id = live_match(ids[i], q.exclusive)
     if match_id then return 'playing', ids[i] .. '\t' .. match_id, 'conflict' end
   end
   for i = 1, q.joins_per_minute and #ids or 0 do

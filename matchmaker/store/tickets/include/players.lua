@@ -1,4 +1,4 @@
--- Player records: latest ticket, the match before it, ladder, and earlier tickets.
+-- Player records: latest ticket, the matches before it that may still be live, ladder, and earlier tickets.
 -- A player is busy while their latest ticket is active, so a match or a cancel need not touch their record.
 --! include tickets
 --! keys players match_deadlines
@@ -52,17 +52,23 @@ local function is_live(match_id)
   return pending(zsets, K.match_deadlines)[match_id] or call('ZSCORE', K.match_deadlines, match_id)
 end
 
--- A match that is over does not displace one that is still live.
-local function remember_match(p, id)
-  if p.match == '' or not is_live(p.match) or is_live(id) then p.match = id end
+local MOST_LIVE_MATCHES = 200
+
+-- Drops the matches that are over, and puts `newest` first if it is live. So retention finds all that stay.
+local function keep_live_matches(p, newest)
+  local live = {newest and is_live(newest) and newest or nil}
+  for id in p.match:gmatch('[^\31]+') do
+    if #live < MOST_LIVE_MATCHES and id ~= newest and is_live(id) then live[#live + 1] = id end
+  end
+  p.match = concat(live, '\31')
 end
 
 -- The record of a player whom nothing holds, with room for a new ticket, match or ladder.
 local function move_on(id)
   local p = player(id) or {latest = '', match = '', ladder = '', earlier = ''}
+  local t = p.latest ~= '' and ticket(p.latest)
+  if t or p.match ~= '' then keep_live_matches(p, t and t.status == 'matched' and t.match) end
   if p.latest ~= '' then
-    local t = ticket(p.latest)
-    if t and t.status == 'matched' then remember_match(p, t.match) end
     local earlier = split(p.latest .. '\31' .. p.earlier, '[^\31]+')
     p.latest, p.earlier = '', concat(earlier, '\31', 1, min(#earlier, EARLIER_TICKETS))
   end

@@ -45,15 +45,16 @@ if ARGV[6] ~= '' then
     if known[i] or seen[id] or seen[player_id] then break end
     if holders[i] then
       local latest, match_id, ladder, earlier = match(holders[i], '^([^\t]*)\t?([^\t]*)\t?([^\t]*)\t?(.*)$')
-      if ladder ~= '' or match_id ~= '' and call('ZSCORE', K.match_deadlines, match_id) then break end
+      -- The full join deals with a player who may be in a live match.
+      if ladder ~= '' or match_id ~= '' then break end
       if latest ~= '' then
         local its_status, its_match = match(call('HGET', K.tickets, latest) or '', '^(%a+)\t%d*\t%d*\t([^\t]*)')
         if its_status ~= 'matched' and its_status ~= 'cancelled' and its_status ~= 'expired' then break end
-        if its_status == 'matched' then match_id = its_match end
+        if its_status == 'matched' and call('ZSCORE', K.match_deadlines, its_match) then break end
         earlier = earlier == '' and latest
           or latest .. '\31' .. (match(earlier, '^(' .. ('[^\31]+\31'):rep(EARLIER_TICKETS - 2) .. '[^\31]+)') or earlier)
       end
-      hold = id .. '\t' .. match_id .. '\t\t' .. earlier
+      hold = id .. '\t\t\t' .. earlier
     end
 
     local rating = scores[i]
