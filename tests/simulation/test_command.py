@@ -186,10 +186,6 @@ def test_queues_that_cannot_be_played_together_are_refused(options, complaint):
 
 
 def test_a_live_run_has_the_same_figures_and_measures_estimates_too():
-    arguments = ["--json", "simulate", "examples/browser-duel.toml", "--duration", "120"]
-    alone, live = (
-        json.loads(CliRunner().invoke(main, [*arguments, *more]).stdout)["overall"]
-        for more in ([], ["--live"])
-    )
+    alone, live = (figures(f"duel.toml --duration 120 {flag}")[0]["overall"] for flag in ("", "--live"))
     assert live["estimate_error"]["mean"] > 0
     assert live | {"estimate_error": None} == alone
