@@ -8,7 +8,7 @@ from matchmaker.client.binding import Asynchronous, Blocking, operation
 from matchmaker.store.audit import trail
 from matchmaker.store.configuration import applying
 from matchmaker.store.console import holds, players, searching
-from matchmaker.store.events import reading
+from matchmaker.store.events import by_ticket, reading
 from matchmaker.store.matches import placement
 from matchmaker.store.monitoring import checking, distributions, rule_counts, status, trends, vitals
 from matchmaker.store.ratings import boards
@@ -46,6 +46,9 @@ class _Operations:
 
     apply_if_empty = operation(applying.apply_if_empty)
     event_range = operation(reading.event_range)
+    skim_events = operation(by_ticket.skim_events)
+    events_by_id = operation(by_ticket.events_by_id)
+    ticket_created_ms = operation(by_ticket.ticket_created_ms)
     scan_ratings = operation(boards.scan_ratings)
 
     def __init__(self, driver: Driver | AsyncDriver, realm: Realm) -> None:

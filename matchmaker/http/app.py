@@ -22,6 +22,8 @@ from matchmaker.http.players.door import PlayerDoor
 from matchmaker.http.players.origins import allowed_origins
 from matchmaker.http.problems import answer_problems
 from matchmaker.http.refusals import Refusals
+from matchmaker.http.ticket_index import TicketIndex
+from matchmaker.http.visibility.replies import screen_replies
 from matchmaker.version import __version__
 
 # Modules of this package, each with a `router`. routing.py shows how to write one and require a role.
@@ -66,13 +68,16 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
     app.state.refusals = Refusals(client)
     app.state.watch = Watch(client)
     app.state.feed = Feed(client)
+    app.state.ticket_index = TicketIndex(client)
     app.state.long_polls = LongPolls(client)
     app.state.named_groups = set()
     app.state.stopping = asyncio.Event()
     keys = Keys.from_environment() if keys is None else keys
     routers = [import_module(f"matchmaker.http.{name}").router for name in _ROUTERS]
-    app.add_middleware(Express, client=client, routes=[route for one in routers for route in one.routes])
-    app.add_middleware(Gate, keys=keys, refusals=app.state.refusals)
+    routes = [route for one in routers for route in one.routes]
+    screen_replies(routes)
+    app.add_middleware(Express, client=client, routes=routes)
+    app.add_middleware(Gate, client=client, keys=keys, refusals=app.state.refusals)
     # Added last, so that a request meets it first.
     app.add_middleware(
         PlayerDoor, client=client, keys=keys, origins=allowed_origins(), refusals=app.state.refusals

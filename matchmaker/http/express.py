@@ -20,6 +20,8 @@ from matchmaker.errors import MatchmakerError
 from matchmaker.http.players.routes import CallingPlayer
 from matchmaker.http.problems import refused
 from matchmaker.http.routing import AppClient, PathId, Requirement
+from matchmaker.http.visibility.replies import json_for
+from matchmaker.http.visibility.viewers import VIEWER
 
 _ROUTES = ("get_ticket", "heartbeat", "submit", "accept", "report")
 # A larger body is screened first (bodies/screening.py).
@@ -32,6 +34,7 @@ class _Lane:
 
     def __init__(self, route: APIRoute, client: AsyncClient) -> None:
         self.route = route
+        self.function = inspect.unwrap(route.endpoint)
         self.requirements: list[Requirement] = []
         for one in route.dependencies:
             if not isinstance(one.dependency, Requirement):
@@ -74,10 +77,10 @@ class Express:
             arguments[name] = source(scope)
         scope["route"] = lane.route
         try:
-            answer: BaseModel = await lane.route.endpoint(**arguments)
+            answer: BaseModel = await lane.function(**arguments)
         except MatchmakerError as error:
             return await (await refused(Request(scope), error))(scope, receive, send)
-        body = answer.__pydantic_serializer__.to_json(answer, by_alias=True)
+        body = json_for(VIEWER.get(), answer)
         headers = [(b"content-length", b"%d" % len(body)), (b"content-type", _JSON)]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
         await send({"type": "http.response.body", "body": body})

@@ -1,15 +1,19 @@
 """What every request passes before it is routed: who may call, how much it may send, and its path."""
 
+import re
 from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from matchmaker.client import AsyncClient
 from matchmaker.errors import Invalid, MatchmakerError
 from matchmaker.http.bodies.reading import BodyReader
 from matchmaker.http.keys import ALL_ROLES, Keys, Role, bearer
 from matchmaker.http.problems import Forbidden, Unauthorized, refusal
 from matchmaker.http.refusals import Refusals
+from matchmaker.http.visibility.allowed import Audience
+from matchmaker.http.visibility.viewers import VIEWER, Viewer, holder_of
 
 MAX_BODY_BYTES = 1_048_576
 NO_KEY = "send a valid key in the header Authorization: Bearer KEY"
@@ -17,6 +21,8 @@ NO_KEY = "send a valid key in the header Authorization: Bearer KEY"
 _API = "/v1/"
 # players/door.py has let the token through for this one request, which it makes as the platform would.
 _FOR_A_PLAYER = frozenset({Role.PLATFORM, Role.READ_ONLY})
+# What proxies and tunnels add. Each speaks from this machine, for a caller who may be anywhere.
+_PROXY_HEADER = re.compile(rb".*forwarded.*|via|x-real-ip|.*-(client|connecting)-ip|x-envoy-.*")
 
 
 def is_loopback(host: str) -> bool:
@@ -27,10 +33,11 @@ def is_loopback(host: str) -> bool:
 
 
 class Gate:
-    """Leaves the caller's roles in `scope["auth"]`, for `require`."""
+    """Leaves the caller's roles in `scope["auth"]`, for `require`, and what they may see in `VIEWER`."""
 
-    def __init__(self, app: ASGIApp, keys: Keys, refusals: Refusals) -> None:
+    def __init__(self, app: ASGIApp, client: AsyncClient, keys: Keys, refusals: Refusals) -> None:
         self._app = app
+        self._client = client
         self._keys = keys
         self._refusals = refusals
         self._bodies = BodyReader(MAX_BODY_BYTES)
@@ -45,6 +52,7 @@ class Gate:
             scope["auth"] = self._roles(scope, headers, in_api)
             if in_api and not scope["auth"]:
                 raise Unauthorized(NO_KEY)
+            VIEWER.set(self._viewer(scope))
             receive = await self._bodies.admit(scope, headers, receive)
         except MatchmakerError as error:
             self._refusals.add(error)
@@ -56,9 +64,20 @@ class Gate:
             return _FOR_A_PLAYER
         return self._keys.roles_of(bearer(headers)) if self._keys else _local_roles(headers, in_api)
 
+    def _viewer(self, scope: Scope) -> Viewer:
+        if player := scope.get("player"):
+            return Viewer(Audience.PLAYER, False, player.player_id, player.ticket_id, self._reveals)
+        return holder_of(scope["auth"])
+
+    def _reveals(self, queue: str) -> bool:
+        config = self._client.internal.settings.config.queues.get(queue)
+        return config is not None and "ratings" in config.reveal
+
 
 def _local_roles(headers: dict[bytes, bytes], in_api: bool) -> frozenset[Role]:
     """With no key, local programs may do everything, and other sites' pages in a browser nothing."""
+    if any(map(_PROXY_HEADER.fullmatch, headers)):
+        raise Forbidden("without a key, no request through a proxy is served; set MATCHMAKER_API_KEY")
     host = headers.get(b"host", b"")
     try:
         # A site that points its own name at 127.0.0.1 is same-origin to the browser, but not by this header.

@@ -24,8 +24,9 @@ _HEADERS = [
 
 
 def frame(name: str, data: object, event_id: str | None = None) -> bytes:
+    """`data` that is bytes is JSON already."""
     head = f"event: {name}\n" if event_id is None else f"id: {event_id}\nevent: {name}\n"
-    return b"%bdata: %b\n\n" % (head.encode(), to_json(data))
+    return b"%bdata: %b\n\n" % (head.encode(), data if isinstance(data, bytes) else to_json(data))
 
 
 def is_event_source(scope: Scope) -> bool:

@@ -2,17 +2,20 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Collection
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Self
 
 from fastapi import Request
 
-from matchmaker.http.feed import BEGINNING, EVENTS_PER_READ, Entry, Feed, Gap, Listener, Place
-from matchmaker.http.players.views import event_for
+from matchmaker.errors import NotFound
+from matchmaker.http.feed import BATCH_BYTES, BEGINNING, Entry, Feed, Gap, Listener, Pace, Place
 from matchmaker.http.sse import KEEP_ALIVE, bookmark, frame, is_event_source
+from matchmaker.http.ticket_index import TicketIndex
+from matchmaker.http.visibility.replies import json_for
+from matchmaker.http.visibility.viewers import VIEWER
 from matchmaker.models.tickets import TicketState
 from matchmaker.store.events.reading import event_id
-from matchmaker.store.tickets.player_tokens import PlayerClaim
+from matchmaker.store.tickets.waiting import no_ticket
 
 # Under the 30 s or more after which proxies close a silent connection.
 KEEP_ALIVE_SECONDS = 15.0
@@ -21,36 +24,31 @@ _GAP = frame(
     "stream.gap",
     {"message": "events that you asked for may have been trimmed; read the current state to catch up"},
 )
+_END = frame("stream.end", {"message": "the ticket's match has ended, and will get no assignment"})
 _OUTCOMES = frozenset({"ticket.cancelled", "ticket.expired", "match.ready", "match.assigned"})
+# A replay gives more at once than the feed, since each batch costs it a round trip.
+_REPLAY_BYTES = 4 * BATCH_BYTES
 
 _News = list[Entry | Gap]
 
 
 class Following:
-    """A listener's way through the events. `place` is that of the last batch that it was given."""
+    """A listener's way through the realm's events. `place` is that of the last batch that it was given."""
 
-    def __init__(
-        self,
-        request: Request,
-        after: str | None,
-        ticket_id: str | None = None,
-        player: PlayerClaim | None = None,
-    ) -> None:
+    def __init__(self, request: Request, after: str | None) -> None:
         self.feed: Feed = request.app.state.feed
-        self._is_event_source = is_event_source(request.scope)
-        self._player = player
-        self.listener = Listener(ticket_id)
+        self.viewer = VIEWER.get()
+        self.listener = Listener()
         self.resumed = after is not None
         self.place = BEGINNING if after is None else Place.of(event_id(after, "Last-Event-ID or after"))
+        self._is_event_source = is_event_source(request.scope)
+        self._pace = Pace()
 
     async def __aenter__(self) -> Self:
         oldest, newest = await self.feed.kept()
         if not self.resumed:
             self.place = newest
-        elif self._player and oldest <= (start := Place(self._player.created_ms - 1, 0)) <= newest:
-            # Nothing older concerns this ticket, and a player must not set off a replay of the whole realm.
-            self.place = max(self.place, start)
-        self.feed.add(self.listener, newest)
+        self._join(oldest, newest)
         self._behind = self.resumed or self.place < self.feed.place
         return self
 
@@ -58,17 +56,8 @@ class Following:
         self.feed.remove(self.listener)
 
     async def replay(self) -> AsyncGenerator[_News]:
-        ticket_id = self.listener.ticket_id
         while self._behind:
-            # Whatever the feed has handed out so far is in Redis, where this read or a later one finds it.
-            self.listener.backlog.clear()
-            events = await self.feed.client.read_events(str(self.place), limit=EVENTS_PER_READ)
-            gap = (await self.feed.kept()).gap_after(self.place)
-            self._behind = len(events) == EVENTS_PER_READ
-            news: _News = [gap] if gap else []
-            news += [e for e in map(Entry, events) if ticket_id is None or ticket_id in e.ticket_ids]
-            self.place = Place.of(events[-1].id) if events else gap.place if gap else self.place
-            if news:
+            if news := await self._replay_some():
                 yield news
 
     async def batches(self) -> AsyncGenerator[_News]:
@@ -89,7 +78,8 @@ class Following:
 
     def keep_alive(self) -> bytes:
         """Also moves the listener past others' events, so that resuming has little to replay."""
-        if self.listener.backlog or self.listener.dropped.is_set() or self.feed.place <= self.place:
+        owed = self._behind or self.listener.backlog or self.listener.dropped.is_set()
+        if owed or self.feed.place <= self.place:
             return KEEP_ALIVE
         self.place = self.feed.place
         return self.bookmark()
@@ -98,56 +88,152 @@ class Following:
         return bookmark(str(self.place), with_data=self._is_event_source)
 
     def frame_of(self, one: Entry | Gap) -> bytes:
-        if isinstance(one, Gap):
-            return _GAP
-        if self._player:
-            return frame(one.event.type, event_for(self._player, one.event), one.event.id)
-        return one.frame
+        return _GAP if isinstance(one, Gap) else one.frame_for(self.viewer)
+
+    def _join(self, oldest: Place, newest: Place) -> None:
+        self.feed.add(self.listener, None, newest)
+
+    async def _replay_some(self) -> _News:
+        # Whatever the feed has handed out so far is in Redis, where this read or a later one finds it.
+        self.feed.clear(self.listener)
+        limit = self._pace.limit
+        events = await self.feed.client.read_events(str(self.place), limit=limit)
+        gap = (await self.feed.kept()).gap_after(self.place)
+        entries: list[Entry] = []
+        room = _REPLAY_BYTES
+        while room > 0 and len(entries) < len(events):
+            entries.append(Entry(events[len(entries)]))
+            room -= entries[-1].size
+        self._pace.saw([entry.size for entry in entries])
+        if room <= 0:
+            self._pace.limit = len(entries)
+        self._behind = len(events) == limit or len(entries) < len(events)
+        self.place = entries[-1].place if entries else gap.place if gap else self.place
+        return [gap, *entries] if gap else [*entries]
 
     def _take(self) -> _News:
-        backlog = self.listener.backlog
         news: _News = []
-        while backlog and len(news) < EVENTS_PER_READ:
-            one = backlog.popleft()
+        room = BATCH_BYTES
+        while self.listener.backlog and room > 0:
+            one = self.feed.take(self.listener)
             if isinstance(one, Gap):
                 self.place = min(self.place, one.place) if one.rewound else self.place
                 news.append(one)
-            elif one.place > self.place:
-                self.place = one.place
+            elif one.place > self.place or (one.ends_a_match and None not in self.listener.subjects):
+                # A ticket's replay passes over its match's end, so the feed's word of that is never a repeat.
+                self.place = max(self.place, one.place)
                 news.append(one)
+                room -= one.size
         return news
+
+
+class FollowingTicket(Following):
+    """One ticket's events. After `retention` its id may be another's, so `created_ms` tells them apart."""
+
+    def __init__(self, request: Request, after: str | None, ticket_id: str) -> None:
+        super().__init__(request, after)
+        self.ticket_id = ticket_id
+        self._index: TicketIndex = request.app.state.ticket_index
+        self._player = request.scope.get("player")
+        self._until: Place | None = None
+
+    async def __aenter__(self) -> Self:
+        internal = self.feed.client.internal
+        known = self._player.created_ms if self._player else await internal.ticket_created_ms(self.ticket_id)
+        if known is None:
+            raise no_ticket(self.ticket_id)
+        self.created_ms: int = known
+        return await super().__aenter__()
+
+    async def is_gone(self) -> bool:
+        return await self.feed.client.internal.ticket_created_ms(self.ticket_id) != self.created_ms
+
+    async def match_has_ended(self, match_id: str) -> bool:
+        """If it has not, the listener hears when it does."""
+        self.feed.add(self.listener, ("match", match_id), self.place)
+        with suppress(NotFound):
+            return (await self.feed.client.get_match(match_id)).final
+        return True
+
+    def is_own(self, one: Entry | Gap) -> bool:
+        return isinstance(one, Gap) or (not one.ends_a_match and round(one.at * 1000) >= self.created_ms)
+
+    def _join(self, oldest: Place, newest: Place) -> None:
+        if self.resumed and oldest <= (start := Place(self.created_ms - 1, 0)) <= newest:
+            # Nothing older concerns this ticket.
+            self.place = max(self.place, start)
+        self.feed.add(self.listener, ("ticket", self.ticket_id), newest)
+
+    async def _replay_some(self) -> _News:
+        # The feed brings whatever comes after the end as it is now.
+        self._until = until = self._until or (await self.feed.kept()).newest
+        start, ids = self.place, list[str]()
+        while not ids and self.place < until:
+            ids, self.place = await self._index.next_of(self.ticket_id, self.place, until)
+        if len(ids) > self._pace.limit:
+            ids = ids[: self._pace.limit]
+            self.place = Place.of(ids[-1])
+        entries = [*map(Entry, await self.feed.client.internal.events_by_id(ids))] if ids else []
+        # After the reads, so that a trim before them shows.
+        gap = (await self.feed.kept()).gap_after(start)
+        if gap and gap.rewound:
+            self._index.forget()
+            self.place = min(gap.place, until)
+        self._behind = self.place < until
+        return [gap, *entries] if gap else [*entries]
 
 
 async def realm_frames(following: Following, types: Collection[str]) -> AsyncGenerator[bytes]:
     async with following, aclosing(following.batches()) as batches:
         yield KEEP_ALIVE if following.resumed else following.bookmark()
         async for news in batches:
-            frames = [
-                following.frame_of(one)
-                for one in news
-                if isinstance(one, Gap) or not types or one.event.type in types
-            ]
-            yield b"".join(frames) or (following.bookmark() if news else following.keep_alive())
+            wanted = [one for one in news if isinstance(one, Gap) or not types or one.type in types]
+            frames = b"".join(map(following.frame_of, wanted))
+            yield frames or (following.bookmark() if news else following.keep_alive())
 
 
-async def ticket_frames(following: Following, ticket_id: str) -> AsyncGenerator[bytes]:
-    get_ticket = following.feed.client.get_ticket
+async def ticket_frames(following: FollowingTicket) -> AsyncGenerator[bytes]:
     async with following:
         # After joining the feed, so that a change is in this state, in an event, or in both.
-        state = await get_ticket(ticket_id)
-        yield frame("ticket.state", state, None if following.resumed else str(following.place))
-        ended = _settled(state)
-        async with aclosing(following.replay() if ended else following.batches()) as batches:
+        state, last = await _standing(following)
+        if await following.is_gone():
+            raise no_ticket(following.ticket_id)
+        yield _state_frame(following, state, None if following.resumed else str(following.place))
+        settled = last is not None
+        async with aclosing(following.replay() if settled else following.batches()) as batches:
             async for news in batches:
-                frames = b"".join(map(following.frame_of, news))
+                frames = b"".join([following.frame_of(one) for one in news if following.is_own(one)])
+                if not settled and any(map(_may_settle, news)):
+                    with suppress(NotFound):
+                        state, last = await _standing(following)
+                        frames += _state_frame(following, state)
+                # After all the reads, so that nothing is sent of a later ticket with this id.
+                if news and await following.is_gone():
+                    last = _END
+                    break
                 yield frames or following.keep_alive()
-                if not ended and any(isinstance(one, Gap) or one.event.type in _OUTCOMES for one in news):
-                    state = await get_ticket(ticket_id)
-                    yield frame("ticket.state", state)
-                    if _settled(state):
-                        return
+                if last is not None and not settled:
+                    break
+        if last:
+            yield last
 
 
-def _settled(state: TicketState) -> bool:
-    """Without [delivery], a ticket is matched first and may get its assignment later."""
-    return state.final and (state.status != "matched" or state.assignment is not None)
+async def _standing(following: FollowingTicket) -> tuple[TicketState, bytes | None]:
+    """The ticket's state, and if that is its last, what to end the stream with."""
+    get_ticket = following.feed.client.get_ticket
+    state = await get_ticket(following.ticket_id)
+    # Without [delivery], a ticket is matched first and may get its assignment later.
+    if state.status == "matched" and state.assignment is None and state.match_id:
+        if not await following.match_has_ended(state.match_id):
+            return state, None
+        state = await get_ticket(following.ticket_id)
+        return state, _END if state.assignment is None else b""
+    return state, b"" if state.final else None
+
+
+def _may_settle(one: Entry | Gap) -> bool:
+    return isinstance(one, Gap) or one.ends_a_match or one.type in _OUTCOMES
+
+
+def _state_frame(following: Following, state: TicketState, event_id: str | None = None) -> bytes:
+    return frame("ticket.state", json_for(following.viewer, state), event_id)

@@ -74,7 +74,7 @@ def test_an_unusable_key_is_refused_without_being_shown(given):
     assert "cret" not in str(refusal.value)
 
 
-def test_without_a_key_other_sites_pages_cannot_drive_it(api, backend):
+def test_without_a_key_other_sites_pages_and_proxies_cannot_drive_it(api, backend):
     backend.submit(solo("ann"))
     for headers in [
         {"origin": "https://site.example"},
@@ -84,6 +84,13 @@ def test_without_a_key_other_sites_pages_cannot_drive_it(api, backend):
         {"host": "site.example", "origin": "http://site.example"},
         {"host": "127.0.0.1.site.example"},
         {"host": "["},
+        {"x-forwarded-for": "203.0.113.7"},
+        {"x-forwarded-for": "127.0.0.1"},
+        {"forwarded": "for=203.0.113.7"},
+        {"x-forwarded-proto": "https"},
+        {"x-real-ip": "203.0.113.7"},
+        {"cf-connecting-ip": "203.0.113.7"},
+        {"via": "1.1 proxy"},
     ]:
         assert api.post("/v1/tickets/ann/cancel", headers=headers).status_code == 403
         assert api.get("/v1/status", headers=headers).status_code == 403

@@ -55,7 +55,7 @@ def test_both_ways_give_the_same_replies(redis_url, clock, monkeypatch):
 
     monkeypatch.setattr(routing, "solve_dependencies", counted)
     stories, counts = [], []
-    for query in ("", "?ignored"):
+    for query in ("", "?&"):
         with Client(redis_url, clock=clock) as client, serving(redis_url, KEYS, clock=clock) as api:
             client._driver.redis.flushall()
             client.apply(CONFIG)

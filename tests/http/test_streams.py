@@ -172,8 +172,14 @@ def test_a_thousand_idle_listeners_add_no_redis_load(api, backend, connection):
         assert connection.info("clients")["blocked_clients"] <= 1
 
 
-def test_a_listener_that_stops_reading_is_dropped_and_the_others_go_on(api, connection, monkeypatch):
-    monkeypatch.setattr(feed, "MAX_BACKLOG", 50)
+@pytest.mark.parametrize(
+    ("limit", "most"), [("MAX_BACKLOG", 50), ("MAX_BACKLOG_BYTES", 2**20), ("MAX_TOTAL_BYTES", 2**20)]
+)
+def test_a_listener_that_stops_reading_is_dropped_and_the_others_go_on(
+    api, connection, monkeypatch, limit, most
+):
+    monkeypatch.setattr(feed, "MAX_BACKLOG_BYTES", 2**40)
+    monkeypatch.setattr(feed, limit, most)
     event = {"v": 1, "type": "t", "at": 1, "data": f'{{"x": "{"x" * 50_000}"}}'}
     with raw_listener(api, "/v1/events", 4096) as slow, api.stream("GET", "/v1/events") as response:
         heard = named(response)
@@ -186,4 +192,21 @@ def test_a_listener_that_stops_reading_is_dropped_and_the_others_go_on(api, conn
         last = b""
         while not last.endswith(b"\r\n0\r\n\r\n") and (chunk := slow.recv(1 << 20)):
             last = last[-8:] + chunk
+    assert api.app.state.feed.size == 0
+    connection.delete(STREAM)
+
+
+def test_a_replay_of_large_events_comes_whole_in_small_batches(api, connection, monkeypatch):
+    batches, replay_some = [], streams.Following._replay_some
+
+    async def noted(following):
+        batches.append(await replay_some(following))
+        return batches[-1]
+
+    monkeypatch.setattr(streams.Following, "_replay_some", noted)
+    event = {"v": 1, "type": "t", "at": 1, "data": f'{{"x": "{"x" * 100_000}"}}'}
+    ids = [connection.xadd(STREAM, event).decode() for _ in range(40)]
+    with api.stream("GET", f"/v1/events?after={ids[0]}") as response:
+        assert [frame["id"] for frame in islice(named(response), 39)] == ids[1:]
+    assert max(map(len, batches)) == 3
     connection.delete(STREAM)

@@ -8,6 +8,8 @@ from matchmaker.http.openapi.events import event_schemas
 from matchmaker.http.players.door import OPENED
 from matchmaker.http.problems import STATUSES, Problem
 from matchmaker.http.routing import NOTES
+from matchmaker.http.visibility.in_part import HEAD_COUNT
+from matchmaker.http.visibility.showing import may_be_absent
 from matchmaker.schemas.plain import make_plain
 
 _REFERENCE = "#/components/schemas/{model}"
@@ -50,6 +52,9 @@ def _complete(document: dict[str, Any]) -> None:
         _require_what_is_always_sent(name, model)
     for name, model in event_schemas(_REFERENCE).items():
         models[name] = model if name == "Event" else models.get(name, model)
+    models["Match"]["properties"] |= {
+        name: {"type": "integer", "description": meaning} for name, meaning in HEAD_COUNT.items()
+    }
     make_plain(models)
     for methods in document["paths"].values():
         for route in methods.values():
@@ -61,7 +66,7 @@ def _complete(document: dict[str, Any]) -> None:
 def _require_what_is_always_sent(name: str, model: dict[str, Any]) -> None:
     """A reply has all of its fields. Models that callers write are those that refuse unknown keys."""
     if "properties" in model and model.get("additionalProperties", True) and name not in _SENT_IN_PART:
-        model["required"] = list(model["properties"])
+        model["required"] = [field for field in model["properties"] if field not in may_be_absent(name)]
 
 
 def _complete_route(route: dict[str, Any], notes: dict[str, Any]) -> None:

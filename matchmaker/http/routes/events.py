@@ -7,10 +7,9 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from matchmaker.http.long_polls import LongPolls
-from matchmaker.http.players.routes import CallingPlayer
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, PathId, Role, notes, require
 from matchmaker.http.sse import EventStream
-from matchmaker.http.streams import Following, realm_frames, ticket_frames
+from matchmaker.http.streams import Following, FollowingTicket, realm_frames, ticket_frames
 from matchmaker.models.fields import MAX_SECONDS, Id, Input
 from matchmaker.models.realm import Event
 from matchmaker.store.paging import MAX_PAGE
@@ -72,14 +71,13 @@ async def follow_realm(
 @router.get("/tickets/{ticket_id}/events", **_STREAM)
 async def follow_ticket(
     request: Request,
-    caller: CallingPlayer,
     ticket_id: PathId,
     after: _After = None,
     last_event_id: _LastEventId = None,
 ) -> Response:
     """Server-sent events of one ticket. It opens with a `ticket.state`, and has another at the outcome."""
-    following = Following(request, last_event_id or after, ticket_id, caller)
-    return EventStream(ticket_frames(following, ticket_id), following.listener.dropped)
+    following = FollowingTicket(request, last_event_id or after, ticket_id)
+    return EventStream(ticket_frames(following), following.listener.dropped)
 
 
 @router.get("/events/page", dependencies=_READER)

@@ -12,7 +12,6 @@ from matchmaker.http.bodies.batches import BatchRoute, submit_batch
 from matchmaker.http.bodies.screening import UNCHECKED
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.players.routes import CallingPlayer
-from matchmaker.http.players.views import match_for
 from matchmaker.http.problems import Forbidden, Problem
 from matchmaker.http.routes.acting import By, Why
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, notes, require
@@ -186,8 +185,7 @@ async def _answer(
 ) -> Match:
     if caller and caller.player_id != player_id:
         raise Forbidden("a player token answers only for its own player")
-    match = await answer(ticket_id, player_id)
-    return match_for(caller, match) if caller else match
+    return await answer(ticket_id, player_id)
 
 
 @router.get("/queues/{queue}/tickets", dependencies=_READER)

@@ -1,5 +1,6 @@
 """Answers a player's request for their data."""
 
+from matchmaker.models.assignments import own_part
 from matchmaker.models.matches import Match
 from matchmaker.models.players import PlayerExport
 from matchmaker.store.format.records import StoredTicket
@@ -34,6 +35,9 @@ def export_player(realm: Realm, player_id: str) -> Op[PlayerExport]:
         own = [player for player in one.ticket.players if player.id == player_id]
         one.ticket = one.ticket.model_copy(update={"players": own})
 
+    for one_state in [*(one.state for one in tickets), *state.recent, *filter(None, [state.ticket])]:
+        one_state.assignment = own_part(one_state.assignment, player_id)
+
     audit = yield from audit_of(realm, player_id, {match.id for match in matches})
     for entry in audit:
         entry.changes = [made for made in entry.changes if made["player_id"] == player_id]
@@ -60,5 +64,6 @@ def _hide_others(match: Match, player_id: str) -> None:
     for seat in match.seats:
         if seat.id != player_id:
             seat.attributes, seat.ticket_id = {}, None
+    match.assignment = own_part(match.assignment, player_id)
     match.ticket_ids = [seat.ticket_id for seat in match.seats if seat.ticket_id]
     match.timeline = [one for one in match.timeline if one.type != "flagged" or one.player_id == player_id]
