@@ -51,6 +51,7 @@ def begin_attempt(scene: Scene, record: MatchRecord, outlook: Outlook) -> Attemp
     ledger, due_ms = record.ledger, dispatch_at(record)
     if due_ms is None or due_ms > scene.now_ms:
         return None
+    (parent,) = scene.load_matches([record.match.backfill_of]) if record.match.backfill_of else (None,)
     until_ms = scene.now_ms + ms(scene.delivery.attempt_timeout)
     scene.touch(record)
     if record.match.status == "placing":
@@ -59,7 +60,9 @@ def begin_attempt(scene: Scene, record: MatchRecord, outlook: Outlook) -> Attemp
         if not ledger.attempts:
             _make_time(scene, record, outlook, until_ms)
         ledger.attempts, ledger.attempt_until = ledger.attempts + 1, until_ms
-        return Attempt("start", record.match, ledger.attempts)
+        # A backfill says which server its newcomers are for.
+        where = {"assignment": parent.match.assignment} if parent else None
+        return Attempt("start", record.match.model_copy(update=where), ledger.attempts)
     ledger.aborts += 1
     ledger.abort_at = until_ms if ledger.aborts < _MOST_ABORT_CLAIMS else None
     return Attempt("abort", record.match, until_ms)

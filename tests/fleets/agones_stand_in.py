@@ -1,18 +1,21 @@
 """The three Kubernetes API calls that delivery makes, after the references of Agones and Kubernetes.
 
-It is stricter than the real thing: an unknown field is refused, where a cluster might ignore it.
+It is stricter than the real thing: an unknown field is refused, where a cluster might ignore it. Like the
+real allocator it works in batches, offers a server once in each, and finishes a request that timed out.
 """
 
 import json
 import re
 import threading
-from contextlib import contextmanager
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 _PATH = re.compile(r"/apis/([a-z.]+)/v1/namespaces/([a-z0-9-]+)/([a-z]+)(?:/(.+))?")
 _LABEL_VALUE = re.compile(r"(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?")
 _ANNOTATION_BYTES = 256 * 1024
+_LONGEST_BATCH_SECONDS = 30
 
 
 class Refusal(Exception):
@@ -33,13 +36,18 @@ class Agones:
         # The allocator's cache is eventually consistent. While this is set, it misses allocated servers.
         self.cache_lags = False
         self.lock = threading.Lock()
+        # The next batch starts only when it has this many requests. The real one starts every 500 ms.
+        self.batch_of = 1
+        self._pending = []
 
-    def add(self, name, labels, namespace="default"):
+    def add(self, name, labels, namespace="default", port_policy="Dynamic"):
         metadata = {"name": name, "namespace": namespace, "uid": f"uid-{name}", "resourceVersion": "1"}
         ports = [{"name": "game", "port": 7000 + len(self.servers)}, {"name": "voice", "port": 9000}]
+        addresses = [{"type": "ExternalIP", "address": "192.0.2.1"}, {"type": "PodIP", "address": "10.1.0.7"}]
         self.servers[name] = {
+            "spec": {"ports": [{"name": port["name"], "portPolicy": port_policy} for port in ports]},
             "metadata": metadata | {"labels": dict(labels), "annotations": {}},
-            "status": {"state": "Ready", "address": "192.0.2.1", "nodeName": "node", "ports": ports},
+            "status": {"state": "Ready", "address": "192.0.2.1", "addresses": addresses, "ports": ports},
         }
 
     def allocated(self):
@@ -53,7 +61,7 @@ class Agones:
         here = [one for one in self.servers.values() if one["metadata"]["namespace"] == namespace]
         if (method, group, resource) == ("POST", "allocation.agones.dev", "gameserverallocations"):
             _require(headers["content-type"] == "application/json", "unknown media type")
-            return 201, body | {"status": self._allocate(here, body)}
+            return 201, self._allocate(here, body)
         if (method, group, resource) == ("GET", "agones.dev", "gameservers"):
             key, value = parse_qs(url.query)["labelSelector"][0].split("=")
             return 200, {"items": [one for one in here if one["metadata"]["labels"].get(key) == value]}
@@ -75,6 +83,22 @@ class Agones:
             _require(selector["gameServerState"] in ("Ready", "Allocated"), "gameServerState")
             for value in [*selector["matchLabels"].values(), *spec["metadata"]["labels"].values()]:
                 _require(len(value) <= 63 and _LABEL_VALUE.fullmatch(value), "invalid label value")
+        answer = Future()
+        self._pending.append((servers, body, answer))
+        if len(self._pending) >= self.batch_of:
+            self.run_batch()
+        return answer
+
+    def run_batch(self):
+        batch, self._pending, self.batch_of = self._pending, [], 1
+        taken = set()
+        for servers, body, answer in batch:
+            left = [one for one in servers if one["metadata"]["name"] not in taken]
+            status = self._choose(left, body["spec"])
+            taken.add(status["gameServerName"])
+            answer.set_result(json.loads(json.dumps(body | {"status": status})))
+
+    def _choose(self, servers, spec):
         for selector in spec["selectors"]:
             for server in servers:
                 metadata, status = server["metadata"], server["status"]
@@ -93,7 +117,15 @@ class Agones:
         metadata["labels"] |= patch["labels"]
         metadata |= {"annotations": annotations, "resourceVersion": str(int(metadata["resourceVersion"]) + 1)}
         server["status"]["state"] = "Allocated"
-        return server["status"] | {"gameServerName": metadata["name"]}
+        return server["status"] | {
+            "gameServerName": metadata["name"],
+            "metadata": {"labels": metadata["labels"]},
+        }
+
+
+def _encoded(reply):
+    """Agones's own failures, and the API server's 503, are plain text."""
+    return (reply if isinstance(reply, str) else json.dumps(reply)).encode()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -108,12 +140,14 @@ class _Handler(BaseHTTPRequestHandler):
                     status, reply = agones.answer(self.command, urlsplit(self.path), self.headers, body)
             except Refusal as refusal:
                 status, reply = refusal.args[0], {"kind": "Status", "message": refusal.args[1]}
-            content = json.dumps(reply).encode()
-        self.send_response(status)
-        for name, value in {"content-length": len(content), **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(content)
+            content = None if isinstance(reply, Future) else _encoded(reply)
+        content = content or _encoded(reply.result(_LONGEST_BATCH_SECONDS))
+        with suppress(ConnectionError):
+            self.send_response(status)
+            for name, value in {"content-length": len(content), **headers}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(content)
 
     do_GET = do_POST = do_DELETE = _serve
 

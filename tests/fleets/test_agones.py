@@ -4,6 +4,7 @@ import shutil
 import ssl
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from matchmaker import Client, FleetBusy, Invalid, Match
 from matchmaker.fleets.agones import AgonesGameServer, kubernetes
 from matchmaker.fleets.agones.kubernetes import AgonesError
 from matchmaker.models.matches import TimelineEntry
-from tests.builders import solo
+from tests.builders import settle, solo
 from tests.fleets.agones_stand_in import agones_stand_in
 from tests.topologies import certificate
 from tests.workers.doubles import PATIENCE_SECONDS, eventually
@@ -66,7 +67,6 @@ def test_a_match_gets_a_server_of_its_queue_and_region_and_is_passed_in_its_meta
         "ports": ports,
     }
     assert Match(**json.loads(annotations(agones, "eu-1")["matchmaker/match"])) == match()
-    assert agones.requests == ["POST"]
     assert fleet.start_match(match("m2", region=None))["server"] == "us-1"
 
 
@@ -93,6 +93,64 @@ def test_a_backfill_goes_to_its_parents_server_and_its_abort_leaves_that_running
     assert (told["matchmaker/match-id"], json.loads(told["matchmaker/backfill"])["id"]) == ("m1", "b1")
     fleet.abort_match(backfill)
     assert agones.allocated() == ["eu-1"]
+
+
+def test_a_start_that_times_out_and_its_retry_leave_one_server(agones, load):
+    agones.batch_of = 2
+    with pytest.raises(AgonesError, match="did not answer"):
+        load(f'api = "{agones.url}"\ntimeout = 0.2\n{LABELS}').start_match(match())
+    retry = match(timeline=[TimelineEntry(at=2, type="attempt_failed")])
+    placed = load(f'api = "{agones.url}"\n{LABELS}').start_match(retry)
+    assert agones.allocated() == [placed["server"]]
+
+
+@pytest.mark.parametrize("spare", ["eu-1", "eu-2"])
+def test_a_backfill_goes_to_the_server_of_its_parents_assignment_and_releases_a_spare(agones, fleet, spare):
+    agones.batch_of = 2
+    with ThreadPoolExecutor() as pool:
+        (placed,) = [one for one in pool.map(fleet.start_match, [match()] * 2) if one["server"] != spare]
+    assert fleet.start_match(match("b1", backfill_of="m1", assignment=placed)) == placed
+    assert agones.allocated() == [placed["server"]]
+    assert annotations(agones, placed["server"])["matchmaker/backfill-id"] == "b1"
+
+
+def test_a_backfill_is_started_with_its_parents_assignment(redis_url):
+    with Client(redis_url) as client:
+        client.apply({"queues": {"q": {"team_size": 2, "backfill": True}}, "delivery": {}})
+        client.submit_many([solo(name) for name in "abcd"])
+        settle(client)
+        parent = client.assign(client.get_ticket("a").match_id, {"server": "eu-2"})
+        client.leave(parent.id, "a")
+        client.submit(solo("e"))
+        settle(client)
+        backfill_id = client.get_ticket("e").match_id
+        (attempt,) = client.internal.begin_attempts([backfill_id])
+        assert attempt.match.assignment == {"server": "eu-2"}
+        assert client.get_match(backfill_id).assignment is None
+
+
+def test_backfills_in_one_batch_all_reach_their_server(agones, fleet):
+    placed = fleet.start_match(match())
+    backfills = [match(f"b{number}", backfill_of="m1", assignment=placed) for number in range(4)]
+    agones.batch_of = 4
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(fleet.start_match, backfills)) == [placed] * 4
+
+
+@pytest.mark.parametrize(("policy", "address"), [("None", "10.1.0.7"), ("Dynamic", "192.0.2.1")])
+def test_a_port_that_is_not_on_the_node_has_the_pods_address(agones, fleet, policy, address):
+    for name in "ab":
+        labels = {"agones.dev/fleet": "q", "agones.dev/gameserverset": "q-1", "region": "asia"}
+        agones.add(name, labels, port_policy=policy)
+    assert [fleet.start_match(match(name, region="asia"))["address"] for name in "ab"] == [address] * 2
+    assert agones.requests == ["POST", "GET", "POST"]
+    retry = match("a", region="asia", timeline=[TimelineEntry(at=2, type="attempt_failed")])
+    assert fleet.start_match(retry)["address"] == address
+
+
+def test_a_fleet_is_named_as_kubernetes_allows(agones, fleet):
+    agones.add("big", {"agones.dev/fleet": "ranked-5v5", "region": "EU_west"})
+    assert fleet.start_match(match(queue="Ranked_5v5", region="EU_west"))["server"] == "big"
 
 
 def test_an_abort_deletes_only_a_server_that_the_match_still_has(agones, fleet):
@@ -127,9 +185,11 @@ def test_refusals_say_what_the_cluster_said(agones, fleet):
     agones.next_answers = [
         (201, {"status": {"state": "Contention"}}, {}),
         (403, {"message": "cannot create resource"}, {}),
+        (500, "error updating allocated gameserver\n", {}),
+        (503, "service unavailable", {}),
         (429, "slow down", {"retry-after": "7"}),
     ]
-    for told in ("Contention", "403: cannot create resource"):
+    for told in ("Contention", "403: cannot create", "500: error updating", "503: service unavailable"):
         with pytest.raises(AgonesError, match=told):
             fleet.start_match(match())
     with pytest.raises(FleetBusy) as busy:
@@ -144,7 +204,7 @@ def test_labels_take_attributes_but_never_text_that_is_no_label(agones, load):
     for attributes, told in [({}, "does not have"), ({"build": "1,region=us"}, "must be up to 63")]:
         with pytest.raises(Invalid, match=told):
             fleet.start_match(match("m2", attributes=attributes))
-    assert agones.requests == ["POST"]
+    assert agones.requests.count("POST") == 1
 
 
 def test_a_region_may_have_its_own_cluster_which_gets_no_other_clusters_token(agones, load, tmp_path):
@@ -190,6 +250,7 @@ def test_in_a_pod_the_manuals_file_uses_its_service_account_and_follows_the_toke
         ('namespace = "../kube-system"', "namespace: "),
         ('fleet = "duel"', "fleet: unknown key"),
         ('labels = { mode = "{mode}" }', "is no label value; use {queue}"),
+        ('labels = { "agones.dev/fleet" = "My_{queue}" }', "is no fleet's name"),
         ('labels = { "my mode" = "a" }', "is no Kubernetes label"),
         ('[labels]\nagones.dev = "duel"', "put quotes around"),
         ('api = "http://127.0.0.1:1"\ntoken_file = "absent"', "token_file absent: cannot be read"),

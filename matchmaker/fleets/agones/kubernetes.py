@@ -62,9 +62,12 @@ class Cluster:
             return None
         if response.is_success:
             return response.json()
-        said = f"{self._name} answered {response.status_code}"
+        # Agones's own failures, and the API server's 503, are plain text.
+        cause = response.text
         with suppress(ValueError, KeyError, TypeError):
-            said += f": {response.json()['message'][:_REFUSAL_SHOWN]}"
+            cause = str(response.json()["message"])
+        cause = " ".join(cause[:_REFUSAL_SHOWN].split())
+        said = f"{self._name} answered {response.status_code}: {cause}".removesuffix(": ")
         seconds = retry_after(response)
         raise FleetBusy(said, seconds) if seconds else AgonesError(said)
 

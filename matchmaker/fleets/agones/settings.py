@@ -17,6 +17,12 @@ LABEL_VALUE = re.compile(f"{_VALUE}?")
 _LABEL_KEY = re.compile(rf"([a-z0-9]([a-z0-9.-]{{0,251}}[a-z0-9])?/)?{_VALUE}")
 _LABEL_RULE = "up to 63 letters, digits, -, _ and ., with a letter or digit at each end"
 _PLACEHOLDER = re.compile(r"\{(queue|region|attributes\.[^{}]+)\}")
+# Its value is the name of a Kubernetes object, which has no capitals and no underscore.
+_FLEET = "agones.dev/fleet"
+
+
+def _as_name(text: str) -> str:
+    return text.lower().replace("_", "-")
 
 
 def _checked_labels(labels: object) -> object:
@@ -32,6 +38,8 @@ def _checked_labels(labels: object) -> object:
                 f"{shorten(template)} is no label value; use {{queue}}, {{region}}, {{attributes.NAME}}, "
                 f"and {_LABEL_RULE}"
             )
+        if key == _FLEET and (fixed := _PLACEHOLDER.sub("", template)) != _as_name(fixed):
+            raise ValueError(f"{shorten(template)} is no fleet's name, which has no capitals and no _")
     return labels
 
 
@@ -58,7 +66,8 @@ class Site(Input):
             for name in _PLACEHOLDER.findall(template):
                 if not known.get(name):
                     raise Invalid(f"label {key} needs {{{name}}}, which the match does not have")
-            labels[key] = _PLACEHOLDER.sub(lambda found: known[found[1]], template)
+            value = _PLACEHOLDER.sub(lambda found: known[found[1]], template)
+            labels[key] = _as_name(value) if key == _FLEET else value
             if not LABEL_VALUE.fullmatch(labels[key]):
                 raise Invalid(f"label {key} would be {shorten(labels[key])}, but must be {_LABEL_RULE}")
         return labels
