@@ -7,7 +7,15 @@ from hypothesis import HealthCheck, settings
 
 from matchmaker import Client
 from tests.builders import Clock
+from tests.faults.manual import acl_rules
 from tests.servers import Server, server_program
+
+LEAST_RULES = acl_rules("matchmaker")[0].split()
+# With these a test looks behind the product's back.
+_ONLY_FOR_TESTS = (
+    "scan_iter keys type dump restore delete copy rename pttl ttl flushall dbsize memory_usage config_set"
+    " config_get config_resetstat script_flush client_list client_kill_filter pubsub_numsub"
+)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -37,13 +45,24 @@ def redis_url(server):
     return server.url
 
 
+@pytest.fixture
+def least_url(redis_url):
+    """The same server, for a user who may do only what the manual's ACL allows."""
+    with redis_py.Redis.from_url(redis_url) as connection:
+        connection.execute_command("ACL SETUSER", "least", "reset", "on", ">least", *LEAST_RULES)
+    return redis_url.replace("//", "//least:least@")
+
+
 @pytest.fixture(params=["fake", "real"])
 def redis(request):
-    """An empty store of each kind."""
+    """An empty store of each kind. The real one holds the product to the manual's ACL."""
     if request.param == "fake":
         yield fakeredis.FakeRedis(server=fakeredis.FakeServer())
     else:
-        with redis_py.Redis.from_url(request.getfixturevalue("redis_url")) as connection:
+        urls = [request.getfixturevalue(name) for name in ("least_url", "redis_url")]
+        with redis_py.Redis.from_url(urls[0]) as connection, redis_py.Redis.from_url(urls[1]) as admin:
+            for name in _ONLY_FOR_TESTS.split():
+                setattr(connection, name, getattr(admin, name))
             yield connection
 
 

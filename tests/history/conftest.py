@@ -24,9 +24,9 @@ def history(request, tmp_path):
 
 
 @pytest.fixture
-def client(redis_url, clock, history):
+def client(least_url, clock, history):
     """With a history, and the configuration of playing.py. The realm must pass `check` in the end."""
-    with Client(redis_url, clock=clock, history=history) as made:
+    with Client(least_url, clock=clock, history=history) as made:
         made.apply(CONFIG)
         yield made
         assert made.check().violations == []

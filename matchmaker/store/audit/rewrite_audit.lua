@@ -19,6 +19,21 @@ local last = call('XREVRANGE', copy, '+', '-', 'COUNT', '1')[1]
 last = last and last[1] or '0'
 if last ~= o.after then return finish(last) end
 
+local function refused(...)
+  local reply = redis.pcall(...)
+  return type(reply) == 'table' and reply.err
+end
+
+-- For a user who may not rename keys. It takes as long as the trail is.
+local function move_back()
+  local after = '0'
+  repeat
+    local page = call('XRANGE', copy, '(' .. after, '+', 'COUNT', int(o.page))
+    for _, entry in ipairs(page) do after = call('XADD', K.audit, entry[1], unpack(entry[2])) end
+  until not page[1]
+  call('UNLINK', copy)
+end
+
 local entries = call('XRANGE', K.audit, '(' .. last, '+', 'COUNT', int(o.page))
 for _, entry in ipairs(entries) do call('XADD', copy, entry[1], 'data', o.entries[entry[1]] or entry[2][2]) end
 if #entries == o.page then
@@ -26,9 +41,10 @@ if #entries == o.page then
   return finish(entries[#entries][1])
 end
 if call('EXISTS', copy) == 1 then
+  -- Asked first, since a refusal in mid-script would leave no trail.
+  local may_rename = not refused('RENAME', copy, copy) and not refused('PERSIST', copy)
   call('UNLINK', K.audit)
-  call('RENAME', copy, K.audit)
-  call('PERSIST', K.audit)
+  if may_rename then call('RENAME', copy, K.audit) else move_back() end
 end
 put(K.meta, 'audit_rewritten', o.token)
 return finish('done')
