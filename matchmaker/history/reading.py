@@ -1,4 +1,4 @@
-"""Questions about one match or one player. Each is answered from an index."""
+"""Questions about one match or one player. All but one are answered from an index."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +12,7 @@ from matchmaker.models.matches import Match
 from matchmaker.models.players import RatingPoint
 
 _PLACE = (seats.c.ended_at, seats.c.match_number)
+_SCANNED_AT_ONCE = 20_000
 
 
 class Reader:
@@ -58,6 +59,17 @@ class Reader:
     def numbered(self, numbers: Sequence[int]) -> list[Match]:
         query = select(matches.c.document).where(matches.c.number.in_(numbers))
         return self._matches(query.order_by(matches.c.ended_at.desc(), matches.c.number.desc()))
+
+    def containing(self, text: str, after: int) -> tuple[int | None, list[Match]]:
+        """Some matches whose JSON has this text, and the number to go on after. No index can answer this."""
+        rest = select(matches.c.number).where(matches.c.number > after).order_by(matches.c.number)
+        last = self._database.rows(rest.offset(_SCANNED_AT_ONCE - 1).limit(1))
+        query = rest.with_only_columns(matches.c.document).where(
+            matches.c.realm == self._realm, matches.c.document.contains(text, autoescape=True)
+        )
+        if not last:
+            return None, self._matches(query)
+        return last[0].number, self._matches(query.where(matches.c.number <= last[0].number))
 
     def ratings(
         self, player_id: str, board: str | None, limit: int | None, before: float | None

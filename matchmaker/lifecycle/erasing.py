@@ -1,6 +1,7 @@
 """Puts a placeholder in a player's place, and leaves everyone else's part as it was."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +39,20 @@ class Alias:
         before = match.model_dump()
         self._in_reasons(match)
         if changed := match.model_dump() != before:
+            self._note(match, now)
+        return changed
+
+    def in_lists(self, match: Match, avoid_lists: Collection[str], now: float) -> bool:
+        """Rewrite the attributes by which others name a player who was not in the match. False if none does.
+
+        A lone text may equal the id by chance, so it counts only under an `avoid` rule.
+        """
+        changed = False
+        for attributes in (match.attributes, *[seat.attributes for seat in match.seats]):
+            for name, value in attributes.items():
+                if (name in avoid_lists or not isinstance(value, str)) and self.json(value) != value:
+                    attributes[name], changed = self.json(value), True
+        if changed:
             self._note(match, now)
         return changed
 

@@ -56,7 +56,8 @@ def check(realm: Realm) -> Op[Audit]:
         )
     if now.events_dropped:
         audit.warnings.append(
-            f"{now.events_dropped:,} events were dropped at max_events before every group had them"
+            f"{now.events_dropped:,} events were dropped before every group had them, at max_events or"
+            " because they named an erased player"
         )
     return audit
 

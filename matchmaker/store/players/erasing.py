@@ -12,6 +12,7 @@ from matchmaker.lifecycle.erasing import Alias
 from matchmaker.lifecycle.record import Ledger, MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import TEXT, checked, new_id
+from matchmaker.models.matches import Match
 from matchmaker.models.players import Erasure
 from matchmaker.models.realm import AuditEntry
 from matchmaker.store.audit.rewriting import rewrite_audit
@@ -22,6 +23,7 @@ from matchmaker.store.history.restoring import amend_anywhere
 from matchmaker.store.ladders import players as ladders
 from matchmaker.store.ladders.calls import LadderRef
 from matchmaker.store.players.finding import archived_matches, audit_of, boards_of, is_their_note, mentions
+from matchmaker.store.players.naming import avoid_lists, doom_events, matches_naming
 from matchmaker.store.players.rewriting import erase_from_tickets, rewrite, without
 from matchmaker.store.players.state import get_player
 from matchmaker.store.ratings.editing import erase_rating
@@ -35,7 +37,7 @@ _MATCHES_PER_STEP = 50
 def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = "") -> Op[Erasure]:
     """Remove a player from Redis and the history. Others' records keep a placeholder in their place.
 
-    Their ticket is cancelled, and they leave their ladder. Events stay until `event_retention`.
+    Their ticket is cancelled, and they leave their ladder. Their events go at `event_retention`.
     """
     alias = Alias(player_id, f"erased-{new_id()}")
     by, reason = checked(TEXT, by, "by"), checked(TEXT, reason, "reason")
@@ -55,6 +57,7 @@ def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = ""
     tickets = yield from erase_from_tickets(realm, alias)
     # Before the boards, or a live match's result would put the player back on one.
     match_ids = yield from _in_matches(realm, alias)
+    naming = yield from _in_lists(realm, alias)
     boards = yield from boards_of(realm, player_id)
     for board in boards:
         yield from erase_rating(realm, board, player_id, by=by, reason=reason)
@@ -65,14 +68,15 @@ def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = ""
     if history:
         yield from archive_audit_now(realm)
         yield from ask(realm, history.writer.rename_in_adjustments, player_id, alias.placeholder)
-    if tickets or match_ids or entries or boards:
+    yield from doom_events(realm, player_id)
+    if tickets or match_ids or naming or entries or boards:
         yield from record_action(
             realm, "erase_player", alias.placeholder, by=alias.name(by), reason=alias.prose(reason)
         )
     return Erasure(
         placeholder=alias.placeholder,
         boards=boards,
-        matches=len(match_ids),
+        matches=len(match_ids | naming),
         tickets=tickets,
         audit_entries=entries,
     )
@@ -128,6 +132,30 @@ def _in_matches(realm: Realm, alias: Alias) -> Op[set[str]]:
             alias.in_match(match, Ledger(), now_ms / 1000)
             yield from ask(realm, realm.history.writer.store, [match])
             erased.add(match.id)
+    return erased
+
+
+def _in_lists(realm: Realm, alias: Alias) -> Op[set[str]]:
+    lists = avoid_lists(realm.settings.config)
+
+    def step(scene: Scene, record: MatchRecord) -> bool:
+        if changed := alias.in_lists(record.match, lists, scene.now_ms / 1000):
+            scene.touch(record)
+        return changed
+
+    def naming(now: float) -> Op[list[Match]]:
+        found = yield from matches_naming(realm, alias.player_id)
+        return [match for match in found if alias.in_lists(match, lists, now)]
+
+    now = (yield from realm.read())[0] / 1000
+    edited = yield from naming(now)
+    erased = yield from _amend(realm, {match.id for match in edited}, step)
+    # Only a private challenge's id can have been taken by a later match, which the step then met instead.
+    if realm.history and any(match.private for match in edited):
+        for match in (yield from naming(now)):
+            if match.final:
+                yield from ask(realm, realm.history.writer.store, [match])
+                erased.add(match.id)
     return erased
 
 

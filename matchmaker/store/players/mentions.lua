@@ -1,4 +1,4 @@
--- Looks through one page of a hash, or of the audit trail, for a player's id. It writes nothing.
+-- Looks through one page of a hash, of the audit trail or of the events, for a player's id. It writes nothing.
 --
 -- ARGV[3]  the key's name
 -- ARGV[4]  the cursor
@@ -24,10 +24,12 @@ local function consider(name, value)
   end
 end
 
-if ARGV[3] == 'audit' then
-  local entries = call('XRANGE', target, '(' .. ARGV[4], '+', 'COUNT', '50')
-  for _, entry in ipairs(entries) do consider(entry[1], entry[2][2]) end
-  return finish({entries[1] and entries[#entries][1] or '0', rows})
+local STREAM_PAGES = {audit = 50, events = 300}
+if STREAM_PAGES[ARGV[3]] then
+  local entries = call('XRANGE', target, '(' .. ARGV[4], '+', 'COUNT', int(STREAM_PAGES[ARGV[3]]))
+  -- An entry's data is its last field.
+  for _, entry in ipairs(entries) do consider(entry[1], entry[2][#entry[2]]) end
+  return finish({#entries == STREAM_PAGES[ARGV[3]] and entries[#entries][1] or '0', rows})
 end
 local page = call('HSCAN', target, ARGV[4], 'COUNT', '500')
 for i = 1, #page[2], 2 do consider(page[2][i], page[2][i + 1]) end

@@ -1,4 +1,6 @@
--- Trims the event stream by age, but never past its slowest consumer group, except at the hard cap.
+-- Trims the event stream by age, but never past its slowest consumer group, except at the hard cap
+-- and for the events of an erased player.
+--! keys doomed_events
 
 local EVENTS_PER_TRIM, UNREAD_PER_TRIM = 200, 2000
 local EVENTS_AHEAD_MS = 60000
@@ -67,6 +69,18 @@ local function trim_by_id(until_ms, consumed, old)
   return trimmed < UNREAD_PER_TRIM / 2 and trimmed + call('XTRIM', K.events, 'MINID', kept) or trimmed
 end
 
+-- One by one, so that a slow group loses no other event.
+local function drop_doomed(until_ms, consumed)
+  local ids = call('ZRANGE', K.doomed_events, '-inf', int(until_ms), 'BYSCORE', 'LIMIT', '0', int(EVENTS_PER_TRIM))
+  for _, id in ipairs(ids) do
+    despite_maxmemory()
+    local unread = consumed ~= '+' and (precedes(consumed, id) or consumed == '(' .. id)
+    if call('XDEL', K.events, id) == 1 and unread then count('/events_dropped', 1) end
+    score(K.doomed_events, id, false)
+  end
+  return #ids
+end
+
 local function trim_events(retention_ms, cap)
   local length = call('XLEN', K.events)
   if length == 0 then return 0 end
@@ -78,6 +92,8 @@ local function trim_events(retention_ms, cap)
   end
   if length <= cap and not old(first) then return 0 end
   local bound, over = consumed_until(), min(length - cap, EVENTS_PER_TRIM)
+  local doomed = drop_doomed(now_ms - retention_ms, bound)
+  if doomed > 0 then return doomed end
   local by_id = old(first) and trim_by_id(now_ms - retention_ms, bound, old) or 0
   if by_id > 0 then return by_id end
   local consumed, aged = call('XRANGE', K.events, '-', bound, 'COUNT', int(old(first) and EVENTS_PER_TRIM or over)), 0
