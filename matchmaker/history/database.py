@@ -1,5 +1,6 @@
 """Connections to SQLite or PostgreSQL, and the schema that a database gets when it is first written."""
 
+import logging
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
@@ -25,13 +26,13 @@ from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 from sqlalchemy.sql import visitors
 
 from matchmaker.errors import Invalid, Unavailable
+from matchmaker.history import postgres
 
 REVISION = "2"
 VERSION_TABLE = "matchmaker_version"
 
 _EXAMPLES = "write sqlite:///history.db or postgresql://user:password@host/database"
 _WAIT_SECONDS = 5
-_POSTGRESQL_DEFAULTS = {"connect_timeout": str(_WAIT_SECONDS), "tcp_user_timeout": "15000"}
 # A writer that freezes must not keep its rows locked against the worker that takes over.
 _POSTGRESQL_WRITE = "SELECT set_config('idle_in_transaction_session_timeout', '30s', true)"
 # Any number that other programs are unlikely to lock.
@@ -43,12 +44,12 @@ _migrating = threading.Lock()
 class Database:
     def __init__(self, url: str) -> None:
         try:
-            parsed = make_url(url)
+            parsed = make_url(postgres.with_hosts_in_query(url))
             kind = parsed.get_backend_name()
             if kind not in ("sqlite", "postgresql", "postgres"):
                 raise Invalid(f"history: {kind} is not supported; {_EXAMPLES}")
             self.sqlite = kind == "sqlite"
-            self._engine = _sqlite(parsed) if self.sqlite else _postgresql(parsed)
+            self._engine = _sqlite(parsed) if self.sqlite else postgres.engine(parsed, _WAIT_SECONDS)
         except Invalid:
             raise
         except (ArgumentError, ValueError):
@@ -123,6 +124,11 @@ class Database:
         from alembic.config import Config
         from alembic.util import CommandError
 
+        if not self.sqlite and (problem := postgres.encoding_problem(connection)):
+            if _revision(connection) is None:
+                raise Unavailable(problem)
+            # What it holds must still open. Redis keeps a match that it cannot take.
+            logging.getLogger(__name__).error(problem)
         config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
         config.set_main_option(
             "script_location", str(Path(__file__).parent / "migrations").replace("%", "%%")
@@ -147,11 +153,6 @@ def _revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table(VERSION_TABLE):
         return None
     return connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar()
-
-
-def _postgresql(url: URL) -> Engine:
-    url = url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_DEFAULTS, **url.query})
-    return create_engine(url, pool_pre_ping=True, pool_timeout=_WAIT_SECONDS)
 
 
 def _sqlite(url: URL) -> Engine:
