@@ -1,7 +1,6 @@
 """Turns a user's file into text. chardet tells which encoding it is in."""
 
 import io
-from functools import partial
 from typing import IO
 
 import chardet
@@ -9,23 +8,20 @@ import chardet
 from matchmaker.errors import Invalid
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_SAMPLE_BYTES = 4_096
+# A larger file is streamed, and is never in memory whole.
+_MOST_BYTES = 16 * 2**20
 
 
 def encoding_of(stream: IO[bytes], name: str) -> str:
     """The encoding of a seekable stream, which is left anywhere."""
     stream.seek(0)
-    lines = iter(partial(stream.readline, _SAMPLE_BYTES), b"")
-    # Lines of plain ASCII tell nothing. Given more than one other, chardet takes a mix for Windows-1252.
-    sample = next((line for line in lines if not line.isascii() or b"\0" in line), b"")
-    if b"\0" in sample:  # In UTF-16 and UTF-32, a line's bytes are not whole characters.
-        stream.seek(0)
-        sample = stream.read(_SAMPLE_BYTES)
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
-    if found["encoding"] is None:
-        what = found["mime_type"]
+    found = chardet.detect(
+        stream.read(_MOST_BYTES), max_bytes=_MOST_BYTES, include_encodings=_ENCODINGS, compat_names=False
+    )
+    if (what := str(found["mime_type"])).startswith("application/"):
         raise Invalid(f"{name}: the file is not text ({what}); unpack an archive, or save a workbook as text")
-    return found["encoding"]
+    # chardet takes a title such as "BMX cup" for the start of a picture.
+    return found["encoding"] or "utf-8"
 
 
 def decode(data: bytes, name: str) -> str:
