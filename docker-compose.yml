@@ -13,15 +13,16 @@ x-matchmaker: &matchmaker
   tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  # Nothing has a depends_on: each waits for Redis by itself, so the service can be dropped for another server.
   restart: unless-stopped
-  depends_on:
-    redis: { condition: service_healthy }
 
 x-realm: &realm
   MATCHMAKER_REDIS_URL: &redis-url ${MATCHMAKER_REDIS_URL:-redis://redis:6379/0}
   MATCHMAKER_REALM: ${MATCHMAKER_REALM:-default}
   # Set it to nothing for no history.
   MATCHMAKER_HISTORY_URL: ${MATCHMAKER_HISTORY_URL-postgresql://postgres@postgres/matchmaker}
+  # Compose passes on only the variables that a service lists.
+  MATCHMAKER_SECRET:
 
 services:
   redis:
@@ -57,7 +58,8 @@ services:
     command: [apply, /etc/matchmaker/matchmaker.toml]
     environment: *realm
     volumes: ["${MATCHMAKER_CONFIG:-./deploy/matchmaker.toml}:/etc/matchmaker/matchmaker.toml:ro"]
-    restart: "no"
+    # Redis may still be starting, or loading its data.
+    restart: on-failure:15
 
   worker:
     <<: *matchmaker
@@ -68,6 +70,10 @@ services:
       MATCHMAKER_METRICS_PORT: 9100
       MATCHMAKER_GAME_SERVER:
       MATCHMAKER_WEBHOOK_SECRET:
+      MATCHMAKER_AGONES:
+      MATCHMAKER_CONCURRENCY:
+      MATCHMAKER_RQ_URL:
+      MATCHMAKER_LOG_LEVEL:
     deploy: { replicas: 2 }
     healthcheck:
       test: find /tmp/alive -mmin -1 | grep -q .
@@ -85,6 +91,7 @@ services:
       MATCHMAKER_GAME_SERVER_KEY:
       MATCHMAKER_MODERATOR_KEY:
       MATCHMAKER_READ_ONLY_KEY:
+      MATCHMAKER_ALLOWED_ORIGINS:
     ports: ["127.0.0.1:${API_PORT:-8000}:8000"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]

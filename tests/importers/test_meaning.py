@@ -3,6 +3,7 @@
 import pytest
 
 from matchmaker import Invalid, Player, Ticket
+from matchmaker.importers.flexmatch.schema import Attribute
 from tests.importers.playing import Game
 from tests.importers.rule_sets import (
     IDS,
@@ -44,6 +45,16 @@ def who(matches):
 @pytest.mark.parametrize(("gap", "made"), [(20, 1), (20.5, 0)])
 def test_each_team_within_d_of_the_mean_allows_twice_d_between_two(redis, gap, made):
     assert len(Game(redis, rule_set(FAIR)).play(solo("a", skill=100), solo("b", skill=100 + gap))) == made
+
+
+@pytest.mark.parametrize("kind", ["string", "number", "string_list", "string_number_map"])
+def test_an_empty_default_is_no_default(redis, kind):
+    assert Attribute(name="clan", type=kind, default="").default is None
+    attributes = [{"name": "clan", "type": "string", "default": ""}]
+    same_clan = {"type": "batchDistance", "batchAttribute": "clan"}
+    game = Game(redis, rule_set(same_clan) | {"playerAttributes": attributes})
+    with pytest.raises(Invalid, match="clan"):
+        game.play(solo("a"), solo("b"))
 
 
 @pytest.mark.parametrize(("gap", "made"), [(15, 1), (16, 0)])

@@ -26,14 +26,32 @@ def test_the_command_accepts_each_containers_arguments(words):
     assert set(arguments) & set(map(str, command.make_context(name, list(arguments)).params.values()))
 
 
-def test_every_variable_that_a_container_is_given_is_one_that_the_program_reads():
-    given = {name for service in COMPOSE["services"].values() for name in service.get("environment", {})}
-    given |= {entry["name"] for pod in PODS for box in pod["containers"] for entry in box["env"]}
+def variables_read():
     commands = [main.get_command(click.Context(main), name) for name in ("worker", "serve")]
-    known = {option.envvar for command in commands for option in command.params}
-    for path in (ROOT / "matchmaker/http").glob("*.py"):
+    known = {option.envvar for command in commands for option in command.params if option.envvar}
+    for path in (ROOT / "matchmaker").rglob("*.py"):
         known |= set(re.findall(r'"(MATCHMAKER_\w+)"', path.read_text()))
-    assert {name for name in given if name.startswith("MATCHMAKER_")} - known == set()
+    return known
+
+
+def test_compose_passes_on_each_variable_that_the_program_reads_and_no_other():
+    given = {name for service in COMPOSE["services"].values() for name in service.get("environment", {})}
+    # The worker's command line gives that one.
+    assert {name for name in given if name.startswith("MATCHMAKER_")} == variables_read() - {
+        "MATCHMAKER_ALIVE_FILE"
+    }
+    for name in ("api", "worker"):
+        assert "MATCHMAKER_SECRET" in COMPOSE["services"][name]["environment"]
+
+
+def test_every_variable_that_a_pod_is_given_is_one_that_the_program_reads():
+    given = {entry["name"] for pod in PODS for box in pod["containers"] for entry in box["env"]}
+    assert {name for name in given if name.startswith("MATCHMAKER_")} <= variables_read()
+
+
+def test_composes_own_redis_and_postgres_can_be_dropped():
+    needed = {name for service in COMPOSE["services"].values() for name in service.get("depends_on", ())}
+    assert not needed & {"redis", "postgres"}
 
 
 def test_compose_publishes_on_loopback_only_holds_no_secret_and_mounts_files_that_exist():

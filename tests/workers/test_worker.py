@@ -10,6 +10,7 @@ import pytest
 import redis
 from rq import Queue
 from rq.serializers import JSONSerializer
+from rq.suspension import suspend
 
 from matchmaker import Client, Invalid
 from matchmaker_workers.worker import Worker
@@ -33,6 +34,14 @@ def play(client, *names):
 def rq_runners(url):
     with redis.Redis.from_url(url) as connection:
         return connection.scard("rq:workers")
+
+
+def test_rq_suspend_stops_no_delivery_and_is_logged_once(redis_url, caplog):
+    with redis.Redis.from_url(redis_url) as connection, Worker(redis_url, game_server=Fleet()):
+        client = configured(redis_url, "rq")
+        suspend(connection)
+        assert [play(client, *pair) for pair in ("ab", "cd")] == ["matched"] * 2
+    assert caplog.text.count("RQ is suspended, but delivery goes on") == 1
 
 
 def test_a_running_worker_follows_apply_from_mode_to_mode(redis_url):

@@ -1,13 +1,16 @@
 """RQ's worker, fitted to run on a thread of a process that has other work."""
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
 from rq import SimpleWorker
 from rq.serializers import JSONSerializer
+from rq.suspension import is_suspended
 from rq.timeouts import BaseDeathPenalty
 
 from matchmaker.store.redis.connection import REDIS_FAILURES, unavailable
+from matchmaker_workers.logs import log
 
 # How long a stop can take.
 _WAIT_SECONDS = 1
@@ -26,6 +29,8 @@ class _NoPenalty(BaseDeathPenalty):
 
 class Runner(SimpleWorker):
     death_penalty_class = _NoPenalty
+    # Shared by a process's runners, so that it is logged once.
+    _suspended = False
 
     def __init__(self, queue: str, name: str, connection: Any) -> None:
         super().__init__(
@@ -44,6 +49,13 @@ class Runner(SimpleWorker):
                     self.execute_job(*found)
         finally:
             self.register_death()  # type: ignore[no-untyped-call]
+
+    def check_for_suspension(self, burst: bool) -> None:
+        """`rq suspend` is one flag for a whole Redis, which another program's deploy may set."""
+        was, Runner._suspended = Runner._suspended, bool(is_suspended(self.connection, self))
+        if Runner._suspended and not was:
+            message = "RQ is suspended, but delivery goes on; to stop it, use `matchmaker pause`"
+            log(logging.WARNING, "rq_suspended", message)
 
     def retire(self) -> None:
         self._stop_requested = True

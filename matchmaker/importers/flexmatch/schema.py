@@ -70,6 +70,9 @@ class Attribute(_Part):
     @field_validator("default")
     @classmethod
     def _of_its_type(cls, given: Any, info: ValidationInfo) -> Any:
+        # To FlexMatch that is no default, so every player must bring the attribute.
+        if given == "":
+            return None
         if info.data.get("type") in ("string_list", "string_number_map"):
             given = _unquoted(given)
         match info.data.get("type"), given:
