@@ -21,7 +21,7 @@ from redis.exceptions import (
 from matchmaker.errors import Unavailable
 from matchmaker.store.redis.clusters import AsyncCluster, Cluster, is_cluster
 from matchmaker.store.redis.credentials import load_provider
-from matchmaker.store.redis.demotions import leaving_replicas
+from matchmaker.store.redis.demotions import following_the_primary
 from matchmaker.store.redis.sentinels import AsyncSentinelPool, SentinelPool
 from matchmaker.store.redis.urls import Address, parse, unusable
 
@@ -79,7 +79,7 @@ def _pool(library: ModuleType, address: Address, options: dict[str, Any]) -> Any
         where = {"host": address.hosts[0][0], "port": address.hosts[0][1]}
     # redis-py's own pool raises when it runs out; a blocking one makes the caller wait their turn.
     pool = library.BlockingConnectionPool(
-        connection_class=leaving_replicas(kind), **{"timeout": _TIMEOUT_SECONDS, **where, **options}
+        connection_class=following_the_primary(kind), **{"timeout": _TIMEOUT_SECONDS, **where, **options}
     )
     pool.connection_class(**pool.connection_kwargs)
     return pool

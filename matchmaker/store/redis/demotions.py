@@ -10,7 +10,7 @@ import redis.asyncio
 from redis.exceptions import ConnectionError, ReadOnlyError
 
 
-class Leaving:
+class PrimaryConnection:
     """Each pool has a subclass of its own, so that all its connections learn what one has found."""
 
     demotions: ClassVar[int] = 0
@@ -26,7 +26,7 @@ class Leaving:
         return ConnectionError(f"READONLY {error}")
 
 
-class _Blocking(Leaving, redis.connection.AbstractConnection):
+class _Blocking(PrimaryConnection, redis.connection.AbstractConnection):
     def connect(self) -> None:
         if self._is_outdated():
             self.disconnect()  # type: ignore[no-untyped-call]
@@ -40,7 +40,7 @@ class _Blocking(Leaving, redis.connection.AbstractConnection):
             raise self._demoted(error) from error
 
 
-class _Asynchronous(Leaving, redis.asyncio.connection.AbstractConnection):
+class _Asynchronous(PrimaryConnection, redis.asyncio.connection.AbstractConnection):
     async def connect(self) -> None:
         if self._is_outdated():
             await self.disconnect()
@@ -54,7 +54,7 @@ class _Asynchronous(Leaving, redis.asyncio.connection.AbstractConnection):
             raise self._demoted(error) from error
 
 
-def leaving_replicas(kind: type) -> type:
+def following_the_primary(kind: type) -> type:
     """One of redis-py's connection classes, made to reconnect when it is told READONLY."""
     mixin = _Asynchronous if issubclass(kind, redis.asyncio.connection.AbstractConnection) else _Blocking
     return type(kind.__name__, (mixin, kind), {})

@@ -1,15 +1,14 @@
 """A busy client's own connection for scripts.
 
-Borrowing from redis-py's pool and encoding a script's twenty keys one by one take as long as a join's
-script does. This connection skips both. It serves one call at a time and never retries: whatever it cannot
-do goes the ordinary way, which is safe because every script is idempotent.
+It saves borrowing from redis-py's pool, which takes as long as a small script does, and lets the planner work
+while Redis runs a commit. It serves one call at a time and never retries: whatever it cannot do goes the
+ordinary way, which is safe because every script is idempotent.
 """
 
 import asyncio
 import inspect
 import os
 import threading
-from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
@@ -17,29 +16,13 @@ import redis
 import redis.asyncio
 from redis.exceptions import RedisError
 
-from matchmaker.store.redis.demotions import Leaving
+from matchmaker.store.redis.demotions import PrimaryConnection
 from matchmaker.store.redis.requests import Eval
 
 # A client that is made for a few calls should not open a connection of its own.
 _CALLS_BEFORE_OPENING = 100
 _CONNECTIONS = ("Connection", "SSLConnection", "UnixDomainSocketConnection")
 _EXECUTE = {library: inspect.unwrap(library.Redis.execute_command) for library in (redis, redis.asyncio)}
-
-
-def _bulk_strings(arguments: tuple[bytes | str, ...]) -> bytes:
-    encoded = [argument.encode() if isinstance(argument, str) else argument for argument in arguments]
-    return b"".join([b"$%d\r\n%b\r\n" % (len(argument), argument) for argument in encoded])
-
-
-_remembered = lru_cache(maxsize=256)(_bulk_strings)
-
-
-def _command(request: Eval) -> bytes:
-    """The request in Redis's protocol. A script's keys are the same from call to call."""
-    arguments = request.arguments
-    keys_end = int(arguments[0]) + 1
-    head = _remembered((b"EVALSHA", request.script.sha, *arguments[:keys_end]))
-    return b"*%d\r\n%b%b" % (len(arguments) + 2, head, _bulk_strings(arguments[keys_end:]))
 
 
 class ScriptConnection:
@@ -61,7 +44,7 @@ class ScriptConnection:
                     _open(self._client, redis) if self._calls == _CALLS_BEFORE_OPENING else None
                 )
                 return None
-            connection.send_packed_command((_command(request),), check_health=False)
+            connection.send_command("EVALSHA", request.script.sha, *request.arguments, check_health=False)
             if request.meanwhile:
                 request.meanwhile()
             return connection.read_response()
@@ -103,7 +86,9 @@ class AsyncScriptConnection:
         self._busy = True
         try:
             async with asyncio.timeout(self._timeout):
-                await connection.send_packed_command(_command(request), check_health=False)
+                await connection.send_command(
+                    "EVALSHA", request.script.sha, *request.arguments, check_health=False
+                )
                 return await connection.read_response()
         except BaseException as error:
             await self.close()
@@ -129,7 +114,7 @@ def _open(client: Any, library: ModuleType) -> Any:
     if type(pool) not in (library.ConnectionPool, library.BlockingConnectionPool):
         return None
     kind = pool.connection_class
-    if not (issubclass(kind, Leaving) or kind in [getattr(library, name) for name in _CONNECTIONS]):
+    if not (issubclass(kind, PrimaryConnection) or kind in [getattr(library, name) for name in _CONNECTIONS]):
         return None
     # The pool renews its own connections' credentials when they rotate.
     if pool.connection_kwargs.get("credential_provider"):
