@@ -15,6 +15,7 @@ from matchmaker.errors import (
 )
 from matchmaker.integrity import Flag, InputGuard
 from matchmaker.models.ladders import Arena, LadderPlace, LadderState
+from matchmaker.models.lobbies import Lobby, LobbyMember
 from matchmaker.models.matches import Match, Penalty, PlayerState, Seat, Team
 from matchmaker.models.ratings import Rating, Season
 from matchmaker.models.realm import Event
@@ -41,6 +42,8 @@ __all__ = [
     "Invalid",
     "LadderPlace",
     "LadderState",
+    "Lobby",
+    "LobbyMember",
     "LockedOut",
     "Match",
     "MatchMaker",

@@ -41,6 +41,7 @@ _COMMANDS: dict[str, str] = {
     "ratings": "ratings:ratings",
     "worker": "worker:worker",
     "serve": "serve:serve",
+    "lobby": "lobbies:lobby",
     "ladder": "ladder:ladder",
     "simulate": "simulate:simulate",
     "tune": "tune:tune",

@@ -9,6 +9,8 @@ from matchmaker.store.audit import trail
 from matchmaker.store.configuration import applying
 from matchmaker.store.console import holds, players, searching
 from matchmaker.store.events import by_ticket, reading
+from matchmaker.store.lobbies import tokens as member_tokens
+from matchmaker.store.lobbies.reading import count_lobbies, find_lobby
 from matchmaker.store.matches import placement
 from matchmaker.store.monitoring import checking, distributions, rule_counts, status, trends, vitals
 from matchmaker.store.ratings import boards
@@ -43,6 +45,11 @@ class _Operations:
 
     read_token = operation(player_tokens.read_token)
     token_in_force = operation(player_tokens.token_in_force)
+    heartbeat_ttl = operation(waiting.heartbeat_ttl)
+    read_member_token = operation(member_tokens.read_member_token)
+    member_as_player = operation(member_tokens.member_as_player)
+    find_lobby = operation(find_lobby)
+    count_lobbies = operation(count_lobbies)
 
     apply_if_empty = operation(applying.apply_if_empty)
     event_range = operation(reading.event_range)

@@ -7,6 +7,9 @@ from matchmaker.store.events import groups, reading
 from matchmaker.store.explaining.players import explain_player
 from matchmaker.store.explaining.tickets import explain
 from matchmaker.store.history import access, looking_up
+from matchmaker.store.lobbies import members, playing
+from matchmaker.store.lobbies import reading as lobbies
+from matchmaker.store.lobbies.tokens import issue_lobby_token
 from matchmaker.store.matches import accepting, moderation
 from matchmaker.store.matches import operations as matches
 from matchmaker.store.matches import reporting as results
@@ -14,7 +17,7 @@ from matchmaker.store.monitoring import checking
 from matchmaker.store.monitoring import status as reporting
 from matchmaker.store.players import erasing, exporting, moderating, state
 from matchmaker.store.ratings import boards, editing, seasons
-from matchmaker.store.tickets import cancelling, player_tokens, submitting, waiting
+from matchmaker.store.tickets import cancelling, player_tokens, queue_sizes, submitting, waiting
 from matchmaker.store.ticks import ticking
 
 
@@ -44,6 +47,22 @@ class Operations:
     get_player = operation(state.get_player)
     list_tickets = operation(waiting.list_tickets)
     scan_tickets = operation(waiting.scan_tickets)
+    queue_size = operation(queue_sizes.queue_size)
+
+    create_lobby = operation(members.create_lobby)
+    join_lobby = operation(members.join_lobby)
+    leave_lobby = operation(members.leave_lobby)
+    set_ready = operation(members.set_ready)
+    update_member = operation(members.update_member)
+    heartbeat_lobby = operation(members.heartbeat_lobby)
+    remove_member = operation(members.remove_member)
+    update_lobby = operation(members.update_lobby)
+    close_lobby = operation(members.close_lobby)
+    get_lobby = operation(lobbies.get_lobby)
+    list_lobbies = operation(lobbies.list_lobbies)
+    queue_lobby = operation(playing.queue_lobby)
+    start_lobby = operation(playing.start_lobby)
+    issue_lobby_token = operation(issue_lobby_token)
 
     get_match = operation(looking_up.get_match)
     list_matches = operation(moderation.list_matches)

@@ -9,6 +9,7 @@ from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import Delay, Lifetime, Span
 from matchmaker.config.feasibility import impossibilities
 from matchmaker.config.ladders import LadderConfig
+from matchmaker.config.lobbies import LobbyConfig
 from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.config.queues import QueueConfig
 from matchmaker.config.toml_files import load_toml
@@ -45,6 +46,7 @@ class Config(Input):
         default=None,
         description="With this table, even an empty one, a match is `placing` until a game server takes it.",
     )
+    lobbies: LobbyConfig = Field(default_factory=LobbyConfig, description="The limits on lobbies.")
     penalties: PenaltyConfig | None = Field(
         default=None, description="Lock-outs for declining and for leaving."
     )

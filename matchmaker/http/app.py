@@ -41,6 +41,7 @@ _ROUTERS = [
     "metrics",
     "dashboard",
     "routes.ladders",
+    "routes.lobbies",
 ]
 
 _LAST_FLUSH_SECONDS = 1.0

@@ -47,6 +47,7 @@ class Overview(BaseModel):
     distributions: dict[str, Distribution]
     boards: list[str]
     ladders: list[str]
+    lobbies: int
     unrated: list[str]
     versions: list[ConfigVersion]
     roles: list[Role]
@@ -73,6 +74,7 @@ async def overview(request: Request, client: AppClient, seconds: int = 300) -> O
         distributions=await client.internal.distributions(),
         boards=list(config.ratings),
         ladders=list(config.ladders),
+        lobbies=await client.internal.count_lobbies(),
         unrated=[name for name, queue in config.queues.items() if queue.rating_from is False],
         versions=[one for one in await client.config_history() if (one.at or 0) >= status.at - seconds],
         roles=sorted(request.auth),

@@ -34,8 +34,8 @@ _MATCH_ENDINGS = frozenset(f"match.{status}" for status in FINAL_MATCH_STATUSES)
 _RETRY_SECONDS = 0.5
 _log = logging.getLogger(__name__)
 
-# A ticket's events, a match's end, or with None everything.
-Subject = tuple[Literal["ticket", "match"], str] | None
+# A ticket's or a lobby's events, a match's end, all of a match's `play`, or with None everything.
+Subject = tuple[Literal["ticket", "lobby", "match", "play"], str] | None
 
 
 class Place(NamedTuple):
@@ -97,6 +97,8 @@ class Entry:
         self.subjects: list[Subject] = [("ticket", one) for one in tickets_in(event.type, event.data)]
         if self.ends_a_match:
             self.subjects.append(("match", event.data["id"]))
+        if event.type.startswith(("lobby.", "match.")):
+            self.subjects.append(("lobby" if event.type.startswith("lobby.") else "play", event.data["id"]))
         self._json = to_json(event)
         self._frames: dict[Viewer, bytes] = {}
         self.size = len(self._json)
@@ -151,8 +153,12 @@ class Feed:
 
     def remove(self, listener: Listener) -> None:
         self.clear(listener)
-        while listener.subjects:
-            alike = self._listeners[subject := listener.subjects.pop()]
+        self.unsubscribe(listener, set(listener.subjects))
+
+    def unsubscribe(self, listener: Listener, subjects: set[Subject]) -> None:
+        listener.subjects -= subjects
+        for subject in subjects:
+            alike = self._listeners[subject]
             alike.remove(listener)
             if not alike:
                 del self._listeners[subject]

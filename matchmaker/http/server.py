@@ -15,6 +15,7 @@ from matchmaker.http.gate import is_loopback
 from matchmaker.http.keys import Keys
 from matchmaker.signals import handled_by
 
+_UNACKNOWLEDGED_MS = 30_000
 _GRACE_SECONDS = 5
 # Longer than the usual load balancer's 60 s, so that it never reuses a connection as we close it.
 _KEEP_ALIVE_SECONDS = 75
@@ -37,6 +38,9 @@ def listen(host: str, port: int, keys: Keys) -> socket.socket:
             f"cannot listen on {shorten(host)}, port {port}: {cause}; change --host or --port"
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # An open stream keeps its player queued, so one whose device has vanished must not stay open for long.
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNACKNOWLEDGED_MS)
     return listener
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 
 from fastapi import Response
@@ -59,14 +59,23 @@ KEEP_ALIVE = b":\n\n"
 
 
 class EventStream(Response):
-    """Sends `frames` until they end, the listener leaves or is `dropped`, or the server stops."""
+    """Sends `frames` until they end, the listener leaves or is `dropped`, or the server stops.
+
+    `meanwhile` runs for at most as long. If it fails the stream ends, and the listener reconnects.
+    """
 
     media_type = "text/event-stream"
 
-    def __init__(self, frames: AsyncGenerator[bytes], dropped: asyncio.Event) -> None:
+    def __init__(
+        self,
+        frames: AsyncGenerator[bytes],
+        dropped: asyncio.Event,
+        meanwhile: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
         super().__init__()
         self._frames = frames
         self._dropped = dropped
+        self._meanwhile = meanwhile
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async with aclosing(self._frames):
@@ -81,7 +90,12 @@ class EventStream(Response):
             await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
             await send({"type": "http.response.body", "body": first, "more_body": True})
             sending = asyncio.create_task(self._send(send))
-            ends = _hang_up(receive), self._dropped.wait(), scope["app"].state.stopping.wait()
+            ends = (
+                _hang_up(receive),
+                self._dropped.wait(),
+                self._failure(),
+                scope["app"].state.stopping.wait(),
+            )
             tasks = [sending, *map(asyncio.create_task, ends)]
             try:
                 await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -92,6 +106,12 @@ class EventStream(Response):
         # A listener that has stopped reading never takes this; returning without it closes the connection.
         with suppress(TimeoutError):
             await asyncio.wait_for(send({"type": "http.response.body"}), _LAST_WRITE_SECONDS)
+
+    async def _failure(self) -> None:
+        with suppress(MatchmakerError):
+            if self._meanwhile:
+                await self._meanwhile()
+            await asyncio.Future()
 
     async def _send(self, send: Send) -> None:
         # It is too late for a status. The listener reconnects, and resumes or is told what is wrong.

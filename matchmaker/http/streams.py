@@ -7,7 +7,8 @@ from typing import Self
 
 from fastapi import Request
 
-from matchmaker.errors import NotFound
+from matchmaker.client import AsyncClient
+from matchmaker.errors import NotFound, Unavailable
 from matchmaker.http.feed import BATCH_BYTES, BEGINNING, Entry, Feed, Gap, Listener, Pace, Place
 from matchmaker.http.sse import KEEP_ALIVE, bookmark, frame, is_event_source
 from matchmaker.http.ticket_index import TicketIndex
@@ -19,6 +20,8 @@ from matchmaker.store.tickets.waiting import no_ticket
 
 # Under the 30 s or more after which proxies close a silent connection.
 KEEP_ALIVE_SECONDS = 15.0
+# A player's open stream sends their heartbeats, often enough that one may fail.
+BEATS_PER_TTL = 3
 
 _GAP = frame(
     "stream.gap",
@@ -216,6 +219,16 @@ async def ticket_frames(following: FollowingTicket) -> AsyncGenerator[bytes]:
                     break
         if last:
             yield last
+
+
+async def keep_queued(client: AsyncClient, ticket_id: str) -> None:
+    """A browser slows a hidden tab's timers, and a busy game misses them, but their stream stays open."""
+    ttl = await client.internal.heartbeat_ttl(ticket_id)
+    while ttl:
+        with suppress(Unavailable):
+            if (await client.heartbeat(ticket_id)).final:
+                return
+        await asyncio.sleep(ttl / BEATS_PER_TTL)
 
 
 async def _standing(following: FollowingTicket) -> tuple[TicketState, bytes | None]:

@@ -32,18 +32,13 @@ def challenge(
     check_loadouts(queue, players)
     if match.rated:
         match.board = _board(match.queue, queue, teams)
-    model = scene.odds(match).model
-    stored = scene.load_skills(queue.rating, match.player_ids) if queue.rating else {}
-    given = _from_attributes(queue, players)
+    seats = {seat.id: seat for seat in seats_for(scene, match, players)}
     if names is None:
         fits = len(queue.layout) == len(teams)
         names = [team.name for team in queue.layout] if fits else team_names(len(teams))
     for name, team in zip(names, teams):
-        seats = [
-            _seat(model, player, given.get(player.id), None if player.guest else stored.get(player.id))
-            for player in team
-        ]
-        match.teams.append(Team(name=name, players=seats, win_probability=0, ordinal=0))
+        own = [seats[player.id] for player in team]
+        match.teams.append(Team(name=name, players=own, win_probability=0, ordinal=0))
     weigh(scene, match)
 
     match.created_at = scene.now_ms / 1000
@@ -51,6 +46,16 @@ def challenge(
     scene.seated = match
     scene.counts.append(f"{match.queue} private")
     scene.announce(MatchRecord(match, Ledger()))
+
+
+def seats_for(scene: Scene, match: Match, players: Sequence[Player]) -> list[Seat]:
+    """Each with the rating that the player is seated by."""
+    queue, model = scene.config.queues[match.queue], scene.odds(match).model
+    stored = scene.load_skills(queue.rating, [player.id for player in players]) if queue.rating else {}
+    given = _from_attributes(queue, players)
+    return [
+        _seat(model, one, given.get(one.id), None if one.guest else stored.get(one.id)) for one in players
+    ]
 
 
 def _board(name: str, queue: QueueConfig, teams: Sequence[Sequence[Player]]) -> str:

@@ -10,7 +10,7 @@ from matchmaker.models.ratings import Rating
 
 
 class Hit(BaseModel):
-    kind: Literal["player", "ticket", "match"]
+    kind: Literal["player", "ticket", "match", "lobby"]
     id: str
 
 

@@ -198,6 +198,7 @@ class PlayerState(BaseModel):
     id: str = Field(description="The player's id.")
     ticket: TicketState | None = Field(default=None, description="Their active ticket.")
     ladder: str | None = Field(default=None, description="The ladder that they are on.")
+    lobby_id: str | None = Field(default=None, description="The lobby that they are in.")
     match: Match | None = Field(default=None, description="The newest of `matches`.")
     matches: list[Match] = Field(
         default_factory=list, description="Every live match that they still play in, newest first."

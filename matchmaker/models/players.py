@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from matchmaker.models.lobbies import Lobby
 from matchmaker.models.matches import Match, PlayerState
 from matchmaker.models.ratings import Rating
 from matchmaker.models.realm import AuditEntry
@@ -45,6 +46,7 @@ class PlayerExport(BaseModel):
 
     player_id: str = Field(description="Whose data this is.")
     state: PlayerState = Field(description="As `get_player` gives it, with offences and the lock-out.")
+    lobby: Lobby | None = Field(default=None, description="The lobby that they are in.")
     ratings: dict[str, Rating] = Field(description="By board, earlier seasons included.")
     rating_history: list[RatingPoint] = Field(description="On all boards, newest first.")
     tickets: list[TicketRecord] = Field(description="Those that retention has not yet removed.")

@@ -28,6 +28,13 @@ FINAL_TICKET_STATUSES = frozenset({"matched", "cancelled", "expired"})
 _Milliseconds = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=1_000_000)]
 
 
+def no_empty_lists(attributes: dict[str, Attribute]) -> dict[str, Attribute]:
+    for name, value in attributes.items():
+        if value == []:
+            raise ValueError(f"{name!r} is an empty list, which can match nobody; give it a value")
+    return attributes
+
+
 class Player(Input):
     """One person on a ticket. Without `rating`, or `mu` and `sigma`, the stored rating is used."""
 
@@ -95,13 +102,7 @@ class Ticket(Input):
         description="Further queues to search at once, each by its own rules. `queue` sets the time limits.",
     )
 
-    @field_validator("attributes")
-    @classmethod
-    def _no_empty_lists(cls, attributes: dict[str, Attribute]) -> dict[str, Attribute]:
-        for name, value in attributes.items():
-            if value == []:
-                raise ValueError(f"{name!r} is an empty list, which can match nobody; give it a value")
-        return attributes
+    _no_empty_lists = field_validator("attributes")(no_empty_lists)
 
 
 class TicketState(BaseModel):
@@ -145,6 +146,14 @@ class TicketRecord(BaseModel):
     requeues: int = Field(
         default=0, description="How often the ticket went back to waiting after a match fell through."
     )
+
+
+class QueueSize(BaseModel):
+    """How many wait in a queue, in all its pools and regions."""
+
+    queue: str = Field(description="The queue's name.")
+    players: int = Field(description="The players who wait. Past 2,000 tickets it is an estimate.")
+    tickets: int = Field(description="Their tickets.")
 
 
 class Obstacle(BaseModel):

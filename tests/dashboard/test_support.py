@@ -21,7 +21,7 @@ def test_one_box_finds_a_player_a_ticket_and_a_match_as_the_page_shows_it(visit,
         (" ann\u00a0", "Player ann"),
         (f"  {short} ", f"Match {match.id}"),
         ("t-10", "tickett-100tickett-101"),
-        ("nobody", "No player, ticket or match"),
+        ("nobody", "No player, ticket, match or lobby"),
         (MARKUP, f"Ticket {MARKUP}"),
     ]:
         look_up(page, text)

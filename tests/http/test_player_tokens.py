@@ -16,7 +16,7 @@ GAME = "https://play.example.com"
 ADMIN = {"authorization": "Bearer admin"}
 OPENED = {
     ("GET", "/v1/tickets/{ticket_id}"),
-    *(("GET", f"/v1/tickets/{{ticket_id}}/{name}") for name in ("events", "wait")),
+    *(("GET", f"/v1/tickets/{{ticket_id}}/{name}") for name in ("events", "wait", "queue")),
     *(("POST", f"/v1/tickets/{{ticket_id}}/{name}") for name in ("heartbeat", "cancel", "accept", "decline")),
 }
 

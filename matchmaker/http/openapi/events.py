@@ -163,6 +163,40 @@ class DuelDecided(TypedDict):
     match_id: Annotated[str | None, Field(description="The finished match; null on an unrated ladder.")]
 
 
+class LobbyNamed(TypedDict):
+    id: Annotated[str, Field(description="The lobby's id.")]
+
+
+class PlayerInLobby(LobbyNamed):
+    player_id: Annotated[str, Field(description="The member's id.")]
+
+
+class LobbyLeft(PlayerInLobby):
+    reason: Annotated[str, Field(description="`left`, `removed` or `idle`.")]
+
+
+class LobbyChanged(LobbyNamed):
+    fields: Annotated[list[str], Field(description="The names of the fields that changed.")]
+
+
+class LobbyMemberChanged(PlayerInLobby, LobbyChanged):
+    pass
+
+
+class LobbyQueued(LobbyNamed, QueueNamed):
+    ticket_id: NotRequired[
+        Annotated[str, Field(description="The ticket's id. A token finds it in the lobby.")]
+    ]
+
+
+class LobbyStarted(LobbyNamed, QueueNamed):
+    match_id: NotRequired[Annotated[str, Field(description="The match's id. A token finds it in the lobby.")]]
+
+
+class LobbyClosed(LobbyNamed):
+    reason: Annotated[str, Field(description="`empty`, `idle` or `requested`.")]
+
+
 DATA: dict[str, type] = {
     **dict.fromkeys(["match.proposed", "match.placing", "match.ready"], Match),
     **dict.fromkeys(["match.accepted", "match.player_reconnected", "match.player_eliminated"], PlayerInMatch),
@@ -184,6 +218,13 @@ DATA: dict[str, type] = {
     **dict.fromkeys(["queue.paused", "queue.draining", "queue.open"], QueueNamed),
     "queue.adjusted": QueueAdjusted,
     **dict.fromkeys(["ratings.imported", "ratings.adjusted", "ratings.erased"], BoardChanged),
+    **dict.fromkeys(["lobby.created", "lobby.joined"], PlayerInLobby),
+    "lobby.left": LobbyLeft,
+    "lobby.member_changed": LobbyMemberChanged,
+    "lobby.changed": LobbyChanged,
+    "lobby.queued": LobbyQueued,
+    "lobby.started": LobbyStarted,
+    "lobby.closed": LobbyClosed,
     "ladder.round": RoundStarted,
     "ladder.joined": LadderJoined,
     "ladder.left": LadderLeft,

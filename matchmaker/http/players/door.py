@@ -1,4 +1,4 @@
-"""Lets a player token through to its own ticket's routes, and to nothing else."""
+"""Lets a player token through to the routes of its own ticket or lobby, and to nothing else."""
 
 import re
 from urllib.parse import parse_qsl, unquote, urlencode
@@ -14,23 +14,29 @@ from matchmaker.http.players.origins import ANY
 from matchmaker.http.problems import Forbidden, Unauthorized, refusal
 from matchmaker.http.refusals import Refusals
 from matchmaker.http.sse import come_back_later
+from matchmaker.store.lobbies.tokens import MEMBER_PREFIX, MemberClaim
 from matchmaker.store.tickets.player_tokens import PREFIX, PlayerClaim
 
-# The method of each path under /v1/tickets/{ticket_id} that a token opens. Every other route is closed.
+# The method of each path under /v1/tickets/{ticket_id} that a token opens, and of each under
+# /v1/lobbies/{lobby_id} that a member's also does. Every other route is closed.
 OPENED = {
-    "": "GET",
-    "/events": "GET",
-    "/wait": "GET",
-    "/heartbeat": "POST",
-    "/cancel": "POST",
-    "/accept": "POST",
-    "/decline": "POST",
+    **dict.fromkeys(["", "/events", "/wait", "/queue"], "GET"),
+    **dict.fromkeys(["/heartbeat", "/cancel", "/accept", "/decline"], "POST"),
 }
-_ROUTE = re.compile(f"/v1/tickets/(?P<ticket_id>[^/]+)(?P<action>{'|'.join(OPENED)})")
+OPENED_TO_MEMBERS = {
+    **dict.fromkeys(["", "/events"], "GET"),
+    **dict.fromkeys(["/heartbeat", "/ready", "/member", "/leave"], "POST"),
+    **dict.fromkeys(["/remove", "/update", "/queue", "/start"], "POST"),
+}
+_METHODS = {"tickets": OPENED, "lobbies": OPENED_TO_MEMBERS}
+_ROUTE = re.compile("/v1/(?P<kind>tickets|lobbies)/(?P<id>[^/]+)(?P<action>(?:/[a-z]+)?)")
 
 
 class PlayerDoor:
-    """Leaves the claim of a token that may make this request in `scope["player"]`, for the gate."""
+    """Leaves the claim of a token that may make this request in `scope["player"]`, for the gate.
+
+    A member's token stands for one to the lobby's ticket, and also leaves its own claim in `scope["member"]`.
+    """
 
     def __init__(
         self, app: ASGIApp, client: AsyncClient, keys: Keys, origins: frozenset[str], refusals: Refusals
@@ -44,7 +50,7 @@ class PlayerDoor:
         self._across_origins = CORSMiddleware(
             self._admit,
             allow_origins=sorted(origins),
-            allow_methods=sorted(set(OPENED.values())),
+            allow_methods=["GET", "POST"],
             allow_headers=["authorization", "last-event-id"],
             expose_headers=["retry-after"],
         )
@@ -70,25 +76,28 @@ class PlayerDoor:
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             claim = await self._claim(scope)
-            with self._allowances.call((claim.ticket_id, claim.player_id)):
-                if not await self._client.internal.token_in_force(claim):
-                    raise Unauthorized("this player token has expired; get a new one from the game's backend")
-                scope["player"] = claim
+            with self._allowances.call(claim[:2]):
+                scope["player"] = await self._in_force(scope, claim)
                 await self._app(scope, receive, send)
         except MatchmakerError as error:
             self._refusals.add(error)
             later = come_back_later(scope, error) if scope["path"].endswith("/events") else None
             await (later or refusal(error))(scope, receive, send)
 
-    async def _claim(self, scope: Scope) -> PlayerClaim:
-        claim = await self._client.internal.read_token(scope["token"])
+    async def _claim(self, scope: Scope) -> PlayerClaim | MemberClaim:
+        internal, token = self._client.internal, scope["token"]
+        claim = await (
+            internal.read_member_token if token.startswith(MEMBER_PREFIX) else internal.read_token
+        )(token)
         if claim is None:
             raise Unauthorized("this player token was not signed by this realm; get a new one")
         route = _route(scope)
-        if not route or OPENED[route["action"]] != scope["method"]:
+        if not route or _METHODS[route["kind"]][route["action"]] != scope["method"]:
             raise Forbidden("a player token may not do that; call it from your backend, with a key")
-        if unquote(route["ticket_id"]) != claim.ticket_id:
-            raise Forbidden("this player token is for another ticket")
+        if isinstance(claim, PlayerClaim):
+            _require_own(route, "tickets", claim.ticket_id)
+        elif route["kind"] == "lobbies":
+            _require_own(route, "lobbies", claim.lobby_id)
         headers = dict(scope["headers"])
         origin = headers.get(b"origin", b"")
         foreign = origin and origin.partition(b"://")[2] != headers.get(b"host")
@@ -96,10 +105,27 @@ class PlayerDoor:
             raise Forbidden("pages of this origin may not call; add it to MATCHMAKER_ALLOWED_ORIGINS")
         return claim
 
+    async def _in_force(self, scope: Scope, claim: PlayerClaim | MemberClaim) -> PlayerClaim:
+        if isinstance(claim, PlayerClaim):
+            player = claim if await self._client.internal.token_in_force(claim) else None
+        else:
+            scope["member"], player = claim, await self._client.internal.member_as_player(claim)
+        if player is None:
+            raise Unauthorized("this player token has expired; get a new one from the game's backend")
+        if (route := _route(scope)) and route["kind"] == "tickets":
+            _require_own(route, "tickets", player.ticket_id)
+        return player
+
+
+def _require_own(route: re.Match[str], kind: str, own_id: str) -> None:
+    if (route["kind"], unquote(route["id"])) != (kind, own_id):
+        raise Forbidden(f"this player token is for another {'ticket' if kind == 'tickets' else 'lobby'}")
+
 
 def _route(scope: Scope) -> re.Match[str] | None:
     """By the path as it was sent, in which a slash inside an id is still encoded."""
-    return _ROUTE.fullmatch(scope["raw_path"].decode("latin-1").removeprefix(scope.get("root_path", "")))
+    route = _ROUTE.fullmatch(scope["raw_path"].decode("latin-1").removeprefix(scope.get("root_path", "")))
+    return route if route and route["action"] in _METHODS[route["kind"]] else None
 
 
 def _is_preflight(scope: Scope, headers: dict[bytes, bytes]) -> bool:

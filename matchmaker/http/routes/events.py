@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from matchmaker.http.long_polls import LongPolls
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, PathId, Role, notes, require
 from matchmaker.http.sse import EventStream
-from matchmaker.http.streams import Following, FollowingTicket, realm_frames, ticket_frames
+from matchmaker.http.streams import Following, FollowingTicket, keep_queued, realm_frames, ticket_frames
 from matchmaker.models.fields import MAX_SECONDS, Id, Input
 from matchmaker.models.realm import Event
 from matchmaker.store.paging import MAX_PAGE
@@ -75,9 +75,13 @@ async def follow_ticket(
     after: _After = None,
     last_event_id: _LastEventId = None,
 ) -> Response:
-    """Server-sent events of one ticket. It opens with a `ticket.state`, and has another at the outcome."""
+    """Server-sent events of one ticket. It opens with a `ticket.state`, and has another at the outcome.
+
+    Opened with a player's token, it also sends their heartbeats.
+    """
     following = FollowingTicket(request, last_event_id or after, ticket_id)
-    return EventStream(ticket_frames(following), following.listener.dropped)
+    beating = partial(keep_queued, following.feed.client, ticket_id) if "player" in request.scope else None
+    return EventStream(ticket_frames(following), following.listener.dropped, beating)
 
 
 @router.get("/events/page", dependencies=_READER)

@@ -17,7 +17,14 @@ from matchmaker.http.routes.acting import By, Why
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, notes, require
 from matchmaker.models.fields import Id, Input
 from matchmaker.models.matches import Match, PlayerState
-from matchmaker.models.tickets import Explanation, PlayerExplanation, Ticket, TicketRecord, TicketState
+from matchmaker.models.tickets import (
+    Explanation,
+    PlayerExplanation,
+    QueueSize,
+    Ticket,
+    TicketRecord,
+    TicketState,
+)
 
 MAX_WAIT_SECONDS = 60
 
@@ -152,6 +159,18 @@ async def wait(
         return waiting.result() if waiting.done() else await client.get_ticket(ticket_id)
     finally:
         await cancel_all(waiting, stopping)
+
+
+@router.get("/tickets/{ticket_id}/queue", dependencies=_READER)
+async def ticket_queue_size(client: AppClient, ticket_id: PathId) -> QueueSize:
+    """How many wait in the ticket's queue."""
+    return await client.queue_size((await client.get_ticket(ticket_id)).queue)
+
+
+@router.get("/queues/{queue}/size", dependencies=_READER)
+async def queue_size(client: AppClient, queue: PathId) -> QueueSize:
+    """How many wait in the queue."""
+    return await client.queue_size(queue)
 
 
 @router.get("/tickets/{ticket_id}/explain", dependencies=_READER)

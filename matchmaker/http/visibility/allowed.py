@@ -44,6 +44,14 @@ FIELDS: dict[str, Rows] = {
     "TicketRecord": {KEYS: "ticket state rating created_at arrival requeues"},
     "TicketPage": {KEYS: "cursor tickets"},
     "PlayerToken": {PLATFORM: "token expires_at"},
+    "QueueSize": {ALL: "queue players tickets"},
+    # Lobbies. A code lets its holder in.
+    "Lobby": {
+        ALL: "id status leader members max_players public locked created_at ticket_id match_id ticket match",
+        STAFF | Audience.PLAYER: "code",
+        ATTRIBUTES | Audience.PLAYER: "attributes",
+    },
+    "LobbyMember": {ALL: "id joined_at ready roles team", KEYS: "player"},
     # Explanations, whose words may quote attributes
     "Explanation": {
         KEYS: "ticket_id queue status waited estimated_wait reason match_id requeues limits relaxes_in"
@@ -79,7 +87,7 @@ FIELDS: dict[str, Rows] = {
     "TimelineEntry": {KEYS: "at type player_id", STAFF: "detail"},
     "ReconnectToken": {PLATFORM | GAME_SERVER: "token"},
     # Players and ratings
-    "PlayerState": {KEYS: "id ticket ladder match matches recent offences locked_until penalties"},
+    "PlayerState": {KEYS: "id ticket ladder lobby_id match matches recent offences locked_until penalties"},
     "Penalty": {KEYS: "offences locked_until"},
     "Rating": {
         KEYS: "player_id rating mu sigma games xp rank percentile deviation volatility last_played tier"
@@ -90,7 +98,7 @@ FIELDS: dict[str, Rows] = {
     "AuditEntry": {MODERATOR: "id at action by reason subject details match_id board ranks changes"},
     "PlayerInvalidation": {MODERATOR: "player_id dry_run match_ids refunds"},
     "Refund": {MODERATOR: "board player_id rating xp"},
-    "PlayerExport": {MODERATOR: "player_id state ratings rating_history tickets matches audit notes"},
+    "PlayerExport": {MODERATOR: "player_id state lobby ratings rating_history tickets matches audit notes"},
     "Erasure": {MODERATOR: "placeholder boards matches tickets audit_entries"},
     "Pardoned": {MODERATOR: "pardoned"},
     "Imported": {MODERATOR: "imported"},
@@ -121,7 +129,7 @@ FIELDS: dict[str, Rows] = {
     "Shortage": {KEYS: "cause queue region since message"},
     "ConfigVersion": {KEYS: "version at changes", STAFF: "by reason"},
     # The dashboard
-    "Overview": {KEYS: "status trends distributions boards ladders unrated versions roles"},
+    "Overview": {KEYS: "status trends distributions boards ladders lobbies unrated versions roles"},
     "Trend": {KEYS: "periods overall"},
     "Period": {
         KEYS: "start end waiting human_per_minute bot_per_minute wait_p50 wait_p95 cancelled_per_minute"
@@ -144,10 +152,10 @@ OWNERS = {"Seat": "id"}
 
 # The keys of an event's `data` and of a timeline's `detail`. An event with a whole match follows `Match`.
 EVENT_DATA: Rows = {
-    ALL: "id queue",
+    ALL: "id queue fields",
     KEYS: "player_id player_ids ticket_ids match_id attempt reconnect_by backfill ranks key changes offence"
     " count locked_until scale previous_scale window late_share board players ladder round ends_at arenas"
-    " position rank winner_id loser_id",
+    " position rank winner_id loser_id ticket_id",
     ASSIGNMENTS: "assignment",
     STAFF: "by reason kind evidence",
 }
@@ -157,6 +165,7 @@ REASON_CODES = (
     "requested declined accept_timeout connection_dropped replaced before_arrival queue_cleared erased"
     " loadout_removed ticket_ttl heartbeat_ttl match_ttl left reconnect_grace abandoned forfeit parent_ended"
     " players_left server_failure refused no_game_servers place_within attempt_timeout"
+    " lobby_changed removed idle empty"
 )
 
 # The keys whose sentences in an explanation quote no attribute and no block list.

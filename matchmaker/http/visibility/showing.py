@@ -80,6 +80,9 @@ def _player_within(model: BaseModel, viewer: Viewer) -> Viewer:
 
 
 def _event_data(event: Event, viewer: Viewer) -> Any:
+    if viewer.player_id and event.type.startswith("lobby.") and "player_id" in event.data:
+        # Only members hear of a lobby, and they know each other.
+        return _data(event.data, viewer) | {"player_id": event.data["player_id"]}
     if not (event.type.startswith("match.") and "teams" in event.data):
         own_party = viewer.player_id and event.type.startswith("ticket.")
         party = {"player_ids": event.data["player_ids"]} if own_party else {}

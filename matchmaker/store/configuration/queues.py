@@ -40,6 +40,8 @@ class Queue:
         self.percentile = self.config.match_by == "percentile"
         # By pool, what this process's last pass over it left for the next.
         self.progress: dict[str, Progress] = {}
+        # When the mean size of its waiting tickets was last counted, and that size.
+        self.party_size = 0, 1.0
         # Why this process can do nothing with the queue, if it lacks a plug-in.
         self.lacks = "; ".join(
             f"queue {self.name!r} needs the kind {rule.kind!r} for its rule {name!r}, which this process"

@@ -1,11 +1,14 @@
-"""Finds the player, ticket or match that somebody typed or pasted."""
+"""Finds the player, ticket, match or lobby that somebody typed or pasted."""
 
 import re
 from contextlib import suppress
 
 from matchmaker.errors import Unavailable
 from matchmaker.models.console import Findings, Hit
+from matchmaker.models.fields import MAX_ID_LENGTH
 from matchmaker.store.history.access import ask
+from matchmaker.store.lobbies.indexes import player_name
+from matchmaker.store.lobbies.reading import find_lobby
 from matchmaker.store.players.finding import boards_of
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs
@@ -50,14 +53,19 @@ def search(realm: Realm, text: str) -> Op[Findings]:
 
 
 def _named(realm: Realm, name: str) -> Op[list[Hit]]:
-    _, (player, offences, ticket, match) = yield from realm.read(
+    _, (player, offences, member, ticket, match) = yield from realm.read(
         ("HEXISTS", "players", name),
         ("HEXISTS", "notes", f"offences\t{name}"),
+        ("HEXISTS", "lobby_names", player_name(name)),
         ("HEXISTS", "tickets", name),
         ("HEXISTS", "matches", name),
     )
-    player = player or offences or (yield from boards_of(realm, name))
-    return _hits(name, player=player, ticket=ticket, match=match)
+    player = player or offences or member or (yield from boards_of(realm, name))
+    lobby = (
+        (yield from find_lobby(realm, name)) if name.isprintable() and len(name) <= MAX_ID_LENGTH else None
+    )
+    hits = _hits(name, player=player, ticket=ticket, match=match)
+    return [*hits, Hit(kind="lobby", id=lobby.id)] if lobby else hits
 
 
 def _archived(realm: Realm, name: str) -> Op[list[Hit]]:

@@ -6,6 +6,7 @@ from matchmaker.config.durations import ms
 from matchmaker.errors import Unavailable
 from matchmaker.models.realm import Audit
 from matchmaker.store.ladders.upkeep import audit_ladders
+from matchmaker.store.lobbies.upkeep import audit_lobbies
 from matchmaker.store.monitoring.status import status
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Call, Op, text
@@ -37,6 +38,7 @@ def check(realm: Realm) -> Op[Audit]:
         if name in ("tickets", "matches"):
             setattr(audit, name, rows)
     audit.violations += yield from audit_ladders(realm, _MOST_VIOLATIONS - len(audit.violations))
+    audit.violations += yield from audit_lobbies(realm, _MOST_VIOLATIONS - len(audit.violations))
 
     now = yield from status(realm)
     if not (config.queues or config.ladders):

@@ -22,6 +22,7 @@ from matchmaker.store.history.archiving import archive_audit_now, archive_now
 from matchmaker.store.history.restoring import amend_anywhere
 from matchmaker.store.ladders import players as ladders
 from matchmaker.store.ladders.calls import LadderRef
+from matchmaker.store.lobbies.upkeep import erase_from_lobbies
 from matchmaker.store.players.finding import archived_matches, audit_of, boards_of, is_their_note, mentions
 from matchmaker.store.players.naming import avoid_lists, doom_events, matches_naming
 from matchmaker.store.players.rewriting import erase_from_tickets, rewrite, without
@@ -49,6 +50,7 @@ def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = ""
         raise Conflict(f"player {shorten(player_id)} has a match that is being placed; try again after that")
     if player.ticket:
         yield from cancel_for(realm, [player.ticket.id], "erased")
+    yield from erase_from_lobbies(realm, alias)
     if player.ladder:
         with suppress(NotFound):
             yield from ladders.leave(LadderRef(realm, player.ladder), player_id)

@@ -5,6 +5,7 @@ from matchmaker.models.matches import Match
 from matchmaker.models.players import PlayerExport
 from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.history.access import ask, if_kept
+from matchmaker.store.lobbies.reading import lobby_of
 from matchmaker.store.players.finding import audit_of, boards_of, is_their_note, matches_of, mentions
 from matchmaker.store.players.state import get_player
 from matchmaker.store.ratings.boards import get_rating
@@ -42,11 +43,18 @@ def export_player(realm: Realm, player_id: str) -> Op[PlayerExport]:
     for entry in audit:
         entry.changes = [made for made in entry.changes if made["player_id"] == player_id]
 
+    if lobby := (yield from lobby_of(realm, player_id)):
+        # Those of them that are the player's own are among the tickets and matches.
+        lobby.ticket = lobby.match = None
+        for member in lobby.members:
+            member.player = member.player if member.id == player_id else None
+
     notes = yield from mentions(realm, "notes", player_id)
     points = (yield from ask(realm, history.reader.ratings, player_id, None, None, None)) if history else []
     return PlayerExport(
         player_id=player_id,
         state=state,
+        lobby=lobby,
         ratings=ratings,
         rating_history=points,
         tickets=sorted(tickets, key=lambda one: -one.arrival),

@@ -8,6 +8,8 @@ from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.models.fields import ID, checked
 from matchmaker.models.matches import Match, Penalty, PlayerState
 from matchmaker.store.format.records import ITEM
+from matchmaker.store.lobbies.indexes import player_name
+from matchmaker.store.lobbies.reading import lobby_of
 from matchmaker.store.matches.amending import on_match, perform_all
 from matchmaker.store.matches.operations import played
 from matchmaker.store.realm import Realm
@@ -17,12 +19,17 @@ from matchmaker.store.tickets.waiting import ticket_records
 
 def get_player(realm: Realm, player_id: str) -> Op[PlayerState]:
     """A player's active ticket, live matches, recent tickets and lock-outs. All are empty for a stranger."""
-    _, (record,) = yield from realm.read(("HGET", "players", checked(ID, player_id, "player_id")))
+    _, (record, in_lobby) = yield from realm.read(
+        ("HGET", "players", checked(ID, player_id, "player_id")),
+        ("HEXISTS", "lobby_names", player_name(player_id)),
+    )
     latest, match_ids, ladder, earlier = [*record.split("\t"), "", "", ""][:4]
     found = yield from ticket_records(realm, [name for name in (latest, *earlier.split(ITEM)) if name])
     # After retention an earlier id may be somebody else's.
     recent = [one.state for one in found if player_id in [p.id for p in one.ticket.players]]
     player = PlayerState(id=player_id, ladder=ladder or None, recent=recent)
+    if in_lobby and (lobby := (yield from lobby_of(realm, player_id))):
+        player.lobby_id = lobby.id
     of_tickets = [state.match_id or "" if state.status == "matched" else "" for state in recent]
     newer = 1 if recent and recent[0].id == latest else 0
     if newer and not recent[0].final:

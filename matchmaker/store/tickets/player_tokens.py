@@ -1,6 +1,6 @@
 """Tokens with which a player's own client follows one ticket. Nothing is stored for them."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, TypeAdapter
 
@@ -44,13 +44,17 @@ def issue_token(realm: Realm, ticket_id: str, player_id: str, *, ttl: float = DE
 
 def read_token(realm: Realm, token: str) -> Op[PlayerClaim | None]:
     """What the token says, if this realm signed it."""
-    signed = token.removeprefix(PREFIX)
-    claim = signing.signed_claim(realm, _PURPOSE, signed)
+    claim = yield from read_signed(realm, _PURPOSE, token.removeprefix(PREFIX))
+    return PlayerClaim(*claim) if claim else None
+
+
+def read_signed(realm: Realm, purpose: str, signed: str) -> Op[list[Any] | None]:
+    claim = signing.signed_claim(realm, purpose, signed)
     if claim is None:
         # Any script brings the settings up to date, and with them the realm's stored key.
         yield from realm.read()
-        claim = signing.signed_claim(realm, _PURPOSE, signed)
-    return PlayerClaim(*claim) if claim else None
+        claim = signing.signed_claim(realm, purpose, signed)
+    return claim
 
 
 def token_in_force(realm: Realm, claim: PlayerClaim) -> Op[bool]:

@@ -54,6 +54,12 @@ def heartbeat_many(realm: Realm, ticket_ids: Iterable[str]) -> Op[list[TicketSta
     return [one if isinstance(one, MatchmakerError) else one[0] for one in found]
 
 
+def heartbeat_ttl(realm: Realm, ticket_id: str) -> Op[float | None]:
+    """The one that the ticket was submitted under, if it needs heartbeats."""
+    _, (record,) = yield from realm.read(("HGET", "tickets", ticket_id))
+    return int(beat) / 1000 if record and (beat := StoredTicket.parse(record).beat) else None
+
+
 def wait(realm: Realm, ticket_id: str, timeout: float | None = None) -> Op[TicketState]:
     """Block until the ticket is final or has a proposal to accept; after `timeout` s, return it as it is."""
     give_up = time.monotonic() + (math.inf if timeout is None else checked_seconds(timeout, "timeout"))

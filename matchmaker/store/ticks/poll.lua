@@ -7,7 +7,7 @@
 -- Answer   {chores due, separated by spaces; a pool, or empty; match ids; 1 if the history is owed;
 --          with a pool, 1 if there is any gate}
 --! include gates marks trimming rewinding backlog
---! keys deadlines finals ended_matches note_deadlines match_deadlines ladder_deadlines
+--! keys deadlines finals ended_matches note_deadlines match_deadlines ladder_deadlines lobby_deadlines
 
 local TICK_RECORDED_EVERY_MS = 1000
 local LONGEST_TIDY_STEP_MS = 250
@@ -40,6 +40,7 @@ elseif first_final_ms <= tonumber(cutoff) or due(K.ended_matches, cutoff)[1]
 end
 if rewind(first_final_ms) then chores[#chores + 1] = 'rewound' end
 if due(K.ladder_deadlines, now_text)[1] then chores[#chores + 1] = 'ladders' end
+if due(K.lobby_deadlines, now_text)[1] then chores[#chores + 1] = 'lobbies' end
 if trim_events(stepped(o.event_retention_ms), o.max_events) > 0 then chores[#chores + 1] = 'trimmed' end
 
 local pool = token ~= '' and due(K.due, now_text)[1]

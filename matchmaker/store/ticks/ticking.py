@@ -12,6 +12,7 @@ from matchmaker.store.configuration.following import follow_targets
 from matchmaker.store.history.access import attach
 from matchmaker.store.history.archiving import Archiver
 from matchmaker.store.ladders.rounds import drive
+from matchmaker.store.lobbies.upkeep import expire_lobbies
 from matchmaker.store.matches.amending import on_match, perform_all
 from matchmaker.store.planning.passes import LEASE_MS, Pass
 from matchmaker.store.ratings.upkeep import tend_boards
@@ -59,6 +60,8 @@ def tick(realm: Realm) -> Op[bool]:
         yield from perform_all(realm, [on_match(match_id, Scene.touch) for match_id in match_ids], match_ids)
     if "ladders" in chores:
         yield from drive(realm, settings, now_ms)
+    if "lobbies" in chores:
+        yield from expire_lobbies(realm)
     tended = yield from tend_boards(realm, now_ms)
     if "purge" in chores:
         yield from realm.run(

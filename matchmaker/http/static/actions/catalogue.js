@@ -69,6 +69,22 @@ async function cancel({ id }) {
   };
 }
 
+async function closeLobby({ id }) {
+  const { members, status } = await get(path`v1/lobbies/${id}`);
+  return {
+    question: ["Close lobby ", name(id), "?"],
+    effect: [
+      ["This sends ", names(members.map((member) => member.id)), " away, and its code stops working."],
+      status === "queued" && "Its ticket is cancelled, with no penalty.",
+      status === "playing" && "Its match goes on.",
+    ],
+    async run(who) {
+      await post(signedBy(path`v1/lobbies/${id}/close`, who));
+      return "The lobby is closed.";
+    },
+  };
+}
+
 async function voidMatch({ id }) {
   const match = await get(path`v1/matches/${id}`);
   return {
@@ -186,6 +202,7 @@ export const ACTIONS = {
   ),
   clear: { role: "admin", label: "Clear", plan: clear },
   cancel: { role: "platform", label: "Cancel ticket", plan: cancel },
+  closeLobby: { role: "moderator", label: "Close lobby", plan: closeLobby },
   void: { role: "moderator", label: "Void match", plan: voidMatch },
   invalidate: { role: "moderator", label: "Invalidate result", plan: invalidate },
   invalidateAll: { role: "moderator", label: "Invalidate all results", plan: invalidateAll },

@@ -14,6 +14,7 @@ const SUBJECTS = {
   drain: "queue",
   resume: "queue",
   clear_queue: "queue",
+  close_lobby: "lobby",
   cancel: "ticket",
   void: "match",
   invalidate: "match",

@@ -5,6 +5,7 @@ import { clock, sentence } from "../format.js";
 import { empty, link, note } from "../parts.js";
 import { auditPage } from "./audit.js";
 import { configurationPage } from "./configuration.js";
+import { lobbyPage } from "./lobby.js";
 import { matchPage } from "./match.js";
 import { playerPage } from "./player.js";
 import { queuePage } from "./queue.js";
@@ -18,6 +19,7 @@ const PAGES = new Map(
     player: playerPage,
     ticket: ticketPage,
     match: matchPage,
+    lobby: lobbyPage,
     queue: queuePage,
     configuration: configurationPage,
     audit: auditPage,

@@ -9,6 +9,7 @@ import {
   code,
   empty,
   heading,
+  link,
   matchLink,
   muted,
   name,
@@ -38,6 +39,7 @@ export async function playerPage(id, { overview }) {
   const penalized = penalties(standing, overview.status.at);
   const sections = [
     said && sentences(said),
+    state.lobby_id != null && html("p", {}, "In lobby ", link("lobby", state.lobby_id)),
     state.matches.map((match) => html("p", {}, "In match ", matchLink(match.id), " ", badge(match.status))),
     penalized,
     told && [

@@ -16,7 +16,7 @@ export async function searchPage(text) {
     hits.length
       ? table({ Kind: null, "Ids that begin so": "wide" }, rows)
       : empty(
-          "No player, ticket or match has this id. Ids are case-sensitive, and a shortened one needs four characters. Retention may have removed it.",
+          "No player, ticket, match or lobby has this id. Ids are case-sensitive, and a shortened one needs four characters. Retention may have removed it.",
         ),
     partial && note("There may be more. Give more of the id, or all of it."),
   ];

@@ -5,6 +5,7 @@ import { allow } from "../actions/buttons.js";
 import { board } from "./boards.js";
 import { render } from "../dom.js";
 import { ladder } from "./ladders.js";
+import { lobbies, LOBBIES_SHOWN } from "./lobbies.js";
 import { matches } from "./matches.js";
 import { operations } from "./operations.js";
 import { queues } from "./queues.js";
@@ -15,15 +16,16 @@ const LEADERS_SHOWN = 5;
 
 export async function load(seconds) {
   const overview = await get(path`dashboard/overview?seconds=${seconds}`);
-  const [recent, leaders, ladders] = await Promise.all([
+  const [recent, leaders, ladders, listed] = await Promise.all([
     get(path`v1/matches?limit=${MATCHES_SHOWN}`),
     Promise.all(overview.boards.map((name) => find(path`v1/boards/${name}/leaderboard?limit=${LEADERS_SHOWN}`))),
     Promise.all(overview.ladders.map((name) => find(path`v1/ladders/${name}`))),
+    overview.lobbies ? get(path`v1/lobbies?limit=${LOBBIES_SHOWN}`) : [],
   ]);
-  return { seconds, overview, recent, leaders, ladders };
+  return { seconds, overview, recent, leaders, ladders, listed };
 }
 
-export function draw({ seconds, overview, recent, leaders, ladders }) {
+export function draw({ seconds, overview, recent, leaders, ladders, listed }) {
   const { status } = overview;
   allow(overview.roles);
   const panels = {
@@ -31,6 +33,7 @@ export function draw({ seconds, overview, recent, leaders, ladders }) {
     summary: summary(overview),
     queues: queues(overview, seconds),
     ladders: overview.ladders.map((name, index) => ladder(name, ladders[index])),
+    lobbies: lobbies(overview.lobbies, listed),
     matches: matches(recent, overview),
     boards: overview.boards.map((name, index) => board(name, leaders[index])),
     operations: operations(status),

@@ -1,0 +1,5 @@
+-- amend.lua, for a lobby's private match.
+--
+-- Events   lobby.started, and those of amend.lua
+--! include lobby_guard
+--! then amend

@@ -1,0 +1,5 @@
+-- join.lua, for a lobby's ticket.
+--
+-- Events   lobby.queued, and those of join.lua
+--! include lobby_guard
+--! then join

@@ -1,0 +1,129 @@
+"""Reads stored lobbies, and words a step's decisions as `include/lobbies.lua` takes them.
+
+A record is five lines: a revision, the ticket's id, the match's id, the members' fields of `lobby_names`, and
+the JSON of a `LobbyRecord`. Scripts read only the first four.
+"""
+
+from contextlib import suppress
+from typing import Any
+
+from pydantic_core import to_json
+
+from matchmaker.config.durations import ms
+from matchmaker.errors import Invalid, NotFound
+from matchmaker.lifecycle.lobbies import LobbyRecord, LobbyScene, catch_up, next_deadline_ms
+from matchmaker.models.fields import new_id
+from matchmaker.store.format.records import ITEM, parse_state
+from matchmaker.store.lobbies.indexes import entries, listed_by, names_of, player_name
+from matchmaker.store.matches.operations import get_match
+from matchmaker.store.realm import Realm
+from matchmaker.store.redis.requests import Op
+
+LOBBIES_PER_SCRIPT = 100
+MAX_LOBBY_BYTES = 262_144
+
+# A lobby whose last member has left stays this long, to answer a repeat of that call.
+_CLOSED_STAYS_MS = 60_000
+_SOONEST_LOOK_MS = 1_000
+
+
+def parse_lobby(stored: str) -> LobbyRecord:
+    return LobbyRecord.model_validate_json(stored.rpartition("\n")[2])
+
+
+class StoredLobby:
+    """A scene, and how it stood in Redis when it was read."""
+
+    def __init__(self, scene: LobbyScene, revision: str = "") -> None:
+        self.scene, self.revision = scene, revision
+        record, ticket = scene.record, scene.ticket
+        self._ticket = (ticket.id, ticket.status) if ticket and not ticket.final else None
+        self.names = names_of(record, scene.seen_ms)
+        self.listed_by = listed_by(record)
+
+    def change(self, retention: float, *, always: bool = False) -> dict[str, Any] | None:
+        """None if there is nothing to write. With `always`, at least its timer is set again."""
+        scene, record = self.scene, self.scene.record
+        names, listed = names_of(record, scene.seen_ms), listed_by(record)
+        if not (scene.changed or always or names != self.names):
+            return None
+        change: dict[str, Any] = {
+            "id": record.id,
+            "was": self.revision,
+            # Random, so that a script that is sent twice can tell its own write from another's.
+            "revision": new_id()[:8],
+            "takes": [name for name in names if name not in self.names],
+            "names": {name: "" for name in self.names if name not in names}
+            | {name: value for name, value in names.items() if value != self.names.get(name)},
+            "listing": {},
+            "events": [(kind, to_json(data).decode()) for kind, data in scene.events],
+        }
+        if listed != self.listed_by:
+            change["listing"] = dict.fromkeys(entries(record.id, self.listed_by), False)
+            change["listing"] |= dict.fromkeys(entries(record.id, listed), True)
+        if scene.changed:
+            change["record"] = _encode(record)
+            if self._ticket:
+                change["ticket_was"] = self._ticket
+            if scene.cancel:
+                change["cancel"] = scene.cancel
+        due_ms = self._due_ms(ms(retention))
+        return change | ({"due": str(due_ms)} if due_ms > scene.now_ms else {"due": "", "record": ""})
+
+    def _due_ms(self, retention_ms: int) -> int:
+        scene, record = self.scene, self.scene.record
+        if not record.members:
+            expired = scene.events and scene.events[-1][1].get("reason") == "idle"
+            return 0 if expired else record.changed_ms + min(_CLOSED_STAYS_MS, retention_ms)
+        due_ms = next_deadline_ms(scene)
+        if record.searching:
+            # The lobby must note its ticket's match before retention removes the ticket.
+            due_ms = min(due_ms, scene.now_ms + max(retention_ms // 2, _SOONEST_LOOK_MS))
+        return max(due_ms, scene.now_ms + 1)
+
+
+def _encode(record: LobbyRecord) -> str:
+    document = record.model_dump_json(exclude_defaults=True)
+    if len(document) > MAX_LOBBY_BYTES:
+        raise Invalid(
+            f"the lobby would be over {MAX_LOBBY_BYTES:,} bytes; trim its or its players' attributes"
+        )
+    members = ITEM.join([player_name(member.id) for member in record.members])
+    return f"{record.ticket_id}\n{record.match_id}\n{members}\n{document}"
+
+
+def read_rows(realm: Realm, *selection: str) -> Op[tuple[int, dict[str, StoredLobby | None]]]:
+    """The time, and the lobbies that `lobby_read.lua` selects, as they were last written."""
+    now_ms, rows = yield from realm.run("lobby_read", *selection)
+    return now_ms, {lobby_id: _parse(realm, now_ms, *rest) if rest else None for lobby_id, *rest in rows}
+
+
+def _parse(realm: Realm, now_ms: int, stored: str, names: str, ticket: str, ended: str) -> StoredLobby:
+    record = parse_lobby(stored)
+    seen = {one.id: int(row.partition("\t")[2] or 0) for one, row in zip(record.members, names.split("\n"))}
+    state = parse_state(record.ticket_id, ticket) if ticket else None
+    scene = LobbyScene(
+        record, realm.settings.config.lobbies, now_ms, seen, state, int(ended) if ended else None
+    )
+    return StoredLobby(scene, stored.partition("\n")[0])
+
+
+def read_one(realm: Realm, *selection: str) -> Op[tuple[int, StoredLobby | None]]:
+    """The time, and one lobby as it stands now, with its match."""
+    while True:
+        now_ms, found = yield from read_rows(realm, *selection)
+        stored = next(iter(found.values()), None)
+        if stored is None:
+            return now_ms, None
+        scene, ticket = stored.scene, stored.scene.ticket
+        match_id = scene.record.match_id or (ticket.match_id if ticket and scene.record.searching else None)
+        if match_id and scene.match_ended_ms is None:
+            with suppress(NotFound):
+                scene.match = yield from get_match(realm, match_id)
+            if scene.match and scene.match.final and (ticket and not ticket.final):
+                # Reading the match has applied its deadline, which moved the ticket.
+                continue
+            if scene.match and scene.match.ended_at is not None:
+                scene.match_ended_ms = ms(scene.match.ended_at)
+        catch_up(scene)
+        return now_ms, stored
