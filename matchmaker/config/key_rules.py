@@ -8,6 +8,7 @@ from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.keys.back_off import BackOff
 from matchmaker.rules.keys.blocked import Blocked
 from matchmaker.rules.keys.gather import Gather
+from matchmaker.rules.keys.guests import Guests
 from matchmaker.rules.keys.max_gap import MaxGap
 from matchmaker.rules.keys.max_imbalance import Imbalance, MaxImbalance
 from matchmaker.rules.keys.max_rtt import MaxRtt
@@ -25,6 +26,8 @@ def key_rules(queue: QueueConfig, imbalance: Imbalance) -> list[Rule]:
         MaxGap(),
         Blocked(),
         QuitPenalty(),
+        # In a duel, a guest costs only one player a rated game, and could otherwise wait for long.
+        contest and queue.rating and queue.match_size > 2 and Guests(),
         queue.max_rtt and MaxRtt(max=queue.max_rtt),
         *[Overlap(attribute=name, number=number) for number, name in enumerate(queue.overlap)],
         contest and queue.max_team_gap and MaxTeamGap(max=queue.max_team_gap),

@@ -77,13 +77,13 @@ def test_random_tickets_fit_any_queue(redis_url, run, path):
     client = Client(redis_url)
     client.apply(config := Config.load(path))
     for name in config.queues:
-        assert run(f"enqueue --random 20 --queue {name} --json").rows[0]["enqueued"] == 20
+        assert run(f"enqueue --random 20 --yes --queue {name} --json").rows[0]["enqueued"] == 20
 
 
 def test_random_tickets_match_under_roles_ping_and_attributes(client, run):
     rules = {"team_size": 2, "roles": {"a": 1, "b": 1}, "max_rtt": 5, "split_by": ["v"], "overlap": ["map"]}
     client.apply({"queues": {"q": rules}})
-    run("enqueue --random 40 --seed 1")
+    run("enqueue --random 40 --seed 1 --yes")
     settle(client)
     players = [name for match in client.list_matches() for name in match.player_ids]
     assert len(players) >= 20

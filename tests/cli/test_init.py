@@ -66,3 +66,9 @@ def test_the_schema_takes_every_example(example):
 )
 def test_the_schema_finds_a_mistake(mistake):
     assert faults(f"[queues.q]\n{mistake}")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_template_makes_a_hopeless_rated_match(kind):
+    (queue,) = Config.model_validate(tomllib.loads(run("init", kind, "-o", "-").stdout)).queues.values()
+    assert queue.window.values[-1] <= 1_000

@@ -19,10 +19,8 @@ def lived(client, clock):
     for rival in ("x", "y"):
         client.report(client.create_match("elo", [[GONE], [rival]], match_id="cup").id, [1, 2])
         outlive_retention(client, clock)
-    client.apply(
-        CONFIG
-        | {"ratings": {"elo": {}}, "queues": {n: CONFIG["queues"][n] for n in ("elo", "teams", "checked")}}
-    )
+    queues = {n: CONFIG["queues"][n] | {"while_playing": "allow"} for n in ("elo", "teams", "checked")}
+    client.apply(CONFIG | {"ratings": {"elo": {}}, "queues": queues})
 
     ladder = client.ladder("aim")
     ladder.join(GONE), ladder.join("bob")

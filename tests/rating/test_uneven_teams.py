@@ -90,13 +90,13 @@ def test_one_who_may_have_joined_in_play_is_not_rated(realm, begin, expected):
     assert backfilled(realm, "elo", begin) == pytest.approx(expected, abs=0.01)
 
 
-def test_one_who_leaves_before_play_shares_the_loss_but_not_the_strength(realm):
+def test_one_who_leaves_before_play_takes_the_loss_alone_and_adds_no_strength(realm):
     client = realm(board(), rating="r", team_size=2)
     match = meet(client, "ab", "cd")
     client.leave(match.id, "d")
     client.begin_play(match.id)
     client.report(match.id, places(match, a=1))
-    assert ratings(client, "acd") == pytest.approx([1513.71, 1486.29, 1484], abs=0.01)
+    assert ratings(client, "acd") == pytest.approx([1513.71, 1500, 1484], abs=0.01)
 
 
 @pytest.mark.parametrize("model", MODELS)

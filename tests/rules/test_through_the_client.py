@@ -178,7 +178,7 @@ def test_bots_do_not_get_round_a_rule(client, clock):
 
 def test_explain_names_a_rule_that_the_ticket_breaks_alone_and_the_players_that_a_count_lacks(client):
     rules = {
-        "veterans": {"kind": "require", "attribute": "level", "min": 10},
+        "veterans": {"kind": "require", "attribute": "level", "min": 10, "until": 60},
         "medics": {"kind": "count", "attribute": "job", "value": "medic", "min": 1, "scope": "team"},
     }
     configure(client, rules, team_size=2, defaults={"job": "scout"})

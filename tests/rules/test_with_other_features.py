@@ -66,7 +66,7 @@ def test_every_latency_limit_is_met_in_the_region_where_the_match_is_played(real
 
 
 def test_explain_tells_a_missing_ping_from_a_high_one(realm):
-    client = realm(rating_from=False, rules={"near": {"kind": "latency", "max": 50}})
+    client = realm(rating_from=False, rules={"near": {"kind": "latency", "max": 50, "until": 60}})
     submit(client, "unmeasured")
     submit(client, "far", rtt={"eu": 90})
     assert "near needs every player's ping" in client.explain("unmeasured").summary

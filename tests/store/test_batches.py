@@ -119,7 +119,7 @@ def test_an_accept_leaves_a_realm_of_a_newer_format_alone(redis):
 
 
 def test_reports_in_a_batch_apply_in_order_and_once(realm):
-    client = realm(RATED, rating="r")
+    client = realm(RATED, rating="r", while_playing="allow")
     first, second, third = duel(client, "a", "b"), duel(client, "a", "c"), duel(client, "x", "y")
     outcomes = client.report_many(
         [

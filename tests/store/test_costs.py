@@ -80,7 +80,8 @@ def test_a_players_whole_life_under_load(redis_url, connection, clock, queue, li
 @pytest.mark.parametrize("waiting", [500, 5_000])
 def test_an_arrival_costs_the_same_at_any_backlog(connection, clock, waiting):
     client = Client(connection, clock=clock)
-    client.apply({"queues": {"q": {"team_size": 2, "roles": {"tank": 1, "damage": 1}, "window": 50}}})
+    queue = {"team_size": 2, "roles": {"tank": 1, "damage": 1}, "window": 50, "team_split": "closest"}
+    client.apply({"queues": {"q": queue}})
     client.submit_many(solo(f"d{n}", n % 500, roles=["damage"]) for n in range(waiting))
     for number in range(4):
         if number == 2:

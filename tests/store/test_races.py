@@ -30,7 +30,8 @@ def together(*calls):
 @pytest.fixture
 def client(redis_url):
     with Client(redis_url) as made:
-        queues = {"q": {"window": 20, "rating": "r"}, "other": {"window": 20}, "teams": {"team_size": 2}}
+        rated = {"window": 20, "rating": "r", "while_playing": "allow"}
+        queues = {"q": rated, "other": {"window": 20}, "teams": {"team_size": 2}}
         made.apply({"queues": queues, "ratings": {"r": {}}})
         yield made
         assert made.check().violations == []

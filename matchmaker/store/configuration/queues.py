@@ -18,6 +18,8 @@ from matchmaker.matching.solver.progress import Progress
 from matchmaker.models.fields import MAX_POOLS
 from matchmaker.models.realm import QueueState
 from matchmaker.rating.models import model_of
+from matchmaker.rules.applied import Applied
+from matchmaker.rules.hopeless import can_judge_alone
 from matchmaker.rules.registry import MissingKind
 from matchmaker.rules.schedule import Schedule
 from matchmaker.store.configuration.arrival import lua_can_match, shortcut_can_match
@@ -60,6 +62,14 @@ class Queue:
     @cached_property
     def rules(self) -> Rules:
         return Rules(self.config, self.board)
+
+    @cached_property
+    def rules_of_one_ticket(self) -> list[Applied]:
+        return [each for each in self.rules.named_rules.hard if can_judge_alone(each)]
+
+    @cached_property
+    def team_sizes(self) -> dict[str, int]:
+        return {team.name: team.size for team in self.config.layout}
 
     @cached_property
     def structure(self) -> int:

@@ -17,7 +17,7 @@ from matchmaker.store.tickets.answers import Outcome, outcome_of
 from matchmaker.store.tickets.filing import file_ticket
 from matchmaker.store.tickets.repeats import earlier_answers
 from matchmaker.store.tickets.rows import FURTHER_QUEUE, bare_row, full_row
-from matchmaker.store.tickets.validation import check_ticket
+from matchmaker.store.tickets.validation import check_hope, check_ticket
 
 # Bounds on one script, which holds up every other client while it runs.
 TICKETS_PER_SCRIPT = 100
@@ -96,6 +96,8 @@ def pack(settings: Settings, ticket: Ticket, replaces: str = "") -> tuple[dict[s
             raise Invalid(f"also {shorten(name)}: {error}") from None
         pools[pool] = queue
         lines += line
+    if ticket.also:
+        check_hope([*pools.values()], ticket)
     return pools, lines, plain
 
 

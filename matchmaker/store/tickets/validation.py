@@ -1,16 +1,19 @@
 """Refuses a ticket that its queue could never match."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from matchmaker.errors import Invalid, shorten
 from matchmaker.lifecycle.loadouts import check_loadouts
-from matchmaker.matching.pool.entries import Member
+from matchmaker.matching.pool.entries import Candidate, Member
 from matchmaker.models.fields import MAX_RATING
 from matchmaker.models.tickets import Player, Ticket
 from matchmaker.rules.attributes import NUMBER, attributes_of, problem_with
+from matchmaker.rules.hopeless import never_met
+from matchmaker.rules.keys.max_rtt import reach
 from matchmaker.rules.protocol import TOLERANCE
 from matchmaker.store.configuration.queues import Queue
+from matchmaker.store.planning.candidates import worst_pings
 
 
 def check_ticket(queue: Queue, ticket: Ticket) -> None:
@@ -42,6 +45,41 @@ def check_ticket(queue: Queue, ticket: Ticket) -> None:
             _check_rating(queue, player)
     if config.rating_from and config.max_party_spread is not None:
         _check_party_spread(queue, ticket, config.rating_from, config.max_party_spread)
+    if not ticket.also:
+        check_hope([queue], ticket)
+
+
+def check_hope(queues: Sequence[Queue], ticket: Ticket) -> None:
+    """Refuses a ticket that, by itself, breaks a rule in each of its queues that never relaxes enough."""
+    for queue in reversed(queues):
+        if not (rule := _never_met(queue, ticket)):
+            return
+    who = "the party" if len(ticket.players) > 1 else "the player"
+    raise Invalid(
+        f"the ticket can never be matched in queue {queue.name!r}: {who} breaks the rule {rule!r}, whoever"
+        " else plays and however long they wait"
+    )
+
+
+def _never_met(queue: Queue, ticket: Ticket) -> str | None:
+    config, players = queue.config, ticket.players
+    by_ping = config.max_rtt and len(players) > 1
+    if not (by_ping or queue.rules_of_one_ticket):
+        return None
+    members = tuple(
+        Member(p.id, 0, rtt=p.rtt, attributes=attributes_of(p.attributes, ticket.attributes, config.defaults))
+        for p in players
+    )
+    pings = worst_pings([player.rtt for player in players])
+    sides = tuple(ticket.teams) if isinstance(config.teams, list) else ()
+    party = Candidate(ticket.id, 0, 0, 0, members, pings, region=ticket.region, sides=sides)
+    if by_ping and config.max_rtt and reach(party, config.max_rtt.values[-1]) == []:
+        return "max_rtt"
+    try:
+        return never_met(queue.rules_of_one_ticket, party, queue.team_sizes)
+    except Exception:
+        # A plug-in's fault is no fault of the ticket's. The planner holds the ticket, and says why.
+        return None
 
 
 def _check_party_spread(queue: Queue, ticket: Ticket, name: str, most: float) -> None:

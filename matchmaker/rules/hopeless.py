@@ -1,0 +1,54 @@
+"""Whether a ticket breaks a rule by itself, however long it waits and whoever joins it."""
+
+import sys
+from collections.abc import Iterable, Mapping
+
+from matchmaker.rules.applied import Applied, Waits
+from matchmaker.rules.candidates import Candidate
+from matchmaker.rules.kinds.avoid import Avoid
+from matchmaker.rules.partial import rules_out
+from matchmaker.rules.protocol import Lineup
+from matchmaker.rules.shapes import Combination, CountRule, LineupRule, SharedRule
+
+_AT_LAST = Waits(sys.maxsize, sys.maxsize, sys.maxsize, sys.maxsize)
+
+
+def can_judge_alone(applied: Applied) -> bool:
+    """At submit there are only ids, attributes and pings: no stored ratings, and no recent matches."""
+    rule = applied.rule
+    if rule.until is not None or rule.compares_teams:
+        return False
+    if applied.parts:
+        return any(map(can_judge_alone, applied.parts.values()))
+    by_ping = isinstance(rule, SharedRule) and rule.chooses_region
+    return applied.attributes_only or by_ping or isinstance(rule, Avoid)
+
+
+def never_met(rules: Iterable[Applied], ticket: Candidate, sizes: Mapping[str, int]) -> str | None:
+    """The name of a rule that keeps the ticket off every team that it could be on. `sizes` are by team."""
+    broken = None
+    for team in _teams_to_try(rules := list(rules), ticket, sizes):
+        if not (broken := next((each.name for each in rules if _breaks(each, ticket, team, sizes)), None)):
+            return None
+    return broken
+
+
+def _teams_to_try(rules: list[Applied], ticket: Candidate, sizes: Mapping[str, int]) -> list[str]:
+    teams = [name for name in ticket.sides or sizes if sizes[name] >= len(ticket.members)]
+    return teams if any(each.depends_on_split for each in rules) else teams[:1]
+
+
+def _breaks(applied: Applied, ticket: Candidate, team: str, sizes: Mapping[str, int]) -> bool:
+    rule, clock = applied.rule, applied.clock(_AT_LAST)
+    if clock is None or not can_judge_alone(applied) or rule.team not in (None, team):
+        return False
+    if isinstance(rule, Combination):
+        options = [[applied.parts[name] for name in names] for names in rule.alternatives() or [[]]]
+        return all(any(_breaks(part, ticket, team, sizes) for part in parts) for parts in options)
+    names = [team] if applied.per_team else list(sizes)
+    free = [sizes[name] - len(ticket.members) * (name == team) for name in names]
+    if isinstance(rule, LineupRule):
+        return not rule.may_hold(Lineup([[ticket] * (name == team) for name in names], names), free, clock)
+    if isinstance(rule, CountRule) and rule.count(ticket, clock) + sum(free) < rule.bounds(clock)[0]:
+        return True
+    return rules_out(applied, [ticket], _AT_LAST, team)
