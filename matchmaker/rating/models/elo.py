@@ -15,10 +15,13 @@ from matchmaker.rating.models.protocol import (
 )
 from matchmaker.rating.skill import Rated, Skill
 
+_DEFAULT_K = BoardConfig().k
+
 
 class Elo(RatingModel):
     def __init__(self, board: BoardConfig) -> None:
         self._board = board
+        self.pace = board.k / _DEFAULT_K
 
     def initial(self) -> Skill:
         return Skill(float(self._board.initial))

@@ -1,7 +1,8 @@
 """Glicko-2, after Mark Glickman's "Example of the Glicko-2 system", whose names for the terms are kept.
 
-Each match is rated at once, as a period in which every team has played every other. A team is one opponent,
-with its members' mean rating and mean variance. A skill's `sigma` is the deviation.
+Each match is rated at once, as a period in which every team has played every other, and which counts as
+three games at most. A team is one opponent, with its members' mean rating and mean variance. A skill's
+`sigma` is the deviation.
 """
 
 import math
@@ -13,6 +14,7 @@ from matchmaker.models.ratings import RatingRow
 from matchmaker.rating.models.protocol import (
     LOG_ODDS_PER_POINT,
     RatingModel,
+    duel_weight,
     logistic,
     mean_rating,
     score,
@@ -50,7 +52,7 @@ class Glicko2(RatingModel):
         self, teams: Sequence[Sequence[Skill]], ranks: Sequence[int], edges: Sequence[float]
     ) -> list[list[Skill]]:
         means, gs = [mean_rating(team) for team in teams], [_g(_variance(team)) for team in teams]
-        rated = []
+        rated, weight = [], duel_weight(len(teams))
         for own, team in enumerate(teams):
             information = surprise = 0.0
             for other, g in enumerate(gs):
@@ -60,8 +62,8 @@ class Glicko2(RatingModel):
                     )
                     information += g * g * expected * (1 - expected)
                     surprise += g * (score(ranks[own], ranks[other]) - expected)
-            v = 1 / max(information, _LEAST_INFORMATION)
-            rated.append([self._updated(skill, v, surprise) for skill in team])
+            v = 1 / max(weight * information, _LEAST_INFORMATION)
+            rated.append([self._updated(skill, v, weight * surprise) for skill in team])
         return rated
 
     def imported(self, row: RatingRow) -> Skill:

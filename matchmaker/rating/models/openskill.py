@@ -16,7 +16,14 @@ from matchmaker.config.boards import BoardConfig
 from matchmaker.models.fields import POINTS_PER_MU
 from matchmaker.models.ratings import RatingRow
 from matchmaker.models.tickets import Player
-from matchmaker.rating.models.protocol import LOG_ODDS_PER_POINT, RatingModel, logistic, shares
+from matchmaker.rating.models.protocol import (
+    LOG_ODDS_PER_POINT,
+    RatingModel,
+    duel_weight,
+    logistic,
+    score,
+    shares,
+)
 from matchmaker.rating.skill import Rated, Skill
 
 _DEFAULTS = PlackettLuce()
@@ -24,6 +31,9 @@ _NORMAL = NormalDist()
 # Near even odds, this many standard deviations do as much as one unit of log odds.
 _DEVIATIONS_PER_LOG_ODDS = math.sqrt(2 * math.pi) / 4
 _LEAST_CHANCE = 1e-12
+# Plackett-Luce's scale grows with the number of teams. In a larger field sigma would hardly fall, and ratings
+# would go on spreading for thousands of games.
+_MOST_TEAMS_IN_ORDER = 5
 
 
 class OpenSkill(RatingModel):
@@ -31,7 +41,7 @@ class OpenSkill(RatingModel):
 
     def __init__(self, board: BoardConfig) -> None:
         self._board = board
-        scale = board.sigma / _DEFAULTS.sigma
+        self.pace = self.scale = scale = board.sigma / _DEFAULTS.sigma
         self._beta = board.beta or _DEFAULTS.beta * scale
         self._tau = _DEFAULTS.tau * scale if board.tau is None else board.tau
 
@@ -58,7 +68,9 @@ class OpenSkill(RatingModel):
         last = max(ranks)
         above_last = [rank for rank in ranks if rank != last]
         level = len({(len(team), edge) for team, edge in zip(teams, edges)}) == 1
-        if level and len(set(above_last)) == len(above_last):
+        if len(teams) > _MOST_TEAMS_IN_ORDER:
+            after = self._in_pairs(teams, ranks, edges)
+        elif level and len(set(above_last)) == len(above_last):
             library = _library(self._beta, self._tau)
             before = [[library.rating(mu=skill.mu, sigma=skill.sigma) for skill in team] for team in teams]
             after = [[(new.mu, new.sigma) for new in team] for team in library.rate(before, list(ranks))]
@@ -99,22 +111,53 @@ class OpenSkill(RatingModel):
         self, teams: Sequence[Sequence[Skill]], ranks: Sequence[int], edges: Sequence[float], level: bool
     ) -> list[list[tuple[float, float]]]:
         """The library's update, for uneven teams and for shared places. Gives each player's mu and sigma."""
-        drifted = [[s._replace(sigma=math.hypot(s.sigma or 0, self._tau)) for s in team] for team in teams]
-        totals, usual = _totals(drifted), median_low(map(len, teams))
+        drifted = self._drifted(teams)
+        totals = _totals(drifted)
         c = math.sqrt(sum([variance + self._beta**2 for _, variance in totals]))
         if len(teams) == 2 and not level:
             strengths = self.chances(teams, edges)
         else:
             strengths = shares([mu / c + edge * LOG_ODDS_PER_POINT for (mu, _), edge in zip(totals, edges)])
-        rated = []
-        for team, (_, variance), (surprise, information) in zip(drifted, totals, _evidence(strengths, ranks)):
-            weight, gamma, own = usual / len(team), math.sqrt(variance) / c, []
-            for skill in team:
-                sigma = skill.sigma or 0
-                kept = max(1 - (weight * sigma / c) ** 2 * gamma * information, _DEFAULTS.kappa)
-                own.append(((skill.mu or 0) + weight * sigma**2 / c * surprise, sigma * math.sqrt(kept)))
-            rated.append(own)
-        return rated
+        steps = [
+            (surprise / c, math.sqrt(variance) * information / c**3)
+            for (_, variance), (surprise, information) in zip(totals, _evidence(strengths, ranks))
+        ]
+        return _updated(drifted, steps)
+
+    def _in_pairs(
+        self, teams: Sequence[Sequence[Skill]], ranks: Sequence[int], edges: Sequence[float]
+    ) -> list[list[tuple[float, float]]]:
+        """Weng and Lin's Bradley-Terry update, in which every team duels every other."""
+        drifted, weight = self._drifted(teams), duel_weight(len(teams))
+        totals, pulls, precisions = _totals(drifted), [0.0] * len(teams), [0.0] * len(teams)
+        for (a, (mu_a, variance_a)), (b, (mu_b, variance_b)) in combinations(enumerate(totals), 2):
+            c = math.sqrt(2 * self._beta**2 + variance_a + variance_b)
+            chance = logistic((mu_a - mu_b) / c + (edges[a] - edges[b]) * LOG_ODDS_PER_POINT)
+            pull = weight * (score(ranks[a], ranks[b]) - chance) / c
+            precision = weight * chance * (1 - chance) / c**3
+            pulls[a] += pull
+            pulls[b] -= pull
+            precisions[a] += precision * math.sqrt(variance_a)
+            precisions[b] += precision * math.sqrt(variance_b)
+        return _updated(drifted, list(zip(pulls, precisions)))
+
+    def _drifted(self, teams: Sequence[Sequence[Skill]]) -> list[list[Skill]]:
+        return [[s._replace(sigma=math.hypot(s.sigma or 0, self._tau)) for s in team] for team in teams]
+
+
+def _updated(
+    teams: Sequence[Sequence[Skill]], steps: Sequence[tuple[float, float]]
+) -> list[list[tuple[float, float]]]:
+    """A team's step is what each unit of variance adds to mu, and the share of variance that it takes."""
+    usual, rated = median_low(map(len, teams)), []
+    for team, (pull, precision) in zip(teams, steps):
+        weight, own = usual / len(team), []
+        for skill in team:
+            sigma = skill.sigma or 0
+            kept = max(1 - (weight * sigma) ** 2 * precision, _DEFAULTS.kappa)
+            own.append(((skill.mu or 0) + weight * sigma**2 * pull, sigma * math.sqrt(kept)))
+        rated.append(own)
+    return rated
 
 
 @lru_cache(maxsize=64)

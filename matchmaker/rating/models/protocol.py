@@ -12,6 +12,9 @@ from matchmaker.rating.skill import Rated, Skill
 
 # A lead of 400 points is odds of ten to one.
 LOG_ODDS_PER_POINT = math.log(10) / 400
+# A team's duels in one match all turn on one performance. However many it has, its place varies at least as
+# much as the mean of three separate duels, and so tells no more than they would.
+_MOST_DUELS = 3
 
 
 class RatingModel(Protocol):
@@ -25,6 +28,9 @@ class RatingModel(Protocol):
     needs_sigma: bool = False
     # Whether `rested` ever changes a rating.
     counts_absence: bool = False
+    # Against a board with the default keys: how fast a newcomer moves, and how far apart ratings lie.
+    pace: float = 1
+    scale: float = 1
 
     @abstractmethod
     def initial(self) -> Skill:
@@ -90,3 +96,8 @@ def shares(log_strengths: Sequence[float]) -> list[float]:
 
 def score(rank: int, other_rank: int) -> float:
     return 0.5 if rank == other_rank else float(rank < other_rank)
+
+
+def duel_weight(teams: int) -> float:
+    """What each of a team's duels counts for, when a match is read as everyone against everyone."""
+    return min(_MOST_DUELS / (teams - 1), 1)
