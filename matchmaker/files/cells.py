@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from matchmaker.files.numbers import read_number
+from matchmaker.files.numbers import AMBIGUOUS, read_number
 
 Reader = Callable[[Any], Any]
 
@@ -19,6 +19,7 @@ _YES_OR_NO = {
     **dict.fromkeys(["false", "no", "n", "0", "0.0"], False),
 }
 _LIST_SEPARATOR = re.compile(r"[|;,]")
+_NO_NUMBER = re.compile(r"[^\W\deE]|[\d\s][-:\u2013\u2014]|[*/]")
 _EXACT_DIGITS = 15
 
 
@@ -31,11 +32,12 @@ def player_id(value: Any) -> Any:
     return text(value)
 
 
-def whole(value: Any) -> Any:
+def whole(value: Any, groups: Callable[[str], bool] = lambda mark: mark == ",") -> Any:
+    """`groups` says whether the mark in a number such as 1,200 sets off its thousands."""
     if isinstance(value, str):
         if value.isdecimal() and len(value) <= _EXACT_DIGITS:
             return int(value)
-        value = read_number(value)
+        value = points(value, groups=groups)
     if isinstance(value, float):
         if not value.is_integer():
             raise ValueError("is not a whole number; round it")
@@ -48,9 +50,20 @@ def measure(value: Any, is_decimal_mark: Callable[[str], bool] = lambda mark: ma
     return read_number(value, is_decimal_mark) if isinstance(value, str) else value
 
 
-def points(value: Any, is_decimal_mark: Callable[[str], bool] = lambda mark: False) -> Any:
+def points(
+    value: Any,
+    is_decimal_mark: Callable[[str], bool] = lambda mark: False,
+    groups: Callable[[str], bool] = lambda mark: False,
+) -> Any:
     """A number that may have decimals, and is often in the thousands."""
+    if isinstance(value, str) and (unclear := AMBIGUOUS.fullmatch(value)) and groups(unclear[1]):
+        value = value.replace(unclear[1], "")
     return measure(value, is_decimal_mark)
+
+
+def score(value: Any, **marks: Callable[[str], bool]) -> Any:
+    """Points, or text such as `2-1`."""
+    return value if isinstance(value, str) and _NO_NUMBER.search(value) else points(value, **marks)
 
 
 def yes_or_no(value: Any) -> bool:

@@ -43,6 +43,10 @@ class Layout:
 
     fields: Mapping[str, Reader]
     aliases: Mapping[str, str]
+    # More headings, the likeliest first. One counts only where its field has no surer column.
+    also: Mapping[str, str] = field(default_factory=dict)
+    # The fields that can name a row's player.
+    players: Sequence[str] = (PLAYER,)
     prefixes: Mapping[str, tuple[str, Reader]] = field(default_factory=dict)
     others: str | None = None
     # The columns of which a row needs one, the usual one first, and a header that has it.
@@ -60,9 +64,9 @@ class Layout:
         """This layout, with each of these fields in the column of the given heading, and in no other."""
         named = {}
         for name, heading in headings.items():
-            if plain(name) not in self.aliases:
+            if (known := self.aliases.get(plain(name)) or self.also.get(plain(name))) is None:
                 raise Invalid(f"--column: there is no {shorten(name)}; choose from {', '.join(self.fields)}")
-            named[plain(heading)] = self.aliases[plain(name)]
+            named[plain(heading)] = known
         others = {alias: name for alias, name in self.aliases.items() if name not in named.values()}
         layout = replace(self, named=tuple(named))
         object.__setattr__(layout, "aliases", others | named)
@@ -70,8 +74,8 @@ class Layout:
 
     def likeness(self, headings: Sequence[str]) -> int:
         """How many known columns a row names, if the player is among them."""
-        known = {self.aliases.get(plain(heading)) for heading in headings} - {None}
-        return len(known) if known & {PLAYER, "id"} or self.named else 0
+        known = {self.aliases.get(name) or self.also.get(name) for name in map(plain, headings)} - {None}
+        return len(known) if known & {*self.players, "id"} or self.named else 0
 
     def columns(self, headings: Sequence[str]) -> list[Column | None]:
         """A column for each heading, or None for one to skip. A doubtful heading raises `ValueError`."""
@@ -81,13 +85,14 @@ class Layout:
                 f"--column names {shorten(min(absent))}, but no heading is that; check its spelling"
             )
         columns = [self._known(heading) for heading in headings]
-        if not any(column and column.field == PLAYER for column in columns):
+        self._add_others(headings, columns)
+        if not any(column and column.field in self.players for column in columns):
             columns = [self._id_as_player(column) for column in columns]
         present = {column.field for column in columns if column}
         for index, heading in enumerate(headings):
-            if heading and columns[index] is None:
+            if heading and columns[index] is None and plain(heading) not in self.also:
                 columns[index] = self._unknown(heading, present)
-        if PLAYER not in present:
+        if present.isdisjoint(self.players):
             raise ValueError(f"nothing is named {PLAYER!r}; every row needs a player{self.hint}")
         seen: dict[tuple[str, str | None], Column] = {}
         for column in filter(None, columns):
@@ -105,6 +110,14 @@ class Layout:
             # Capitals in the prefix show that the heading's case is a style, and not part of the key.
             return Column(heading, name, parts[2] if parts[1].islower() else parts[2].lower(), read)
         return None
+
+    def _add_others(self, headings: Sequence[str], columns: list[Column | None]) -> None:
+        free = {plain(heading): index for index, heading in enumerate(headings) if columns[index] is None}
+        present = {column.field for column in columns if column}
+        for alias, name in self.also.items():
+            if alias in free and name not in present:
+                present.add(name)
+                columns[free[alias]] = Column(headings[free[alias]], name, None, self.fields[name])
 
     def _id_as_player(self, column: Column | None) -> Column | None:
         if column and plain(column.heading) == "id":

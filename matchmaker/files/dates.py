@@ -1,4 +1,4 @@
-"""Dates as people write them: `2024-03-01`, `1 Mar 2024`, `13/03/2024 18:05`, or Unix seconds."""
+"""Dates as people write them: `2024-03-01`, `1 Mar 2024`, `13/03/2024 18:05`, or as a number."""
 
 import re
 from collections.abc import Iterable
@@ -8,8 +8,12 @@ from dateutil import parser
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d:])(\d{1,2})([./-])(\d{1,2})\2\d{2,4}\b")
 _NUMBER = re.compile(r"\d+(?:[.,]\d*)?")
-# Smaller numbers are more likely a spreadsheet's days, and larger ones milliseconds.
-_UNIX_SECONDS = range(10**8, 10**10)
+# The numbers that can be dates, their unit in ms, and the one that is 1970. Each lies far from the others.
+_COUNTS = (
+    (range(10**4, 10**5), 86_400_000, 25_569),  # A spreadsheet's days, from 1927.
+    (range(10**8, 10**10), 1_000, 0),  # Unix seconds, from 1973.
+    (range(10**11, 10**13), 1, 0),  # Unix milliseconds.
+)
 # A date that reads differently under these two has left out its day, month or year.
 _FILLERS = datetime(2000, 1, 1), datetime(2004, 3, 3)
 
@@ -24,8 +28,9 @@ class Dates:
 
     def ms(self, text: str) -> int:
         """UTC unless it says otherwise. Raises a `ValueError` that goes after the value in a message."""
-        if _NUMBER.fullmatch(text) and int(seconds := float(text[:20].replace(",", "."))) in _UNIX_SECONDS:
-            return round(seconds * 1000)
+        for numbers, unit_ms, epoch in _COUNTS if _NUMBER.fullmatch(text) else ():
+            if int(number := float(text[:20].replace(",", "."))) in numbers:
+                return round((number - epoch) * unit_ms)
         try:
             moment = datetime.fromisoformat(text)
         except ValueError:

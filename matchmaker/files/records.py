@@ -1,4 +1,4 @@
-"""The one way in for ticket and rating files: CSV or JSON Lines, told apart by their content."""
+"""The one way in for files of rows: CSV, JSON Lines or a JSON array, told apart by their content."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
 from matchmaker.errors import Invalid, shorten
+from matchmaker.files.arrays import array_items
 from matchmaker.files.columns import Column, Layout
 from matchmaker.files.header import HEADER_WITHIN_LINES, find_header
 from matchmaker.files.source import Source
@@ -37,16 +38,16 @@ class Records:
         self._columns_of = lru_cache(_KEY_SETS_REMEMBERED)(layout.columns)
 
     def __iter__(self) -> Iterator[tuple[int, Record]]:
+        if _JSON_ARRAY.match(self.source.start()):
+            return self._objects(array_items(self.source), "an array of objects")
         opening = list(islice(self.source.lines(), HEADER_WITHIN_LINES))
         content = (line for line in map(str.strip, self.source.lines()) if line)
         first = next((line for line in content if not line.startswith(_COMMENT)), "")
         if first.startswith("{"):
-            return self._json_lines()
+            return self._objects(enumerate(map(str.strip, self.source.lines()), 1), "one object a line")
         if not any(map(str.strip, opening)):
             cause = f"has no header in its first {HEADER_WITHIN_LINES} lines" if first else "is empty"
             raise Invalid(f"{self.source.name}: the file {cause}")
-        if _JSON_ARRAY.match(first):
-            raise Invalid(f"{self.source.name}: the file is a JSON array; write one object a line instead")
         table = Table(self.source, find_header(self.source, opening, self._layout), self._layout)
         return ((line, self.read(line, table.columns, row)) for line, row in table.rows())
 
@@ -78,8 +79,8 @@ class Records:
         except ValidationError as error:
             raise self.source.error(line, Invalid.from_validation(error)) from None
 
-    def _json_lines(self) -> Iterator[tuple[int, Record]]:
-        for line, text in enumerate(map(str.strip, self.source.lines()), 1):
+    def _objects(self, texts: Iterable[tuple[int, str]], form: str) -> Iterator[tuple[int, Record]]:
+        for line, text in texts:
             if not text or text.startswith(_COMMENT):
                 continue
             try:
@@ -87,10 +88,10 @@ class Records:
             except ValueError as error:
                 cause = str(error).replace("line 1 column", "column")
                 raise self.source.error(
-                    line, f"{shorten(text)} is not JSON ({cause}); write one object a line"
+                    line, f"{shorten(text)} is not JSON ({cause}); write {form}"
                 ) from None
             if not isinstance(row, dict):
-                raise self.source.error(line, f"{shorten(text)} is not an object; write one object a line")
+                raise self.source.error(line, f"{shorten(text)} is not an object; write {form}")
             if self._verbatim in row:
                 yield line, row
                 continue

@@ -7,7 +7,7 @@ import stat
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from matchmaker.encoding import encoding_of, undecodable
@@ -31,6 +31,22 @@ class Source:
         return Invalid(f"{self.name}, line {line}: {cause}")
 
     def lines(self) -> Iterator[str]:
+        for number, line in enumerate(self._pieces(io.TextIOWrapper.readline), 1):
+            if len(line) == MAX_LINE_LENGTH:
+                raise self.error(number, f"is over {MAX_LINE_LENGTH} characters; put one row a line")
+            # Files that were joined end to end have a byte-order mark at each seam.
+            yield line.removeprefix("\ufeff")
+
+    def start(self) -> str:
+        """The first line that is not empty, or as much of it as a line may have."""
+        pieces = (piece.removeprefix("\ufeff").strip() for piece in self._pieces(io.TextIOWrapper.readline))
+        return next(filter(None, pieces), "")
+
+    def blocks(self) -> Iterator[str]:
+        """The text in pieces, for a file whose lines may be of any length."""
+        return (block.removeprefix("\ufeff") for block in self._pieces(io.TextIOWrapper.read))
+
+    def _pieces(self, read: Callable[[Any, int], str]) -> Iterator[str]:
         number = 0
         try:
             if self._file is None:
@@ -43,11 +59,9 @@ class Source:
                 )
             self._encoding = self._encoding or encoding_of(self._file, self.name)
             with io.TextIOWrapper(io.BufferedReader(_Cursor(self._file)), self._encoding) as text:
-                for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), 1):
-                    if len(line) == MAX_LINE_LENGTH:
-                        raise self.error(number, f"is over {MAX_LINE_LENGTH} characters; put one row a line")
-                    # Files that were joined end to end have a byte-order mark at each seam.
-                    yield line.removeprefix("\ufeff")
+                while piece := read(text, MAX_LINE_LENGTH):
+                    number += piece.count("\n")
+                    yield piece
         except UnicodeDecodeError as error:
             raise undecodable(error, self.name, self._encoding, number) from None
         except OSError as error:

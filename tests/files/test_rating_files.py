@@ -61,7 +61,7 @@ def test_other_numbers_in_the_file_settle_the_decimal_mark(saved):
         ("player,rating\nann,\n", "give a rating, or mu and sigma"),
         ("player,rating,rd,sigma\nann,1,50,0.06\n", "as volatility"),
         ("player,mu\nann,25\n", "mu and sigma go together"),
-        ("player,rating,last_played\nann,1,45352\n", "last_played '45352' is not a whole date"),
+        ("player,rating,last_played\nann,1,2024\n", "last_played '2024' is not a whole date"),
         ("player,rating,last_played\nann,1,01/03/2024\n", "ambiguous"),
         ("player,rating,games\nann,1,-1\n", "games"),
     ],

@@ -71,6 +71,9 @@ def test_settings_are_compared(tmp_path):
         ("3/13/24", "3/1/24"),
         ("13 Mar 2024", "2024/03/01"),
         ("1710288000", "1709251200"),
+        ("1710288000000", "1709251200000"),
+        ("45364", "45352.0"),
+        ("20240313", "2024.03.01"),
     ],
 )
 def test_games_are_put_in_order_however_their_dates_are_spelled(read, later, earlier):
@@ -95,7 +98,7 @@ def test_a_games_rows_need_not_be_together_and_columns_can_be_named(read):
     ("text", "cause"),
     [
         (FIXTURES + "01/03/2024,a,b,1,0\n", "line 2: .* is ambiguous"),
-        (FIXTURES + "45352,a,b,1,0\n", "line 2: .* is not a whole date"),
+        (FIXTURES + "2024,a,b,1,0\n", "line 2: .* is not a whole date"),
         (FIXTURES + "March 2024,a,b,1,0\n", "line 2: .* is not a whole date"),
         (FIXTURES + "2024-03-01,a,b,,0\n", "line 2: 'home_score' is missing"),
         (FIXTURES + "2024-03-01,,b,1,0\n", "line 2: 'home' is missing"),
