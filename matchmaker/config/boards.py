@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, StrictBool, field_validator, model_validator
 
 from matchmaker.config.durations import Span
 from matchmaker.models.fields import MAX_RATING, Id, Input, Mu, Sigma
@@ -62,6 +62,9 @@ class BoardConfig(Input):
     xp: XpConfig = Field(default=XpConfig(), description="Experience points for each outcome.")
     leaver_relief: Annotated[float, Field(strict=True, ge=0, le=1)] = Field(
         default=0, description="The share of their loss that a leaver's teammates are spared."
+    )
+    use_scores: StrictBool = Field(
+        default=False, description="Players' `scores` in a report move their ratings too."
     )
     placement_games: Annotated[int, Field(strict=True, ge=0, le=10**6)] = Field(
         default=0, description="With fewer games a player has no rank or tier."

@@ -1,10 +1,11 @@
 """How well a board's settings would have foretold past results."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from statistics import fmean
+from types import MappingProxyType
 from typing import NamedTuple
 
 from matchmaker.config.boards import BoardConfig
@@ -12,6 +13,7 @@ from matchmaker.config.queues import QueueConfig, TeamConfig
 from matchmaker.errors import Invalid
 from matchmaker.rating.models.protocol import score
 from matchmaker.rating.odds import PLACES, Odds
+from matchmaker.rating.scores import Played, with_scores
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
 
@@ -25,6 +27,9 @@ class Game(NamedTuple):
     ranks: Sequence[int]
     # Whether the first of its two teams played at home.
     at_home: bool = False
+    # By player, for those who have one.
+    scores: Mapping[str, float] = MappingProxyType({})
+    roles: Mapping[str, str] = MappingProxyType({})
 
 
 class Call(NamedTuple):
@@ -66,7 +71,7 @@ def backtest(
     skills: dict[str, Skill] = {}
     calls: list[Call] = []
     newcomer, count = standings.newcomer, 0
-    for count, game in enumerate([game for game in games if len(game.teams) > 1], 1):
+    for count, game in enumerate((game for game in games if len(game.teams) > 1), 1):
         odds, now_ms = fixture if game.at_home else neutral, game.at_ms
         teams = [
             [standings.rested(standings.decayed(skills.get(name, newcomer), now_ms), now_ms) for name in team]
@@ -80,8 +85,16 @@ def backtest(
             raise Invalid(
                 f"the ratings grew too far apart to rate game {count:,}; try other settings"
             ) from None
-        for names, team in zip(game.teams, rated):
-            skills |= {name: skill._replace(played_ms=now_ms) for name, skill in zip(names, team)}
+        before, after = (dict(zip(chain(*game.teams), chain(*own))) for own in (teams, rated))
+        if board.use_scores:
+            played = {
+                name: Played(before[name], after[name], number, game.scores[name], game.roles.get(name))
+                for number, team in enumerate(game.teams)
+                for name in team
+                if name in game.scores
+            }
+            after.update(zip(played, with_scores(odds.model, list(played.values()), game.ranks)))
+        skills |= {name: new._replace(played_ms=now_ms, games=new.games + 1) for name, new in after.items()}
     if not calls:
         raise Invalid(f"there is nothing to score: {count:,} games have two teams, and {skip:,} are skipped")
     return _figures(count - skip, calls)

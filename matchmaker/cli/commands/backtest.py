@@ -1,12 +1,13 @@
 """`matchmaker ratings backtest`."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 
 import click
 
 from matchmaker.cli.arguments import column_option
 from matchmaker.cli.context import Context, pass_context
-from matchmaker.cli.output import console, json_line, table
+from matchmaker.cli.output import console, json_line, progress, table
 from matchmaker.config import Config
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.queues import MAX_EDGE, QueueConfig
@@ -31,6 +32,7 @@ from matchmaker.rating.models import MODELS
 @click.option(
     "--skip", type=click.IntRange(0), default=0, metavar="N", help="Rate the first N games unscored."
 )
+@click.option("--use-scores", is_flag=True, help="Also try each board with use_scores.")
 @column_option
 @pass_context
 def backtest(
@@ -40,12 +42,14 @@ def backtest(
     player_worth: float,
     home_advantage: float,
     skip: int,
+    use_scores: bool,
     columns: dict[str, str],
 ) -> None:
     """Replay past results under each rating model, and show how well it foretold them.
 
-    FILE has a row for each player (game, player, team, and score or rank) or for each game (home, away,
-    home_score, away_score), and perhaps a date. It needs no Redis.
+    FILE has a row for each player (game, player, team, and score, rank or result) or for each game (winner,
+    loser; white, black, result; or home, away, home_score, away_score), and perhaps a date.
+    It needs no Redis.
     """
     for option, points, least in (
         ("--player-worth", player_worth, 0),
@@ -57,23 +61,41 @@ def backtest(
     if config and not (boards := Config.load(config).ratings):
         raise Invalid(f"{config}: has no board to try; add one, such as [ratings.ranked]")
     games = read_results(file, columns)
-    if home_advantage and not games[0].at_home:
+    if home_advantage and not any(game.at_home for game in games):
         raise Invalid("--home-advantage: the file has no home and away columns; leave it out")
+    scored = any(game.scores for game in games)
+    if use_scores:
+        if not scored:
+            raise Invalid("--use-scores: the file has no score for each player; leave it out")
+        boards |= {
+            f"{name}+scores": board.model_copy(update={"use_scores": True})
+            for name, board in boards.items()
+            if not board.use_scores
+        }
     if alike := lookalikes(games):
         more = f", as do {len(alike) - 1:,} more such names" if alike[1:] else ""
         names = " and ".join(map(shorten, alike[0][:2]))
         click.echo(f"note: {names} count as two players{more}; if they are one, spell them alike", err=True)
-    found = {
-        name: replay.backtest(games, board, player_worth, home_advantage, skip)
-        for name, board in boards.items()
-    }
+    with progress("Replaying", len(games) * len(boards)) as advance:
+        found = {
+            name: replay.backtest(_counted(games, advance), board, player_worth, home_advantage, skip)
+            for name, board in boards.items()
+        }
     if context.json:
         for name, figures in found.items():
             json_line({"board": name, "model": boards[name].model, **asdict(figures)})
         return
     _show(found)
     if lone := sum(len(game.teams) < 2 for game in games):
-        click.echo(f"\nGames left out for having only one team: {lone:,}.")
+        click.echo(f"\nGames left out for having no result or only one team: {lone:,}.")
+    if scored and not any(board.use_scores for board in boards.values()):
+        click.echo("\nThe file has players' scores. Add --use-scores to see whether they help.")
+
+
+def _counted(games: Sequence[replay.Game], advance: Callable[[int], None]) -> Iterator[replay.Game]:
+    for game in games:
+        yield game
+        advance(1)
 
 
 def _show(found: dict[str, replay.Backtest]) -> None:
