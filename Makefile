@@ -1,12 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SLOW_TESTS := chaos clients dashboard fairness matching rules store faults/test_processes.py faults/test_replicas.py faults/test_topologies.py \
+SLOW_TESTS := chaos clients dashboard fairness generated matching rules store faults/test_processes.py faults/test_replicas.py faults/test_topologies.py \
 	http/test_fuzzing.py monitoring/test_prometheus.py
 
 CLIENT := clients/typescript
 DUEL := examples/playable-duel
 # Without npm, the tests of the TypeScript client and of its example are skipped.
-JAVASCRIPT := $(if $(shell command -v npm),$(CLIENT)/dist $(DUEL)/node_modules)
+JAVASCRIPT := $(if $(shell command -v npm),$(CLIENT)/dist $(DUEL)/node_modules tests/generated/node_modules)
 
 .PHONY: demo up duel types test test-oldest lint bench chaos
 
@@ -22,7 +22,7 @@ duel: .venv/.http $(CLIENT)/dist $(DUEL)/node_modules
 types: .venv/.http $(CLIENT)/node_modules
 	$(BIN)/matchmaker config schema > matchmaker.schema.json
 	$(BIN)/python -m matchmaker.http.openapi > .venv/openapi.json
-	npm --prefix $(CLIENT) run -s generate -- "$(CURDIR)/.venv/openapi.json" -o src/schema.ts
+	npm --prefix $(CLIENT) run -s generate -- "$(CURDIR)/.venv/openapi.json" src/schema.ts
 
 test: .venv/.dev $(JAVASCRIPT)
 	$(BIN)/pytest -q -n 2 --dist loadfile
@@ -39,6 +39,8 @@ lint: .venv/.dev $(CLIENT)/dist $(DUEL)/node_modules
 	$(BIN)/python -m tests.lint_lua
 	npm --prefix $(CLIENT) run -s lint
 	npm --prefix $(DUEL) run -s lint
+	test -z "$$(gofmt -l tests/generated/go)"
+	dotnet format whitespace --folder --verify-no-changes tests/generated --exclude node_modules
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks

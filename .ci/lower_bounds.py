@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 # The run needs none of these, and some would ask for newer versions of what it tests.
-LEFT_OUT = {"import-linter", "mypy", "ruff", "schemathesis"}
+LEFT_OUT = {"import-linter", "mypy", "openapi-generator-cli", "ruff", "schemathesis"}
 
 project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 extras = project["optional-dependencies"]

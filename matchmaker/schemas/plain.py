@@ -10,7 +10,7 @@ def make_plain(models: dict[str, Any]) -> None:
         for schema in model.get("properties", {}).values():
             # Generators would make a named type of every titled field.
             schema.pop("title", None)
-    for schema in _nested(models):
+    for schema in nested(models):
         _spell_as_a_map(schema)
 
 
@@ -22,8 +22,8 @@ def _spell_as_a_map(schema: dict[str, Any]) -> None:
         schema.setdefault("propertyNames", {})["pattern"] = pattern
 
 
-def _nested(value: object) -> Iterator[dict[str, Any]]:
+def nested(value: object) -> Iterator[dict[str, Any]]:
     if isinstance(value, dict):
         yield value
     for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _nested(inner)
+        yield from nested(inner)

@@ -26,7 +26,7 @@ def realm_url(redis_url):
 def test_the_generated_types_are_current(npm, redis_url, tmp_path):
     with serving(redis_url) as api:
         (tmp_path / "openapi.json").write_text(api.get("/openapi.json").text)
-    npm(CLIENT, "run", "generate", "--", tmp_path / "openapi.json", "-o", tmp_path / "schema.ts")
+    npm(CLIENT, "run", "generate", "--", tmp_path / "openapi.json", tmp_path / "schema.ts")
     assert (tmp_path / "schema.ts").read_text() == (CLIENT / "src/schema.ts").read_text(), "run: make types"
 
 

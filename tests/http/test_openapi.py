@@ -1,6 +1,8 @@
 """The OpenAPI document as a generator needs it, and the page that tries it."""
 
+import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import fakeredis
 import jsonschema_rs
@@ -11,6 +13,9 @@ from matchmaker import AsyncClient
 from matchmaker.http.app import create_app
 from matchmaker.http.keys import Role
 from matchmaker.http.openapi.events import DATA
+from matchmaker.http.openapi.generators import EXACT
+from matchmaker.http.webhooks import WebhookGameServer
+from matchmaker.schemas.plain import nested
 from tests.builders import events
 from tests.http.serving import serving
 from tests.monitoring.programs import ROOT
@@ -62,7 +67,7 @@ def test_real_events_fit_the_union_and_the_manual_lists_no_other(document):
     client, _, _ = play(fakeredis.FakeRedis(server=fakeredis.FakeServer()))
     models = document["components"]["schemas"]
     for event in events(client):
-        member = models["Event"]["discriminator"]["mapping"][event.type].rpartition("/")[2]
+        member = models["Event"][EXACT]["discriminator"]["mapping"][event.type].rpartition("/")[2]
         validate(event.model_dump(mode="json"), models[member], document)
         data = models[models[member]["properties"]["data"]["$ref"].rpartition("/")[2]]
         assert event.data.keys() <= data["properties"].keys(), event.type
@@ -99,3 +104,26 @@ def test_a_reader_enters_a_key_makes_a_ticket_and_reads_it_back(backend, redis_u
         execute("submit")
         execute("get_ticket", ticket_id=backend.get_player("ann").ticket.id)
     assert faults == []
+
+
+def test_every_number_keeps_its_precision_in_a_generated_client(document):
+    numbers = [schema for schema in nested(document) if schema.get("type") in ("number", ["number", "null"])]
+    assert {schema.get("format") for schema in numbers} == {"double"}
+
+
+def test_a_real_webhook_fits_the_document(document, backend):
+    backend.apply({"queues": {"duel": {}}})
+    sent = []
+
+    async def exchange(request):
+        sent.append(request)
+        return 200, b"{}"
+
+    game_server = WebhookGameServer("http://127.0.0.1/webhook", secret="whsec_" + "a" * 32)
+    game_server._exchange = exchange
+    with ThreadPoolExecutor() as threads:
+        threads.submit(game_server.start_match, backend.create_match("duel", [["ann"], ["bob"]])).result()
+    call = document["webhooks"]["match"]["post"]
+    schema = call["requestBody"]["content"]["application/json"]["schema"]
+    validate(json.loads(sent[0].content), schema, document)
+    assert {header["name"] for header in call["parameters"]} <= set(sent[0].headers)

@@ -156,6 +156,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/tickets/{ticket_id}/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Ticket queue size
+         * @description How many wait in the ticket's queue.
+         */
+        get: operations["ticket_queue_size"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/queues/{queue}/size": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Queue size
+         * @description How many wait in the queue.
+         */
+        get: operations["queue_size"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/tickets/{ticket_id}/explain": {
         parameters: {
             query?: never;
@@ -315,7 +355,7 @@ export interface paths {
         put?: never;
         /**
          * Create match
-         * @description Start an unrated private challenge. Players may be given by id. With a `match_id`, a repeat is safe.
+         * @description Start a private match. Players may be given by id. With a `match_id`, a repeat is safe.
          */
         post: operations["create_match"];
         delete?: never;
@@ -395,7 +435,7 @@ export interface paths {
         put?: never;
         /**
          * Begin play
-         * @description Mark the start of real play. From now on, a team that is gone forfeits.
+         * @description Mark the start of real play: a team that is gone now forfeits. A repeat renews `match_ttl`.
          */
         post: operations["begin_play"];
         delete?: never;
@@ -418,6 +458,26 @@ export interface paths {
          * @description A player quits for good.
          */
         post: operations["leave"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/matches/{match_id}/eliminate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Eliminate
+         * @description A player is knocked out, and free to queue. It is no offence, and their team's place rates them.
+         */
+        post: operations["eliminate"];
         delete?: never;
         options?: never;
         head?: never;
@@ -898,6 +958,8 @@ export interface paths {
         /**
          * Follow ticket
          * @description Server-sent events of one ticket. It opens with a `ticket.state`, and has another at the outcome.
+         *
+         *     Opened with a player's token, it also sends their heartbeats.
          */
         get: operations["follow_ticket"];
         put?: never;
@@ -1392,18 +1454,329 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/lobbies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List lobbies
+         * @description Public lobbies with room that have all these attributes, oldest first.
+         */
+        get: operations["list_lobbies"];
+        put?: never;
+        /**
+         * Create lobby
+         * @description Make a lobby that this player leads.
+         */
+        post: operations["create_lobby"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/join": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Join lobby
+         * @description Join by code, which cancels a waiting ticket. For a member, it renews what `player` gives.
+         */
+        post: operations["join_lobby"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get lobby
+         * @description The lobby, with its ticket and its match.
+         */
+        get: operations["get_lobby"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Follow lobby
+         * @description Server-sent events of one lobby. It opens with a `lobby.state`, and has another after each change.
+         */
+        get: operations["follow_lobby"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Issue lobby token
+         * @description A key for a member's own client: for their part in the lobby, and in its ticket.
+         */
+        post: operations["issue_lobby_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}/leave": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Leave lobby
+         * @description Leave, which cancels a waiting ticket and declines a ready-check. The last one closes the lobby.
+         */
+        post: operations["leave_lobby"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}/ready": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Set ready
+         * @description Say whether a member is ready for the next game.
+         */
+        post: operations["set_ready"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}/member": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Update member
+         * @description Change what is given of a member. New `roles` cancel a waiting ticket.
+         */
+        post: operations["update_member"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}/heartbeat": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Heartbeat lobby
+         * @description Keep a member for another `member_ttl`, and the lobby's ticket for another `heartbeat_ttl`.
+         */
+        post: operations["heartbeat_lobby"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Remove member
+         * @description Put a member out.
+         */
+        post: operations["remove_member"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Update lobby
+         * @description Lock the lobby, hand it over, or change its settings. New `attributes` cancel a waiting ticket.
+         */
+        post: operations["update_lobby"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Queue lobby
+         * @description Queue all the members as one party. All but the leader must be ready.
+         */
+        post: operations["queue_lobby"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start lobby
+         * @description Start a private match of the members, with fair teams unless they chose their own.
+         */
+        post: operations["start_lobby"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lobbies/{lobby_id}/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Close lobby
+         * @description Send everyone away, and cancel the lobby's ticket. With `by` it is an operator's doing, and audited.
+         */
+        post: operations["close_lobby"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
-export type webhooks = Record<string, never>;
+export interface webhooks {
+    match: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start or abort a match
+         * @description Your game server takes this call, at the URL in `matchmaker worker --game-server`.
+         */
+        post: operations["receive_match"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
 export interface components {
     schemas: {
         /** Acknowledged */
         Acknowledged: {
-            /** @description How many were still unacknowledged. */
+            /**
+             * Format: int64
+             * @description How many were still unacknowledged.
+             */
             acknowledged: number;
         };
         /** Adjustment */
         Adjustment: {
-            /** @description The points to add; negative to take some away. */
+            /**
+             * Format: double
+             * @description The points to add; negative to take some away.
+             */
             delta: number;
             /** @description Who does it, for the audit trail. */
             by: string;
@@ -1418,7 +1791,10 @@ export interface components {
          *     `winner_id` moves up, as things stand, and `match_id` is the finished match of a rated duel.
          */
         Arena: {
-            /** @description Its place on the ladder; 1 is the top. */
+            /**
+             * Format: int64
+             * @description Its place on the ladder; 1 is the top.
+             */
             rank: number;
             /** @description The physical arena that the duel was given. */
             name: string;
@@ -1427,11 +1803,7 @@ export interface components {
             /** @description Each player's side. */
             sides: ("ct" | "t")[];
             /** @description Each player's spawn point. */
-            spawns: [
-                number,
-                number,
-                number
-            ][];
+            spawns: number[][];
             /** @description The player who won the duel, and moves up. */
             winner_id: string | null;
             /** @description The finished match of a rated duel. */
@@ -1442,17 +1814,9 @@ export interface components {
             /** @description The arena's name. */
             name: string;
             /** @description The CT side's spawn points, each [x, y, z]. */
-            ct: [
-                number,
-                number,
-                number
-            ][];
+            ct: number[][];
             /** @description The T side's spawn points. */
-            t: [
-                number,
-                number,
-                number
-            ][];
+            t: number[][];
         };
         /** Assignment */
         Assignment: {
@@ -1467,11 +1831,13 @@ export interface components {
          */
         Audit: {
             /**
+             * Format: int64
              * @description How many tickets were checked.
              * @default 0
              */
             tickets: number;
             /**
+             * Format: int64
              * @description How many matches were checked.
              * @default 0
              */
@@ -1491,7 +1857,10 @@ export interface components {
              * @default
              */
             id: string;
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description What was done, such as `invalidate` or `pause`. */
             action: string;
@@ -1558,64 +1927,80 @@ export interface components {
              */
             model?: "elo" | "openskill" | "glicko2";
             /**
+             * Format: double
              * @description A newcomer's rating, for Elo and Glicko-2.
              * @default 1500
              */
             initial?: number;
             /**
+             * Format: double
              * @description Elo's largest change for one game.
              * @default 32
              */
             k?: number;
             /**
+             * Format: double
              * @description A newcomer's skill, for OpenSkill.
              * @default 25
              */
             mu?: number;
             /**
+             * Format: double
              * @description A newcomer's uncertainty, for OpenSkill.
              * @default 8.333333333333334
              */
             sigma?: number;
-            /** @description OpenSkill's spread of performance in one game. By default it scales with the board. */
+            /**
+             * Format: double
+             * @description OpenSkill's spread of performance in one game. By default it scales with the board.
+             */
             beta?: number | null;
-            /** @description OpenSkill's added uncertainty for each game, or how fast Glicko-2's volatility can change. */
+            /**
+             * Format: double
+             * @description OpenSkill's added uncertainty for each game, or how fast Glicko-2's volatility can change.
+             */
             tau?: number | null;
             /**
+             * Format: double
              * @description A newcomer's uncertainty, for Glicko-2.
              * @default 350
              */
             deviation?: number;
             /**
+             * Format: double
              * @description A newcomer's volatility, for Glicko-2.
              * @default 0.06
              */
             volatility?: number;
             /**
+             * Format: double
              * @description Each this many seconds without a game widen a Glicko-2 deviation.
              * @default 86400
              */
             period?: number;
-            /**
-             * @description Experience points for each outcome.
-             * @default {
-             *       "win": 100,
-             *       "draw": 50,
-             *       "loss": 25
-             *     }
-             */
+            /** @description Experience points for each outcome. */
             xp?: components["schemas"]["XpConfig"];
             /**
+             * Format: double
              * @description The share of their loss that a leaver's teammates are spared.
              * @default 0
              */
             leaver_relief?: number;
             /**
+             * @description Players' `scores` in a report move their ratings too.
+             * @default false
+             */
+            use_scores?: boolean;
+            /**
+             * Format: int64
              * @description With fewer games a player has no rank or tier.
              * @default 0
              */
             placement_games?: number;
-            /** @description Seconds without a game after which a player has no rank. */
+            /**
+             * Format: double
+             * @description Seconds without a game after which a player has no rank.
+             */
             inactive_after?: number | null;
             /** @description Points that absent players lose. */
             decay?: components["schemas"]["DecayConfig"] | null;
@@ -1630,11 +2015,13 @@ export interface components {
          */
         BotConfig: {
             /**
+             * Format: int64
              * @description How long a bot should take to react, in milliseconds.
              * @default 250
              */
             reaction_ms?: number;
             /**
+             * Format: double
              * @description The share of a bot's actions that should be mistakes, from 0 to 1.
              * @default 0.1
              */
@@ -1645,9 +2032,15 @@ export interface components {
          * @description How the game should make a bot play.
          */
         BotProfile: {
-            /** @description How long a bot should take to react, in milliseconds. */
+            /**
+             * Format: int64
+             * @description How long a bot should take to react, in milliseconds.
+             */
             reaction_ms: number;
-            /** @description The share of a bot's actions that should be mistakes, from 0 to 1. */
+            /**
+             * Format: double
+             * @description The share of a bot's actions that should be mistakes, from 0 to 1.
+             */
             mistake_rate: number;
         };
         /** Challenge */
@@ -1664,6 +2057,11 @@ export interface components {
             attributes?: {
                 [key: string]: string;
             } | null;
+            /**
+             * @description Whether its result counts on the queue's board.
+             * @default false
+             */
+            rated?: boolean;
         };
         /** Changes */
         Changes: {
@@ -1672,7 +2070,10 @@ export interface components {
         };
         /** Cleared */
         Cleared: {
-            /** @description How many tickets were cancelled. */
+            /**
+             * Format: int64
+             * @description How many tickets were cancelled.
+             */
             cancelled: number;
         };
         /** Config */
@@ -1691,33 +2092,42 @@ export interface components {
             };
             /** @description With this table, even an empty one, a match is `placing` until a game server takes it. */
             delivery?: components["schemas"]["DeliveryConfig"] | null;
+            /** @description The limits on lobbies. */
+            lobbies?: components["schemas"]["LobbyConfig"];
             /** @description Lock-outs for declining and for leaving. */
             penalties?: components["schemas"]["PenaltyConfig"] | null;
             /**
+             * Format: double
              * @description Seconds that Redis keeps finished tickets and matches.
              * @default 3600
              */
             retention?: number;
             /**
+             * Format: double
              * @description Seconds that events are kept at least.
              * @default 3600
              */
             event_retention?: number;
-            /** @description Seconds that the SQL history keeps a match. */
+            /**
+             * Format: double
+             * @description Seconds that the SQL history keeps a match.
+             */
             history_retention?: number | null;
             /**
+             * Format: int64
              * @description The most finished matches that Redis holds on to while the history is away.
              * @default 100000
              */
             max_unarchived?: number;
             /**
+             * Format: int64
              * @description The hard cap on the event stream, read or not.
              * @default 1000000
              */
             max_events?: number;
             /**
              * @description Whether the platform's key may take a player out of a rated match.
-             * @default true
+             * @default false
              */
             platform_forfeits?: boolean;
         };
@@ -1726,9 +2136,15 @@ export interface components {
          * @description One configuration: when it was applied, by whom, and how it differs from the one before.
          */
         ConfigVersion: {
-            /** @description Its number, for `rollback`. */
+            /**
+             * Format: int64
+             * @description Its number, for `rollback`.
+             */
             version: number;
-            /** @description When it was applied; null if an earlier release applied it. */
+            /**
+             * Format: double
+             * @description When it was applied; null if an earlier release applied it.
+             */
             at: number | null;
             /**
              * @description Who did it, for the audit trail.
@@ -1740,10 +2156,7 @@ export interface components {
              * @default
              */
             reason: string;
-            /**
-             * @description How it differs from the version before.
-             * @default []
-             */
+            /** @description How it differs from the version before. */
             changes: string[];
         };
         /**
@@ -1753,9 +2166,15 @@ export interface components {
         ConsumerStatus: {
             /** @description The group's name. */
             name: string;
-            /** @description Events handed out and not yet acknowledged. */
+            /**
+             * Format: int64
+             * @description Events handed out and not yet acknowledged.
+             */
             pending: number;
-            /** @description Events not yet handed out; null when Redis cannot tell. */
+            /**
+             * Format: int64
+             * @description Events not yet handed out; null when Redis cannot tell.
+             */
             lag: number | null;
         };
         /** Consumption */
@@ -1763,16 +2182,19 @@ export interface components {
             /** @description A name for this reader, within its group. */
             consumer: string;
             /**
+             * Format: int64
              * @description The most events to return.
              * @default 100
              */
             limit?: number;
             /**
+             * Format: double
              * @description Seconds to wait if there are none.
              * @default 0
              */
             block?: number;
             /**
+             * Format: double
              * @description Also take events that another consumer has left unacknowledged for this many seconds.
              * @default 30
              */
@@ -1783,16 +2205,26 @@ export interface components {
          * @description `points` go once a player has been away for `after`, and again each `every`, down to `floor`.
          */
         DecayConfig: {
-            /** @description Seconds away before the first loss. */
+            /**
+             * Format: double
+             * @description Seconds away before the first loss.
+             */
             after: number;
-            /** @description Points lost each time. */
+            /**
+             * Format: double
+             * @description Points lost each time.
+             */
             points: number;
             /**
+             * Format: double
              * @description Seconds between losses.
              * @default 604800
              */
             every?: number;
-            /** @description Decay stops here; by default at a newcomer's rating. */
+            /**
+             * Format: double
+             * @description Decay stops here; by default at a newcomer's rating.
+             */
             floor?: number | null;
         };
         /** DeliveryConfig */
@@ -1804,16 +2236,19 @@ export interface components {
              */
             mode?: "rq" | "direct";
             /**
+             * Format: int64
              * @description Calls before the match fails and its tickets wait again.
              * @default 3
              */
             attempts?: number;
             /**
+             * Format: double
              * @description Seconds that one call may take.
              * @default 10
              */
             attempt_timeout?: number;
             /**
+             * Format: double
              * @description Seconds that placement may take in all.
              * @default 60
              */
@@ -1843,15 +2278,24 @@ export interface components {
             placeholder: string;
             /** @description The boards that had a rating. */
             boards: string[];
-            /** @description Matches that were rewritten. */
+            /**
+             * Format: int64
+             * @description Matches that were rewritten.
+             */
             matches: number;
-            /** @description Tickets that were removed or rewritten. */
+            /**
+             * Format: int64
+             * @description Tickets that were removed or rewritten.
+             */
             tickets: number;
-            /** @description Audit entries that were rewritten. */
+            /**
+             * Format: int64
+             * @description Audit entries that were rewritten.
+             */
             audit_entries: number;
         };
         /** @description One entry of the realm's stream. Ignore types and fields that you do not know. */
-        Event: components["schemas"]["MatchProposedEvent"] | components["schemas"]["MatchPlacingEvent"] | components["schemas"]["MatchReadyEvent"] | components["schemas"]["MatchAcceptedEvent"] | components["schemas"]["MatchPlayerReconnectedEvent"] | components["schemas"]["MatchStartedEvent"] | components["schemas"]["MatchBackfillOpenedEvent"] | components["schemas"]["MatchBackfillClosedEvent"] | components["schemas"]["MatchFailedEvent"] | components["schemas"]["MatchCancelledEvent"] | components["schemas"]["MatchVoidEvent"] | components["schemas"]["MatchAttemptFailedEvent"] | components["schemas"]["MatchAssignedEvent"] | components["schemas"]["MatchPlayerDisconnectedEvent"] | components["schemas"]["MatchPlayerLeftEvent"] | components["schemas"]["MatchBackfilledEvent"] | components["schemas"]["MatchFlaggedEvent"] | components["schemas"]["MatchFinishedEvent"] | components["schemas"]["MatchInvalidatedEvent"] | components["schemas"]["TicketWaitingEvent"] | components["schemas"]["TicketCancelledEvent"] | components["schemas"]["TicketExpiredEvent"] | components["schemas"]["PlayerPenalizedEvent"] | components["schemas"]["PlayerPardonedEvent"] | components["schemas"]["ConfigAppliedEvent"] | components["schemas"]["QueuePausedEvent"] | components["schemas"]["QueueDrainingEvent"] | components["schemas"]["QueueOpenEvent"] | components["schemas"]["QueueAdjustedEvent"] | components["schemas"]["RatingsImportedEvent"] | components["schemas"]["RatingsAdjustedEvent"] | components["schemas"]["RatingsErasedEvent"] | components["schemas"]["LadderRoundEvent"] | components["schemas"]["LadderJoinedEvent"] | components["schemas"]["LadderLeftEvent"] | components["schemas"]["LadderDecidedEvent"];
+        Event: components["schemas"]["MatchProposedEvent"] | components["schemas"]["MatchPlacingEvent"] | components["schemas"]["MatchReadyEvent"] | components["schemas"]["MatchAcceptedEvent"] | components["schemas"]["MatchPlayerReconnectedEvent"] | components["schemas"]["MatchPlayerEliminatedEvent"] | components["schemas"]["MatchStartedEvent"] | components["schemas"]["MatchBackfillOpenedEvent"] | components["schemas"]["MatchBackfillClosedEvent"] | components["schemas"]["MatchFailedEvent"] | components["schemas"]["MatchCancelledEvent"] | components["schemas"]["MatchVoidEvent"] | components["schemas"]["MatchAttemptFailedEvent"] | components["schemas"]["MatchAssignedEvent"] | components["schemas"]["MatchPlayerDisconnectedEvent"] | components["schemas"]["MatchPlayerLeftEvent"] | components["schemas"]["MatchBackfilledEvent"] | components["schemas"]["MatchFlaggedEvent"] | components["schemas"]["MatchFinishedEvent"] | components["schemas"]["MatchInvalidatedEvent"] | components["schemas"]["TicketWaitingEvent"] | components["schemas"]["TicketCancelledEvent"] | components["schemas"]["TicketExpiredEvent"] | components["schemas"]["PlayerPenalizedEvent"] | components["schemas"]["PlayerPardonedEvent"] | components["schemas"]["ConfigAppliedEvent"] | components["schemas"]["QueuePausedEvent"] | components["schemas"]["QueueDrainingEvent"] | components["schemas"]["QueueOpenEvent"] | components["schemas"]["QueueAdjustedEvent"] | components["schemas"]["RatingsImportedEvent"] | components["schemas"]["RatingsAdjustedEvent"] | components["schemas"]["RatingsErasedEvent"] | components["schemas"]["LobbyCreatedEvent"] | components["schemas"]["LobbyJoinedEvent"] | components["schemas"]["LobbyLeftEvent"] | components["schemas"]["LobbyMemberChangedEvent"] | components["schemas"]["LobbyChangedEvent"] | components["schemas"]["LobbyQueuedEvent"] | components["schemas"]["LobbyStartedEvent"] | components["schemas"]["LobbyClosedEvent"] | components["schemas"]["LadderRoundEvent"] | components["schemas"]["LadderJoinedEvent"] | components["schemas"]["LadderLeftEvent"] | components["schemas"]["LadderDecidedEvent"];
         /**
          * Explanation
          * @description Why a ticket waits, or how its wait ended. A limit of `None` has been lifted.
@@ -1868,15 +2312,22 @@ export interface components {
             status: "waiting" | "proposed" | "placing" | "matched" | "cancelled" | "expired";
             /** @description The explanation in plain sentences, which can be passed on to the player. */
             summary: string;
-            /** @description Seconds that the ticket has waited, or had when its wait ended. */
+            /**
+             * Format: double
+             * @description Seconds that the ticket has waited, or had when its wait ended.
+             */
             waited: number;
-            /** @description The whole wait to expect, in seconds; null when there is too little to go by. */
+            /**
+             * Format: double
+             * @description The whole wait to expect, in seconds; null when there is too little to go by.
+             */
             estimated_wait: number | null;
             /** @description Why it happened. */
             reason: string | null;
             /** @description The match's id. */
             match_id: string | null;
             /**
+             * Format: int64
              * @description How often the ticket went back to waiting after a match fell through.
              * @default 0
              */
@@ -1885,13 +2336,17 @@ export interface components {
             limits: {
                 [key: string]: number | null;
             };
-            /** @description Seconds until a limit next relaxes. */
+            /**
+             * Format: double
+             * @description Seconds until a limit next relaxes.
+             */
             relaxes_in: number | null;
             /** @description The limits after that. */
             next_limits: {
                 [key: string]: number | null;
             };
             /**
+             * Format: int64
              * @description How many of the nearest waiting tickets were looked at.
              * @default 0
              */
@@ -1909,40 +2364,47 @@ export interface components {
         };
         /**
          * FairWeights
-         * @description What each fault of a split costs, in rating points. docs/fairness.md defines them.
+         * @description What each fault of a split costs, in rating points. docs/matching.md defines them.
          */
         FairWeights: {
             /**
+             * Format: double
              * @description For each point of gap in strength.
              * @default 1
              */
             odds?: number;
             /**
+             * Format: double
              * @description For each step down a player's list of roles.
              * @default 200
              */
             roles?: number;
             /**
+             * Format: double
              * @description The same again, for a player who was off-role last time.
              * @default 400
              */
             spare?: number;
             /**
+             * Format: double
              * @description For each point of mean gap between counterparts.
              * @default 1
              */
             like?: number;
             /**
+             * Format: double
              * @description For each point of gap between the teams' best players.
              * @default 0.25
              */
             best?: number;
             /**
+             * Format: double
              * @description For each party partner that one team has more.
              * @default 40
              */
             parties?: number;
             /**
+             * Format: double
              * @description For each newcomer's worth of uncertainty that one team has more.
              * @default 100
              */
@@ -1963,6 +2425,7 @@ export interface components {
             /** @description The values in each bucket. The last count is of those above every bound. */
             counts: number[];
             /**
+             * Format: double
              * @description The sum of all values.
              * @default 0
              */
@@ -1973,16 +2436,28 @@ export interface components {
          * @description What the history has yet to get.
          */
         HistoryStatus: {
-            /** @description Ended matches that it lacks, or has an older copy of. */
+            /**
+             * Format: int64
+             * @description Ended matches that it lacks, or has an older copy of.
+             */
             unarchived: number;
-            /** @description Those of them that Redis keeps past `retention`. */
+            /**
+             * Format: int64
+             * @description Those of them that Redis keeps past `retention`.
+             */
             overdue: number;
-            /** @description Matches that it will never get, which went at `max_unarchived`. */
+            /**
+             * Format: int64
+             * @description Matches that it will never get, which went at `max_unarchived`.
+             */
             dropped: number;
         };
         /** Imported */
         Imported: {
-            /** @description How many ratings were set. */
+            /**
+             * Format: int64
+             * @description How many ratings were set.
+             */
             imported: number;
         };
         /** Invalidation */
@@ -2001,7 +2476,10 @@ export interface components {
         };
         /** LadderAdvance */
         LadderAdvance: {
-            /** @description The round to end, which makes a repeat safe. */
+            /**
+             * Format: int64
+             * @description The round to end, which makes a repeat safe.
+             */
             round?: number | null;
         };
         /**
@@ -2010,6 +2488,7 @@ export interface components {
          */
         LadderConfig: {
             /**
+             * Format: double
              * @description How long a round lasts.
              * @default 30
              */
@@ -2020,9 +2499,13 @@ export interface components {
             spawns?: components["schemas"]["SpawnsConfig"] | null;
             /** @description The board that rates its duels. */
             rating?: string | null;
-            /** @description Seconds after their last heartbeat that a player is taken off. */
+            /**
+             * Format: double
+             * @description Seconds after their last heartbeat that a player is taken off.
+             */
             heartbeat_ttl?: number | null;
             /**
+             * Format: int64
              * @description The longest that the line may be.
              * @default 10000
              */
@@ -2037,11 +2520,20 @@ export interface components {
             ladder: string;
             /** @description The player's id, as your platform gave it. */
             player_id: string;
-            /** @description The round's number, from 1. */
+            /**
+             * Format: int64
+             * @description The round's number, from 1.
+             */
             round: number;
-            /** @description Their arena's rank, from 1. */
+            /**
+             * Format: int64
+             * @description Their arena's rank, from 1.
+             */
             rank: number | null;
-            /** @description Their place in the line, from 1. */
+            /**
+             * Format: int64
+             * @description Their place in the line, from 1.
+             */
             position: number | null;
         };
         /** LadderPlayer */
@@ -2051,7 +2543,10 @@ export interface components {
         };
         /** LadderReport */
         LadderReport: {
-            /** @description The round's number, from 1. */
+            /**
+             * Format: int64
+             * @description The round's number, from 1.
+             */
             round: number;
             /** @description The player who won the duel, and moves up. */
             winner_id: string;
@@ -2063,14 +2558,205 @@ export interface components {
         LadderState: {
             /** @description The ladder's name. */
             name: string;
-            /** @description The round's number; 0 before the first. */
+            /**
+             * Format: int64
+             * @description The round's number; 0 before the first.
+             */
             round: number;
-            /** @description When the round ends, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When the round ends, in seconds since the Unix epoch.
+             */
             ends_at: number | null;
             /** @description This round's duels, from the top. */
             arenas: components["schemas"]["Arena"][];
             /** @description The players in line, from the front. */
             waiting: string[];
+        };
+        /**
+         * Lobby
+         * @description Players who queue as one party, or play each other, game after game.
+         */
+        Lobby: {
+            /** @description The lobby's id. */
+            id: string;
+            /** @description What a player joins by. Letter case, spaces and dashes do not matter. */
+            code: string;
+            /**
+             * @description `queued` while its ticket is active, and `playing` while its match is live.
+             * @enum {string}
+             */
+            status: "open" | "queued" | "playing" | "closed";
+            /** @description The leader's id. Null once the lobby is closed. */
+            leader: string | null;
+            /** @description In the order in which they joined. */
+            members: components["schemas"]["LobbyMember"][];
+            /**
+             * Format: int64
+             * @description The most members that it takes.
+             */
+            max_players: number;
+            /** @description Whether it is listed while it has room. */
+            public: boolean;
+            /** @description Whether it takes no new members. */
+            locked: boolean;
+            /** @description It is listed by them, and its tickets carry them. */
+            attributes: {
+                [key: string]: string | (number) | string[] | {
+                    [key: string]: number;
+                };
+            };
+            /**
+             * Format: double
+             * @description When it was made.
+             */
+            created_at: number;
+            /** @description Its active ticket, or that of its live match. */
+            ticket_id: string | null;
+            /** @description Its match, from the proposal to the end. */
+            match_id: string | null;
+            /** @description Its latest ticket, even one that has ended. Listings leave it out. */
+            ticket: components["schemas"]["TicketState"] | null;
+            /** @description The match of `match_id`. Listings leave it out. */
+            match: components["schemas"]["Match"] | null;
+        };
+        /** LobbyChange */
+        LobbyChange: {
+            /** @description The member to hand the lobby over to. */
+            leader?: string | null;
+            /** @description Whether it takes no new members. */
+            locked?: boolean | null;
+            /** @description Whether it is listed. Not with a token. */
+            public?: boolean | null;
+            /**
+             * Format: int64
+             * @description The most members. Not with a token.
+             */
+            max_players?: number | null;
+            /** @description All of them. Not with a token. */
+            attributes?: {
+                [key: string]: string | (number) | string[] | {
+                    [key: string]: number;
+                };
+            } | null;
+        };
+        /**
+         * LobbyConfig
+         * @description Neither time limit runs while a lobby's match is being played.
+         */
+        LobbyConfig: {
+            /**
+             * Format: double
+             * @description Seconds that a member stays with no call, heartbeat or open stream.
+             * @default 1800
+             */
+            member_ttl?: number;
+            /**
+             * Format: double
+             * @description Seconds that a lobby stays while nothing in it changes.
+             * @default 7200
+             */
+            idle_ttl?: number;
+            /**
+             * Format: int64
+             * @description Wrong codes that one player may try in a minute.
+             * @default 5
+             */
+            wrong_codes_per_minute?: number;
+        };
+        /** LobbyJoin */
+        LobbyJoin: {
+            /** @description The code as the player typed it. */
+            code: string;
+            /** @description Who joins. Wrong codes are counted by their id. */
+            player: components["schemas"]["Player"];
+        };
+        /**
+         * LobbyMember
+         * @description One player in a lobby.
+         */
+        LobbyMember: {
+            /** @description The player's id. */
+            id: string;
+            /**
+             * Format: double
+             * @description When they joined.
+             */
+            joined_at: number;
+            /**
+             * @description Whether they are ready. Each game clears it.
+             * @default false
+             */
+            ready: boolean;
+            /** @description The roles that they accept, best first. */
+            roles: string[];
+            /** @description The team that they chose for a private match. */
+            team: string | null;
+            /** @description What your backend said of them, without `roles`. Listings and tokens leave it out. */
+            player: components["schemas"]["Player"] | null;
+        };
+        /** LobbyStart */
+        LobbyStart: {
+            /** @description The queue's name. */
+            queue: string;
+            /** @description Play only in this region. */
+            region?: string | null;
+            /** @description They go over the lobby's. */
+            attributes?: {
+                [key: string]: string | (number) | string[] | {
+                    [key: string]: number;
+                };
+            };
+            /**
+             * @description Whether strangers may take the open seats.
+             * @default false
+             */
+            backfill?: boolean;
+        };
+        /**
+         * LobbyTicket
+         * @description A token may give only `queue`, and only one of those that it was issued for.
+         */
+        LobbyTicket: {
+            /** @description The queue's name. */
+            queue: string;
+            /** @description Play only in this region. */
+            region?: string | null;
+            /** @description They go over the lobby's. */
+            attributes?: {
+                [key: string]: string | (number) | string[] | {
+                    [key: string]: number;
+                };
+            };
+            /** @description The named teams that the party is willing to be on; any if empty. */
+            teams?: string[];
+            /**
+             * Format: int64
+             * @description The ticket's own limit on the rating gap to any other ticket.
+             */
+            max_gap?: number | null;
+            /**
+             * @description Whether bots may fill empty seats after the queue's `bots_after`.
+             * @default false
+             */
+            allow_bots?: boolean;
+            /** @description Groups tickets, so that `drop_connection` cancels them together. */
+            connection_id?: string | null;
+            /** @description Further queues to search at once, each by its own rules. `queue` sets the time limits. */
+            also?: string[];
+        };
+        /** LobbyTokenRequest */
+        LobbyTokenRequest: {
+            /** @description The member whose client gets the token. */
+            player_id: string;
+            /**
+             * Format: double
+             * @description Seconds until it expires.
+             * @default 900
+             */
+            ttl?: number;
+            /** @description Where the token may queue or start the lobby, while its player leads. */
+            queues?: string[];
         };
         /**
          * Match
@@ -2081,16 +2767,16 @@ export interface components {
             id: string;
             /** @description The queue's name. */
             queue: string;
-            /**
-             * @description Only `ready` means play. `finished`, `failed`, `cancelled` and `void` are final.
-             * @enum {string}
-             */
-            status: "proposed" | "placing" | "ready" | "finished" | "failed" | "cancelled" | "void";
+            /** @description Only `ready` means play. `finished`, `failed`, `cancelled` and `void` are final. */
+            status: components["schemas"]["MatchStatus"];
             /** @description The ids of the players, without bots. */
             player_ids: string[];
             /** @description The ids of the match's tickets, in arrival order. */
             ticket_ids: string[];
-            /** @description When it was made, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When it was made, in seconds since the Unix epoch.
+             */
             created_at: number;
             /** @description The live match that these players join. */
             backfill_of: string | null;
@@ -2107,6 +2793,7 @@ export interface components {
             /** @description The name of a board of ratings. */
             board: string | null;
             /**
+             * Format: int64
              * @description How many seats are bots.
              * @default 0
              */
@@ -2120,7 +2807,10 @@ export interface components {
             assignment: {
                 [key: string]: unknown;
             } | null;
-            /** @description The ready-check's deadline, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description The ready-check's deadline, in seconds since the Unix epoch.
+             */
             accept_by: number | null;
             /** @description The players who have accepted. */
             accepted: string[];
@@ -2129,9 +2819,15 @@ export interface components {
              * @default false
              */
             backfill_open: boolean;
-            /** @description When play began, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When play began, in seconds since the Unix epoch.
+             */
             started_at: number | null;
-            /** @description When it ended, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When it ended, in seconds since the Unix epoch.
+             */
             ended_at: number | null;
             /** @description Why it ended, unless by an ordinary result. */
             reason: string | null;
@@ -2140,13 +2836,59 @@ export interface components {
             /** @description What has happened to it since it was made. */
             timeline: components["schemas"]["TimelineEntry"][];
             /** @description How fair the teams are. It follows from the seats, and so takes no room in Redis. */
-            readonly quality: components["schemas"]["Quality"];
+            readonly quality?: components["schemas"]["Quality"];
+            /**
+             * Format: int64
+             * @description Only for a player's token: how many players the match has.
+             */
+            player_count?: number;
+            /**
+             * Format: int64
+             * @description Only for a player's token: how many of them have accepted.
+             */
+            accepted_count?: number;
         };
-        /** NewSeason */
-        NewSeason: {
+        /** MemberChange */
+        MemberChange: {
+            /** @description The member's id. A token acts only for its own player. */
+            player_id: string;
+            /** @description Whether they are ready. */
+            ready?: boolean | null;
+            /** @description The roles that they accept, best first. */
+            roles?: string[] | null;
+            /** @description Their team in a private match. Empty text for any. */
+            team?: string | null;
+        };
+        /** NewLobby */
+        NewLobby: {
+            /** @description Its first member, who leads it. */
+            player: components["schemas"]["Player"];
+            /**
+             * Format: int64
+             * @description The most members that it takes.
+             * @default 16
+             */
+            max_players?: number;
+            /**
+             * @description Whether it is listed while it has room.
+             * @default false
+             */
+            public?: boolean;
+            /** @description It is listed by them, and its tickets carry them. */
+            attributes?: {
+                [key: string]: string | (number) | string[] | {
+                    [key: string]: number;
+                };
+            };
+            /** @description Your own id for this call, which makes a repeat safe. */
+            key?: string | null;
+        };
+        /** NextSeason */
+        NextSeason: {
             /** @description The next season's board, which must be configured. */
             new: string;
             /**
+             * Format: double
              * @description The share of their distance from the mean that players keep.
              * @default 0.5
              */
@@ -2169,10 +2911,18 @@ export interface components {
         Obstacle: {
             /** @description The rule's key, or the name that its author gave it. */
             rule: string;
-            /** @description How many candidates it rules out. */
+            /**
+             * Format: int64
+             * @description How many candidates it rules out.
+             */
             count: number;
             /** @description The same in words. */
             message: string;
+        };
+        /** OfMember */
+        OfMember: {
+            /** @description The member's id. A token acts only for its own player. */
+            player_id: string;
         };
         /** OfPlayer */
         OfPlayer: {
@@ -2185,6 +2935,21 @@ export interface components {
             pardoned: boolean;
         };
         /**
+         * Penalty
+         * @description A player's standing under one queue's own penalties.
+         */
+        Penalty: {
+            /** @description How many of each kind of offence are not yet forgiven. */
+            offences: {
+                [key: string]: number;
+            };
+            /**
+             * Format: double
+             * @description The end of their lock-out from it, in seconds since the Unix epoch.
+             */
+            locked_until: number | null;
+        };
+        /**
          * PenaltyConfig
          * @description Seconds locked out after the first offence, the second, and so on. The last step repeats.
          */
@@ -2194,6 +2959,7 @@ export interface components {
             /** @description The same for leaving a match, or not returning. */
             leave?: number[];
             /**
+             * Format: double
              * @description Each this many seconds without an offence take one off the count.
              * @default 86400
              */
@@ -2206,11 +2972,20 @@ export interface components {
         Player: {
             /** @description Your platform's id for the player. */
             id: string;
-            /** @description The rating to match by, in place of the stored one. */
+            /**
+             * Format: int64
+             * @description The rating to match by, in place of the stored one.
+             */
             rating?: number | null;
-            /** @description OpenSkill's estimate of skill. */
+            /**
+             * Format: double
+             * @description OpenSkill's estimate of skill.
+             */
             mu?: number | null;
-            /** @description OpenSkill's uncertainty about `mu`. */
+            /**
+             * Format: double
+             * @description OpenSkill's uncertainty about `mu`.
+             */
             sigma?: number | null;
             /** @description Ping to each region, in milliseconds. */
             rtt?: {
@@ -2255,6 +3030,8 @@ export interface components {
             player_id: string;
             /** @description As `get_player` gives it, with offences and the lock-out. */
             state: components["schemas"]["PlayerState"];
+            /** @description The lobby that they are in. */
+            lobby: components["schemas"]["Lobby"] | null;
             /** @description By board, earlier seasons included. */
             ratings: {
                 [key: string]: components["schemas"]["Rating"];
@@ -2288,7 +3065,7 @@ export interface components {
         };
         /**
          * PlayerState
-         * @description A player's active ticket or ladder, live match, and latest tickets, newest first.
+         * @description A player's active ticket or ladder, live matches, and latest tickets, newest first.
          *
          *     `offences` counts each `decline` and `leave` that is not yet forgiven. `locked_until` ends a lock-out.
          */
@@ -2299,16 +3076,27 @@ export interface components {
             ticket: components["schemas"]["TicketState"] | null;
             /** @description The ladder that they are on. */
             ladder: string | null;
-            /** @description The live match that they are in. */
+            /** @description The lobby that they are in. */
+            lobby_id: string | null;
+            /** @description The newest of `matches`. */
             match: components["schemas"]["Match"] | null;
+            /** @description Every live match that they still play in, newest first. */
+            matches: components["schemas"]["Match"][];
             /** @description Their latest tickets, newest first. */
             recent: components["schemas"]["TicketState"][];
             /** @description How many of each kind of offence are not yet forgiven. */
             offences: {
                 [key: string]: number;
             };
-            /** @description The end of the player's lock-out, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description The end of the player's lock-out, in seconds since the Unix epoch.
+             */
             locked_until: number | null;
+            /** @description The same for each queue that has penalties of its own, by name. */
+            penalties: {
+                [key: string]: components["schemas"]["Penalty"];
+            };
         };
         /**
          * PlayerToken
@@ -2317,7 +3105,10 @@ export interface components {
         PlayerToken: {
             /** @description Send it as `Authorization: Bearer TOKEN`. */
             token: string;
-            /** @description When it stops working, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When it stops working, in seconds since the Unix epoch.
+             */
             expires_at: number;
         };
         /**
@@ -2335,7 +3126,10 @@ export interface components {
             ticket_id?: string | null;
             /** @description With `locked_out`: the member who is locked out. */
             player_id?: string | null;
-            /** @description With `rate_limited` and `locked_out`: seconds until it is worth trying again. */
+            /**
+             * Format: double
+             * @description With `rate_limited` and `locked_out`: seconds until it is worth trying again.
+             */
             retry_after?: number | null;
         };
         /**
@@ -2343,15 +3137,30 @@ export interface components {
          * @description Ratings are the seats' own, without any party's bonus.
          */
         Quality: {
-            /** @description Highest minus lowest rating of the players, without bots. */
-            spread: number;
-            /** @description Highest minus lowest of the teams' mean ratings. */
-            team_gap: number;
-            /** @description Half the gap between the best and worst chance: 0.1 is 60 to 40. */
-            imbalance: number;
-            /** @description How far the teams' largest parties differ in size. */
+            /**
+             * Format: int64
+             * @description Highest minus lowest rating of the players, without bots.
+             */
+            spread?: number;
+            /**
+             * Format: double
+             * @description Highest minus lowest of the teams' mean ratings.
+             */
+            team_gap?: number;
+            /**
+             * Format: double
+             * @description Half the gap between the best and worst chance: 0.1 is 60 to 40.
+             */
+            imbalance?: number;
+            /**
+             * Format: int64
+             * @description How far the teams' largest parties differ in size.
+             */
             party_gap: number;
-            /** @description How many players are not in the role that they listed first. */
+            /**
+             * Format: int64
+             * @description How many players are not in the role that they listed first.
+             */
             off_role: number;
         };
         /** QueueConfig */
@@ -2362,6 +3171,7 @@ export interface components {
              */
             teams?: number | components["schemas"]["TeamConfig"][];
             /**
+             * Format: int64
              * @description Players on each unnamed team.
              * @default 1
              */
@@ -2376,7 +3186,10 @@ export interface components {
              * @enum {string}
              */
             fill?: "even" | "pack";
-            /** @description Larger parties are refused. */
+            /**
+             * Format: int64
+             * @description Larger parties are refused.
+             */
             max_party_size?: number | null;
             /**
              * @description Whether a party is matched by its members' mean rating, or the highest.
@@ -2388,26 +3201,14 @@ export interface components {
             party_bonus?: {
                 [key: string]: number;
             };
-            /** @description A party whose ratings span more is refused. */
+            /**
+             * Format: double
+             * @description A party whose ratings span more is refused.
+             */
             max_party_spread?: number | null;
-            /**
-             * @description `closest` evens the odds. `fair` also weighs roles, counterparts, parties and newcomers.
-             * @default closest
-             * @enum {string}
-             */
-            team_split?: "closest" | "fair";
-            /**
-             * @description What each fault costs a `fair` split.
-             * @default {
-             *       "odds": 1,
-             *       "roles": 200,
-             *       "spare": 400,
-             *       "like": 1,
-             *       "best": 0.25,
-             *       "parties": 40,
-             *       "newcomers": 100
-             *     }
-             */
+            /** @description `closest` evens the odds. `fair` also weighs roles, counterparts, parties and newcomers, and is the default in a queue with roles. */
+            team_split?: ("closest" | "fair") | null;
+            /** @description What each fault costs a `fair` split. */
             fair_weights?: components["schemas"]["FairWeights"];
             /**
              * @description Which team is first: the strongest, a random one, or so as to even out each player's sides.
@@ -2432,6 +3233,7 @@ export interface components {
              */
             match_by?: "rating" | "percentile";
             /**
+             * Format: double
              * @description Rating points that one more player adds to a team's odds.
              * @default 50
              */
@@ -2483,6 +3285,7 @@ export interface components {
             /** @description Ticket attributes that must have a value in common. */
             overlap?: string[];
             /**
+             * Format: double
              * @description Seconds before a ticket is matched, which gives closer matches in a busy queue.
              * @default 0
              */
@@ -2502,33 +3305,38 @@ export interface components {
                 };
             };
             /**
+             * Format: double
              * @description Seconds after which a waiting ticket expires; inf for never.
              * @default 600
              */
             ticket_ttl?: number | null;
-            /** @description Seconds after its last heartbeat that a ticket expires. */
-            heartbeat_ttl?: number | null;
-            /** @description The most tickets for one player in a minute. */
-            joins_per_minute?: number | null;
             /**
-             * @description Whether a player who is in a live match may queue.
-             * @default allow
-             * @enum {string}
+             * Format: double
+             * @description Seconds after its last heartbeat that a ticket expires.
              */
-            while_playing?: "allow" | "refuse";
+            heartbeat_ttl?: number | null;
+            /**
+             * Format: int64
+             * @description The most tickets for one player in a minute.
+             */
+            joins_per_minute?: number | null;
+            /** @description Among the queues that `refuse`, a player has one live match at a time. That is the default in a queue with a `rating`. */
+            while_playing?: ("allow" | "refuse") | null;
+            /** @description With `ratings`, players' tokens see ratings and odds once the match is ready. */
+            reveal?: "ratings"[];
             /** @description The loadouts that a player may name. */
             loadouts?: string[];
-            /** @description Seconds after which bots fill empty seats, for tickets that allow it. */
-            bots_after?: number | null;
             /**
-             * @description How a bot rated 1500 plays.
-             * @default {
-             *       "reaction_ms": 250,
-             *       "mistake_rate": 0.1
-             *     }
+             * Format: double
+             * @description Seconds after which bots fill empty seats, for tickets that allow it.
              */
+            bots_after?: number | null;
+            /** @description How a bot rated 1500 plays. */
             bot_profile?: components["schemas"]["BotConfig"];
-            /** @description A ready-check: seconds in which every player must accept. */
+            /**
+             * Format: double
+             * @description A ready-check: seconds in which every player must accept.
+             */
             accept_within?: number | null;
             /**
              * @description Whether waiting tickets fill the open seats of live matches.
@@ -2536,20 +3344,43 @@ export interface components {
              */
             backfill?: boolean;
             /**
+             * Format: double
              * @description Seconds after leaving a match in which a player meets no ticket that was already waiting.
              * @default 0
              */
             quit_penalty?: number;
+            /** @description In place of the realm's, counted and served here alone. An empty table is none. */
+            penalties?: components["schemas"]["PenaltyConfig"] | null;
             /**
+             * Format: double
              * @description Seconds that a disconnected player's seat is held.
              * @default 30
              */
             reconnect_grace?: number;
             /**
-             * @description Seconds that a match may stay live without a result.
+             * Format: double
+             * @description Seconds without a call from its game server after which a match is void.
              * @default 7200
              */
             match_ttl?: number;
+        };
+        /**
+         * QueueSize
+         * @description How many wait in a queue, in all its pools and regions.
+         */
+        QueueSize: {
+            /** @description The queue's name. */
+            queue: string;
+            /**
+             * Format: int64
+             * @description The players who wait. Past 2,000 tickets it is an estimate.
+             */
+            players: number;
+            /**
+             * Format: int64
+             * @description Their tickets.
+             */
+            tickets: number;
         };
         /**
          * QueueStatus
@@ -2566,30 +3397,61 @@ export interface components {
              * @enum {string}
              */
             state: "open" | "paused" | "draining";
-            /** @description Tickets that wait now. */
+            /**
+             * Format: int64
+             * @description Tickets that wait now.
+             */
             waiting: number;
             /**
+             * Format: int64
              * @description Those of the waiting tickets that have it in their `also`.
              * @default 0
              */
             visiting: number;
-            /** @description Tickets that are proposed or placing now. */
+            /**
+             * Format: int64
+             * @description Tickets that are proposed or placing now.
+             */
             held: number;
-            /** @description The longest current wait, in seconds. */
+            /**
+             * Format: double
+             * @description The longest current wait, in seconds.
+             */
             oldest_wait: number | null;
-            /** @description Matches made without bots. */
+            /**
+             * Format: int64
+             * @description Matches made without bots.
+             */
             human_matches: number;
-            /** @description Matches made with bots. */
+            /**
+             * Format: int64
+             * @description Matches made with bots.
+             */
             bot_matches: number;
-            /** @description Private challenges. */
+            /**
+             * Format: int64
+             * @description Private challenges.
+             */
             private_matches: number;
-            /** @description Tickets cancelled. */
+            /**
+             * Format: int64
+             * @description Tickets cancelled.
+             */
             cancelled: number;
-            /** @description Tickets expired. */
+            /**
+             * Format: int64
+             * @description Tickets expired.
+             */
             expired: number;
-            /** @description Tickets sent back to wait. */
+            /**
+             * Format: int64
+             * @description Tickets sent back to wait.
+             */
             requeued: number;
-            /** @description Matches that no game server took. */
+            /**
+             * Format: int64
+             * @description Matches that no game server took.
+             */
             placement_failures: number;
             /** @description Seconds that tickets waited for matches without bots. */
             waits: components["schemas"]["Histogram"];
@@ -2606,13 +3468,20 @@ export interface components {
                 [key: string]: components["schemas"]["RuleStatus"];
             };
             /**
+             * Format: int64
              * @description Searches that ran out of budget, and were resumed later.
              * @default 0
              */
             unfinished_searches: number;
-            /** @description The seconds of its `target_wait`, if any. */
+            /**
+             * Format: double
+             * @description The seconds of its `target_wait`, if any.
+             */
             target_p90: number | null;
-            /** @description What `target_wait` multiplies the window by now. Null without a target. */
+            /**
+             * Format: double
+             * @description What `target_wait` multiplies the window by now. Null without a target.
+             */
             window_scale: number | null;
         };
         /**
@@ -2624,31 +3493,57 @@ export interface components {
         Rating: {
             /** @description The player's id, as your platform gave it. */
             player_id: string;
-            /** @description The rating, in points. */
+            /**
+             * Format: double
+             * @description The rating, in points.
+             */
             rating: number;
-            /** @description OpenSkill's estimate of skill. */
+            /**
+             * Format: double
+             * @description OpenSkill's estimate of skill.
+             */
             mu: number | null;
-            /** @description OpenSkill's uncertainty about `mu`. */
+            /**
+             * Format: double
+             * @description OpenSkill's uncertainty about `mu`.
+             */
             sigma: number | null;
             /**
+             * Format: int64
              * @description Rated results on this board.
              * @default 0
              */
             games: number;
             /**
+             * Format: int64
              * @description Experience points from rated results.
              * @default 0
              */
             xp: number;
-            /** @description Their place on the board, from 1; null if they are not ranked. */
+            /**
+             * Format: int64
+             * @description Their place on the board, from 1; null if they are not ranked.
+             */
             rank: number | null;
-            /** @description The share of ranked players below them, from 0 to 100. */
+            /**
+             * Format: double
+             * @description The share of ranked players below them, from 0 to 100.
+             */
             percentile: number | null;
-            /** @description Glicko-2's uncertainty, in rating points. */
+            /**
+             * Format: double
+             * @description Glicko-2's uncertainty, in rating points.
+             */
             deviation: number | null;
-            /** @description Glicko-2's measure of how erratic the results are. */
+            /**
+             * Format: double
+             * @description Glicko-2's measure of how erratic the results are.
+             */
             volatility: number | null;
-            /** @description Of the last rated result; Unix seconds. */
+            /**
+             * Format: double
+             * @description Of the last rated result; Unix seconds.
+             */
             last_played: number | null;
             /** @description None while the rating is provisional. */
             tier: string | null;
@@ -2670,22 +3565,41 @@ export interface components {
         RatingChange: {
             /** @description The player's id, as your platform gave it. */
             player_id: string;
-            /** @description The board's rating before the result. */
+            /**
+             * Format: double
+             * @description The board's rating before the result.
+             */
             before: number;
-            /** @description The board's rating after it. */
+            /**
+             * Format: double
+             * @description The board's rating after it.
+             */
             after: number;
             /**
+             * Format: int64
              * @description Experience points gained.
              * @default 0
              */
             xp?: number;
-            /** @description The change in `mu`. */
+            /**
+             * Format: double
+             * @description The change in `mu`.
+             */
             mu?: number | null;
-            /** @description The change in `sigma`. */
+            /**
+             * Format: double
+             * @description The change in `sigma`.
+             */
             sigma?: number | null;
-            /** @description The change in `deviation`. */
+            /**
+             * Format: double
+             * @description The change in `deviation`.
+             */
             deviation?: number | null;
-            /** @description The change in `volatility`. */
+            /**
+             * Format: double
+             * @description The change in `volatility`.
+             */
             volatility?: number | null;
             /** @description Their tier before the result; null during placements. */
             tier_before?: string | null;
@@ -2697,13 +3611,22 @@ export interface components {
          * @description One change to a player's rating.
          */
         RatingPoint: {
-            /** @description When it changed. */
+            /**
+             * Format: double
+             * @description When it changed.
+             */
             at: number;
             /** @description The board on which it changed. */
             board: string;
-            /** @description Null if the player had no rating. */
+            /**
+             * Format: double
+             * @description Null if the player had no rating.
+             */
             before: number | null;
-            /** @description The rating afterwards; null if it was erased. */
+            /**
+             * Format: double
+             * @description The rating afterwards; null if it was erased.
+             */
             rating: number | null;
             /** @description `result`, or the action of an audit entry, such as `invalidate`. */
             cause: string;
@@ -2719,27 +3642,47 @@ export interface components {
         RatingRow: {
             /** @description The player's id, as your platform gave it. */
             player_id: string;
-            /** @description The rating, in points. */
+            /**
+             * Format: double
+             * @description The rating, in points.
+             */
             rating?: number | null;
-            /** @description OpenSkill's estimate of skill. */
+            /**
+             * Format: double
+             * @description OpenSkill's estimate of skill.
+             */
             mu?: number | null;
-            /** @description OpenSkill's uncertainty about `mu`. */
+            /**
+             * Format: double
+             * @description OpenSkill's uncertainty about `mu`.
+             */
             sigma?: number | null;
             /**
+             * Format: int64
              * @description Rated results on this board.
              * @default 0
              */
             games?: number;
             /**
+             * Format: int64
              * @description Experience points from rated results.
              * @default 0
              */
             xp?: number;
-            /** @description Glicko-2's uncertainty, in rating points. */
+            /**
+             * Format: double
+             * @description Glicko-2's uncertainty, in rating points.
+             */
             deviation?: number | null;
-            /** @description Glicko-2's measure of how erratic the results are. */
+            /**
+             * Format: double
+             * @description Glicko-2's measure of how erratic the results are.
+             */
             volatility?: number | null;
-            /** @description Their last rated result, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description Their last rated result, in seconds since the Unix epoch.
+             */
             last_played?: number | null;
             /** @description Ignored, so that an export can be imported again. */
             tier?: string | null;
@@ -2753,6 +3696,16 @@ export interface components {
              * @default false
              */
             inactive?: boolean;
+        };
+        /** Readiness */
+        Readiness: {
+            /** @description The member's id. A token acts only for its own player. */
+            player_id: string;
+            /**
+             * @description False takes it back, and cancels a waiting ticket.
+             * @default true
+             */
+            ready?: boolean;
         };
         /** Reason */
         Reason: {
@@ -2781,15 +3734,27 @@ export interface components {
             /** @description An opponent, a teammate, or the player themselves. */
             player_id: string;
             /**
+             * Format: double
              * @description The points added; negative if points are taken.
              * @default 0
              */
             rating: number;
             /**
+             * Format: int64
              * @description The XP added, which is never positive.
              * @default 0
              */
             xp: number;
+        };
+        /** Removal */
+        Removal: {
+            /** @description The member to put out. */
+            player_id: string;
+            /**
+             * @description Whether the code stops working for them.
+             * @default false
+             */
+            ban?: boolean;
         };
         /** Report */
         Report: {
@@ -2847,9 +3812,15 @@ export interface components {
             scope?: "match" | "team";
             /** @description Binds only this named team. */
             team?: string | null;
-            /** @description Lifted once the match's wait reaches this many seconds. */
+            /**
+             * Format: double
+             * @description Lifted once the match's wait reaches this many seconds.
+             */
             until?: number | null;
-            /** @description Makes it a preference: breaking it costs as much as this many points of rating spread. */
+            /**
+             * Format: double
+             * @description Makes it a preference: breaking it costs as much as this many points of rating spread.
+             */
             weight?: number | null;
             /** @description Whose wait sets its bounds, in place of the queue's choice. */
             widen_by?: ("oldest" | "newest" | "mean") | null;
@@ -2859,9 +3830,15 @@ export interface components {
          * @description Matches made that would not have kept a named rule at once, and that broke it as a preference.
          */
         RuleStatus: {
-            /** @description Matches that kept it only once it had relaxed. */
+            /**
+             * Format: int64
+             * @description Matches that kept it only once it had relaxed.
+             */
             relaxed: number;
-            /** @description Matches that broke it as a preference. */
+            /**
+             * Format: int64
+             * @description Matches that broke it as a preference.
+             */
             broken: number;
         };
         /**
@@ -2874,15 +3851,25 @@ export interface components {
             /** @description The board that it was carried into. */
             new: string;
             /**
+             * Format: double
              * @description When the queues were repointed; Unix seconds.
              * @default 0
              */
             started_at: number;
-            /** @description The share of their distance from the mean that each player kept. */
+            /**
+             * Format: double
+             * @description The share of their distance from the mean that each player kept.
+             */
             keep: number;
-            /** @description The old board's mean rating. */
+            /**
+             * Format: double
+             * @description The old board's mean rating.
+             */
             mean: number;
-            /** @description How many were on the old board. */
+            /**
+             * Format: int64
+             * @description How many were on the old board.
+             */
             players: number;
             /** @description Those that were pointed at the new board. */
             queues: string[];
@@ -2901,15 +3888,28 @@ export interface components {
             id: string;
             /** @description The ticket that brought the player. */
             ticket_id: string | null;
-            /** @description The rating that they were matched by. */
-            rating: number;
-            /** @description OpenSkill's estimate of skill. */
+            /**
+             * Format: int64
+             * @description The rating that they were matched by.
+             */
+            rating?: number;
+            /**
+             * Format: double
+             * @description OpenSkill's estimate of skill.
+             */
             mu: number | null;
-            /** @description OpenSkill's uncertainty about `mu`. */
+            /**
+             * Format: double
+             * @description OpenSkill's uncertainty about `mu`.
+             */
             sigma: number | null;
-            /** @description Glicko-2's uncertainty, in rating points. */
+            /**
+             * Format: double
+             * @description Glicko-2's uncertainty, in rating points.
+             */
             deviation: number | null;
             /**
+             * Format: int64
              * @description Points that the odds add for being in a party.
              * @default 0
              */
@@ -2944,13 +3944,16 @@ export interface components {
              * @default present
              * @enum {string}
              */
-            state: "present" | "disconnected" | "left";
+            state: "present" | "disconnected" | "left" | "eliminated";
             /**
              * @description Whether they joined a match that was already live.
              * @default false
              */
             backfilled: boolean;
-            /** @description When a disconnected player's grace ends, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When a disconnected player's grace ends, in seconds since the Unix epoch.
+             */
             reconnect_by: number | null;
         };
         /**
@@ -2977,7 +3980,10 @@ export interface components {
             queue: string | null;
             /** @description The region, if the matches have one. */
             region: string | null;
-            /** @description When it began, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When it began, in seconds since the Unix epoch.
+             */
             since: number;
             /** @description The same, for people. */
             message: string;
@@ -2988,25 +3994,23 @@ export interface components {
          */
         SpawnsConfig: {
             /** @description All CT spawn points, each [x, y, z]. */
-            ct: [
-                number,
-                number,
-                number
-            ][];
+            ct: number[][];
             /** @description All T spawn points. */
-            t: [
-                number,
-                number,
-                number
-            ][];
-            /** @description Spawns of one side that are this near share an arena. */
+            t: number[][];
+            /**
+             * Format: double
+             * @description Spawns of one side that are this near share an arena.
+             */
             within: number;
         };
         /** Status */
         Status: {
             /** @description The realm's name. */
             realm: string;
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description Each queue's state and totals. */
             queues: components["schemas"]["QueueStatus"][];
@@ -3014,24 +4018,46 @@ export interface components {
             workers: components["schemas"]["WorkerStatus"][];
             /** @description The consumer groups of the event stream. */
             consumers: components["schemas"]["ConsumerStatus"][];
-            /** @description Seconds since a worker last did its work; null if none ever has. */
+            /**
+             * Format: double
+             * @description Seconds since a worker last did its work; null if none ever has.
+             */
             last_tick_age: number | null;
-            /** @description Matches that have not ended. */
+            /**
+             * Format: int64
+             * @description Matches that have not ended.
+             */
             live_matches: number;
-            /** @description Matches that a game server has yet to take. */
+            /**
+             * Format: int64
+             * @description Matches that a game server has yet to take.
+             */
             placing: number;
             /**
+             * Format: int64
              * @description Those of `placing` that have ended, and only await an abort call.
              * @default 0
              */
             aborting: number;
-            /** @description Events in the stream. */
+            /**
+             * Format: int64
+             * @description Events in the stream.
+             */
             events: number;
-            /** @description Events that `max_events` removed before a group had handled them. */
+            /**
+             * Format: int64
+             * @description Events that `max_events` removed before a group had handled them.
+             */
             events_dropped: number;
-            /** @description Matches that planners have tried to claim. */
+            /**
+             * Format: int64
+             * @description Matches that planners have tried to claim.
+             */
             commits: number;
-            /** @description Those of them that lost a ticket to another change. */
+            /**
+             * Format: int64
+             * @description Those of them that lost a ticket to another change.
+             */
             commit_conflicts: number;
             /** @description Refused calls, by code. */
             refusals: {
@@ -3063,13 +4089,23 @@ export interface components {
          * @description Workers multiply every step of the queue's `window` by one scale, which starts at 1.
          */
         TargetWait: {
-            /** @description The seconds that nine in ten tickets may wait. */
+            /**
+             * Format: double
+             * @description The seconds that nine in ten tickets may wait.
+             */
             p90: number;
-            /** @description The least that the window is multiplied by. */
+            /**
+             * Format: double
+             * @description The least that the window is multiplied by.
+             */
             min_scale: number;
-            /** @description The most that the window is multiplied by. */
+            /**
+             * Format: double
+             * @description The most that the window is multiplied by.
+             */
             max_scale: number;
             /**
+             * Format: double
              * @description The fewest seconds between adjustments.
              * @default 120
              */
@@ -3081,10 +4117,16 @@ export interface components {
             name: string;
             /** @description Its seats. */
             players: components["schemas"]["Seat"][];
-            /** @description Its chance to win, from 0 to 1. */
-            win_probability: number;
-            /** @description Its strength as one number, for display. */
-            ordinal: number;
+            /**
+             * Format: double
+             * @description Its chance to win, from 0 to 1.
+             */
+            win_probability?: number;
+            /**
+             * Format: double
+             * @description Its strength as one number, for display.
+             */
+            ordinal?: number;
         };
         /**
          * TeamConfig
@@ -3093,7 +4135,10 @@ export interface components {
         TeamConfig: {
             /** @description The team's name. */
             name: string;
-            /** @description Its players when full. */
+            /**
+             * Format: int64
+             * @description Its players when full.
+             */
             size: number;
             /** @description The fewest that it may start with; may be a schedule that goes down. */
             min_size?: (number | "inf") | {
@@ -3130,7 +4175,10 @@ export interface components {
             region?: string | null;
             /** @description The named teams that the party is willing to be on; any if empty. */
             teams?: string[];
-            /** @description The ticket's own limit on the rating gap to any other ticket. */
+            /**
+             * Format: int64
+             * @description The ticket's own limit on the rating gap to any other ticket.
+             */
             max_gap?: number | null;
             /**
              * @description Whether bots may fill empty seats after the queue's `bots_after`.
@@ -3161,13 +4209,23 @@ export interface components {
             ticket: components["schemas"]["Ticket"];
             /** @description Where it stands. */
             state: components["schemas"]["TicketState"];
-            /** @description The rating that it is matched by. */
+            /**
+             * Format: int64
+             * @description The rating that it is matched by.
+             */
             rating: number;
-            /** @description When it was made, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When it was made, in seconds since the Unix epoch.
+             */
             created_at: number;
-            /** @description Its number in the realm's order of arrival. */
+            /**
+             * Format: int64
+             * @description Its number in the realm's order of arrival.
+             */
             arrival: number;
             /**
+             * Format: int64
              * @description How often the ticket went back to waiting after a match fell through.
              * @default 0
              */
@@ -3198,11 +4256,15 @@ export interface components {
                 [key: string]: unknown;
             } | null;
             /**
+             * Format: double
              * @description Seconds that the ticket has waited, or had when its wait ended.
              * @default 0
              */
             waited: number;
-            /** @description The whole wait to expect, in seconds; null when there is too little to go by. */
+            /**
+             * Format: double
+             * @description The whole wait to expect, in seconds; null when there is too little to go by.
+             */
             estimated_wait: number | null;
         };
         /**
@@ -3210,7 +4272,10 @@ export interface components {
          * @description Something that happened to a match after it was made.
          */
         TimelineEntry: {
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The event's type, without `match.`. */
             type: string;
@@ -3226,6 +4291,7 @@ export interface components {
             /** @description The player's id, as your platform gave it. */
             player_id: string;
             /**
+             * Format: double
              * @description Seconds until the token expires.
              * @default 900
              */
@@ -3235,24 +4301,33 @@ export interface components {
         WorkerStatus: {
             /** @description The worker's name. */
             name: string;
-            /** @description When it started, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When it started, in seconds since the Unix epoch.
+             */
             started_at: number;
-            /** @description When it last checked in. */
+            /**
+             * Format: double
+             * @description When it last checked in.
+             */
             seen_at: number;
         };
         /** XpConfig */
         XpConfig: {
             /**
+             * Format: int64
              * @description For a win.
              * @default 100
              */
             win?: number;
             /**
+             * Format: int64
              * @description For a draw.
              * @default 50
              */
             draw?: number;
             /**
+             * Format: int64
              * @description For a loss.
              * @default 25
              */
@@ -3266,14 +4341,20 @@ export interface components {
             id: string;
             /** @description Why it happened. */
             reason: string;
-            /** @description Which call to the game server failed, from 1. */
+            /**
+             * Format: int64
+             * @description Which call to the game server failed, from 1.
+             */
             attempt: number;
         };
         /** BoardChanged */
         BoardChanged: {
             /** @description The name of a board of ratings. */
             board: string;
-            /** @description How many players' ratings changed. */
+            /**
+             * Format: int64
+             * @description How many players' ratings changed.
+             */
             players: number;
         };
         /** ConfigApplied */
@@ -3285,14 +4366,20 @@ export interface components {
         ConfigAppliedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "config.applied";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["ConfigApplied"];
@@ -3301,9 +4388,15 @@ export interface components {
         DuelDecided: {
             /** @description The ladder's name. */
             ladder: string;
-            /** @description The round's number, from 1. */
+            /**
+             * Format: int64
+             * @description The round's number, from 1.
+             */
             round: number;
-            /** @description The arena's rank. */
+            /**
+             * Format: int64
+             * @description The arena's rank.
+             */
             rank: number;
             /** @description The player who won the duel, and moves up. */
             winner_id: string;
@@ -3316,14 +4409,20 @@ export interface components {
         LadderDecidedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ladder.decided";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["DuelDecided"];
@@ -3334,21 +4433,30 @@ export interface components {
             ladder: string;
             /** @description The player's id, as your platform gave it. */
             player_id: string;
-            /** @description Their place in the line, from 1. */
+            /**
+             * Format: int64
+             * @description Their place in the line, from 1.
+             */
             position: number;
         };
         /** LadderJoinedEvent */
         LadderJoinedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ladder.joined";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["LadderJoined"];
@@ -3366,14 +4474,20 @@ export interface components {
         LadderLeftEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ladder.left";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["LadderLeft"];
@@ -3382,30 +4496,268 @@ export interface components {
         LadderRoundEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ladder.round";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["RoundStarted"];
+        };
+        /** LobbyChanged */
+        LobbyChanged: {
+            /** @description The lobby's id. */
+            id: string;
+            /** @description The names of the fields that changed. */
+            fields: string[];
+        };
+        /** LobbyChangedEvent */
+        LobbyChangedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "lobby.changed";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["LobbyChanged"];
+        };
+        /** LobbyClosed */
+        LobbyClosed: {
+            /** @description The lobby's id. */
+            id: string;
+            /** @description `empty`, `idle` or `requested`. */
+            reason: string;
+        };
+        /** LobbyClosedEvent */
+        LobbyClosedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "lobby.closed";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["LobbyClosed"];
+        };
+        /** LobbyCreatedEvent */
+        LobbyCreatedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "lobby.created";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["PlayerInLobby"];
+        };
+        /** LobbyJoinedEvent */
+        LobbyJoinedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "lobby.joined";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["PlayerInLobby"];
+        };
+        /** LobbyLeft */
+        LobbyLeft: {
+            /** @description The lobby's id. */
+            id: string;
+            /** @description The member's id. */
+            player_id: string;
+            /** @description `left`, `removed` or `idle`. */
+            reason: string;
+        };
+        /** LobbyLeftEvent */
+        LobbyLeftEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "lobby.left";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["LobbyLeft"];
+        };
+        /** LobbyMemberChanged */
+        LobbyMemberChanged: {
+            /** @description The lobby's id. */
+            id: string;
+            /** @description The member's id. */
+            player_id: string;
+            /** @description The names of the fields that changed. */
+            fields: string[];
+        };
+        /** LobbyMemberChangedEvent */
+        LobbyMemberChangedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "lobby.member_changed";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["LobbyMemberChanged"];
+        };
+        /** LobbyQueued */
+        LobbyQueued: {
+            /** @description The lobby's id. */
+            id: string;
+            /** @description The queue's name. */
+            queue: string;
+            /** @description The ticket's id. A token finds it in the lobby. */
+            ticket_id?: string;
+        };
+        /** LobbyQueuedEvent */
+        LobbyQueuedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "lobby.queued";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["LobbyQueued"];
+        };
+        /** LobbyStarted */
+        LobbyStarted: {
+            /** @description The lobby's id. */
+            id: string;
+            /** @description The queue's name. */
+            queue: string;
+            /** @description The match's id. A token finds it in the lobby. */
+            match_id?: string;
+        };
+        /** LobbyStartedEvent */
+        LobbyStartedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "lobby.started";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["LobbyStarted"];
         };
         /** MatchAcceptedEvent */
         MatchAcceptedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.accepted";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerInMatch"];
@@ -3427,14 +4779,20 @@ export interface components {
         MatchAssignedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.assigned";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchAssigned"];
@@ -3443,14 +4801,20 @@ export interface components {
         MatchAttemptFailedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.attempt_failed";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["AttemptFailed"];
@@ -3459,14 +4823,20 @@ export interface components {
         MatchBackfillClosedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.backfill_closed";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchNamed"];
@@ -3475,14 +4845,20 @@ export interface components {
         MatchBackfillOpenedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.backfill_opened";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchNamed"];
@@ -3502,14 +4878,20 @@ export interface components {
         MatchBackfilledEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.backfilled";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchBackfilled"];
@@ -3518,14 +4900,20 @@ export interface components {
         MatchCancelledEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.cancelled";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchEnded"];
@@ -3543,14 +4931,20 @@ export interface components {
         MatchFailedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.failed";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchEnded"];
@@ -3574,14 +4968,20 @@ export interface components {
         MatchFinishedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.finished";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchFinished"];
@@ -3590,14 +4990,20 @@ export interface components {
         MatchFlaggedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.flagged";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerFlagged"];
@@ -3617,14 +5023,20 @@ export interface components {
         MatchInvalidatedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.invalidated";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchInvalidated"];
@@ -3640,14 +5052,20 @@ export interface components {
         MatchPlacingEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.placing";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["Match"];
@@ -3656,30 +5074,64 @@ export interface components {
         MatchPlayerDisconnectedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.player_disconnected";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerDisconnected"];
+        };
+        /** MatchPlayerEliminatedEvent */
+        MatchPlayerEliminatedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "match.player_eliminated";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["PlayerInMatch"];
         };
         /** MatchPlayerLeftEvent */
         MatchPlayerLeftEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.player_left";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerLeft"];
@@ -3688,14 +5140,20 @@ export interface components {
         MatchPlayerReconnectedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.player_reconnected";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerInMatch"];
@@ -3704,14 +5162,20 @@ export interface components {
         MatchProposedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.proposed";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["Match"];
@@ -3720,14 +5184,20 @@ export interface components {
         MatchReadyEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.ready";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["Match"];
@@ -3736,14 +5206,20 @@ export interface components {
         MatchStartedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.started";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchNamed"];
@@ -3752,14 +5228,20 @@ export interface components {
         MatchVoidEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "match.void";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchEnded"];
@@ -3772,7 +5254,10 @@ export interface components {
             id: string;
             /** @description The player's id, as your platform gave it. */
             player_id: string;
-            /** @description When a disconnected player's grace ends, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When a disconnected player's grace ends, in seconds since the Unix epoch.
+             */
             reconnect_by: number;
         };
         /** PlayerFlagged */
@@ -3789,6 +5274,13 @@ export interface components {
             evidence: {
                 [key: string]: unknown;
             } | null;
+        };
+        /** PlayerInLobby */
+        PlayerInLobby: {
+            /** @description The lobby's id. */
+            id: string;
+            /** @description The member's id. */
+            player_id: string;
         };
         /** PlayerInMatch */
         PlayerInMatch: {
@@ -3819,14 +5311,20 @@ export interface components {
         PlayerPardonedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "player.pardoned";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerPardoned"];
@@ -3837,28 +5335,42 @@ export interface components {
             player_id: string;
             /** @description The match's id. */
             match_id: string;
+            /** @description The queue, if it has penalties of its own. */
+            queue?: string;
             /**
              * @description What they did.
              * @enum {string}
              */
             offence: "decline" | "leave";
-            /** @description Their offences of this kind that are not yet forgiven. */
+            /**
+             * Format: int64
+             * @description Their offences of this kind that are not yet forgiven.
+             */
             count: number;
-            /** @description The end of the player's lock-out, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description The end of the player's lock-out, in seconds since the Unix epoch.
+             */
             locked_until: number | null;
         };
         /** PlayerPenalizedEvent */
         PlayerPenalizedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "player.penalized";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["PlayerPenalized"];
@@ -3867,27 +5379,42 @@ export interface components {
         QueueAdjusted: {
             /** @description The queue's name. */
             queue: string;
-            /** @description What the configured `window` is now multiplied by. */
+            /**
+             * Format: double
+             * @description What the configured `window` is now multiplied by.
+             */
             scale: number;
-            /** @description What it was multiplied by before. */
+            /**
+             * Format: double
+             * @description What it was multiplied by before.
+             */
             previous_scale: number;
             /** @description The window now in force: a limit or a schedule. */
             window: unknown;
-            /** @description The share of tickets that waited past the target. */
+            /**
+             * Format: double
+             * @description The share of tickets that waited past the target.
+             */
             late_share: number;
         };
         /** QueueAdjustedEvent */
         QueueAdjustedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "queue.adjusted";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["QueueAdjusted"];
@@ -3896,14 +5423,20 @@ export interface components {
         QueueDrainingEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "queue.draining";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["QueueNamed"];
@@ -3917,14 +5450,20 @@ export interface components {
         QueueOpenEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "queue.open";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["QueueNamed"];
@@ -3933,14 +5472,20 @@ export interface components {
         QueuePausedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "queue.paused";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["QueueNamed"];
@@ -3949,14 +5494,20 @@ export interface components {
         RatingsAdjustedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ratings.adjusted";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["BoardChanged"];
@@ -3965,14 +5516,20 @@ export interface components {
         RatingsErasedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ratings.erased";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["BoardChanged"];
@@ -3981,21 +5538,30 @@ export interface components {
         RatingsImportedEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ratings.imported";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["BoardChanged"];
         };
         /** RoundArena */
         RoundArena: {
-            /** @description Its place on the ladder; 1 is the top. */
+            /**
+             * Format: int64
+             * @description Its place on the ladder; 1 is the top.
+             */
             rank: number;
             /** @description The physical arena that the duel was given. */
             name: string;
@@ -4004,11 +5570,7 @@ export interface components {
             /** @description Each player's side. */
             sides: ("ct" | "t")[];
             /** @description Each player's spawn point. */
-            spawns: [
-                number,
-                number,
-                number
-            ][];
+            spawns: number[][];
             /** @description The player with a bye. */
             winner_id?: string;
         };
@@ -4016,9 +5578,15 @@ export interface components {
         RoundStarted: {
             /** @description The ladder's name. */
             ladder: string;
-            /** @description The round's number, from 1. */
+            /**
+             * Format: int64
+             * @description The round's number, from 1.
+             */
             round: number;
-            /** @description When the round ends, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When the round ends, in seconds since the Unix epoch.
+             */
             ends_at: number;
             /** @description The round's duels, from the top. */
             arenas: components["schemas"]["RoundArena"][];
@@ -4027,14 +5595,20 @@ export interface components {
         TicketCancelledEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ticket.cancelled";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["TicketEnded"];
@@ -4054,14 +5628,20 @@ export interface components {
         TicketExpiredEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ticket.expired";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["TicketEnded"];
@@ -4079,18 +5659,47 @@ export interface components {
         TicketWaitingEvent: {
             /** @description Its place in the stream, from which a reader can resume. */
             id: string;
-            /** @description The version of the event's format: 1. */
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
             v: number;
             /**
              * @description What happened. (enum property replaced by openapi-typescript)
              * @enum {string}
              */
             type: "ticket.waiting";
-            /** @description When, in seconds since the Unix epoch. */
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
             at: number;
             /** @description The details. */
             data: components["schemas"]["TicketNamed"];
         };
+        /**
+         * Webhook
+         * @description What a worker posts to a game server.
+         */
+        Webhook: {
+            /**
+             * @description Start a game, or stop its server.
+             * @enum {string}
+             */
+            type: "match.start" | "match.abort";
+            /**
+             * Format: date-time
+             * @description When the match was made, or ended. A repeat has the same.
+             */
+            timestamp: string;
+            /** @description The match. */
+            data: components["schemas"]["Match"];
+        };
+        /**
+         * @description Only `ready` means play. `finished`, `failed`, `cancelled` and `void` are final.
+         * @enum {string}
+         */
+        MatchStatus: "proposed" | "placing" | "ready" | "finished" | "failed" | "cancelled" | "void";
     };
     responses: never;
     parameters: never;
@@ -4850,6 +6459,142 @@ export interface operations {
             };
         };
     };
+    ticket_queue_size: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                ticket_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QueueSize"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such ticket. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    queue_size: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                queue: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QueueSize"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     explain: {
         parameters: {
             query?: never;
@@ -5572,7 +7317,7 @@ export interface operations {
                     "application/json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `already_queued`: a player has an active ticket. `conflict`: the id belongs to a different match. `queue_closed`: the queue is draining. */
+            /** @description `already_queued`: a player has an active ticket. `conflict`: the id belongs to a different match, or a player of a rated match is in another. `queue_closed`: the queue is draining. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -5949,6 +7694,101 @@ export interface operations {
         };
     };
     leave: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                match_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "player_id": "ann"
+                 *     }
+                 */
+                "application/json": components["schemas"]["OfPlayer"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Match"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such match. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: the match is not ready. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    eliminate: {
         parameters: {
             query?: never;
             header?: never;
@@ -7378,7 +9218,7 @@ export interface operations {
                  *       "keep": 0.5
                  *     }
                  */
-                "application/json": components["schemas"]["NewSeason"];
+                "application/json": components["schemas"]["NextSeason"];
             };
         };
         responses: {
@@ -9777,6 +11617,1428 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Problem"];
                 };
+            };
+        };
+    };
+    list_lobbies: {
+        parameters: {
+            query?: {
+                /** @description NAME=VALUE. May be repeated. */
+                attribute?: string[];
+                /** @description The most to return. */
+                limit?: number;
+                /** @description The id of the last lobby of the page before. */
+                after?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lobby"][];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_lobby: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "player": {
+                 *         "id": "ann"
+                 *       },
+                 *       "max_players": 4
+                 *     }
+                 */
+                "application/json": components["schemas"]["NewLobby"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lobby"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: The player is in another lobby, or the key was used with other content.. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    join_lobby: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "code": "k7mq-2xrd",
+                 *       "player": {
+                 *         "id": "bob"
+                 *       }
+                 *     }
+                 */
+                "application/json": components["schemas"]["LobbyJoin"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lobby"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: No lobby has this code.. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: The lobby is full or locked, or the player is in another. The lobby's ticket is in a ready-check, or being placed.. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The player has tried too many wrong codes.. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_lobby: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lobby"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    follow_lobby: {
+        parameters: {
+            query?: {
+                /** @description A player token, for an `EventSource`, which cannot send a header. */
+                token?: string;
+            };
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    issue_lobby_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "player_id": "ann"
+                 *     }
+                 */
+                "application/json": components["schemas"]["LobbyTokenRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlayerToken"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    leave_lobby: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "player_id": "ann"
+                 *     }
+                 */
+                "application/json": components["schemas"]["OfMember"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lobby"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_ready: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "player_id": "ann"
+                 *     }
+                 */
+                "application/json": components["schemas"]["Readiness"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lobby"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: The lobby's ticket is in a ready-check, or being placed.. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "player_id": "ann",
+                 *       "team": "blue"
+                 *     }
+                 */
+                "application/json": components["schemas"]["MemberChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lobby"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: The lobby's ticket is in a ready-check, or being placed.. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    heartbeat_lobby: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "player_id": "ann"
+                 *     }
+                 */
+                "application/json": components["schemas"]["OfMember"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lobby"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "player_id": "bob"
+                 *     }
+                 */
+                "application/json": components["schemas"]["Removal"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lobby"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: The token's player does not lead the lobby. The lobby's ticket is in a ready-check, or being placed.. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_lobby: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "locked": true
+                 *     }
+                 */
+                "application/json": components["schemas"]["LobbyChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lobby"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: The token's player does not lead the lobby. The lobby's ticket is in a ready-check, or being placed.. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    queue_lobby: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "queue": "duel"
+                 *     }
+                 */
+                "application/json": components["schemas"]["LobbyTicket"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketState"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: A member is not ready, the lobby is queued already, or the token's player does not lead it.. `already_queued`: A member holds another ticket.. `queue_closed`: The queue is draining.. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: A member joins too often.. `locked_out`: A member has a penalty.. `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_lobby: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "queue": "duel"
+                 *     }
+                 */
+                "application/json": components["schemas"]["LobbyStart"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Match"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: A member is not ready, the lobby is queued already, or the token's player does not lead it. Or the members do not fit the queue's teams.. `already_queued`: A member holds another ticket.. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    close_lobby: {
+        parameters: {
+            query?: {
+                /** @description Who does this, for the audit trail. */
+                by?: string;
+                /** @description Why, for the audit trail. */
+                reason?: string;
+            };
+            header?: never;
+            path: {
+                /** @description Percent-encoded. */
+                lobby_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lobby"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such lobby. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    receive_match: {
+        parameters: {
+            query?: never;
+            header: {
+                /** @description The same in a repeat, which must not start a second game. */
+                "webhook-id": string;
+                /** @description When this try was sent, in seconds since the Unix epoch. */
+                "webhook-timestamp": string;
+                /** @description As Standard Webhooks specifies. */
+                "webhook-signature": string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Webhook"];
+            };
+        };
+        responses: {
+            /** @description A start's assignment. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
+                };
+            };
+            /** @description You will call `assign` or `fail_placement` later. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };

@@ -5,7 +5,9 @@ from typing import Any
 from fastapi import FastAPI
 
 from matchmaker.http.openapi.events import event_schemas
-from matchmaker.http.players.door import OPENED
+from matchmaker.http.openapi.generators import respell
+from matchmaker.http.openapi.webhooks import add_webhook
+from matchmaker.http.players.door import OPENED, OPENED_TO_MEMBERS
 from matchmaker.http.problems import STATUSES, Problem
 from matchmaker.http.routing import NOTES
 from matchmaker.http.visibility.in_part import HEAD_COUNT
@@ -20,11 +22,11 @@ since the Unix epoch. A refusal is a `Problem`: branch on its `code`.
 Each route lists the roles whose keys may call it. If the server has no keys, local callers need none."""
 # A refusal has only the fields of its kind, and an event leaves out the empty fields of a rating's change.
 _SENT_IN_PART = ("Problem", "RatingChange")
-_LOOKED_UP = {"ticket_id": "ticket", "match_id": "match", "board": "board"}
+_LOOKED_UP = {"ticket_id": "ticket", "match_id": "match", "lobby_id": "lobby", "board": "board"}
 _PLAYER_TOKEN = {
     "type": "http",
     "scheme": "bearer",
-    "description": "From `issue_token`. It opens a few routes of one ticket to one player's own client.",
+    "description": "It opens a few routes of one ticket or lobby to one player's own client.",
 }
 _TOKEN_IN_QUERY = {
     "name": "token",
@@ -55,12 +57,15 @@ def _complete(document: dict[str, Any]) -> None:
     models["Match"]["properties"] |= {
         name: {"type": "integer", "description": meaning} for name, meaning in HEAD_COUNT.items()
     }
+    add_webhook(document, _REFERENCE)
     make_plain(models)
     for methods in document["paths"].values():
         for route in methods.values():
             _complete_route(route, route.pop(NOTES, {}))
-    for action, method in OPENED.items():
-        _open_to_players(document["paths"]["/v1/tickets/{ticket_id}" + action][method.lower()], action)
+    for base, opened in (("/v1/tickets/{ticket_id}", OPENED), ("/v1/lobbies/{lobby_id}", OPENED_TO_MEMBERS)):
+        for action, method in opened.items():
+            _open_to_players(document["paths"][base + action][method.lower()], action)
+    respell(document)
 
 
 def _require_what_is_always_sent(name: str, model: dict[str, Any]) -> None:
@@ -71,6 +76,9 @@ def _require_what_is_always_sent(name: str, model: dict[str, Any]) -> None:
 
 def _complete_route(route: dict[str, Any], notes: dict[str, Any]) -> None:
     route["summary"] = route["operationId"].replace("_", " ").capitalize()
+    if "tags" in route:
+        # A generator writes the route's code once for each tag.
+        route["tags"] = route["tags"][-1:]
     if notes.get("example") is not None:
         route["requestBody"]["content"]["application/json"]["example"] = notes["example"]
     responses = route["responses"] = {s: reply for s, reply in route["responses"].items() if s < "400"}

@@ -23,7 +23,7 @@ class Adjustment(Input):
     reason: Text = Field(description="Why, for the audit trail.")
 
 
-class NewSeason(Input):
+class NextSeason(Input):
     new: Name = Field(description="The next season's board, which must be configured.")
     keep: float = Field(
         0.5, strict=True, description="The share of their distance from the mean that players keep."
@@ -97,7 +97,7 @@ async def adjust_rating(client: AppClient, board: PathId, player_id: PathId, bod
         conflict="either board's season has ended, or queues with tickets would change model",
     ),
 )
-async def start_season(client: AppClient, board: PathId, body: NewSeason) -> Season:
+async def start_season(client: AppClient, board: PathId, body: NextSeason) -> Season:
     """Carry the board over into a new one, and point its queues there. A repeat changes nothing."""
     return await client.start_season(board, body.new, body.keep, by=body.by, reason=body.reason)
 
