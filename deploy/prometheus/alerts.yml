@@ -131,8 +131,18 @@ groups:
           summary: Events were dropped before every consumer group had them.
           runbook: docs/monitoring.md#matchmakereventsdropped
 
+      - alert: MatchmakerRedisBehindHistory
+        expr: max by (realm) (max_over_time(matchmaker_behind_history[5m])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: Redis has lost changes that its history has, and is being rolled forward.
+          runbook: docs/monitoring.md#matchmakerredisbehindhistory
+
       - alert: MatchmakerHistoryBehind
-        expr: max by (realm) (matchmaker_history_unarchived) > 5000 or max by (realm) (matchmaker_history_overdue) > 0
+        expr: >-
+          max by (realm) (matchmaker_history_unarchived) > 5000
+          or max by (realm) (matchmaker_history_changes) > 5000
+          or max by (realm) (matchmaker_history_overdue) > 0
         for: 5m
         labels: { severity: warning }
         annotations:

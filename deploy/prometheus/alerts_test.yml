@@ -139,10 +139,15 @@ tests:
       - { series: 'matchmaker_history_unarchived{realm="well"}', values: 400x6 }
       - { series: 'matchmaker_history_overdue{realm="away"}', values: 1x6 }
       - { series: 'matchmaker_history_dropped_total{realm="full"}', values: 0x5 3 }
+      - { series: 'matchmaker_history_changes{realm="importing"}', values: 6000x6 }
+      - { series: 'matchmaker_behind_history{realm="well"}', values: 0x6 }
+      - { series: 'matchmaker_behind_history{realm="restored"}', values: 0x3 1 0x1 }
     promql_expr_test:
       - eval_time: 6m
         expr: *firing
         exp_samples:
+          - { labels: '{alertname="MatchmakerRedisBehindHistory", realm="restored"}', value: 1 }
+          - { labels: '{alertname="MatchmakerHistoryBehind", realm="importing"}', value: 1 }
           - { labels: '{alertname="MatchmakerHistoryBehind", realm="slow"}', value: 1 }
           - { labels: '{alertname="MatchmakerHistoryBehind", realm="away"}', value: 1 }
           - { labels: '{alertname="MatchmakerHistoryDropped", realm="full"}', value: 1 }

@@ -7,6 +7,7 @@ from matchmaker.store.events import groups, reading
 from matchmaker.store.explaining.players import explain_player
 from matchmaker.store.explaining.tickets import explain
 from matchmaker.store.history import access, looking_up
+from matchmaker.store.ledger import recovery
 from matchmaker.store.lobbies import members, playing
 from matchmaker.store.lobbies import reading as lobbies
 from matchmaker.store.lobbies.tokens import issue_lobby_token
@@ -95,6 +96,7 @@ class Operations:
 
     match_history = operation(looking_up.match_history)
     rating_history = operation(looking_up.rating_history)
+    restore_history = operation(recovery.restore_history)
     detach_history = operation(access.detach_history)
     invalidate_player = operation(moderating.invalidate_player)
     pardon = operation(moderating.pardon)

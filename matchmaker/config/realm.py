@@ -57,9 +57,9 @@ class Config(Input):
     history_retention: Lifetime = Field(
         default=None, description="Seconds that the SQL history keeps a match."
     )
-    max_unarchived: Annotated[int, Field(strict=True, ge=0, le=10**9)] = Field(
-        default=100_000,
-        description="The most finished matches that Redis holds on to while the history is away.",
+    max_unarchived: Annotated[int, Field(strict=True, ge=0, le=10**9)] | None = Field(
+        default=None,
+        description="The most ended matches that Redis keeps while the history is away; by default all.",
     )
     max_events: Annotated[int, Field(strict=True, ge=1, le=10**10)] = Field(
         default=1_000_000, description="The hard cap on the event stream, read or not."

@@ -1,1 +1,1 @@
-"""The SQL archive of final matches. Only `archive.py` can be imported without the `history` extra."""
+"""The SQL history. Only `archive.py` and `entries.py` can be imported without the `history` extra."""

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from typing import ParamSpec, TypeVar
 
 from matchmaker.errors import Invalid, Unavailable
+from matchmaker.models.realm import AuditEntry
 
 HISTORY_VARIABLE = "MATCHMAKER_HISTORY_URL"
 
@@ -29,6 +30,8 @@ class Archive:
     def __init__(self, url: str, realm: str) -> None:
         try:
             from matchmaker.history.database import Database
+            from matchmaker.history.ledger_reader import LedgerReader
+            from matchmaker.history.ledger_writer import LedgerWriter
             from matchmaker.history.reading import Reader
             from matchmaker.history.writing import Writer
 
@@ -38,6 +41,8 @@ class Archive:
                 f"the history needs {error.name}; run: pip install 'redis-matchmaker[history]'"
             ) from None
         self.reader, self.writer = Reader(self._database, realm), Writer(self._database, realm)
+        self.ledger = LedgerReader(self._database, realm)
+        self.ledger_writer = LedgerWriter(self._database, realm, self.writer)
         self._room = threading.Semaphore(_MOST_QUERIES)
 
     def identify(self) -> str:
@@ -45,6 +50,15 @@ class Archive:
         if not self.reader.identity():
             self.writer.enrol()
         return self.reader.identity()
+
+    def forget(self, player_id: str, placeholder: str, edit: Callable[[AuditEntry], bool]) -> None:
+        """Erase a player from all but their matches. `edit` says whether it changed an audit entry."""
+        self.ledger_writer.forget(player_id, placeholder, edit)
+        self.writer.rename_in_adjustments(player_id, placeholder)
+
+    def purge(self, before: float) -> bool:
+        """Delete some of what is older than this time, and say whether there is more."""
+        return self.writer.purge(before) | self.ledger_writer.purge(before)
 
     def start(
         self, identity: str, query: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs

@@ -7,7 +7,17 @@ from sqlalchemy import Select, literal, null, select, tuple_
 
 from matchmaker.errors import NotFound, shorten
 from matchmaker.history.database import Database
-from matchmaker.history.tables import adjustments, matches, moment, realms, seats, seconds
+from matchmaker.history.entries import BOARD, BULK_CAUSES
+from matchmaker.history.tables import (
+    adjustments,
+    ledger,
+    ledger_changes,
+    matches,
+    moment,
+    realms,
+    seats,
+    seconds,
+)
 from matchmaker.models.matches import Match
 from matchmaker.models.players import RatingPoint
 
@@ -85,12 +95,32 @@ class Reader:
         )
         points = []
         # Of two at one moment, the adjustment is the later: it may take back that result.
+        query: Any
         for query in (others, results.where(seats.c.rating_after.is_not(None))):
             columns = query.selected_columns
             query = query if board is None else query.where(columns.board == board)
             query = query if before is None else query.where(columns[0] < moment(before))
             points += [_point(*row) for row in self._database.rows(query.limit(limit))]
+        points += self._set_in_bulk(player_id, board, limit, before)
         return sorted(points, key=lambda point: -point.at)[:limit]
+
+    def _set_in_bulk(
+        self, player_id: str, board: str | None, limit: int | None, before: float | None
+    ) -> list[RatingPoint]:
+        c = ledger_changes.c
+        query = (
+            select(ledger.c.at, c.old, c.new, ledger.c.cause, c.place)
+            .join_from(ledger_changes, ledger, (ledger.c.realm == c.realm) & (ledger.c.number == c.number))
+            .where(c.name == player_id, c.realm == self._realm, ledger.c.cause.in_(BULK_CAUSES))
+            .where(c.place.startswith(BOARD) if board is None else c.place == BOARD + board)
+        )
+        query = query if before is None else query.where(ledger.c.at < moment(before))
+        return [
+            _point(at, _rating(old), _rating(new), BULK_CAUSES[cause], None, place.removeprefix(BOARD), False)
+            for at, old, new, cause, place in self._database.rows(
+                query.order_by(c.number.desc()).limit(limit)
+            )
+        ]
 
     def _played(self, player_id: str, *columns: Any) -> Select[Any]:
         return (
@@ -102,6 +132,10 @@ class Reader:
 
     def _matches(self, query: Select[Any]) -> list[Match]:
         return [Match.model_validate_json(document) for (document,) in self._database.rows(query)]
+
+
+def _rating(record: str) -> float | None:
+    return float(record.partition("\t")[0]) if record else None
 
 
 def _point(

@@ -53,11 +53,11 @@ def timeline_rows(number: int, match: Match) -> Iterator[tuple[Any, ...]]:
         yield number, position, moment(entry.at), entry.type, entry.player_id, detail
 
 
-def adjustment_rows(realm: str, entry: AuditEntry) -> Iterator[dict[str, Any]]:
+def adjustment_rows(realm: str, entry_id: str, entry: AuditEntry) -> Iterator[dict[str, Any]]:
     for position, made in enumerate(entry.changes if entry.board else []):
         yield {
             "realm": realm,
-            "audit_id": entry.id,
+            "audit_id": entry_id,
             "position": position,
             "at": moment(entry.at),
             "action": entry.action,

@@ -6,11 +6,10 @@ from typing import Any
 from sqlalchemy import Connection, Executable, delete, select, tuple_, update
 
 from matchmaker.history.database import Database
-from matchmaker.history.rows import adjustment_rows, match_row, seat_rows, timeline_rows
+from matchmaker.history.rows import match_row, seat_rows, timeline_rows
 from matchmaker.history.tables import adjustments, matches, moment, realms, seats, timeline
 from matchmaker.models.fields import new_id
 from matchmaker.models.matches import Match
-from matchmaker.models.realm import AuditEntry
 
 _IDENTITY = ("realm", "id", "created_at")
 _PURGED_AT_ONCE = 500
@@ -28,7 +27,6 @@ class Writer:
             # A worker that stalled must not put back what has since been invalidated or erased.
             where=matches.c.version <= new.excluded.version,
         ).returning(matches.c.id, matches.c.number)
-        self._adjust = insert(adjustments).on_conflict_do_nothing()
         self._enrol = insert(realms).on_conflict_do_nothing()
 
     def enrol(self) -> None:
@@ -36,26 +34,22 @@ class Writer:
         with self._database.writing() as connection:
             connection.execute(self._enrol, {"realm": self._realm, "identity": new_id()})
 
-    def store(self, final: Sequence[Match], audited: Sequence[AuditEntry] = ()) -> None:
+    def store(self, final: Sequence[Match]) -> None:
+        with self._database.writing() as connection:
+            self.put(connection, final)
+
+    def put(self, connection: Connection, final: Sequence[Match]) -> None:
+        """`store`, in the caller's transaction."""
         # In one order, so that two workers with the same matches cannot deadlock.
         by_id = {match.id: match for match in sorted(final, key=lambda match: match.id)}
         rows = [match_row(self._realm, match) for match in by_id.values()]
-        adjusted = [row for entry in audited for row in adjustment_rows(self._realm, entry)]
-        with self._database.writing() as connection:
-            numbers = _written(connection, self._insert, rows)
-            if replaced := _written(
-                connection, self._upsert, [row for row in rows if row["id"] not in numbers]
-            ):
-                _delete_parts(connection, [*replaced.values()])
-            if taken := [(number, by_id[name]) for name, number in (numbers | replaced).items()]:
-                self._database.append(
-                    connection, seats, (row for one in taken for row in seat_rows(self._realm, *one))
-                )
-                self._database.append(
-                    connection, timeline, (row for one in taken for row in timeline_rows(*one))
-                )
-            if adjusted:
-                connection.execute(self._adjust, adjusted)
+        numbers = _written(connection, self._insert, rows)
+        if replaced := _written(connection, self._upsert, [row for row in rows if row["id"] not in numbers]):
+            _delete_parts(connection, [*replaced.values()])
+        if taken := [(number, by_id[name]) for name, number in (numbers | replaced).items()]:
+            append = self._database.append
+            append(connection, seats, (row for one in taken for row in seat_rows(self._realm, *one)))
+            append(connection, timeline, (row for one in taken for row in timeline_rows(*one)))
 
     def purge(self, before: float) -> bool:
         """Delete some of what ended before this time, and say whether there is more."""

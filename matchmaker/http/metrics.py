@@ -49,6 +49,12 @@ _OF_REALM: list[tuple[_Family, str, str, Callable[[Status], float | None]]] = [
     (_GAUGE, "last_tick_age_seconds", "Time since any worker's last tick.", lambda s: s.last_tick_age),
     (_GAUGE, "matches_live", "Matches that are proposed, placing or ready.", lambda s: s.live_matches),
     (_GAUGE, "matches_placing", "Matches with work left for the dispatcher.", lambda s: s.placing),
+    (
+        _GAUGE,
+        "behind_history",
+        "1 while Redis lacks changes that its history has.",
+        lambda s: s.behind_history,
+    ),
     (_GAUGE, "events_kept", "Events on the stream.", lambda s: s.events),
     (_COUNTER, "events_dropped", "Events trimmed before every group had them.", lambda s: s.events_dropped),
     (_COUNTER, "commits", "Planned matches that were committed.", lambda s: s.commits),
@@ -63,6 +69,7 @@ _OF_QUALITY = {
 _OF_HISTORY = [
     (_GAUGE, "unarchived", "Ended matches that the history has yet to get."),
     (_GAUGE, "overdue", "Unarchived matches that Redis keeps past retention."),
+    (_GAUGE, "changes", "Lasting changes that only Redis has so far."),
     (_COUNTER, "dropped", "Matches purged at max_unarchived, before the history had them."),
 ]
 

@@ -1,5 +1,6 @@
 """A ladder's duel as a match, which is how it is rated and moderated."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -17,17 +18,22 @@ class Duel(NamedTuple):
     ct: str
     t: str
 
+    @property
+    def match_id(self) -> str:
+        """The same every time, so that a Redis which has lost the duel's result cannot count it twice."""
+        return hashlib.blake2b(repr(self).encode(), digest_size=8).hexdigest()
+
     def ranks(self, winner_id: str) -> list[int]:
         return [1, 2] if winner_id == self.ct else [2, 1]
 
-    def as_match(self, match_id: str, board: str, skills: Mapping[str, Skill]) -> Match:
+    def as_match(self, board: str, skills: Mapping[str, Skill]) -> Match:
         """Its teams have yet to be weighed."""
         teams = []
         for side, player_id in (("ct", self.ct), ("t", self.t)):
             seat = seat_of(player_id, skills[player_id])
             teams.append(Team(name=side, players=[seat], win_probability=0, ordinal=0))
         return Match(
-            id=match_id,
+            id=self.match_id,
             # No queue's name has a colon.
             queue=f"ladder:{self.ladder}",
             status="ready",

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from matchmaker.config.boards import BoardConfig
+from matchmaker.config.durations import ms
 from matchmaker.errors import Conflict, Invalid
 from matchmaker.lifecycle import offences
 from matchmaker.lifecycle.closing import close
@@ -42,7 +43,7 @@ def finish(
     at_ms: int | None = None,
 ) -> None:
     match = record.match
-    result = Result(ranks=ranks, key=key)
+    result, ended_ms = Result(ranks=ranks, key=key), scene.now_ms if at_ms is None else at_ms
     board = scene.config.ratings.get(match.board or "")
     if match.rated and match.board and board:
         stored = {**scene.load_skills(match.board, match.player_ids), **record.ledger.erased}
@@ -53,7 +54,11 @@ def finish(
         }
         for name, skill in after_result(board, odds, match, ranks, before).items():
             if name not in record.ledger.erased:
-                scene.skills[match.board, name] = skill._replace(played_ms=scene.now_ms, entered_ms=None)
+                # Never after this match's end, or the result could not be taken back.
+                origin_ms = before[name].origin_ms if stored[name] else ended_ms
+                scene.skills[match.board, name] = skill._replace(
+                    played_ms=scene.now_ms, entered_ms=None, origin_ms=origin_ms and min(origin_ms, ended_ms)
+                )
             result.changes.append(change(standings, name, before[name], skill))
     else:
         match.rated = False
@@ -86,9 +91,10 @@ def invalidate(
     record.require("invalidate its result", "finished")
     if match.result is None or match.result.invalidated:
         return
-    reversed_ = _take_back(scene, match.board or "", match.result, reverse)
+    ended_ms = ms(match.ended_at or 0)
+    reversed_ = _take_back(scene, match.board or "", match.result, ended_ms, reverse)
     for board, share in carried_to(match, seasons).items():
-        carried = _take_back(scene, board, match.result, partial(reverse_carried, share=share))
+        carried = _take_back(scene, board, match.result, ended_ms, partial(reverse_carried, share=share))
         reversed_ += [made | {"board": board} for made in carried]
     match.result.invalidated = True
     scene.tell(record, "invalidated", by=by, reason=reason)
@@ -106,14 +112,18 @@ def invalidate(
 
 
 def _take_back(
-    scene: Scene, board: str, result: Result, undo: Callable[[Standings, Skill, RatingChange], Skill]
+    scene: Scene,
+    board: str,
+    result: Result,
+    ended_ms: int,
+    undo: Callable[[Standings, Skill, RatingChange], Skill],
 ) -> list[dict[str, Any]]:
     """Returns the changes for the audit entry."""
     standings, changes = Standings(scene.config.ratings.get(board) or BoardConfig()), []
     stored = scene.load_skills(board, [made.player_id for made in result.changes])
     for made in result.changes:
-        # An erased player stays erased.
-        if before := stored[made.player_id]:
+        # An erased player stays erased, and a rating that was imported or earned afresh since stays as it is.
+        if (before := stored[made.player_id]) and (before.origin_ms or 0) <= ended_ms:
             after = scene.skills[board, made.player_id] = undo(standings, before, made)
             changes.append(audited(made.player_id, before, after))
     return changes

@@ -16,14 +16,14 @@ _Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 
 
 class RatingRow(Input):
-    """A rating to import: `rating`, or `mu` and `sigma`, or all three. `last_played` is in Unix seconds."""
+    """A rating to import: `rating`, or `mu` and `sigma`, or all three. What is left out keeps its value."""
 
     player_id: Id = Field(description="The player's id, as your platform gave it.")
     rating: _Rating | None = Field(default=None, description="The rating, in points.")
     mu: Mu | None = Field(default=None, description="OpenSkill's estimate of skill.")
     sigma: Sigma | None = Field(default=None, description="OpenSkill's uncertainty about `mu`.")
-    games: _Count = Field(default=0, description="Rated results on this board.")
-    xp: _Count = Field(default=0, description="Experience points from rated results.")
+    games: _Count | None = Field(default=None, description="Rated results on this board.")
+    xp: _Count | None = Field(default=None, description="Experience points from rated results.")
     deviation: Deviation | None = Field(default=None, description="Glicko-2's uncertainty, in rating points.")
     volatility: Volatility | None = Field(
         default=None, description="Glicko-2's measure of how erratic the results are."

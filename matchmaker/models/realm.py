@@ -94,6 +94,25 @@ class HistoryStatus(BaseModel):
     unarchived: int = Field(description="Ended matches that it lacks, or has an older copy of.")
     overdue: int = Field(description="Those of them that Redis keeps past `retention`.")
     dropped: int = Field(description="Matches that it will never get, which went at `max_unarchived`.")
+    changes: int = Field(description="Lasting changes that only Redis has so far.")
+    starting: bool = Field(
+        description="Its starting record is unfinished, so it cannot yet restore everything."
+    )
+
+
+class Restoration(BaseModel):
+    """What a restore from the history brought back, or in a dry run would."""
+
+    behind: bool = Field(description="Whether Redis was behind its history. If not, there was nothing to do.")
+    dry_run: bool = Field(description="If true, nothing was changed.")
+    changes: int = Field(default=0, description="The ledger's entries since Redis was last level with it.")
+    ratings: int = Field(default=0, description="The ratings that those changed.")
+    offences: int = Field(default=0, description="The records of offences that they changed.")
+    audit_entries: int = Field(default=0, description="The audit entries that they added.")
+    erasures: int = Field(default=0, description="The players whom they erased.")
+    merged: int = Field(
+        default=0, description="Changes that only Redis had, and that are merged with the rest."
+    )
 
 
 class Status(BaseModel):
@@ -116,6 +135,9 @@ class Status(BaseModel):
     commit_conflicts: int = Field(description="Those of them that lost a ticket to another change.")
     refusals: dict[str, int] = Field(description="Refused calls, by code.")
     history: HistoryStatus | None = Field(default=None, description="Null in a realm without a history.")
+    behind_history: bool = Field(
+        False, description="Redis has lost changes that the history has, and has yet to be rolled forward."
+    )
     lost: bool = Field(
         False, description="This process saw the realm configured, and it has since gone from Redis."
     )

@@ -17,6 +17,8 @@ class Skill(NamedTuple):
     entered_ms: int | None = None
     # The steps of decay that this absence has had.
     decays: int = 0
+    # When it was last imported, or else first earned. Results from before then have no part in it.
+    origin_ms: int | None = None
 
     @property
     def absent_since_ms(self) -> int | None:

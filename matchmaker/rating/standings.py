@@ -84,6 +84,7 @@ class Standings:
             sigma, volatility = keep * skill.sigma + (1 - keep) * max(sigma, skill.sigma), skill.volatility
         rating = keep * skill.rating + (1 - keep) * mean
         kept = Skill(rating, mu, sigma, 0, skill.xp, volatility, skill.played_ms, skill.entered_ms)
+        kept = kept._replace(origin_ms=skill.origin_ms)
         return kept if mu is None else self.model.moved(kept, rating)
 
     def _decays_due(self, skill: Skill, now_ms: int) -> int:

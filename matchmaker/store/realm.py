@@ -32,6 +32,10 @@ _KEYS_REMEMBERED = 8
 _MOST_RETRIES = 50
 _NAMES_SHOWN = 10
 _SEED_BYTES = 32
+# Besides those that only read. None of them changes anything that lasts.
+_OPEN_DURING_RESTORE = frozenset(
+    {"cancel", "check_in", "consume", "history_detach", "restore_hold", "sample"}
+)
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -39,6 +43,14 @@ _T = TypeVar("_T")
 
 class Stale(Exception):
     """The configuration changed under an operation, which wrote nothing and can start again."""
+
+
+class BehindHistory(Unavailable):
+    def __init__(self) -> None:
+        super().__init__(
+            "Redis has lost changes that its history has; try again once a worker has rolled it forward,"
+            " or run `matchmaker history restore`"
+        )
 
 
 @dataclass
@@ -58,6 +70,8 @@ class Settings:
     seasons: dict[str, Season] = field(default_factory=dict)
     # By queue, what its `target_wait` has multiplied its window by.
     scales: dict[str, float] = field(default_factory=dict)
+    # While the realm is closed for a restore, the token of the process that does it.
+    restorer: str = ""
     # When a tick last found that no board needs upkeep under these settings.
     boards_idle_ms: int = 0
     # By pool, the planner's copies (store/planning/copies.py). They hold only under these settings.
@@ -132,6 +146,10 @@ class Realm:
         self.history = archive_at(history, name)
         # The ticks' work on the history (store/history/archiving.py).
         self.archiver: Any = None
+        self.restores: list[Any] = []
+        self.token = new_id()
+        # Set only in the view through which a restore writes (store/ledger/recovery.py).
+        self.holds_restore = ""
         # False only for the steps of a migration (store/format/migrations.py).
         self.migrates = True
         self._clock = clock
@@ -169,8 +187,14 @@ class Realm:
                 from matchmaker.store.format.migrations import migrate
 
                 yield from migrate(self)
+            settings = self.settings
+            is_closed = settings.restorer != self.holds_restore and version != ANY_VERSION
+            if is_closed and (self.holds_restore or not (lua.any_format or name in _OPEN_DURING_RESTORE)):
+                if (yield from self.refresh()).restorer != self.holds_restore:
+                    raise BehindHistory
+                continue
             now = b"%d" % round(self._clock() * 1000) if self._clock else b""
-            expected = self.settings.version if version is None else version
+            expected = settings.version if version is None else version
             reply = yield Eval(lua, (*declared, expected, now, *args), meanwhile)
             if reply[0] == b"ok" or reply[0] == "ok":
                 return int(reply[1]), text(reply[2])
@@ -215,6 +239,7 @@ class Realm:
                 migrated=stored_format == FORMAT and "migration" not in meta,
                 seasons={one["old"]: Season(**one) for one in json.loads(meta.get("seasons", "[]"))},
                 scales=json.loads(meta.get("scales", "{}")),
+                restorer=meta.get("restorer", ""),
             )
         return self.settings
 

@@ -119,7 +119,8 @@ def test_a_worker_that_dies_or_stalls_with_a_batch_changes_nothing(client, clock
     with Client(redis_url, clock=clock, history=history) as dying:
         while not sql(history, "SELECT id FROM matches"):
             dying.tick()
-            dying._subject.archiver._jobs[0].future.result()
+            for job in dying._subject.archiver._jobs:
+                job.future.result()
     assert client.status().history.unarchived == 1
     clock.advance(11)
     settle(client)
@@ -138,7 +139,11 @@ def test_matching_goes_on_without_the_database_and_the_backlog_has_a_cap(postgre
         try:
             played = [play(client, clock, "ann", "bob") for _ in range(3)]
             outlive_retention(client, clock)
-            assert client.status().history.model_dump() == {"unarchived": 2, "overdue": 2, "dropped": 1}
+            assert client.status().history.model_dump(exclude={"changes", "starting"}) == {
+                "unarchived": 2,
+                "overdue": 2,
+                "dropped": 1,
+            }
             with pytest.raises(Unavailable) as refusal:
                 client.match_history("ann")
             assert "secret" not in str(refusal.value) + caplog.text
@@ -147,6 +152,16 @@ def test_matching_goes_on_without_the_database_and_the_backlog_has_a_cap(postgre
             postgres.start()
         outlive_retention(client, clock)
         assert client.match_history("ann") == played[:0:-1]
+
+
+def test_without_a_cap_no_match_is_dropped(client, clock, redis_url):
+    settle(client)
+    assert client.get_config().max_unarchived is None
+    plain = Client(redis_url, clock=clock, history="")
+    played = [play(plain, clock, "ann", "bob") for _ in range(3)]
+    outlive_retention(plain, clock)
+    settle(client)
+    assert (client.match_history("ann"), client.status().history.dropped) == (played[::-1], 0)
 
 
 def test_a_tick_does_not_wait_for_a_database_that_is_locked(redis_url, clock, tmp_path):

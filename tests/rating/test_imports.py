@@ -24,13 +24,48 @@ def test_a_player_who_is_given_twice_has_their_last_row_and_counts_once(realm, p
     assert ratings(client, ["p0"]) == [9]
 
 
-@pytest.mark.parametrize(("model", "doubt"), [("glicko2", "deviation"), ("openskill", "sigma")])
-def test_an_invalidation_leaves_nobody_less_known_than_a_newcomer(realm, model, doubt):
+@pytest.mark.parametrize("model", ["elo", "glicko2", "openskill"])
+@pytest.mark.parametrize("others", [0, 300])
+def test_what_a_row_leaves_out_stays_and_every_old_value_is_recorded(realm, model, others):
     client = realm(board(model=model), rating="r")
-    match = beat(client, "a", "b")
-    set_ratings(client, a=1800)
-    client.invalidate(match.id, "mod", "aimbot")
-    assert getattr(client.get_rating("r", "a"), doubt) == getattr(client.get_rating("r", "new"), doubt)
+    beat(client, "a", "b")
+    before = client.get_rating("r", "a")
+    rows = [{"player_id": f"p{n}", "rating": n} for n in range(others)] + [{"player_id": "a", "rating": 1800}]
+    client.import_ratings("r", rows)
+    after, moved = client.get_rating("r", "a"), {"rating", "mu", "percentile"}
+    assert (after.rating, after.games) == (1800, 1)
+    assert after.model_dump(exclude=moved) == before.model_dump(exclude=moved)
+    (change,) = [made for entry in client.audit_trail() for made in entry.changes]
+    assert (change["before"]["rating"], change["after"]["rating"]) == (before.rating, 1800)
+    client.import_ratings("r", [{"player_id": "a", "rating": 1800, "games": 0}])
+    assert (client.get_rating("r", "a").games, client.get_rating("r", "a").xp) == (0, before.xp)
+
+
+@pytest.mark.parametrize("model", ["elo", "glicko2", "openskill"])
+@pytest.mark.parametrize("pause", [0, 1])
+def test_an_imported_rating_stays_when_an_older_match_is_invalidated(realm, clock, model, pause):
+    client = realm(board(model=model), rating="r")
+    older = beat(client, "b", "a")
+    clock.advance(pause)
+    set_ratings(client, a=1400)
+    client.invalidate(older.id, "mod", "aimbot")
+    assert ratings(client, "ab") == pytest.approx([1400, 1500])
+    client.invalidate(beat(client, "b", "a").id, "mod", "aimbot")
+    assert ratings(client, "ab") == pytest.approx([1400, 1500])
+
+
+def test_so_does_a_rating_that_was_earned_afresh_and_one_that_a_season_carried(realm, clock):
+    top = board()
+    client = realm(top | {"ratings": top["ratings"] | {"next": {}}}, rating="r")
+    older = beat(client, "a", "b")
+    clock.advance(1)
+    client.erase_rating("r", "a")
+    set_ratings(client, b=1400)
+    beat(client, "a", "c")
+    client.start_season("r", "next")
+    before = [client.leaderboard(name) for name in ("r", "next")]
+    client.invalidate(older.id, "mod", "aimbot")
+    assert [client.leaderboard(name) for name in ("r", "next")] == before
 
 
 def test_an_imported_doubt_above_a_newcomers_comes_back(realm):

@@ -184,6 +184,34 @@ def history() -> None:
 
 
 @history.command()
+@click.option("--dry-run", is_flag=True, help="Say what would come back, and change nothing.")
+@pass_context
+def restore(context: Context, dry_run: bool) -> None:
+    """Roll Redis forward to what its history has.
+
+    Use it after Redis has started empty or from a snapshot. Workers that have the history's URL do the same
+    by themselves. If it is interrupted, run it again.
+    """
+    done = context.client.restore_history(dry_run=dry_run)
+    if context.json:
+        return json_line(done)
+    if not done.behind:
+        return click.echo("Redis is not behind its history, so there is nothing to restore.")
+    counts = (
+        counted(done.ratings, "rating"),
+        counted(done.offences, "record of offences", "records of offences"),
+        counted(done.audit_entries, "audit entry", "audit entries"),
+        counted(done.erasures, "erasure"),
+    )
+    click.echo(f"Redis {'is' if dry_run else 'was'} {counted(done.changes, 'change')} behind its history.")
+    click.echo(f"{'Would restore' if dry_run else 'Restored'} the configuration, {', '.join(counts)}.")
+    if done.merged:
+        click.echo(
+            f"{'Would merge' if dry_run else 'Merged'} {counted(done.merged, 'change')} that only Redis had."
+        )
+
+
+@history.command()
 @yes_option
 @pass_context
 def detach(context: Context, yes: bool) -> None:

@@ -7,6 +7,7 @@ from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import json_line, plain
 from matchmaker.cli.wording import counted, duration, held_back, live_matches, show_facts
 from matchmaker.models.realm import HistoryStatus
+from matchmaker.store.realm import BehindHistory
 from matchmaker.store.redis.urls import redact
 
 
@@ -17,6 +18,8 @@ def status(context: Context) -> None:
     now = context.client.status()
     if context.json:
         return json_line(now)
+    if now.behind_history:
+        click.echo(f"{BehindHistory()}.\n")
     show_queues(now.queues)
     click.echo()
     workers = [("Worker", f"{one.name}, up {duration(now.at - one.started_at)}") for one in now.workers]
@@ -43,7 +46,11 @@ def status(context: Context) -> None:
 
 def _backlog(history: HistoryStatus) -> str:
     dropped = f", {history.dropped:,} dropped at max_unarchived" if history.dropped else ""
-    return f"{history.unarchived:,} matches to archive, {history.overdue:,} of them past retention{dropped}"
+    matches = (
+        f"{history.unarchived:,} matches to archive, {history.overdue:,} of them past retention{dropped}"
+    )
+    starting = "; its starting record is unfinished" if history.starting else ""
+    return f"{matches}; {counted(history.changes, 'change')} for the ledger{starting}"
 
 
 @click.command()

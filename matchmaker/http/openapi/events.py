@@ -117,6 +117,12 @@ class PlayerPenalized(PlayerPardoned):
     ]
 
 
+class HistoryRestored(TypedDict):
+    """Redis had lost data, and was rolled forward from its history. The lost events stay lost."""
+
+    changes: Annotated[int, Field(description="The ledger's entries since Redis was last level with it.")]
+
+
 class ConfigApplied(TypedDict):
     changes: Annotated[list[str], Field(description="A line for each change.")]
 
@@ -215,6 +221,7 @@ DATA: dict[str, type] = {
     "player.penalized": PlayerPenalized,
     "player.pardoned": PlayerPardoned,
     "config.applied": ConfigApplied,
+    "history.restored": HistoryRestored,
     **dict.fromkeys(["queue.paused", "queue.draining", "queue.open"], QueueNamed),
     "queue.adjusted": QueueAdjusted,
     **dict.fromkeys(["ratings.imported", "ratings.adjusted", "ratings.erased"], BoardChanged),

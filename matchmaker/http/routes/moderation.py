@@ -5,10 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, StrictBool, StrictFloat
 
-from matchmaker.http.routing import AppClient, Limit, PathId, Role, notes, require
+from matchmaker.http.routing import AppClient, DryRun, Limit, PathId, Role, notes, require
 from matchmaker.models.fields import Input, Text
 from matchmaker.models.matches import Match, MatchStatus
 from matchmaker.models.players import Erasure, PlayerExport, PlayerInvalidation, RatingPoint
+from matchmaker.models.realm import Restoration
 
 router = APIRouter(prefix="/v1", tags=["players"])
 _READER = [require(Role.READ_ONLY)]
@@ -101,6 +102,12 @@ async def erase_player(
 ) -> Erasure:
     """Remove a player from Redis and the history, for good. Events stay until `event_retention`."""
     return await client.erase_player(player_id, by=by, reason=reason)
+
+
+@router.post("/history/restore", dependencies=[require(Role.ADMIN)], tags=["realm"])
+async def restore_history(client: AppClient, dry_run: DryRun = False) -> Restoration:
+    """Roll Redis forward to what its history has, if it has lost anything. Workers do this by themselves."""
+    return await client.restore_history(dry_run=dry_run)
 
 
 @router.post("/history/detach", dependencies=[require(Role.ADMIN)], status_code=204, tags=["realm"])

@@ -114,7 +114,8 @@ FIELDS: dict[str, Rows] = {
     # The realm
     "Status": {
         KEYS: "realm at queues workers consumers last_tick_age live_matches placing aborting events"
-        " events_dropped commits commit_conflicts refusals history lost waiting_for_game_servers"
+        " events_dropped commits commit_conflicts refusals history behind_history"
+        " lost waiting_for_game_servers"
     },
     "QueueStatus": {
         KEYS: "name state waiting visiting held oldest_wait human_matches bot_matches private_matches"
@@ -125,7 +126,7 @@ FIELDS: dict[str, Rows] = {
     "RuleStatus": {KEYS: "relaxed broken"},
     "ConsumerStatus": {KEYS: "name pending lag"},
     "WorkerStatus": {KEYS: "name started_at seen_at"},
-    "HistoryStatus": {KEYS: "unarchived overdue dropped"},
+    "HistoryStatus": {KEYS: "unarchived overdue dropped changes starting"},
     "Shortage": {KEYS: "cause queue region since message"},
     "ConfigVersion": {KEYS: "version at changes", STAFF: "by reason"},
     # The dashboard
@@ -164,7 +165,7 @@ EVENT_DATA: Rows = {
 REASON_CODES = (
     "requested declined accept_timeout connection_dropped replaced before_arrival queue_cleared erased"
     " loadout_removed ticket_ttl heartbeat_ttl match_ttl left reconnect_grace abandoned forfeit parent_ended"
-    " players_left server_failure refused no_game_servers place_within attempt_timeout"
+    " players_left server_failure refused restored no_game_servers place_within attempt_timeout"
     " lobby_changed removed idle empty"
 )
 

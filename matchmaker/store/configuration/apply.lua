@@ -4,7 +4,7 @@
 --          ladders (store/ladders/upkeep.py), event, audit (may be empty), history (history.py), dry_run
 -- Answer   `done`, `busy queue count`, or `occupied ladder count`
 -- Events   the one given: config.applied or queue.<state>
---! include marks audit
+--! include marks audit lasting_settings
 --! keys pools configs ladder_deadlines
 
 local CONFIGS_KEPT = 20
@@ -41,6 +41,8 @@ for _, pool in ipairs(next(touched) and call('SMEMBERS', K.pools) or {}) do
   if touched[match(pool, '^[^:]*')] then mark(pool, now_ms) end
 end
 
+begin_step('settings', o.fields.version)
+journal_settings(o.fields, o.history)
 for name, value in pairs(o.fields) do put(K.meta, name, value) end
 if not get(K.meta, 'secret') then put(K.meta, 'secret', o.secret) end
 -- `explain` shows a finished ticket the limits of its own time.

@@ -63,19 +63,13 @@ def _apply(realm: Realm, new: Config, dry_run: bool, by: str, reason: str, audit
     by, reason = checked(TEXT, by, "by"), checked(TEXT, reason, "reason")
     settings = yield from realm.refresh()
     old = settings.config
-    changes = _differences(old.model_dump(mode="json"), new.model_dump(mode="json"))
+    changes = differences(old.model_dump(mode="json"), new.model_dump(mode="json"))
     if settings.version and not changes:
         yield Confirm()
         return []
     _keep_seasons_ended(settings, new)
     yield from _keep_boards_readable(realm, settings, new)
-    restructured = [
-        name
-        for name, queue in old.queues.items()
-        if name not in new.queues
-        or queue.structure() != new.queues[name].structure()
-        or model_name(old, queue.rating) != model_name(new, queue.rating)
-    ]
+    restructured = restructured_queues(old, new)
     touched = [name for name, queue in new.queues.items() if queue != old.queues.get(name)]
     states = {name: state for name, state in settings.states.items() if name in new.queues}
     stranded = yield from stranded_tickets(realm, old, new)
@@ -118,7 +112,7 @@ def switch_season(
 ) -> Op[None]:
     """Write `config`, which points the season's queues at its new board."""
     old = settings.config
-    changes = _differences(old.model_dump(mode="json"), config.model_dump(mode="json"))
+    changes = differences(old.model_dump(mode="json"), config.model_dump(mode="json"))
     audit = audit_entry("start_season", season.new, by, reason, season.model_dump(), board=season.new)
     # A waiting ticket's rating serves on any board of its own model.
     unfit = [] if model_name(old, season.old) == model_name(old, season.new) else season.queues
@@ -152,6 +146,17 @@ def _write_version(
     )
 
 
+def restructured_queues(old: Config, new: Config) -> list[str]:
+    """Those whose tickets could not go on under `new`."""
+    return [
+        name
+        for name, queue in old.queues.items()
+        if name not in new.queues
+        or queue.structure() != new.queues[name].structure()
+        or model_name(old, queue.rating) != model_name(new, queue.rating)
+    ]
+
+
 def _keep_seasons_ended(settings: Settings, new: Config) -> None:
     """A file from before a season began must not undo it."""
     for where, board in new.boards_in_use():
@@ -173,7 +178,7 @@ def _keep_boards_readable(realm: Realm, settings: Settings, new: Config) -> Op[N
                 )
 
 
-def _differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> list[str]:
+def differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> list[str]:
     if old == new:
         return []
     # A key of a queue, board, ladder or named rule is shown whole.
@@ -184,7 +189,7 @@ def _differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> list[str]:
             if name not in old or name not in new:
                 lines.append(f"{'.'.join((*path, name))}: {'added' if name in new else 'removed'}")
             else:
-                lines += _differences(old[name], new[name], (*path, name))
+                lines += differences(old[name], new[name], (*path, name))
         return lines
     before, after = (to_json(value).decode() for value in (old, new))
     return [f"{'.'.join(path)}: {f'{before} -> {after}' if len(before + after) < 200 else 'changed'}"]

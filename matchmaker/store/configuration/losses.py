@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from matchmaker.config import Config
 from matchmaker.store.format.records import StoredTicket, in_each_queue
@@ -46,10 +46,21 @@ def stranded_tickets(realm: Realm, old: Config, new: Config) -> Op[dict[str, lis
         before, after = set(old.queues[name].loadouts), set(new.queues[name].loadouts)
         if after and (not before or before - after):
             narrowed[name] = after | {None}
+
+    def is_stranded(ticket: StoredTicket) -> bool:
+        return not {player.get("loadout") for player in ticket.content()["players"]} <= narrowed[ticket.queue]
+
+    return (yield from active_tickets(realm, narrowed, is_stranded))
+
+
+def active_tickets(
+    realm: Realm, queues: Collection[str], wanted: Callable[[StoredTicket], bool]
+) -> Op[dict[str, list[str]]]:
+    """Their ids, by queue."""
     found: dict[str, set[str]] = defaultdict(set)
     cursor = ""
     # Not by the queues' own indexes, which leave out held tickets although those may wait again.
-    while narrowed and cursor != "0":
+    while queues and cursor != "0":
         _, ((cursor, flat),) = yield from realm.read(
             ("HSCAN", "tickets", cursor or 0, "COUNT", _TICKETS_PER_SCAN)
         )
@@ -57,10 +68,8 @@ def stranded_tickets(realm: Realm, old: Config, new: Config) -> Op[dict[str, lis
             if not record.startswith(_ACTIVE):
                 continue
             for ticket in map(StoredTicket.parse, in_each_queue(record)):
-                if ticket.queue in narrowed:
-                    loadouts = {player.get("loadout") for player in ticket.content()["players"]}
-                    if not loadouts <= narrowed[ticket.queue]:
-                        found[ticket.queue].add(ticket_id)
+                if ticket.queue in queues and wanted(ticket):
+                    found[ticket.queue].add(ticket_id)
     return {queue: sorted(ids) for queue, ids in sorted(found.items())}
 
 

@@ -51,9 +51,13 @@ def write(
     version: ConfigVersion | None = None,
     audit: str = "",
     dry_run: bool = False,
+    restored: tuple[int, Mapping[str, str]] | None = None,
 ) -> Op[None]:
-    """`touched` queues are planned again, `restructured` ones must be empty, `version` joins the history."""
-    revision = settings.revision + 1
+    """`touched` queues are planned again, `restructured` ones must be empty, `version` joins the history.
+
+    A restore gives the revision's number, and the fields of the history.
+    """
+    revision, earlier = restored or (settings.revision + 1, {})
     ladders = ladder_changes(settings.config, config)
     reindexed = _to_reindex(settings, config)
     scales = _lasting(settings, config) | dict(scales or {})
@@ -77,7 +81,7 @@ def write(
             **(fields or {}),
         },
         "audit": audit,
-        "history": revisions,
+        "history": {**earlier, **revisions},
         "revision": revision,
         "secret": secrets.token_urlsafe(32),
         "touched": touched,

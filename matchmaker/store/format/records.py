@@ -126,12 +126,12 @@ def board_keys(board: str | None) -> tuple[str, ...]:
 
 def encode_skill(skill: Skill) -> str:
     """The fields after the fifth are written only when one of them is set."""
-    rating, mu, sigma, games, xp, volatility, played_ms, entered_ms, decays = skill
+    rating, mu, sigma, games, xp, volatility, played_ms, entered_ms, decays, origin_ms = skill
     record = f"{rating!r}\t{'' if mu is None else mu}\t{sigma or ''}\t{games}\t{xp}"
-    if volatility is None and played_ms is None and entered_ms is None:
+    if volatility is None and played_ms is None and entered_ms is None and origin_ms is None:
         return record
     played, entered = "" if played_ms is None else played_ms, "" if entered_ms is None else entered_ms
-    return f"{record}\t{volatility or ''}\t{played}\t{entered}\t{decays or ''}"
+    return f"{record}\t{volatility or ''}\t{played}\t{entered}\t{decays or ''}\t{origin_ms or ''}"
 
 
 def parse_skill(record: str) -> Skill:
@@ -139,11 +139,13 @@ def parse_skill(record: str) -> Skill:
     first = float(rating), float(mu) if mu else None, float(sigma) if sigma else None, int(games), int(xp)
     if not rest:
         return Skill(*first)
-    volatility, played, entered, decays = rest
+    # Format 2 had no origin.
+    volatility, played, entered, decays, origin = rest if len(rest) > 4 else (*rest, "")
     return Skill(
         *first,
         float(volatility) if volatility else None,
         int(played) if played else None,
         int(entered) if entered else None,
         int(decays or 0),
+        int(origin) if origin else None,
     )

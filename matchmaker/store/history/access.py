@@ -2,15 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import ParamSpec, TypeVar
 
 from matchmaker.errors import Invalid, Unavailable
 from matchmaker.history.archive import HISTORY_VARIABLE, Archive
+from matchmaker.history.entries import Head
 from matchmaker.models.realm import HistoryStatus
-from matchmaker.store.realm import Realm, configured
+from matchmaker.store.ledger.position import Standing, standing, start_ledger
+from matchmaker.store.realm import BehindHistory, Realm, configured, version_of
 from matchmaker.store.redis.requests import AwaitFuture, Op
 
 PATIENCE_SECONDS = 10
+# For callers that can do without an answer.
+_GLANCE_SECONDS = 1
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -23,22 +28,68 @@ def required(realm: Realm) -> Archive:
 
 
 def if_kept(realm: Realm) -> Op[Archive | None]:
-    """For work that must be complete: it refuses a client that lacks the history which the realm has."""
-    _, ((attached, identity),) = yield from realm.read(("HMGET", "meta", "history", "history_identity"))
-    while realm.history and attached != "on" and not (yield from attach(realm)):
-        pass
-    if realm.history and not identity:
-        yield from realm.run("history_claim", (yield from ask(realm, realm.history.identify)))
+    """For a read that must be complete. Refuses a client without the realm's history, or a stale Redis."""
+    _, (attached,) = yield from realm.read(("HEXISTS", "meta", "history"))
+    if realm.history and (yield from stand(realm, PATIENCE_SECONDS))[0].verdict == "behind":
+        raise BehindHistory
     return required(realm) if attached else realm.history
+
+
+def open_ledger(realm: Realm, patience: float = PATIENCE_SECONDS) -> Op[Archive | None]:
+    """`if_kept` for a change, which the ledger is then sure to get, even before any worker has run."""
+    _, ((attached, identity),) = yield from realm.read(("HMGET", "meta", "history", "history_identity"))
+    if not realm.history:
+        return required(realm) if attached else None
+    while attached != "on" and not (yield from attach(realm)):
+        pass
+    if not identity:
+        chosen = yield from _answer(realm.history.start("", realm.history.identify), patience)
+        yield from realm.run("history_claim", chosen)
+    found, head = yield from stand(realm, patience)
+    if found.verdict == "behind":
+        raise BehindHistory
+    if found.verdict == "ahead":
+        yield from start_ledger(realm, head, found.stored)
+    return realm.history
+
+
+def refuse_if_behind(realm: Realm) -> Op[None]:
+    """Before a change by hand. While the database is away it goes ahead, and a restore would merge it."""
+    try:
+        if realm.history:
+            yield from open_ledger(realm, _GLANCE_SECONDS)
+    except Unavailable as error:
+        if isinstance(error, BehindHistory):
+            raise
+
+
+def is_behind(realm: Realm) -> Op[bool]:
+    """As far as this client can tell now. It writes nothing."""
+    if (yield from realm.refresh()).restorer:
+        return True
+    with suppress(Unavailable):
+        return bool(realm.history and (yield from stand(realm, _GLANCE_SECONDS))[0].verdict == "behind")
+    return False
+
+
+def stand(realm: Realm, patience: float) -> Op[tuple[Standing, Head]]:
+    """Compare Redis with the ledger."""
+    archive = required(realm)
+    _, ((identity, earlier),) = yield from realm.read(("HMGET", "meta", "history_identity", "ledger"))
+    head = yield from _answer(archive.start(identity or "", archive.ledger.head), patience)
+    return (yield from standing(realm, head, earlier or "")), head
 
 
 def ask(realm: Realm, query: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> Op[_T]:
     """Run a query, provided that the client's database is the realm's."""
     _, (identity,) = yield from realm.read(("HGET", "meta", "history_identity"))
-    future: Future[_T] = required(realm).start(identity, query, *args, **kwargs)
-    yield AwaitFuture(future, PATIENCE_SECONDS)
+    return (yield from _answer(required(realm).start(identity, query, *args, **kwargs), PATIENCE_SECONDS))
+
+
+def _answer(future: Future[_T], patience: float) -> Op[_T]:
+    yield AwaitFuture(future, patience)
     if not future.done():
-        raise Unavailable(f"the history did not answer within {PATIENCE_SECONDS} s; try again")
+        raise Unavailable(f"the history did not answer within {patience:g} s; try again")
     return future.result()
 
 
@@ -52,14 +103,25 @@ def attach(realm: Realm) -> Op[bool]:
 
 def detach_history(realm: Realm) -> Op[None]:
     """Give up the history's database. The next worker that has a URL makes its own the history."""
-    while not (yield from realm.run("history_detach"))[1]:
+    version = version_of((yield from realm.refresh()).revision)
+    while not (yield from realm.run("history_detach", version))[1]:
         pass
 
 
 def backlog(realm: Realm, counts: Mapping[str, int]) -> Op[HistoryStatus | None]:
     """`counts` are the realm's statistics."""
-    _, (attached, unarchived, overdue) = yield from realm.read(
-        ("HEXISTS", "meta", "history"), ("ZCARD", "unarchived"), ("ZCARD", "overdue")
+    _, ((attached, position, unrecorded), unarchived, overdue, changes) = yield from realm.read(
+        ("HMGET", "meta", "history", "ledger", "unrecorded"),
+        ("ZCARD", "unarchived"),
+        ("ZCARD", "overdue"),
+        ("LLEN", "journal"),
     )
-    dropped = counts.get("/history_dropped", 0)
-    return HistoryStatus(unarchived=unarchived, overdue=overdue, dropped=dropped) if attached else None
+    if not attached:
+        return None
+    return HistoryStatus(
+        unarchived=unarchived,
+        overdue=overdue,
+        dropped=counts.get("/history_dropped", 0),
+        changes=changes,
+        starting=bool(unrecorded or not position),
+    )

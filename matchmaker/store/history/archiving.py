@@ -1,25 +1,26 @@
-"""Copies the backlog to the history. The database is written on another thread, while ticks go on."""
+"""Moves the journal and the backlog to the history. Another thread uses the database, while ticks go on."""
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
-
-from pydantic_core import to_json
 
 from matchmaker.errors import Unavailable
 from matchmaker.history.archive import Archive, OtherDatabase
-from matchmaker.store.audit.trail import parse_entry
-from matchmaker.store.history.access import PATIENCE_SECONDS, ask, required
-from matchmaker.store.matches.snapshots import parse_match
-from matchmaker.store.realm import Realm
-from matchmaker.store.redis.requests import AwaitFuture, Op, pairs
+from matchmaker.history.entries import Head, Position
+from matchmaker.store.history.access import PATIENCE_SECONDS, ask, open_ledger, required
+from matchmaker.store.history.batches import Stored, store, take
+from matchmaker.store.ledger.position import standing, start_ledger
+from matchmaker.store.realm import BehindHistory, Realm
+from matchmaker.store.redis.requests import AwaitFuture, Op
 
-_MATCHES_PER_BATCH = 400
 _RETRY_MS = 1_000
+_LOOK_EVERY_MS = 1_000
 _PURGE_EVERY_MS = 60_000
+_RECORDED_PAGES_PER_BATCH = 20
 _IDLE_WAIT_SECONDS = 0.005
 _REPEAT_WARNING_SECONDS = 60
 
@@ -28,8 +29,9 @@ _log = logging.getLogger("matchmaker.history")
 
 @dataclass
 class _Job:
-    # The database's identity; or the arguments of history_done.lua, and whether old rows are left to purge.
-    future: Future[str] | Future[tuple[tuple[bytes, str], bool]]
+    future: Future[Any]
+    # Takes the future's result.
+    finish: Callable[[Any], Op[None]]
     started: float
 
 
@@ -37,20 +39,26 @@ class Archiver:
     """One client's share of the work, of which it can lose any part."""
 
     def __init__(self, realm: Realm, archive: Archive) -> None:
-        self._realm, self._archive = realm, archive
+        self._realm, self._archive, self._token = realm, archive, realm.token
         # A list, from which one of several threads can take it.
         self._jobs: list[_Job] = []
-        # Empty until the database has answered and the realm has accepted it. Only then are matches taken.
+        # Empty until a look has found this database to be the realm's, and Redis level with it.
         self._identity = ""
-        self._failed_ms = self._purged_ms = 0
+        # The number of the last entry that Redis was seen to have passed on. If that falls, it has lost data.
+        self._furthest = 0
+        self._failed_ms = self._purged_ms = self._looked_ms = 0
+        self._looked_at = 0.0
         self._warned_at: float | None = None
 
-    def step(self, owed: bool, now_ms: int, *, idle: bool) -> Op[bool]:
-        """Part of a tick, which says whether there is work in hand. It waits only if the tick was `idle`."""
+    def step(self, owed: str, position: str, now_ms: int, *, idle: bool) -> Op[bool]:
+        """Part of a tick, which says whether there is work in hand. It waits only if the tick was `idle`.
+
+        `owed` and `position` are from `poll.lua`. Raises `BehindHistory` when Redis needs a restore.
+        """
         try:
             job = self._jobs.pop()
         except IndexError:
-            return (yield from self._begin(owed, now_ms))
+            return (yield from self._begin(owed, position, now_ms))
         if idle:
             yield AwaitFuture(job.future, _IDLE_WAIT_SECONDS)
         if not job.future.done():
@@ -60,44 +68,71 @@ class Archiver:
             return not hangs
         if error := job.future.exception():
             return self._fail(error, now_ms)
-        if not isinstance(outcome := job.future.result(), str):
-            yield from self._finish(*outcome)
-        elif (yield from self._realm.run("history_claim", outcome))[1] == outcome:
-            self._identity = outcome
-        else:
-            return self._fail(OtherDatabase(), now_ms)
-        yield from self._begin(owed, now_ms)
+        try:
+            yield from job.finish(job.future.result())
+        except OtherDatabase as other:
+            return self._fail(other, now_ms)
         return True
 
-    def _begin(self, due: bool, now_ms: int) -> Op[bool]:
+    def _begin(self, owed: str, position: str, now_ms: int) -> Op[bool]:
         if abs(now_ms - self._failed_ms) < _RETRY_MS:
             return False
-        if not (identity := self._identity):
-            self._jobs.append(_Job(self._archive.start("", self._archive.identify), time.monotonic()))
-            return True
+        number, furthest = Position.parse(position).number, self._furthest
+        self._furthest = number
+        unopened = not position and bool(self._realm.settings.version)
+        if not self._identity or unopened or number < furthest or self._is_time_to_look(now_ms):
+            self._identity, self._looked_ms, self._looked_at = "", now_ms, time.monotonic()
+            return self._start("", self._look, partial(self._compare, position))
         retention = self._realm.settings.config.history_retention
-        purging = retention and abs(now_ms - self._purged_ms) >= min(_PURGE_EVERY_MS, 1000 * retention)
-        if not (due or purging):
+        if retention and abs(now_ms - self._purged_ms) >= min(_PURGE_EVERY_MS, 1000 * retention):
+            self._purged_ms = now_ms
+            purge_before = now_ms / 1000 - retention
+        elif owed:
+            purge_before = None
+        else:
             return False
-        _, taken = yield from self._realm.run("history_take", str(_MATCHES_PER_BATCH), identity)
-        if taken == "unclaimed":
-            self._identity = ""
-            return True
-        flat, audited = taken
-        if not (flat or audited or purging):
+        for _ in range(_RECORDED_PAGES_PER_BATCH if owed == "record" else 0):
+            if not (yield from self._realm.run("ledger_record"))[1]:
+                break
+        if not (batch := (yield from take(self._realm, self._identity, self._token))):
             return False
-        cutoff = now_ms / 1000 - retention if retention and purging else None
-        self._purged_ms = now_ms if purging else self._purged_ms
 
-        def work() -> tuple[tuple[bytes, str], bool]:
-            done = _store(self._archive, pairs(flat), audited)
-            return done, cutoff is not None and self._archive.writer.purge(cutoff)
+        def work() -> tuple[Stored | None, bool]:
+            return store(self._archive, batch), purge_before is not None and self._archive.purge(purge_before)
 
-        self._jobs.append(_Job(self._archive.start(identity, work), time.monotonic()))
+        return self._start(self._identity, work, self._finish)
+
+    def _is_time_to_look(self, now_ms: int) -> bool:
+        """Another worker may have archived what this Redis has lost. The realm's clock may stand still."""
+        passed_ms = max(abs(now_ms - self._looked_ms), 1000 * (time.monotonic() - self._looked_at))
+        return passed_ms >= _LOOK_EVERY_MS
+
+    def _start(self, identity: str, work: Callable[[], Any], finish: Callable[[Any], Op[None]]) -> bool:
+        self._jobs.append(_Job(self._archive.start(identity, work), finish, time.monotonic()))
         return True
 
-    def _finish(self, done: tuple[bytes, str], more_to_purge: bool) -> Op[None]:
-        yield from self._realm.run("history_done", *done)
+    def _look(self) -> tuple[str, Head]:
+        return self._archive.identify(), self._archive.ledger.head()
+
+    def _compare(self, earlier: str, seen: tuple[str, Head]) -> Op[None]:
+        identity, head = seen
+        if (yield from self._realm.run("history_claim", identity))[1] != identity:
+            raise OtherDatabase
+        found = yield from standing(self._realm, head, earlier)
+        if found.verdict == "behind":
+            raise BehindHistory
+        if found.verdict == "ahead":
+            if found.stored:
+                _log.warning("the history has lost changes that it had; recording the realm afresh")
+            yield from start_ledger(self._realm, head, found.stored)
+        self._identity = identity
+
+    def _finish(self, outcome: tuple[Stored | None, bool]) -> Op[None]:
+        stored, more_to_purge = outcome
+        if stored is None or not (yield from self._realm.run("history_done", *stored, self._token))[1]:
+            self._identity = ""
+            return
+        self._furthest = Position.parse(stored.position).number
         if more_to_purge:
             self._purged_ms = 0
         if self._warned_at is not None:
@@ -116,29 +151,16 @@ class Archiver:
             _log.warning("%s; its matches wait in Redis", error, exc_info=unforeseen)
 
 
-def archive_now(realm: Realm, match_ids: Sequence[str]) -> Op[None]:
-    """Bring these matches up to date in the history, without waiting for a worker."""
-    if match_ids:
-        _, (records,) = yield from realm.read(("HMGET", "matches", *match_ids))
-        found = {match_id: record for match_id, record in zip(match_ids, records) if record}
-        yield from realm.run("history_done", *(yield from ask(realm, _store, required(realm), found, [])))
-
-
-def archive_audit_now(realm: Realm) -> Op[None]:
-    while audited := (yield from realm.run("history_take", "0"))[1][1]:
-        yield from realm.run("history_done", *(yield from ask(realm, _store, required(realm), {}, audited)))
-
-
-def _store(archive: Archive, records: Mapping[str, str], audited: Sequence[Any]) -> tuple[bytes, str]:
-    """Runs off the caller's thread, and returns the arguments of history_done.lua."""
-    final, revisions = [], {}
-    for match_id, record in records.items():
-        try:
-            match = parse_match(record).match
-        except Exception:  # One damaged record must not hold up the others of its batch.
-            _log.exception("match %r cannot be read, and stays in the backlog", match_id)
-            continue
-        revisions[match_id] = record.partition("\n")[0]
-        final += [match] if match.final else []
-    archive.writer.store(final, [parse_entry(entry_id, fields[1]) for entry_id, fields in audited])
-    return to_json(revisions), audited[-1][0] if audited else ""
+def archive_now(realm: Realm) -> Op[None]:
+    """Give the history all that the journal has now, without waiting for a worker."""
+    archive = required(realm)
+    _, ((identity, position), length) = yield from realm.read(
+        ("HMGET", "meta", "history_identity", "ledger"), ("LLEN", "journal")
+    )
+    goal = Position.parse(position or "").number + length
+    while (batch := (yield from take(realm, identity or ""))) and batch.after.number < goal:
+        if stored := (yield from ask(realm, store, archive, batch)):
+            yield from realm.run("history_done", *stored, "")
+        else:
+            # A worker has got further, or else one of the two stores has lost something.
+            yield from open_ledger(realm)

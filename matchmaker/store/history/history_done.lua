@@ -1,19 +1,33 @@
--- Takes archived matches off the backlog, unless they have changed since they were read.
+-- Takes archived entries off the journal, and matches off the backlog unless they have changed since.
 --
--- ARGV[3]  JSON: match id to the revision that was archived
--- ARGV[4]  the id of the last audit entry that was archived, or empty
---! keys unarchived overdue ended_matches matches
+-- ARGV[3]  the ledger's position after the batch
+-- ARGV[4]  the batch's last entry, or empty
+-- ARGV[5]  JSON: match id to the revision that was archived
+-- ARGV[6]  the token of the caller's lease, or empty
+--! keys journal unarchived overdue ended_matches matches
 
-for id, revision in pairs(cjson.decode(ARGV[3])) do
-  if match(get(K.matches, id) or '', '^[^\n]*') == revision then
+local position = get(K.meta, 'ledger')
+if not position then return finish(0) end
+local archived = match(ARGV[3], '^%d+') - match(position, '^%d+')
+-- Redis may have gone back to a snapshot meanwhile, and given these numbers to other entries.
+if archived > 0 and call('LINDEX', K.journal, int(archived - 1)) ~= ARGV[4] then return finish(0) end
+
+local revisions, ids = cjson.decode(ARGV[5]), {}
+for id in pairs(revisions) do ids[#ids + 1] = id end
+local any_overdue = call('EXISTS', K.overdue) == 1
+for i, record in ipairs(fetch(K.matches, ids)) do
+  local id = ids[i]
+  if match(record or '', '^[^\n]*') == revisions[id] then
     score(K.unarchived, id, false)
-    local ended = call('ZSCORE', K.overdue, id)
+    local ended = any_overdue and call('ZSCORE', K.overdue, id)
     if ended then
       score(K.overdue, id, false)
       score(K.ended_matches, id, ended)
     end
   end
 end
--- A slow worker may move this back, which only repeats a little work.
-if ARGV[4] ~= '' then put(K.meta, 'history_audit', ARGV[4]) end
-return finish(1)
+if match(get(K.meta, 'archiver') or '', '^%S+') == ARGV[6] then put(K.meta, 'archiver', false) end
+if archived > 0 then put(K.meta, 'ledger', ARGV[3]) end
+local reply = finish(1)
+if archived > 0 then call('LTRIM', K.journal, int(archived), '-1') end
+return reply

@@ -1,24 +1,33 @@
--- Leases a batch of the backlog. It stays there until history_done.lua, so a worker may die with it.
+-- Gives the head of the journal. Once that is the whole of it, adds matches that no entry names, such as
+-- those from before the history. All of it stays until history_done.lua, so a worker may die with it.
 --
--- ARGV[3]  the most matches to take
--- ARGV[4]  with matches, the identity of the caller's database
--- Answer   {match id and record, in turn; audit entries}, or `unclaimed` if that database is not the realm's
+-- ARGV[3]  the most entries, and the most matches
+-- ARGV[4]  the identity of the caller's database
+-- ARGV[5]  the caller's token for the lease, or empty to do without
+-- Answer   {Redis's position; entries; match ids}, or {} if the realm has another ledger, or it is leased
 --! include backlog
 --! keys matches
 
-local MOST_BYTES, AUDIT_ENTRIES = 1000000, '50'
+local MOST_BYTES, ENTRIES_PER_READ = 1000000, 50
 
-if ARGV[4] and ARGV[4] ~= get(K.meta, 'history_identity') then return finish('unclaimed') end
-
-local taken, bytes, lease_end = {}, 0, int(now_ms + ARCHIVE_LEASE_MS)
-for _, id in ipairs(ARGV[3] ~= '0' and due_for_archive(ARGV[3]) or {}) do
-  local record = get(K.matches, id)
-  score(K.unarchived, id, record and lease_end)
-  if record then
-    taken[#taken + 1] = id
-    taken[#taken + 1] = record
-    bytes = bytes + #record
-    if bytes > MOST_BYTES then break end
-  end
+local most, token = tonumber(ARGV[3]), ARGV[5]
+local position = get(K.meta, 'ledger')
+if not position or ARGV[4] ~= get(K.meta, 'history_identity') then return finish({}) end
+if token ~= '' then
+  if not is_free_for(token) then return finish({}) end
+  put(K.meta, 'archiver', token .. ' ' .. lease_end())
 end
-return finish({taken, unarchived_audit(AUDIT_ENTRIES)})
+
+local entries, bytes, is_last = {}, 0, false
+while not is_last and #entries < most and bytes < MOST_BYTES do
+  local page = call('LRANGE', K.journal, int(#entries), int(#entries + ENTRIES_PER_READ - 1))
+  for i = 1, #page do
+    entries[#entries + 1] = page[i]
+    bytes = bytes + #page[i]
+  end
+  is_last = #page < ENTRIES_PER_READ
+end
+
+local match_ids = is_last and due_for_archive(ARGV[3]) or {}
+for _, id in ipairs(match_ids) do score(K.unarchived, id, call('HEXISTS', K.matches, id) == 1 and lease_end()) end
+return finish({position, entries, match_ids})

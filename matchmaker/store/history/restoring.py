@@ -9,7 +9,7 @@ from matchmaker.errors import MatchmakerError, Unavailable
 from matchmaker.lifecycle.record import Ledger, MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.matches import Match
-from matchmaker.store.history.access import ask, if_kept
+from matchmaker.store.history.access import ask, open_ledger
 from matchmaker.store.history.archiving import archive_now
 from matchmaker.store.matches.amending import on_match, perform_all
 from matchmaker.store.realm import Realm
@@ -43,7 +43,7 @@ def _attempt(
     absent = [match_id for match_id, there in zip(match_ids, present) if not there]
     copies: dict[str, Match] = {}
     if absent and realm.history:
-        yield from if_kept(realm)
+        yield from open_ledger(realm)
         copies = yield from ask(realm, realm.history.reader.named, absent)
 
     def run(match_id: str, scene: Scene) -> _T:
@@ -59,5 +59,6 @@ def _attempt(
     yield Confirm()
     # The change has been made, and a worker archives it if this fails.
     with suppress(Unavailable):
-        yield from archive_now(realm, [*copies])
+        if copies:
+            yield from archive_now(realm)
     return outcomes

@@ -34,12 +34,14 @@ end
 
 if o.board then
   local change = ARGV[4] ~= '' and cjson.decode(ARGV[4])
-  if not change or obstacle(change) then
+  -- A restore has brought its result back.
+  local is_rated = change and get(K.matches, change.matches[1].id)
+  if not change or not is_rated and obstacle(change) then
     local board = key('board:' .. o.board)
     local ct_rating, t_rating = get(board, d.ct) or '', get(board, d.t) or ''
     return finish({'rate', round, d.rank, duel_record(d), get(L.head, 'started'), ct_rating, t_rating})
   end
-  apply_change(change)
+  if not is_rated then apply_change(change) end
   d.match = change.matches[1].id
 end
 if not o.player then keep_forfeits(owed) elseif d.present == 'ct' then add_to_head('undecided', -1) end

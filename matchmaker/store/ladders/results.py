@@ -61,7 +61,7 @@ def _rate(ladder: Calls, duel: Duel, decided: StoredDuel, ratings: list[str], no
     amendment = Amendment(snapshot, config, now_ms)
     stored = amendment.scene.load_skills(board, [duel.ct, duel.t])
     skills = {name: skill or model_of(config.ratings[board]).initial() for name, skill in stored.items()}
-    match = duel.as_match(ladder.realm.match_ids(), board, skills)
+    match = duel.as_match(board, skills)
     weigh(amendment.scene, match)
     forfeit = decided.present != "ct"
     for seat in match.seats:

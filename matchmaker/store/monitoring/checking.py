@@ -8,7 +8,7 @@ from matchmaker.models.realm import Audit
 from matchmaker.store.ladders.upkeep import audit_ladders
 from matchmaker.store.lobbies.upkeep import audit_lobbies
 from matchmaker.store.monitoring.status import status
-from matchmaker.store.realm import Realm
+from matchmaker.store.realm import BehindHistory, Realm
 from matchmaker.store.redis.requests import Call, Op, text
 
 _ROWS_PER_SCRIPT = 150
@@ -41,11 +41,18 @@ def check(realm: Realm) -> Op[Audit]:
     audit.violations += yield from audit_lobbies(realm, _MOST_VIOLATIONS - len(audit.violations))
 
     now = yield from status(realm)
-    if not (config.queues or config.ladders):
+    if now.behind_history:
+        # Whatever else is amiss may be a part of that.
+        audit.violations.insert(0, str(BehindHistory()))
+    elif not (config.queues or config.ladders):
         audit.warnings.append(f"realm {realm.name!r} has no queue; apply a configuration")
     elif not now.workers:
         audit.warnings.append(
             "no worker is running, so windows do not widen and nothing is delivered or purged"
+        )
+    if now.history and now.history.starting and not now.behind_history:
+        audit.warnings.append(
+            "the history's starting record is unfinished, so it cannot yet restore every rating"
         )
     if now.history and now.history.overdue:
         audit.warnings.append(

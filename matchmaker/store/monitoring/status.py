@@ -10,7 +10,7 @@ from matchmaker.models.fields import ID, checked
 from matchmaker.models.realm import ConsumerStatus, Histogram, QueueStatus, Status, WorkerStatus
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import shortages
-from matchmaker.store.history.access import backlog
+from matchmaker.store.history.access import backlog, is_behind
 from matchmaker.store.monitoring import quality
 from matchmaker.store.monitoring.rule_counts import rule_statuses
 from matchmaker.store.realm import Realm, configured
@@ -26,6 +26,7 @@ WORKER_SILENCE_MS = 15_000
 @configured
 def status(realm: Realm) -> Op[Status]:
     """Queues, workers, consumer groups and totals."""
+    behind = yield from is_behind(realm)
     settings = realm.settings
     per_queue = [
         command
@@ -51,6 +52,7 @@ def status(realm: Realm) -> Op[Status]:
     history = yield from backlog(realm, counts)
     return Status(
         history=history,
+        behind_history=behind,
         realm=realm.name,
         lost=realm.lost,
         at=now_ms / 1000,

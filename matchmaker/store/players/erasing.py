@@ -8,22 +8,31 @@ from itertools import islice
 from pydantic_core import from_json, to_json
 
 from matchmaker.errors import Conflict, MatchmakerError, NotFound, shorten
+from matchmaker.history.archive import Archive
+from matchmaker.history.entries import digest_of
 from matchmaker.lifecycle.erasing import Alias
 from matchmaker.lifecycle.record import Ledger, MatchRecord
 from matchmaker.lifecycle.scene import Scene
-from matchmaker.models.fields import TEXT, checked, new_id
+from matchmaker.models.fields import ID, TEXT, checked, new_id
 from matchmaker.models.matches import Match
 from matchmaker.models.players import Erasure
 from matchmaker.models.realm import AuditEntry
 from matchmaker.store.audit.rewriting import rewrite_audit
 from matchmaker.store.audit.trail import record_action
-from matchmaker.store.history.access import ask, if_kept
-from matchmaker.store.history.archiving import archive_audit_now, archive_now
+from matchmaker.store.history.access import ask, open_ledger
+from matchmaker.store.history.archiving import archive_now
 from matchmaker.store.history.restoring import amend_anywhere
 from matchmaker.store.ladders import players as ladders
 from matchmaker.store.ladders.calls import LadderRef
 from matchmaker.store.lobbies.upkeep import erase_from_lobbies
-from matchmaker.store.players.finding import archived_matches, audit_of, boards_of, is_their_note, mentions
+from matchmaker.store.players.finding import (
+    archived_matches,
+    audit_of,
+    boards_of,
+    concerns,
+    is_their_note,
+    mentions,
+)
 from matchmaker.store.players.naming import avoid_lists, doom_events, matches_naming
 from matchmaker.store.players.rewriting import erase_from_tickets, rewrite, without
 from matchmaker.store.players.state import get_player
@@ -42,10 +51,23 @@ def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = ""
     """
     alias = Alias(player_id, f"erased-{new_id()}")
     by, reason = checked(TEXT, by, "by"), checked(TEXT, reason, "reason")
+    checked(ID, player_id, "player_id")
+    # It asks the history first, so nothing changes while that is away.
+    yield from open_ledger(realm)
+    done = yield from erase_everywhere(
+        realm, alias, lambda board: erase_rating(realm, board, player_id, by=by, reason=reason)
+    )
+    if done.tickets or done.matches or done.audit_entries or done.boards:
+        yield from record_action(
+            realm, "erase_player", alias.placeholder, by=alias.name(by), reason=alias.prose(reason)
+        )
+    return done
+
+
+def erase_everywhere(realm: Realm, alias: Alias, leave_board: Callable[[str], Op[object]]) -> Op[Erasure]:
+    """In the history too, if this view of the realm has it."""
+    player_id = alias.player_id
     player = yield from get_player(realm, player_id)
-    history = yield from if_kept(realm)
-    # Read first, so that nothing changes while the history is away.
-    yield from archived_matches(realm, player_id)
     if player.ticket and player.ticket.status == "placing":
         raise Conflict(f"player {shorten(player_id)} has a match that is being placed; try again after that")
     if player.ticket:
@@ -62,19 +84,14 @@ def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = ""
     naming = yield from _in_lists(realm, alias)
     boards = yield from boards_of(realm, player_id)
     for board in boards:
-        yield from erase_rating(realm, board, player_id, by=by, reason=reason)
+        yield from leave_board(board)
     find_entries = partial(audit_of, realm, player_id, match_ids, or_in_reason=True)
     # Before the trail is rewritten, since only it leads to those matches.
     yield from _in_reasons(realm, alias, (yield from find_entries()))
     entries = yield from rewrite_audit(realm, find_entries, alias.in_audit)
-    if history:
-        yield from archive_audit_now(realm)
-        yield from ask(realm, history.writer.rename_in_adjustments, player_id, alias.placeholder)
+    if realm.history:
+        yield from _in_ledger(realm, realm.history, alias, match_ids)
     yield from doom_events(realm, player_id)
-    if tickets or match_ids or naming or entries or boards:
-        yield from record_action(
-            realm, "erase_player", alias.placeholder, by=alias.name(by), reason=alias.prose(reason)
-        )
     return Erasure(
         placeholder=alias.placeholder,
         boards=boards,
@@ -82,6 +99,19 @@ def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = ""
         tickets=tickets,
         audit_entries=entries,
     )
+
+
+def _in_ledger(realm: Realm, history: Archive, alias: Alias, match_ids: Collection[str]) -> Op[None]:
+    def edit(entry: AuditEntry) -> bool:
+        if theirs := concerns(entry, alias.player_id, match_ids, or_in_reason=True):
+            alias.in_audit(entry)
+        return theirs
+
+    identity = yield from ask(realm, history.reader.identity)
+    yield from realm.run("ledger_erasure", digest_of(identity, alias.player_id), alias.placeholder)
+    # After this, the journal has nothing that names them.
+    yield from archive_now(realm)
+    yield from ask(realm, history.forget, alias.player_id, alias.placeholder, edit)
 
 
 def _forget(realm: Realm, alias: Alias) -> Op[None]:
@@ -191,5 +221,5 @@ def _amend(
             elif isinstance(outcome, MatchmakerError) and not isinstance(outcome, NotFound):
                 raise outcome
         if realm.history:
-            yield from archive_now(realm, batch)
+            yield from archive_now(realm)
     return erased

@@ -68,13 +68,15 @@ def audit_of(
 ) -> Op[list[AuditEntry]]:
     """The entries that name the player, and concern them or one of these matches."""
     entries = [parse_entry(*row) for row in (yield from mentions(realm, "audit", player_id)).items()]
-    return [
-        entry
-        for entry in entries
-        if is_about(entry, player_id)
+    return [entry for entry in entries if concerns(entry, player_id, match_ids, or_in_reason=or_in_reason)]
+
+
+def concerns(entry: AuditEntry, player_id: str, match_ids: Collection[str], *, or_in_reason: bool) -> bool:
+    return bool(
+        is_about(entry, player_id)
         or player_id in cancelled_players(entry)
         or entry.by == player_id
         or entry.match_id in match_ids
         or any(made["player_id"] == player_id for made in entry.changes)
         or (or_in_reason and as_word(player_id).search(entry.reason))
-    ]
+    )

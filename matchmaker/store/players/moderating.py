@@ -13,7 +13,7 @@ from matchmaker.models.players import PlayerInvalidation, Refund
 from matchmaker.models.ratings import Season
 from matchmaker.rating.results import carried_to
 from matchmaker.store.audit.trail import audit_entry
-from matchmaker.store.history.access import if_kept
+from matchmaker.store.history.access import if_kept, open_ledger, refuse_if_behind
 from matchmaker.store.history.looking_up import Moment, get_match, seconds_of
 from matchmaker.store.history.restoring import amend_anywhere
 from matchmaker.store.players.finding import matches_of
@@ -29,6 +29,7 @@ def invalidate(realm: Realm, match_id: str, by: str, reason: str) -> Op[Match]:
         ending.invalidate(scene, record, by, reason, realm.settings.seasons)
         return record.match
 
+    yield from refuse_if_behind(realm)
     try:
         # A backfill's players play in its parent.
         played_id = (yield from get_match(realm, match_id)).backfill_of or match_id
@@ -63,8 +64,7 @@ def invalidate_player(
             ending.invalidate(scene, record, by, reason, realm.settings.seasons)
         return due
 
-    if not dry_run or not realm.history:
-        yield from if_kept(realm)
+    yield from if_kept(realm) if dry_run else open_ledger(realm)
     taken = []
     # Newest first, which returns a rating to the very value that it had.
     for match in filter(stands, (yield from matches_of(realm, player_id, earliest))):
@@ -93,6 +93,7 @@ def pardon(realm: Realm, player_id: str, by: str, reason: str) -> Op[bool]:
     """Forget a player's offences, and lift their lock-out and quit penalty. False if they had none."""
     checked(ID, player_id, "player_id")
     entry = audit_entry("pardon", player_id, required_text(by, "by"), required_text(reason, "reason"))
+    yield from refuse_if_behind(realm)
     queues = (yield from realm.refresh()).for_matches.queues
     own = " ".join(name for name, queue in queues.items() if queue.penalties)
     return bool((yield from realm.run("pardon", player_id, entry, own))[1])

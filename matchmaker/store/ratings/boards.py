@@ -14,7 +14,7 @@ from matchmaker.rating.standings import Standings
 from matchmaker.store.paging import MAX_PAGE, page
 from matchmaker.store.ratings.rows import read_ratings, scan_records
 from matchmaker.store.ratings.upkeep import catch_up
-from matchmaker.store.realm import Realm, unknown
+from matchmaker.store.realm import BehindHistory, Realm, unknown
 from matchmaker.store.redis.requests import Op
 
 _PLAYER_IDS = TypeAdapter(Annotated[list[Id], Field(max_length=MAX_PAGE)])
@@ -23,6 +23,8 @@ _PLAYER_IDS = TypeAdapter(Annotated[list[Id], Field(max_length=MAX_PAGE)])
 def open_board(realm: Realm, board: str) -> Op[Standings]:
     """A board that is configured, brought up to date, or one that has left the configuration."""
     settings = yield from realm.refresh()
+    if settings.restorer and not realm.holds_restore:
+        raise BehindHistory
     if checked(ID, board, "board") in settings.config.ratings:
         yield from catch_up(realm, board)
     # No board's name has a colon, but keys beside a board's do.

@@ -16,8 +16,9 @@ end
 local before, already = fetch(old, ids), fetch(new.records, ids)
 -- This adds data, so it opens with a write that Redis refuses at maxmemory.
 call('HINCRBY', K.meta, 'seq', '0')
+begin_step('carry', '')
 for i = 1, #ids do
   local games = already[i] and match(already[i], '^[^\t]*\t[^\t]*\t[^\t]*\t(%d+)') or '0'
-  if before[i] and games == '0' then store_rating(new, ids[i], rows[i]) end
+  if before[i] and games == '0' then store_rating(new, ids[i], rows[i], already[i] or '') end
 end
 return finish('done')

@@ -13,9 +13,10 @@ from matchmaker.rating.results import audited
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
 from matchmaker.store.audit.trail import audit_entry
+from matchmaker.store.history.access import refuse_if_behind
 from matchmaker.store.ratings.boards import open_board, placed
 from matchmaker.store.ratings.rows import ERASED, encode_row, read_ratings
-from matchmaker.store.ratings.writing import ANY_RECORD, Write, write_ratings
+from matchmaker.store.ratings.writing import Write, write_ratings
 from matchmaker.store.realm import Realm, configured, unknown
 from matchmaker.store.redis.requests import Confirm, Op
 
@@ -38,65 +39,80 @@ def unused_by(standings: Standings, row: RatingRow) -> list[str]:
 
 
 def imported(standings: Standings, row: RatingRow) -> Skill:
-    """The row as the board would store it. Raises `Invalid` if it does not fit the board's model."""
+    """The row as a newcomer's rating. Raises `Invalid` if it does not fit the board's model."""
     if unused := unused_by(standings, row):
         raise Invalid(
             f"player {shorten(row.player_id)} has a {unused[0]}, which a board of model"
             f" {standings.board.model!r} cannot keep; leave it out"
         )
     try:
-        skill = standings.model.imported(row)
+        return standings.model.imported(row)
     except ValueError as lack:
         raise Invalid(f"player {shorten(row.player_id)} {lack}") from None
-    played_ms = ms(row.last_played) if row.last_played else None
-    return skill._replace(games=row.games, xp=row.xp, played_ms=played_ms)
+
+
+def _after_import(row: RatingRow, given: Skill, before: Skill, now_ms: int) -> Skill:
+    """What the row leaves out stays as it was."""
+    has_doubt = row.deviation if given.mu is None else row.sigma
+    return given._replace(
+        sigma=given.sigma if has_doubt else before.sigma,
+        volatility=given.volatility if row.volatility else before.volatility,
+        games=before.games if row.games is None else row.games,
+        xp=before.xp if row.xp is None else row.xp,
+        played_ms=ms(row.last_played) if row.last_played else before.played_ms,
+        entered_ms=None if row.last_played else before.entered_ms,
+        # After a result of this very millisecond, too.
+        origin_ms=now_ms + (before.played_ms == now_ms),
+    )
 
 
 def import_ratings(
     realm: Realm, board: str, rows: Iterable[RatingRow | Mapping[str, Any]], *, by: str = "", reason: str = ""
 ) -> Op[int]:
-    """Set these players' ratings, games and XP, and return how many players. A bad row changes nothing."""
+    """Set these players' ratings, and return how many players. A bad row changes nothing.
+
+    A field that a row leaves out, such as `games` or `xp`, keeps its value.
+    """
+    yield from refuse_if_behind(realm)
     yield from realm.refresh()
     standings, valid = configured_board(realm, board), checked(_ROWS, list(rows), "rows")
-    skills = list({row.player_id: imported(standings, row) for row in valid}.items())
-    if len(skills) <= _ROWS_PER_SCRIPT:
-        yield from _import_one_by_one(realm, board, skills, by, reason)
-        return len(skills)
-    # The trail is never trimmed, and would soon be larger than the board if it listed these.
-    audit = audit_entry("import_ratings", board, by, reason, {"players": len(skills)}, board=board)
-    now_ms, _ = yield from realm.read()
-    for start in range(0, len(skills), _ROWS_PER_SCRIPT):
-        batch = skills[start : start + _ROWS_PER_SCRIPT]
-        yield from _import_in_bulk(realm, board, batch, now_ms, "" if start else audit)
-    return len(skills)
+    given = list({row.player_id: (row, imported(standings, row)) for row in valid}.values())
+    for start in range(0, len(given), _ROWS_PER_SCRIPT):
+        page = given[start : start + _ROWS_PER_SCRIPT]
+        yield from _import(realm, board, page, len(given), by, reason, is_first=not start)
+    return len(given)
 
 
 @configured
-def _import_one_by_one(
-    realm: Realm, board: str, skills: Sequence[tuple[str, Skill]], by: str, reason: str
+def _import(
+    realm: Realm,
+    board: str,
+    page: Sequence[tuple[RatingRow, Skill]],
+    total: int,
+    by: str,
+    reason: str,
+    *,
+    is_first: bool,
 ) -> Op[None]:
-    if not skills:
-        return
     version, standings = realm.settings.version, configured_board(realm, board)
-    now_ms, found = yield from read_ratings(realm, board, [name for name, _ in skills])
+    now_ms, found = yield from read_ratings(realm, board, [row.player_id for row, _ in page])
+    # The trail is never trimmed, so for a large import it has only the old values that no ledger gets.
+    in_bulk = total > len(page)
+    in_ledger = in_bulk and bool(found) and (yield from realm.read(("HEXISTS", "meta", "history")))[1][0]
     writes, changes = [], []
-    for name, skill in skills:
-        record, before = found.get(name) or ("", standings.newcomer)
-        after = skill._replace(played_ms=skill.played_ms or before.played_ms)
-        writes.append(Write(name, record, encode_row(standings, after, now_ms)))
-        changes.append(audited(name, before, after))
-    details = {"players": len(skills)}
-    audit = audit_entry("import_ratings", board, by, reason, details, board=board, changes=changes)
-    yield from write_ratings(realm, version, board, writes, "ratings.imported", audit=audit, adds=True)
-
-
-@configured
-def _import_in_bulk(
-    realm: Realm, board: str, skills: Sequence[tuple[str, Skill]], now_ms: int, audit: str
-) -> Op[None]:
-    version, standings = realm.settings.version, configured_board(realm, board)
-    writes = [Write(name, ANY_RECORD, encode_row(standings, skill, now_ms)) for name, skill in skills]
-    yield from write_ratings(realm, version, board, writes, "ratings.imported", audit=audit, adds=True)
+    for row, given in page:
+        record, before = found.get(row.player_id) or ("", standings.newcomer)
+        after = _after_import(row, given, before, now_ms)
+        writes.append(Write(row.player_id, record, encode_row(standings, after, now_ms)))
+        if not in_bulk or (record and not in_ledger and after.shown() != before.shown()):
+            changes.append(audited(row.player_id, before, after))
+    audit = (is_first or changes) and audit_entry(
+        "import_ratings", board, by, reason, {"players": total}, board=board, changes=changes
+    )
+    cause = in_bulk and "bulk_import"
+    yield from write_ratings(
+        realm, version, board, writes, "ratings.imported", audit=audit, adds=True, cause=cause
+    )
 
 
 def adjust_rating(
@@ -105,6 +121,7 @@ def adjust_rating(
     """Add `delta` points to a player's rating, keep their games and XP, and return the new rating."""
     checked(ID, player_id, "player_id")
     by, reason = required_text(by, "by"), required_text(reason, "reason")
+    yield from refuse_if_behind(realm)
     standings = yield from open_board(realm, board)
     yield from _adjust(realm, board, player_id, checked(_DELTA, delta, "delta"), by, reason)
     yield Confirm()
@@ -135,6 +152,7 @@ def _adjust(realm: Realm, board: str, player_id: str, delta: float, by: str, rea
 def erase_rating(realm: Realm, board: str, player_id: str, *, by: str = "", reason: str = "") -> Op[bool]:
     """Remove a player from the board, and say whether they were on it."""
     checked(ID, player_id, "player_id")
+    yield from refuse_if_behind(realm)
     newcomer = (yield from open_board(realm, board)).newcomer
     _, found = yield from read_ratings(realm, board, [player_id])
     record, before = found.get(player_id) or ("", newcomer)

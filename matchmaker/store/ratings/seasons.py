@@ -13,6 +13,7 @@ from matchmaker.models.ratings import Season
 from matchmaker.store.configuration.applying import switch_season
 from matchmaker.store.format.migrations import migrate
 from matchmaker.store.format.records import parse_skill
+from matchmaker.store.history.access import refuse_if_behind
 from matchmaker.store.ratings.boards import open_board
 from matchmaker.store.ratings.editing import configured_board
 from matchmaker.store.ratings.rows import encode_row, rating_keys, scan_records
@@ -34,6 +35,7 @@ def start_season(
     keep, by, reason = checked(_KEEP, keep, "keep"), checked(TEXT, by, "by"), checked(TEXT, reason, "reason")
     if checked(NAME, old, "old") == checked(NAME, new, "new"):
         raise Invalid("new: a season needs a board of its own; add one to the configuration")
+    yield from refuse_if_behind(realm)
     standings = yield from open_board(realm, old)
     season = Season(old=old, new=new, keep=keep, mean=0, players=0, queues=[], ladders=[])
     # A dry run, so that whatever would stop the switch is found before anything is copied.

@@ -10,8 +10,6 @@ from matchmaker.store.ratings.rows import rating_keys
 from matchmaker.store.realm import Realm, Stale
 from matchmaker.store.redis.requests import Op
 
-ANY_RECORD = "*"
-
 
 class Write(NamedTuple):
     player_id: str
@@ -23,7 +21,7 @@ class Write(NamedTuple):
 def write_ratings(
     realm: Realm, version: bytes, board: str, writes: Iterable[Write], event: str | None = None, **more: Any
 ) -> Op[None]:
-    """Raises `Stale` if the settings have changed, or if a rating has and there is an `audit` entry."""
+    """Raises `Stale` if the settings have changed, or if a rating has and this `adds` or has an `audit`."""
     lines = [f"{player_id}\n{was}\n{row}\n" for player_id, was, row in writes]
     options = {"board": board, "token": new_id(), **{name: value for name, value in more.items() if value}}
     if event:

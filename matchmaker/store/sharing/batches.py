@@ -19,7 +19,10 @@ Batch = Callable[[Realm, list[_Item]], Op[list[_T | MatchmakerError]]]
 
 def shared(realm: Realm, batch: Batch[_Item, _T], item: _Item) -> Op[_T]:
     """The item's result, from a batch that also takes whatever else this client has been asked meanwhile."""
-    outcome: _T | Exception = yield Share(batch, realm, item)
+    # A restore's batch may write while others may not, so it takes nobody along.
+    outcome: _T | Exception = (
+        (yield from batch(realm, [item]))[0] if realm.holds_restore else (yield Share(batch, realm, item))
+    )
     if isinstance(outcome, Exception):
         raise outcome
     return outcome

@@ -12,11 +12,12 @@ from matchmaker.store.configuration.following import follow_targets
 from matchmaker.store.history.access import attach
 from matchmaker.store.history.archiving import Archiver
 from matchmaker.store.ladders.rounds import drive
+from matchmaker.store.ledger.recovery import roll_forward
 from matchmaker.store.lobbies.upkeep import expire_lobbies
 from matchmaker.store.matches.amending import on_match, perform_all
 from matchmaker.store.planning.passes import LEASE_MS, Pass
 from matchmaker.store.ratings.upkeep import tend_boards
-from matchmaker.store.realm import Realm, configured
+from matchmaker.store.realm import BehindHistory, Realm, Stale, configured
 from matchmaker.store.redis.requests import Op
 
 _EXPIRIES_PER_TICK = 200
@@ -24,26 +25,32 @@ _PURGED_ROWS_PER_TICK = 500
 _MATCHES_PER_TICK = 50
 # A small pool does not wait behind a large one, and a worker leaves some pools to the others.
 _PASSES_AT_ONCE = 4
+_NO_CAP = 10**12
 
 
 @configured
 def tick(realm: Realm) -> Op[bool]:
     """Do a bounded piece of the work that is due, and say whether there was any. A worker loops on this."""
     settings = realm.settings
+    if settings.restorer:
+        if (yield from realm.refresh()).restorer:
+            return (yield from roll_forward(realm))
+        raise Stale
     config = settings.config
+    most_overdue = _NO_CAP if config.max_unarchived is None else config.max_unarchived
     options = {
         "retention_ms": ms(config.retention),
         "event_retention_ms": ms(config.event_retention),
         "max_events": config.max_events,
         "lease_ms": LEASE_MS,
         "matches": _MATCHES_PER_TICK,
-        "max_unarchived": config.max_unarchived,
-        "history": realm.history is not None,
+        "max_unarchived": most_overdue,
+        "history": realm.history is not None and realm.token,
         "outage": realm.outage,
     }
     token = new_id() if len(realm.passes) < _PASSES_AT_ONCE else ""
     try:
-        now_ms, (chores, pool, match_ids, owed, any_gate) = yield from realm.run(
+        now_ms, (chores, pool, match_ids, owed, position, any_gate) = yield from realm.run(
             "poll", to_json(options), token, version=settings.version
         )
     except Unavailable:
@@ -65,7 +72,7 @@ def tick(realm: Realm) -> Op[bool]:
     tended = yield from tend_boards(realm, now_ms)
     if "purge" in chores:
         yield from realm.run(
-            "purge", str(options["retention_ms"]), str(_PURGED_ROWS_PER_TICK), str(config.max_unarchived)
+            "purge", str(options["retention_ms"]), str(_PURGED_ROWS_PER_TICK), str(most_overdue)
         )
 
     passes = [Pass(realm, pool, token, now_ms, bool(any_gate))] if pool else []
@@ -79,5 +86,9 @@ def tick(realm: Realm) -> Op[bool]:
     busy = bool(adjusted or chores or tended or match_ids or passes)
     if realm.history:
         realm.archiver = realm.archiver or Archiver(realm, realm.history)
-        busy |= yield from realm.archiver.step(bool(owed), now_ms, idle=not busy)
+        try:
+            busy |= yield from realm.archiver.step(owed, position, now_ms, idle=not busy)
+        except BehindHistory:
+            yield from roll_forward(realm)
+            return True
     return busy

@@ -16,9 +16,11 @@ const LEADERS_SHOWN = 5;
 
 export async function load(seconds) {
   const overview = await get(path`dashboard/overview?seconds=${seconds}`);
+  // Ratings are unavailable during a restore, which the page must be able to say.
+  const boards = overview.status.behind_history ? [] : overview.boards;
   const [recent, leaders, ladders, listed] = await Promise.all([
     get(path`v1/matches?limit=${MATCHES_SHOWN}`),
-    Promise.all(overview.boards.map((name) => find(path`v1/boards/${name}/leaderboard?limit=${LEADERS_SHOWN}`))),
+    Promise.all(boards.map((name) => find(path`v1/boards/${name}/leaderboard?limit=${LEADERS_SHOWN}`))),
     Promise.all(overview.ladders.map((name) => find(path`v1/ladders/${name}`))),
     overview.lobbies ? get(path`v1/lobbies?limit=${LOBBIES_SHOWN}`) : [],
   ]);
@@ -35,7 +37,7 @@ export function draw({ seconds, overview, recent, leaders, ladders, listed }) {
     ladders: overview.ladders.map((name, index) => ladder(name, ladders[index])),
     lobbies: lobbies(overview.lobbies, listed),
     matches: matches(recent, overview),
-    boards: overview.boards.map((name, index) => board(name, leaders[index])),
+    boards: leaders.map((best, index) => board(overview.boards[index], best)),
     operations: operations(status),
   };
   for (const [id, content] of Object.entries(panels)) render(document.getElementById(id), content);

@@ -42,8 +42,16 @@ export function summary({ status, trends }) {
   return [notices(status), html("div", { class: "tiles" }, tiles)];
 }
 
-function notices({ workers, last_tick_age: tickAge, events_dropped: dropped, waiting_for_game_servers: shortages }) {
+function notices(status) {
+  const { workers, last_tick_age: tickAge, events_dropped: dropped, waiting_for_game_servers: shortages } = status;
   return [
+    status.behind_history &&
+      notice("bad", [
+        "Redis has lost changes that its history has. Joins, results and ratings are unavailable while a worker rolls ",
+        "it forward. If no worker has the history's URL, run ",
+        code("matchmaker history restore"),
+        ".",
+      ]),
     ...shortages.map(({ queue, message }) => warning(`${queue ? `Queue ${queue}` : "Every queue"} is ${message}.`)),
     !workers.length &&
       warning(

@@ -1,5 +1,5 @@
 -- Applies one change that Python worked out from a snapshot (store/matches/amending.py), whole or not at all.
---! include outcomes matches playing notes offences audit ratings recent
+--! include outcomes matches playing lasting_notes lease offences audit ratings recent
 --! keys ended_matches unarchived openings
 
 local NONE = {}
@@ -77,9 +77,8 @@ local function move_tickets(move)
   end
 end
 
-local archiving
-
 local function apply_change(change)
+  begin_step(change.ratings and 'result' or 'match', change.revision)
   for _, r in ipairs(change.matches) do
     if r.record then
       put(K.matches, r.id, change.revision .. '\n' .. r.record)
@@ -87,8 +86,11 @@ local function apply_change(change)
       score(K.placements, r.id, r.place or false)
       if r.ended then
         score(K.ended_matches, r.id, r.ended)
-        if archiving == nil then archiving = get(K.meta, 'history') end
-        if archiving then score(K.unarchived, r.id, now_text) end
+        if has_history() then
+          -- It goes with its entry, so it is due by itself only if that has not worked.
+          score(K.unarchived, r.id, lease_end())
+          journal('matches', r.id, false, 'ended')
+        end
       end
       if r.pool then score(K.openings, r.pool .. '\t' .. r.id, r.open and '0' or false) end
       if r.open then mark(r.pool, now_ms) end
@@ -97,14 +99,14 @@ local function apply_change(change)
   for _, event in ipairs(change.events or NONE) do emit(event[1], event[2]) end
   for _, move in ipairs(change.tickets or NONE) do move_tickets(move) end
   for _, row in ipairs(change.ratings or NONE) do
-    if row.row then store_rating(board_keys(row.board), row.player, row.row) end
+    if row.row then store_rating(board_keys(row.board), row.player, row.row, row.was) end
   end
   for _, id in ipairs(change.seat and change.seat.players or NONE) do
     local p = move_on(id)
     keep_live_matches(p, change.seat.match)
     save_player(id, p)
   end
-  for _, n in ipairs(change.notes or NONE) do note(n[1], n[2], n[3]) end
+  for _, n in ipairs(change.notes or NONE) do lasting_note(n[1], n[2], n[3]) end
   for _, offence in ipairs(change.offences or NONE) do offend(offence) end
   for _, outcome in ipairs(change.outcomes or NONE) do record_outcome(unpack(outcome)) end
   for _, played in ipairs(change.recent or NONE) do remember(played) end

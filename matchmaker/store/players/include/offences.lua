@@ -1,10 +1,10 @@
 -- Counts an offence, and sets its lock-out. lockouts.lua describes the record.
---! include lockouts
+--! include lockouts lasting_notes
 
 local function keep_offences(offence, record)
   local declines, leaves, last_ms, until_ms = match(record, STANDING)
   local forgiven_ms = last_ms + max(tonumber(declines), tonumber(leaves)) * offence.forgive_ms
-  note(offences_of(offence.player, offence.queue), record, int(max(forgiven_ms, tonumber(until_ms))))
+  lasting_note(offences_of(offence.player, offence.queue), record, int(max(forgiven_ms, tonumber(until_ms))))
 end
 
 -- `offence` comes from lifecycle/offences.py. Without a kind, it takes back the offence in that match.

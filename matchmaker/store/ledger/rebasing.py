@@ -1,0 +1,94 @@
+"""Carries a change that was made on lost ground over to what the ledger has. Nothing here does I/O."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from matchmaker.config.boards import BoardConfig
+from matchmaker.history import entries as kinds
+from matchmaker.history.entries import Change
+from matchmaker.models.matches import Match
+from matchmaker.rating.models import model_of
+from matchmaker.rating.skill import Skill
+from matchmaker.store.format.records import encode_skill, parse_skill
+
+# These set a rating, whatever it was.
+_SETTING = ("import_ratings", "bulk_import", "erase_rating")
+# These follow from the old value, and are worked out again where they are still due.
+_DERIVED = ("decay", "upkeep", "carry")
+_Number = TypeVar("_Number", float, float | None)
+
+
+def rebased(cause: str, change: Change, present: str | None, boards: Mapping[str, BoardConfig]) -> str:
+    """The value after the change, given the ledger's `present` one. None means that it never had any."""
+    if present is None:
+        return change.new
+    if cause == kinds.START:
+        return present
+    if present == change.old:
+        return change.new
+    if change.place.startswith(kinds.BOARD):
+        board = boards.get(change.place.removeprefix(kinds.BOARD)) or BoardConfig()
+        return _rating(cause, change, present, model_of(board).initial())
+    if change.place.startswith(kinds.NOTES):
+        # A pardon stands, and so does the longer of two penalties.
+        return change.new and max(change.new, present, key=lambda note: int(note.partition("\t")[0] or 0))
+    return change.new if change.name == "states" else present
+
+
+def _rating(cause: str, change: Change, present: str, newcomer: Skill) -> str:
+    if cause in _SETTING:
+        return change.new
+    if cause in _DERIVED or not change.new:
+        return present
+    old, new = (parse_skill(record) if record else newcomer for record in (change.old, change.new))
+    now = parse_skill(present) if present else newcomer._replace(origin_ms=new.origin_ms)
+    # An import or an erasure has already wiped out what this takes back.
+    wiped = cause == "invalidate" and (not present or now.origin_ms != old.origin_ms)
+    return present if wiped or now.kind != new.kind else encode_skill(moved(now, old, new))
+
+
+def moved(skill: Skill, old: Skill, new: Skill) -> Skill:
+    """By as much as `old` was to `new`. Those are the points that the players were shown."""
+    played = new.played_ms != old.played_ms and (new.played_ms or 0) >= (skill.played_ms or 0)
+    times = new if played else skill
+    return skill._replace(
+        rating=_added(skill.rating, old.rating, new.rating),
+        mu=_added(skill.mu, old.mu, new.mu),
+        sigma=_scaled(skill.sigma, old.sigma, new.sigma),
+        volatility=_scaled(skill.volatility, old.volatility, new.volatility),
+        games=max(skill.games + new.games - old.games, 0),
+        xp=max(skill.xp + new.xp - old.xp, 0),
+        played_ms=times.played_ms,
+        entered_ms=times.entered_ms,
+        decays=times.decays,
+    )
+
+
+def _added(value: _Number, old: float | None, new: float | None) -> _Number:
+    return value if value is None or old is None or new is None else value + (new - old)
+
+
+def _scaled(value: float | None, old: float | None, new: float | None) -> float | None:
+    """By a ratio, which keeps it above zero."""
+    return value * new / old if value and old and new else value
+
+
+def is_same(match: Match, archived: Match | None) -> bool:
+    """A private challenge's id may have been another's."""
+    return archived is not None and archived.created_at == match.created_at
+
+
+def contradicts(match: Match, archived: Match) -> bool:
+    """Whether the history has an end of this match, or a change to it, that Redis's copy lacks."""
+    theirs = _course(archived)
+    return _course(match)[: len(theirs)] != theirs
+
+
+def adds_to(match: Match, archived: Match) -> bool:
+    return not contradicts(match, archived) and len(_course(match)) > len(_course(archived))
+
+
+def _course(match: Match) -> list[tuple[float | None, str]]:
+    """Without erasures, which a restore repeats at another time."""
+    steps = [(entry.at, entry.type) for entry in match.timeline if entry.type != "player_erased"]
+    return [(match.ended_at, match.status), *steps]

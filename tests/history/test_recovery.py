@@ -1,0 +1,458 @@
+"""Redis goes back to a snapshot, or starts empty, and the history brings back all that lasts."""
+
+import pytest
+
+from matchmaker import Client, Conflict, Invalid, Unavailable
+from matchmaker.store.ledger import recovery, values
+from tests.builders import settle
+from tests.history.losing import go_back, lasting, snapshot
+from tests.history.playing import CONFIG, MODELS, keys, outlive_retention, play, sql, start, tables, win
+from tests.kills import killed_after
+
+sqlite_only = pytest.mark.parametrize("history", ["sqlite"], indirect=True)
+SEASONS = CONFIG | {"ratings": CONFIG["ratings"] | {"next": {"model": "elo", "placement_games": 1}}}
+
+
+@pytest.fixture
+def plain(redis_url, clock):
+    """A process without the history's URL, which cannot notice a loss. It must not tick."""
+    with Client(redis_url, clock=clock, history="") as made:
+        yield made
+
+
+def duel(plain, clock, winner, loser, queue="elo"):
+    clock.advance(1)
+    return plain.report(plain.create_match(queue, [[winner], [loser]], rated=True).id, [1, 2])
+
+
+def standing(client, *names, board="elo"):
+    return [(round(one.rating), one.games) for one in (client.get_rating(board, name) for name in names)]
+
+
+def live_a_little(client, clock):
+    """One of each kind of lasting change."""
+    played = [play(client, clock, "ann", "bob", queue=model) for model in MODELS]
+    client.invalidate(played[1].id, "mod", "win trading")
+    client.adjust_rating("elo", "bob", 7, by="mod", reason="lag")
+    client.import_ratings("elo", [{"player_id": f"p{n}", "rating": 1000 + n} for n in range(450)])
+    client.erase_rating("elo", "p3")
+    for name in ("cy", "di"):
+        start(client, name, f"{name}2", queue="checked")
+        client.decline(client.get_player(name).ticket.id, name)
+        client.cancel(client.get_player(f"{name}2").ticket.id)
+    client.pardon("di", "mod", "power cut")
+    client.apply(SEASONS, by="kim", reason="a new board")
+    client.start_season("elo", "next")
+    play(client, clock, "ann", "eve")
+    client.pause("glicko2", by="kim")
+
+
+@pytest.mark.parametrize("to", ["a snapshot", "nothing"])
+def test_everything_that_lasts_comes_back(client, clock, redis_url, to):
+    play(client, clock, "ann", "p3")
+    settle(client)
+    old = snapshot(redis_url) if to == "a snapshot" else None
+    live_a_little(client, clock)
+    names = ("ann", "bob", "cy", "di", "p3", "p4")
+    before = lasting(client, *names)
+    assert before["penalties"][2]["locked_until"]
+    go_back(redis_url, old)
+    assert lasting(client, *names) == before
+    assert not client.status().behind_history
+    with pytest.raises(Conflict, match="season"):
+        client.apply(SEASONS)
+    # The ledger goes on from there, and serves a second time.
+    play(client, clock, "bob", "ann")
+    before = lasting(client, *names)
+    go_back(redis_url, old)
+    assert lasting(client, *names) == before
+
+
+def test_five_lost_results_come_back_and_can_then_be_taken_back(client, clock, redis_url, history):
+    play(client, clock, "ann", "bob")
+    settle(client)
+    old = snapshot(redis_url)
+    for _ in range(5):
+        play(client, clock, "ann", "bob")
+    settle(client)
+    go_back(redis_url, old)
+
+    with Client(redis_url, clock=clock, history=history) as moderator:
+        assert moderator.status().behind_history
+        assert "history restore" in moderator.check().violations[0]
+        for call in (
+            lambda: moderator.invalidate_player("ann", "mod", "aimbot"),
+            lambda: moderator.adjust_rating("elo", "ann", 5, by="mod", reason="why"),
+            lambda: moderator.import_ratings("elo", [{"player_id": "ann", "rating": 1}]),
+            lambda: moderator.erase_player("ann"),
+            lambda: moderator.export_player("ann"),
+            lambda: moderator.pardon("ann", "mod", "why"),
+        ):
+            with pytest.raises(Unavailable, match="history restore"):
+                call()
+        untouched = keys(redis_url)
+        planned = moderator.restore_history(dry_run=True)
+        assert (planned.behind, planned.changes, planned.ratings, keys(redis_url)) == (True, 5, 2, untouched)
+        assert moderator.restore_history() == planned.model_copy(update={"dry_run": False})
+        assert not moderator.restore_history().behind
+        assert len(moderator.invalidate_player("ann", "mod", "aimbot").match_ids) == 6
+    assert standing(client, "ann", "bob") == [(1500, 0), (1500, 0)]
+
+
+@pytest.mark.parametrize("sent_again", ["never", "before it is noticed", "afterwards"])
+@pytest.mark.parametrize("pause", [0, 1])
+def test_a_result_counts_once_though_the_snapshot_has_its_match_live(
+    client, plain, clock, redis_url, sent_again, pause
+):
+    match = start(client, "ann", "bob")
+    old = snapshot(redis_url)
+    final = win(client, match, "ann")
+    settle(client)
+    go_back(redis_url, old)
+    clock.advance(pause)
+    if sent_again == "before it is noticed":
+        win(plain, match, "ann")
+    settle(client)
+    if sent_again == "afterwards":
+        assert win(plain, match, "ann") == final
+    assert client.get_match(match.id) == final
+    clock.advance(100_000)
+    settle(client)
+    assert standing(client, "ann", "bob") == [(1516, 1), (1484, 1)]
+    assert client.match_history("ann") == [final]
+
+
+@sqlite_only
+def test_the_first_end_of_a_match_stands(client, plain, clock, redis_url):
+    match = start(client, "ann", "bob")
+    old = snapshot(redis_url)
+    client.void(match.id)
+    settle(client)
+    go_back(redis_url, old)
+    win(plain, match, "ann")
+    settle(client)
+    assert client.get_match(match.id).status == "void"
+    assert client.leaderboard("elo") == []
+
+
+@sqlite_only
+@pytest.mark.parametrize("sent_again", ["before it is noticed", "afterwards"])
+def test_a_ladders_duel_counts_once(client, plain, clock, redis_url, sent_again):
+    for name in ("ann", "bob"):
+        client.ladder("aim").join(name)
+    settle(client)
+    number, old = client.ladder("aim").state().round, snapshot(redis_url)
+    client.ladder("aim").report(number, "ann")
+    settle(client)
+    go_back(redis_url, old)
+    clock.advance(1)
+    if sent_again == "afterwards":
+        settle(client)
+    plain.ladder("aim").report(number, "ann")
+    settle(client)
+    assert standing(client, "ann", "bob") == [(1516, 1), (1484, 1)]
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("to", ["a snapshot", "nothing"])
+def test_results_from_before_anyone_noticed_are_kept(client, plain, clock, redis_url, model, to):
+    settle(client)
+    old = snapshot(redis_url) if to == "a snapshot" else None
+    play(client, clock, "ann", "bob", queue=model)
+    earned = client.get_rating(model, "ann")
+    settle(client)
+    go_back(redis_url, old)
+    plain.apply(CONFIG)
+    late = duel(plain, clock, "ann", "cy", model)
+    wrong_timeline = snapshot(redis_url)
+    gain = late.result.changes[0].after - late.result.changes[0].before
+    for _ in range(2):
+        settle(client)
+        ann = client.get_rating(model, "ann")
+        assert (ann.rating, ann.games, ann.xp) == (pytest.approx(earned.rating + gain), 2, 2 * earned.xp)
+        assert [one.games for one in client.leaderboard(model)] == [2, 1, 1]
+        assert client.match_history("cy") == [late]
+        # The same unnoticed result is merged only once.
+        go_back(redis_url, wrong_timeline)
+    settle(client)
+    client.invalidate(late.id, "mod", "why")
+    assert client.get_rating(model, "ann").rating == pytest.approx(earned.rating)
+
+
+@sqlite_only
+def test_changes_by_hand_from_before_anyone_noticed_are_kept(client, plain, clock, redis_url):
+    first = play(client, clock, "ann", "bob")
+    settle(client)
+    old = snapshot(redis_url)
+    client.invalidate(first.id, "mod", "lost")
+    client.adjust_rating("elo", "ann", 100, by="mod", reason="lost")
+    settle(client)
+    go_back(redis_url, old)
+    clock.advance(1)
+    plain.invalidate(first.id, "mod", "again")
+    plain.adjust_rating("elo", "ann", 5, by="mod", reason="late")
+    plain.import_ratings("elo", [{"player_id": "cy", "rating": 900}], reason="late")
+    plain.pause("elo", reason="late")
+    settle(client)
+    assert standing(client, "ann", "bob", "cy") == [(1605, 0), (1500, 0), (900, 0)]
+    assert sorted(entry.reason for entry in client.audit_trail()) == ["late"] * 3 + ["lost"] * 2
+    assert client.status().queues[0].state == "paused"
+
+
+def test_an_erasure_that_was_lost_is_repeated(client, plain, clock, redis_url, history):
+    gone = 'Zoë "the gone"'
+    match = play(client, clock, gone, "bob")
+    client.adjust_rating("elo", gone, 5, by="mod", reason="lag")
+    live = start(client, gone, "cy")
+    old = snapshot(redis_url)
+    client.erase_player(gone)
+    trail = client.audit_trail()
+    settle(client)
+    go_back(redis_url, old)
+    clock.advance(1)
+    plain.invalidate(match.id, "mod", "why")
+    win(plain, live, "cy")
+    settle(client)
+    stored = keys(redis_url)
+    del stored["events"]
+    assert "the gone" not in str(stored) + str(tables(history))
+    assert standing(client, "bob", "cy") == [(1500, 0), (1516, 1)]
+    assert sorted(entry.action for entry in client.audit_trail()) == sorted(
+        ["invalidate", *[entry.action for entry in trail]]
+    )
+
+
+@sqlite_only
+def test_a_player_who_came_back_after_their_erasure_keeps_what_they_earned_since(client, clock, redis_url):
+    play(client, clock, "bob", "ann")
+    settle(client)
+    old = snapshot(redis_url)
+    client.erase_player("ann")
+    since = play(client, clock, "ann", "cy")
+    settle(client)
+    go_back(redis_url, old)
+    settle(client)
+    assert (standing(client, "ann"), client.match_history("ann")) == ([(1516, 1)], [since])
+
+
+def test_a_realm_that_had_ratings_gets_a_starting_record(redis_url, clock, history, plain):
+    plain.apply(CONFIG)
+    plain.import_ratings("elo", [{"player_id": f"p{n}", "rating": n} for n in range(990)], by="kim")
+    start(plain, "cy", "di", queue="checked")
+    plain.decline(plain.get_player("cy").ticket.id, "cy")
+    with Client(redis_url, clock=clock, history=history) as client:
+        client.tick()
+        assert client.status().history.starting
+        # Play goes on while the record is made.
+        for n in range(8):
+            duel(plain, clock, f"p{n}", "p989")
+            client.tick()
+        before = lasting(client, "cy")
+        assert not client.status().history.starting
+        go_back(redis_url)
+        assert lasting(client, "cy") == before
+
+
+@sqlite_only
+def test_a_restore_that_is_killed_anywhere_goes_on(client, clock, redis_url, history, tmp_path, monkeypatch):
+    monkeypatch.setattr(values, "PER_QUERY", 300)
+    monkeypatch.setattr(values, "AUDIT_PER_PAGE", 3)
+    play(client, clock, "gone", "bob")
+    settle(client)
+    old = snapshot(redis_url)
+    live_a_little(client, clock)
+    client.erase_player("gone")
+    before = lasting(client, "ann", "cy", "gone")
+    requests, unfinished = 0, True
+    while unfinished:
+        requests += 7
+        go_back(redis_url, old)
+        with Client(redis_url, clock=clock, history=history) as dying:
+            unfinished = killed_after(requests, dying, recovery.restore_history)
+        client.restore_history()
+        assert lasting(client, "ann", "cy", "gone") == before
+    assert requests > 100
+
+
+@sqlite_only
+def test_meanwhile_the_realm_is_closed_and_says_so(client, plain, clock, redis_url, history):
+    match = start(client, "ann", "bob")
+    old = snapshot(redis_url)
+    play(client, clock, "cy", "di")
+    settle(client)
+    go_back(redis_url, old)
+    with Client(redis_url, clock=clock, history=history) as dying:
+        requests = 0
+        while not plain.status().behind_history:
+            requests += 1
+            killed_after(requests, dying, recovery.restore_history)
+    for call in (
+        lambda: win(plain, match, "ann"),
+        lambda: plain.submit({"queue": "elo", "players": [{"id": "eve"}]}),
+        lambda: plain.get_rating("elo", "cy"),
+        lambda: plain.leaderboard("elo"),
+        lambda: plain.apply(SEASONS),
+    ):
+        with pytest.raises(Unavailable, match="rolled it forward"):
+            call()
+    assert plain.get_match(match.id) == match
+    assert "history restore" in plain.check().violations[0]
+    assert not plain.tick()
+    # The dead process's lease.
+    settle(client)
+    assert client.status().behind_history
+    clock.advance(11)
+    settle(client)
+    win(plain, match, "ann")
+    assert standing(plain, "ann", "cy") == [(1516, 1), (1516, 1)]
+
+
+@sqlite_only
+def test_a_configuration_that_was_applied_since_the_loss_stays(client, plain, clock, redis_url):
+    play(client, clock, "ann", "bob")
+    settle(client)
+    go_back(redis_url)
+    clock.advance(1)
+    plain.apply(CONFIG | {"retention": 500}, reason="deployed")
+    settle(client)
+    assert (client.get_config().retention, standing(client, "ann")) == (500, [(1516, 1)])
+    latest = client.config_history()[0]
+    assert (latest.reason, latest.changes) == ("deployed", ["retention: 100.0 -> 500.0"])
+    go_back(redis_url)
+    settle(client)
+    client.rollback()
+    assert client.get_config().retention == 100
+
+
+@sqlite_only
+def test_an_old_file_that_was_applied_since_the_loss_cannot_undo_a_season(client, plain, clock, redis_url):
+    client.apply(SEASONS)
+    client.start_season("elo", "next")
+    settle(client)
+    go_back(redis_url)
+    clock.advance(1)
+    plain.apply(SEASONS)
+    settle(client)
+    assert client.get_config().queues["elo"].rating == "next"
+
+
+@sqlite_only
+def test_tickets_of_a_queue_that_was_removed_since_the_snapshot_are_cancelled(client, clock, redis_url):
+    match = start(client, "ann", "bob", queue="checked")
+    waiting = client.submit({"queue": "checked", "players": [{"id": "cy"}]})
+    client.ladder("aim").join("di")
+    settle(client)
+    old = snapshot(redis_url)
+    for ticket_id in (*match.ticket_ids, waiting.id):
+        client.cancel(ticket_id, by="kim")
+    client.ladder("aim").leave("di")
+    client.apply({**CONFIG, "ladders": {}, "queues": {"elo": CONFIG["queues"]["elo"]}})
+    settle(client)
+    go_back(redis_url, old)
+    settle(client)
+    assert [*client.get_config().queues] == ["elo"]
+    assert {client.get_ticket(one).reason for one in (*match.ticket_ids, waiting.id)} == {"restored"}
+    assert client.get_player("di").ladder is None
+
+
+@sqlite_only
+def test_decay_that_fell_due_while_redis_was_lost_is_taken_once(client, clock, redis_url):
+    board = {"model": "elo", "decay": {"after": 1000, "every": 1000, "points": 2}}
+    client.apply(CONFIG | {"ratings": CONFIG["ratings"] | {"elo": board}})
+    play(client, clock, "ann", "bob")
+    settle(client)
+    old = snapshot(redis_url)
+    clock.advance(1001)
+    settle(client)
+    assert standing(client, "ann") == [(1514, 1)]
+    for to, rating in ((old, 1512), (None, 1510)):
+        go_back(redis_url, to)
+        clock.advance(1000)
+        settle(client)
+        assert standing(client, "ann") == [(rating, 1)]
+
+
+def test_a_restore_needs_nothing_that_retention_removes(client, plain, clock, redis_url, history):
+    client.apply(CONFIG | {"history_retention": 1000})
+    settle(client)
+    duel(plain, clock, "ann", "bob")
+    with_that_in_its_journal = snapshot(redis_url)
+    for _ in range(2):
+        settle(client)
+        clock.advance(2000)
+        play(client, clock, "ann", "bob")
+    before = lasting(client)
+    assert sql(history, "SELECT count(*) FROM ledger_changes") == [(4,)]
+    for to in (with_that_in_its_journal, None):
+        go_back(redis_url, to)
+        assert lasting(client) == before
+
+
+@sqlite_only
+def test_a_database_from_a_backup_gets_a_new_starting_record(client, clock, redis_url, history):
+    play(client, clock, "ann", "bob")
+    settle(client)
+    backup = tables(history)
+    play(client, clock, "ann", "cy")
+    client.erase_rating("elo", "bob")
+    settle(client)
+    last = max(row[1] for row in backup["ledger"])
+    for name in ("ledger", "ledger_changes", "ledger_values", "audit"):
+        sql(history, f"DELETE FROM {name} WHERE number > {last}")
+    for row in backup["ledger_values"]:
+        sql(
+            history,
+            f"INSERT OR IGNORE INTO ledger_values VALUES {row}".replace("\\t", "\t").replace(":", r"\:"),
+        )
+    clock.advance(2)
+    before = lasting(client)
+    go_back(redis_url)
+    assert lasting(client) == before
+
+
+@sqlite_only
+def test_a_ledger_that_was_given_up_does_not_undo_what_came_since(client, plain, clock, redis_url):
+    play(client, clock, "ann", "bob")
+    settle(client)
+    plain.detach_history()
+    duel(plain, clock, "ann", "bob")
+    outlive_retention(plain, clock)
+    assert lasting(client)["boards"]["elo"][0].games == 2
+    go_back(redis_url)
+    assert lasting(client)["boards"]["elo"][0].games == 2
+
+
+@sqlite_only
+def test_an_empty_redis_that_first_met_another_database_is_still_restored(client, clock, redis_url, tmp_path):
+    play(client, clock, "ann", "bob")
+    settle(client)
+    go_back(redis_url)
+    clock.advance(1)
+    with Client(redis_url, clock=clock, history=f"sqlite:///{tmp_path}/mistyped.db") as astray:
+        astray.apply(CONFIG)
+        settle(astray)
+        astray.detach_history()
+    settle(client)
+    assert standing(client, "ann") == [(1516, 1)]
+
+
+def test_a_restore_needs_the_history(plain):
+    with pytest.raises(Invalid, match="MATCHMAKER_HISTORY_URL"):
+        plain.restore_history()
+
+
+def test_the_ledger_has_every_old_value_of_a_large_import(client, clock, history):
+    rows = [{"player_id": f"p{n}", "rating": n, "games": 3} for n in range(450)]
+    client.import_ratings("elo", rows)
+    clock.advance(1)
+    client.import_ratings("elo", [{"player_id": f"p{n}", "rating": n + 1000} for n in range(450)])
+    settle(client)
+    points = client.rating_history("elo", "p449")
+    assert [(p.cause, p.before, p.rating) for p in points] == [
+        ("import_ratings", 449, 1449),
+        ("import_ratings", None, 449),
+    ]
+    assert sql(history, "SELECT count(*) FROM ledger_changes WHERE old != '' AND place = 'board:elo'") == [
+        (450,)
+    ]
+    assert [entry.changes for entry in client.audit_trail()] == [[], []]
