@@ -9,7 +9,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/client.md", "docs/matching.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/client.md", "docs/matching.md", "docs/lobbies.md"])
 def test_the_python_examples_run(page, redis_url):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
     assert examples

@@ -72,7 +72,7 @@ def test_each_change_has_one_event_and_its_repeat_none(realm):
         lambda: client.update_lobby(lobby.id, locked=True),
         lambda: client.update_lobby(lobby.id, leader="bob", caller="ann"),
         lambda: client.remove_member(lobby.id, "ann", ban=True, caller="bob"),
-        lambda: client.close_lobby(lobby.id),
+        lambda: client.close_lobby(lobby.id, by="olga"),
     ):
         assert call() == call()
     told = [event for event in events(client) if event.type.startswith("lobby.")]

@@ -193,8 +193,9 @@ def update_lobby(
 def close_lobby(realm: Realm, id: str, *, by: str = "", reason: str = "") -> Op[Lobby]:
     """Send everyone away, and cancel the lobby's ticket. With `by`, an operator, it is audited."""
     if by:
-        yield from open_lobby(realm, id)
-        yield from record_action(realm, "close_lobby", id, by=by, reason=reason)
+        with suppress(NotFound):
+            yield from open_lobby(realm, id)
+            yield from record_action(realm, "close_lobby", id, by=by, reason=reason)
 
     def attempt() -> Op[LobbyScene]:
         _, stored = yield from read_one(realm, "ids", checked(ID, id, "id"))

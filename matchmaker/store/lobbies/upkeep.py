@@ -6,7 +6,7 @@ from pydantic_core import to_json
 
 from matchmaker.errors import NotFound
 from matchmaker.lifecycle.erasing import Alias
-from matchmaker.lifecycle.lobbies import LobbyRecord, LobbyScene, catch_up
+from matchmaker.lifecycle.lobbies import LobbyScene, catch_up
 from matchmaker.models.tickets import Player
 from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.lobbies.changing import change
@@ -107,21 +107,20 @@ def _audit(realm: Realm, key: str, pointers: dict[str, list[str]]) -> Op[list[st
         if any(bool(score) != (entry in listed) for entry, score in zip(filed, scores)):
             found.append("is wrongly listed")
         if stored and key == "lobbies":
-            found += _faults(stored.scene.record, bool(due), ticket)
+            found += _faults(stored.scene, bool(due), ticket)
         problems += [f"lobby {lobby_id} {problem}" for problem in found]
     return problems
 
 
-def _faults(record: LobbyRecord, has_timer: bool, stored_ticket: str) -> list[str]:
-    ids = [member.id for member in record.members]
-    ticket = StoredTicket.parse(stored_ticket) if stored_ticket else None
+def _faults(scene: LobbyScene, has_timer: bool, stored_ticket: str) -> list[str]:
+    record, ids = scene.record, [member.id for member in scene.record.members]
+    waits = scene.ticket and scene.ticket.status == "waiting" and stored_ticket
+    party = StoredTicket.parse(stored_ticket).player_ids if waits else ids
     rules = {
         "has no deadline": has_timer,
         "has more members than places": len(ids) <= record.max_players,
         "has a member twice": len(set(ids)) == len(ids),
         "is not led by a member": not ids or record.leader in ids,
-        "waits with other players than its members": not ticket
-        or ticket.status != "waiting"
-        or ticket.player_ids == ids,
+        "waits with other players than its members": party == ids,
     }
     return [problem for problem, holds in rules.items() if not holds]
