@@ -131,7 +131,8 @@ def fill_memory(stage):
     stage.until(lambda: refused() >= 30, "joins to be refused")
     assert stage.client.cancel(f"while-full-{since}").status == "cancelled"
     calls = stage.history.calls[first:]
-    assert {call.name for call in calls if "out of memory" in str(call.outcome)} <= {"submit", "ladder.join"}
+    new_data = {"submit", "ladder.join", "create_lobby", "join_lobby", "queue_lobby"}
+    assert {call.name for call in calls if "out of memory" in str(call.outcome)} <= new_data
     stage.redis.admin.config_set("maxmemory", 0)
     return f"{refused()} joins were refused, and no other call"
 

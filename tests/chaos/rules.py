@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 INITIAL_RATING = 1500
+LOBBY_SIZE = 2
+TICKET_TTL = 2
 # The longest pause between probes, and some slack.
 LONGEST_STANDSTILL_SECONDS = 20
 
@@ -32,7 +34,9 @@ def no_player_holds_two_tickets(history):
         if subject == "ticket":
             held = [(player_id, data["id"]) for player_id in data["player_ids"]]
         elif subject == "match" and what in ("proposed", "placing", "ready"):
-            held = [(seat["id"], seat["ticket_id"]) for team in data["teams"] for seat in team["players"]]
+            held = [(seat["id"], seat.get("ticket_id")) for team in data["teams"] for seat in team["players"]]
+            # A lobby's private match has no tickets.
+            held = [(player_id, ticket_id) for player_id, ticket_id in held if ticket_id]
         elif subject == "ladder" and what in ("joined", "left"):
             held = [(data["player_id"], "the ladder")]
         else:
@@ -121,8 +125,56 @@ def every_acknowledged_call_stands(history):
 
 def a_refused_ticket_leaves_nothing(history):
     accepted = {call.args[0].id for call in history.calls if call.name == "submit" and not call.refused}
+    accepted |= {lobby["ticket_id"] for lobby in history.of_type("lobby.queued")}
     for ticket_id in history.tickets.keys() - accepted:
         yield f"ticket {ticket_id} exists, but was refused"
+
+
+def lobbies_keep_their_members_and_their_tickets(history):
+    """Replays the events. All of one script's have the same time."""
+    lobby_of, tickets, must_cancel = {}, {}, {}
+    expired = {ticket["id"] for ticket in history.of_type("ticket.expired")}
+    arrived = {e.data["ticket_id"]: e.at for e in history.events if e.type == "lobby.queued"}
+    for event in history.events:
+        data, what = event.data, event.type.removeprefix("lobby.")
+        members = {name for name, lobby_id in lobby_of.items() if lobby_id == data.get("id")}
+        if what in ("created", "joined"):
+            if data["player_id"] in lobby_of or len(members) >= LOBBY_SIZE:
+                yield f"player {data['player_id']} had no place to take in lobby {data['id']}"
+            lobby_of[data["player_id"]] = data["id"]
+        elif what in ("left", "closed"):
+            for name in [data["player_id"]] if what == "left" else members:
+                lobby_of.pop(name, None)
+        elif what == "ticket.waiting":
+            tickets[data["id"]] = set(data["player_ids"])
+        elif what == "queued" and tickets.get(data["ticket_id"], members) != members:
+            yield f"lobby {data['id']} queued other players than its members"
+        elif what in ("ticket.cancelled", "ticket.expired") or "ticket_ids" in data:
+            for ticket_id in data.get("ticket_ids", [data["id"]]):
+                tickets.pop(ticket_id, None)
+                if must_cancel.get(ticket_id) == event.at and what.startswith("ticket."):
+                    del must_cancel[ticket_id]
+        if what in ("joined", "left"):
+            for ticket_id in [name for name, party in tickets.items() if party & members]:
+                # One that is past its deadline needs no cancel.
+                if ticket_id not in expired or event.at < arrived.get(ticket_id, 0) + TICKET_TTL - 0.001:
+                    must_cancel[ticket_id] = event.at
+    yield from (f"ticket {ticket_id} went on waiting after its lobby changed" for ticket_id in must_cancel)
+
+
+def every_acknowledged_lobby_call_stands(history):
+    entered = {
+        (e["id"], e["player_id"]) for e in history.of_type("lobby.created") + history.of_type("lobby.joined")
+    }
+    for call in history.acknowledged("create_lobby", "join_lobby"):
+        for member in call.outcome.members:
+            if (call.outcome.id, member.id) not in entered:
+                yield f"{call.name} said that {member.id} was in lobby {call.outcome.id}, but they never came"
+    made = {e["ticket_id"] for e in history.of_type("lobby.queued")} & history.tickets.keys()
+    made |= {e["match_id"] for e in history.of_type("lobby.started")} & history.matches.keys()
+    for call in history.acknowledged("queue_lobby", "start_lobby"):
+        if call.outcome.id not in made:
+            yield f"{call.name} gave {call.outcome.id}, which its lobby never had"
 
 
 def consumers_get_every_ready_match(history):
@@ -165,6 +217,7 @@ def the_realm_passes_check(history):
 
 # What a failover breaks when it loses the last writes. The realm is then an earlier one, but still whole.
 LOSSES = [
+    every_acknowledged_lobby_call_stands,
     every_acknowledged_call_stands,
     consumers_get_only_matches_that_stand,
     no_game_server_is_left_running,
@@ -176,6 +229,7 @@ RULES = [
     a_ticket_names_its_match_in_a_queue_that_it_searched,
     every_ready_match_has_one_event,
     every_result_counts_once,
+    lobbies_keep_their_members_and_their_tickets,
     a_refused_ticket_leaves_nothing,
     consumers_get_every_ready_match,
     progress_never_stops,

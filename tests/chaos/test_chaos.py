@@ -25,6 +25,7 @@ def test_every_rule_holds_through_faults(verdict):
     (history,) = verdict.histories
     done = {call.name for call in history.calls if call.acknowledged}
     assert done >= {"submit", "cancel", "accept", "report", "ladder.join", "ladder.report"}
+    assert done >= {"create_lobby", "join_lobby", "leave_lobby", "queue_lobby"}
     assert {match.queue for match in history.matches.values() if match.result} >= {"duel", "teams", "asked"}
     # One that was cancelled before it arrived is not listed.
     tickets = [call.args[0] for call in history.acknowledged("submit") if call.args[0].id in history.tickets]
@@ -60,6 +61,16 @@ def queue_a_player_twice(history):
     event = first(history, "ticket.waiting")
     second = event.model_copy(update={"data": event.data | {"id": "second"}})
     history.events.insert(history.events.index(event) + 1, second)
+
+
+def join_a_lobby_twice(history):
+    event = first(history, "lobby.joined")
+    history.events.insert(history.events.index(event), event)
+
+
+def lose_a_lobbys_ticket(history):
+    call = history.acknowledged("queue_lobby")[0]
+    call.outcome = call.outcome.model_copy(update={"id": "lost"})
 
 
 def seat_a_ticket_twice(history):
@@ -128,6 +139,8 @@ PLANTED = {
     queue_a_player_twice: rules.no_player_holds_two_tickets,
     seat_a_ticket_twice: rules.no_ticket_is_in_two_ready_matches,
     name_another_queue: rules.a_ticket_names_its_match_in_a_queue_that_it_searched,
+    join_a_lobby_twice: rules.lobbies_keep_their_members_and_their_tickets,
+    lose_a_lobbys_ticket: rules.every_acknowledged_lobby_call_stands,
     lose_an_event: rules.every_ready_match_has_one_event,
     repeat_an_event: rules.every_ready_match_has_one_event,
     count_a_game_twice: rules.every_result_counts_once,

@@ -9,12 +9,14 @@ from collections import deque
 from matchmaker import Client, Player, Ticket
 from matchmaker.errors import MatchmakerError, Unavailable
 from tests.chaos.history import Call, History
+from tests.chaos.rules import LOBBY_SIZE, TICKET_TTL
 
 GROUP = "platform"
 BOARDS = ["elo", "aim"]
 ATTEMPT_TIMEOUT = 1
 # Few enough that callers often compete for a player.
 _PLAYERS = 120
+_FRIENDS = 12
 _PAUSE_SECONDS = 0.02
 _TRIES = 3
 # Joins pause while this many recent matches are unplaced, or a slow machine would be one more fault.
@@ -23,7 +25,7 @@ _RECENT_SECONDS = 4
 
 
 def configuration(mode, window=60):
-    queue = {"window": {0: window, 1: 400}, "ticket_ttl": 2}
+    queue = {"window": {0: window, 1: 400}, "ticket_ttl": TICKET_TTL}
     arenas = [{"name": f"a{n}", "ct": [[n, 0, 0]], "t": [[n, 9, 0]]} for n in range(3)]
     return {
         "ratings": {board: {} for board in BOARDS},
@@ -34,6 +36,7 @@ def configuration(mode, window=60):
             "rush": {"ticket_ttl": "inf"},
         },
         "ladders": {"aim": {"round_seconds": 0.5, "arenas": arenas, "rating": "aim"}},
+        "lobbies": {"member_ttl": 3, "wrong_codes_per_minute": 100},
         "delivery": {"mode": mode, "attempts": 3, "attempt_timeout": ATTEMPT_TIMEOUT, "place_within": 20},
     }
 
@@ -51,7 +54,8 @@ class Traffic:
         self._placed = set()
 
     def start(self):
-        for n, step in enumerate([self._join, self._join, self._climb, self._consume, self._consume]):
+        steps = [self._join, self._join, self._climb, self._consume, self._consume]
+        for n, step in enumerate([*steps, self._gather, self._gather]):
             stop, rng = threading.Event(), random.Random(f"{self._seed}-{n}")
             thread = threading.Thread(target=self._repeat, args=(step, rng, stop), name=f"caller-{n}")
             self._callers[thread] = (step, stop)
@@ -87,11 +91,14 @@ class Traffic:
         self.history.calls.append(Call(name, args, outcome, repeated=tries > 0))
         return outcome
 
-    def _join(self, rng):
+    def _busy(self):
         recent = {
             event.data["id"] for event in list(self._placing) if event.at > time.time() - _RECENT_SECONDS
         }
-        if len(recent - self._placed) >= _MOST_PLACING:
+        return len(recent - self._placed) >= _MOST_PLACING
+
+    def _join(self, rng):
+        if self._busy():
             return
         dice, queue = rng.random(), rng.choice(["duel", "duel", "teams", "asked"])
         if dice < 0.25 and self._recent:
@@ -116,6 +123,21 @@ class Traffic:
         elif state.arenas:
             self._call("ladder.report", state.round, rng.choice(rng.choice(state.arenas).player_ids))
         time.sleep(2 * _PAUSE_SECONDS)
+
+    def _gather(self, rng):
+        time.sleep(3 * _PAUSE_SECONDS)
+        name, dice = f"friend{rng.randrange(_FRIENDS)}", rng.random()
+        lobby_id = self.client.get_player(name).lobby_id
+        if lobby_id is None and (listed := self.client.list_lobbies()):
+            self._call("join_lobby", rng.choice(listed).code, name)
+        elif lobby_id is None:
+            self._call("create_lobby", name, LOBBY_SIZE, True, {"mode": "chaos"}, f"l{next(self._numbers)}")
+        elif dice < 0.25:
+            self._call("leave_lobby", lobby_id, name)
+        elif dice < 0.6 or self._busy():
+            self._call("set_ready", lobby_id, name)
+        else:
+            self._call("queue_lobby" if dice < 0.9 else "start_lobby", lobby_id, "teams")
 
     def _consume(self, rng):
         events = self.client.consume(
