@@ -7,21 +7,21 @@ from dataclasses import dataclass, field
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
+from matchmaker.config.fairness import ODDS_ONLY
 from matchmaker.config.key_rules import key_rules
 from matchmaker.config.queues import QueueConfig
 from matchmaker.errors import shorten
-from matchmaker.matching.meter import EXACT_TICKETS
-from matchmaker.matching.pool.entries import Member
-from matchmaker.matching.search.lobby import Lobbies
 from matchmaker.matching.teams.seats import Seats
 from matchmaker.rating.odds import Odds
 from matchmaker.rules.applied import Applied, Waits
+from matchmaker.rules.candidates import Member
 from matchmaker.rules.protocol import Rule
 from matchmaker.rules.ruleset import RuleSet
 from matchmaker.rules.schedule import Schedule
-from matchmaker.rules.shapes import PairRule, TicketRule
 
 SCHEDULES = ("window", "max_rtt", "max_imbalance", "max_team_gap", "min_players", "max_size_gap")
+# Limits on the gap in strength between teams. Bots level their team, so it is not held to them.
+_BALANCE_KEYS = ("max_team_gap", "max_imbalance")
 _DEFAULT_SIZE_GAP = 1
 
 
@@ -54,7 +54,9 @@ class Rules:
         self.size = queue.match_size
         self.named = isinstance(queue.teams, list)
         self.packs = queue.fill == "pack"
-        self.by_newest = queue.widen_by == "newest"
+        self.fair = queue.splits_fairly
+        # What each fault of a split costs.
+        self.weights = queue.fair_weights if self.fair else ODDS_ONLY
         # Duels and single groups take the closest tickets; team matches take the oldest.
         self.by_closeness = self.size == 2 or len(self.layout) == 1
         self._schedules: dict[str, Schedule] = {
@@ -67,24 +69,13 @@ class Rules:
         self._sort_rules()
         self._min_sizes = [team.min_size for team in self.layout]
         self.fractional = isinstance(queue.rating_from, str)
-        # Whether the queue has anything that only `solver/` understands.
-        self.needs_solver = bool(
-            self.named_rules or self.fractional or queue.widen_by == "mean" or any(self._min_sizes)
-        )
-        # Whether `search/` can still propose its matches, since few that it finds would break a rule.
-        self.sweepable = (
-            len(self.layout) == 2
-            and 2 < self.size <= EXACT_TICKETS
-            and all(each.rule.compares_teams for each in self.named_rules.all.values())
-            and not (self.named_rules.preferred or self.named_rules.reads)
-            and not (self.fractional or queue.overlap or any(self._min_sizes))
-        )
         self.steps_by = self._steps()
-        self.steps_ms: tuple[int, ...] = tuple(sorted(set().union(*self.steps_by.values())))
+        # Each ticket passes these by its own wait, whoever it plays with.
+        own_steps = {ms(queue.gather), *(queue.max_rtt.steps_ms if queue.max_rtt else ())} - {0}
+        self.steps_ms: tuple[int, ...] = tuple(sorted(own_steps.union(*self.steps_by.values())))
         # A ticket's *level* is the number of steps that it has waited.
         self.levels = [self._limits(waited_ms) for waited_ms in (0, *self.steps_ms)]
         self.seats = Seats(self.layout, self.named)
-        self.lobbies = Lobbies(self.seats, self.seats.rooms, self.size)
 
     def level(self, waited_ms: int) -> int:
         return bisect_right(self.steps_ms, waited_ms)
@@ -128,25 +119,22 @@ class Rules:
 
     def _sort_rules(self) -> None:
         keys, named = self.key_rules, self.named_rules.hard + self.named_rules.preferred
-        self.ticket_keys = [each.rule for each in keys if isinstance(each.rule, TicketRule)]
-        self.pair_keys = [each.rule for each in keys if isinstance(each.rule, PairRule)]
-        self.balance_keys = [each.rule for each in keys if each.depends_on_split]
-        # What a whole group is held to, and what each way of dividing it is held to besides `balance_keys`.
-        self.of_groups = [e for e in keys if not (e.depends_on_split or isinstance(e.rule, TicketRule))]
-        self.of_groups += [each for each in named if not each.depends_on_split]
+        # What a whole group is held to, and what each way of dividing it is held to.
+        self.of_groups = [each for each in keys + named if not each.depends_on_split]
         self.of_splits = [each for each in named if each.depends_on_split]
-        self.judged_by_attributes = (
-            all(each.attributes_only and each.widen_by != "mean" for each in named)
-            and not self.balance_keys
-            and self.queue.widen_by != "mean"
+        self.of_splits += [e for e in keys if e.depends_on_split and e.name not in _BALANCE_KEYS]
+        self.balance_keys = [each.rule for each in keys if each.name in _BALANCE_KEYS]
+        self.judged_by_attributes = not self.balance_keys and all(
+            each.attributes_only for each in named + self.of_splits
         )
         every = [each.rule for each in (*keys, *self.named_rules.all.values())]
         self.timers = [rule.changes_at for rule in every if rule.overrides(Rule, "changes_at")]
 
     def _steps(self) -> dict[str, list[int]]:
-        """By `widen_by`, the waits at which something changes."""
-        schedules = [*self._schedules.values(), *filter(None, self._min_sizes)]
-        steps: dict[str, set[int]] = {"oldest": {ms(self.queue.gather)}, "newest": set(), "mean": set()}
+        """By `widen_by`, the waits of a match at which its limits change."""
+        schedules = [schedule for key, schedule in self._schedules.items() if key != "max_rtt"]
+        schedules += filter(None, self._min_sizes)
+        steps: dict[str, set[int]] = {"oldest": set(), "newest": set(), "mean": set()}
         steps[self.queue.widen_by].add(ms(self.queue.bots_after or 0))
         steps[self.queue.widen_by].update(*[schedule.steps_ms for schedule in schedules])
         for each in self.named_rules.all.values():

@@ -72,6 +72,9 @@ class Candidate:
     penalty_until_ms: int = 0
     # The back-off after a failed placement.
     not_before_ms: int = 0
+    # Where ratings depend on roles: the same ticket under each choice of roles, the best liked first. The
+    # planner seats one of them in its place.
+    casts: tuple["Candidate", ...] = ()
 
     @property
     def points(self) -> float:

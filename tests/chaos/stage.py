@@ -24,7 +24,7 @@ _ROOT = Path(__file__).parents[2]
 _KEEPING_EVERY_POOL = """
 from matchmaker.cli import main
 from matchmaker.store.planning import copies
-copies.FEWEST_KEPT = 1
+copies.FEWEST_FOLLOWED = 1
 main()
 """
 

@@ -47,7 +47,7 @@ def test_the_two_best_are_opponents():
 def test_everyone_gets_their_first_choice_although_that_is_less_level():
     pool = [ticket(str(r), r, roles=["carry support"]) for r in (1520, 1480)]
     pool += [ticket(str(r), r, roles=["support carry"]) for r in (1505, 1495)]
-    assert len(off_role(plans(rules_for(team_size=2, roles=PAIR), pool)[0])) == 2
+    assert len(off_role(plans(rules_for(team_size=2, roles=PAIR, team_split="closest"), pool)[0])) == 2
     match = fair(pool, team_size=2, roles=PAIR)
     assert (off_role(match), teams(match)) == ([], [["1480", "1505"], ["1495", "1520"]])
 
@@ -65,7 +65,7 @@ def test_first_choices_cost_the_odds_little(roles, seed):
 def test_swaps_find_the_first_choices_in_matches_too_large_to_try_every_split(sides, roles):
     rng, keys = random.Random(sides), {"teams": sides, "team_size": sum(roles.values()), "roles": roles}
     pools = [lobby(rng, roles, sides) for _ in range(10)]
-    assert any(off_role(plans(rules_for(**keys), pool)[0]) for pool in pools)
+    assert any(off_role(plans(rules_for(**keys, team_split="closest"), pool)[0]) for pool in pools)
     assert [name for pool in pools for name in off_role(fair(pool, **keys))] == []
 
 

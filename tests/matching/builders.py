@@ -5,7 +5,7 @@ import math
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.queues import QueueConfig
-from matchmaker.matching.planner import plan
+from matchmaker.matching.planner import Planner, plan
 from matchmaker.matching.pool.entries import Candidate, Member, Opening
 from matchmaker.matching.queue_rules import Rules
 
@@ -48,6 +48,13 @@ def from_dicts(tickets):
 
 def plans(rules, candidates, openings=(), now_ms=NOW):
     return [found for found in plan(rules, candidates, openings, now_ms) if found]
+
+
+def next_change_ms(rules, candidates, now_ms=NOW):
+    """After a pass over them."""
+    planner = Planner(rules, candidates)
+    list(planner.plan(now_ms))
+    return planner.next_change_ms()
 
 
 def ids(found):
@@ -101,7 +108,7 @@ def random_rules(
         "tie_break": (0.3, lambda: "lowest_rating"),
     }
     keys |= {key: draw() for key, (chance, draw) in options.items() if rng.random() < chance}
-    return rules_for(OPENSKILL if rng.random() < 0.25 else None, **keys)
+    return rules_for(OPENSKILL if rng.random() < 0.25 else None, team_split="closest", **keys)
 
 
 def random_pool(rng, rules, count, prefix="t"):
@@ -150,4 +157,5 @@ def random_opening(rng, rules, name="live"):
         taken[team.name] = rng.sample(seats, rng.randint(0, team.size))
     present = random_pool(rng, rules, rng.randint(0, 2), prefix=name)
     values = {attribute: rng.choice("xyz") for attribute in rules.queue.overlap}
-    return Opening(name, rng.choice([None, "eu", "us"]), values, taken, present, frozenset({"t0", "t1.0"}))
+    seated = {rules.layout[0].name: present}
+    return Opening(name, rng.choice([None, "eu", "us"]), values, taken, seated, frozenset({"t0", "t1.0"}))

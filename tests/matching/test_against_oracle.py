@@ -5,12 +5,20 @@ import random
 
 import pytest
 
-from matchmaker.matching.planner import next_change_ms
-from matchmaker.matching.pool import intake
+from matchmaker.matching.pool import pool as pool_module
 from matchmaker.matching.queue_rules import Rules
-from matchmaker.matching.search import full as full_module
+from matchmaker.matching.search import turns
 from tests import oracle
-from tests.matching.builders import NOW, ids, left_over, plans, random_opening, random_pool, random_rules
+from tests.matching.builders import (
+    NOW,
+    ids,
+    left_over,
+    next_change_ms,
+    plans,
+    random_opening,
+    random_pool,
+    random_rules,
+)
 
 # Raise it for a longer hunt: ORACLE_ROUNDS=20 pytest tests/matching/test_against_oracle.py
 ROUNDS = int(os.environ.get("ORACLE_ROUNDS", "1"))
@@ -61,20 +69,11 @@ def test_the_split_is_the_best_up_to_six_a_side():
 
 
 def test_the_sweep_of_a_crowd_obeys_the_rules_and_leaves_no_match(monkeypatch):
-    monkeypatch.setattr(full_module, "CROWD_MATCHES", 1)
+    monkeypatch.setattr(turns, "CROWD_MATCHES", 1)
+    monkeypatch.setattr(pool_module, "_BURST_MATCHES", 1)
     for rng in seeds(300):
         rules = random_rules(rng, shapes=((2, 2), (2, 3), (3, 1), (3, 2)))
         check_pass(rules, random_pool(rng, rules, rng.randint(8, 14)))
-
-
-def test_overlap_holds_when_there_are_too_many_values_to_index(monkeypatch):
-    monkeypatch.setattr(intake, "_MAX_VALUE_CHOICES", 1)
-    for rng in seeds(600):
-        rules = random_rules(rng)
-        if len(rules.queue.overlap) == 2:
-            check_pass(rules, random_pool(rng, rules, 10))
-            pool = random_pool(rng, rules, 80)
-            assert not any(oracle.violations(rules.queue, rules.board, m, NOW) for m in plans(rules, pool))
 
 
 def test_full_matches_come_first_then_bots_then_the_largest_and_always_the_oldest():

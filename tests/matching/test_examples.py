@@ -37,7 +37,12 @@ def test_the_4v4_fills_a_leavers_seat_with_someone_else():
     for each in pool:
         each.members[0].mu, each.members[0].sigma = 25, 8
     live = Opening(
-        "m", "eu", {}, {"blue": [None] * 4, "orange": [None] * 3}, [ticket("x")], frozenset({"leaver"})
+        "m",
+        "eu",
+        {},
+        {"blue": [None] * 4, "orange": [None] * 3},
+        {"blue": [ticket("x")]},
+        frozenset({"leaver"}),
     )
     [match] = after(0, example("backfill-4v4"), pool, [live])
     assert (match.backfill_of, match.teams[0].name, teams(match)) == ("m", "orange", [["fresh"]])

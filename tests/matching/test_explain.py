@@ -1,4 +1,4 @@
-from matchmaker.matching.explain import explain
+from matchmaker.matching.explain.diagnosis import explain
 from matchmaker.matching.planner import plan
 from tests.matching.builders import NOW, rules_for, ticket
 from tests.matching.test_against_oracle import seeds

@@ -4,9 +4,8 @@ from itertools import permutations
 
 import pytest
 
-from matchmaker.matching.planner import next_change_ms
 from matchmaker.matching.pool.entries import Opening
-from tests.matching.builders import NOW, ids, left_over, plans, rules_for, teams, ticket
+from tests.matching.builders import NOW, ids, left_over, next_change_ms, plans, rules_for, teams, ticket
 
 ROLES = {"tank": 1, "healer": 1, "damage": 3}
 
@@ -105,7 +104,9 @@ def test_one_party_needs_an_opponent_until_min_players_is_one():
 
 
 def test_backfill_comes_before_a_new_match_and_helps_the_smaller_team_first():
-    live = Opening("m", None, {}, {"blue": [None] * 3, "orange": [None]}, [ticket("x")], frozenset())
+    live = Opening(
+        "m", None, {}, {"blue": [None] * 3, "orange": [None]}, {"blue": [ticket("x")]}, frozenset()
+    )
     rules = rules_for(team_size=4, min_players=2)
     [match] = plans(rules, [ticket("a"), ticket("b")], [live])
     assert (match.backfill_of, [team.name for team in match.teams]) == ("m", ["orange"])

@@ -4,6 +4,7 @@ from matchmaker.config.queues import QueueConfig
 from matchmaker.matching.queue_rules import Rules
 from tests.matching import builders
 
+_ALWAYS = ("teams", "team_size", "advantage", "team_split")
 SHAPES = ((1, 2), (1, 3), (1, 4), (2, 1), (2, 1), (2, 2), (2, 2), (2, 3), (3, 1), (3, 2))
 
 
@@ -54,7 +55,7 @@ def random_rules(rng, shapes=SHAPES, preferences=0.3):
     """Named rules on top of a queue that has half of some random keys of its own."""
     base = builders.random_rules(rng, shapes)
     keys = base.queue.model_dump(exclude_defaults=True)
-    keys = {k: v for k, v in keys.items() if k in ("teams", "team_size", "advantage") or rng.random() < 0.5}
+    keys = {k: v for k, v in keys.items() if k in _ALWAYS or rng.random() < 0.5}
     teams = [team["name"] for team in keys["teams"]] if base.named else []
     rules = {f"r{number}": random_rule(rng, teams) for number in range(rng.randint(1, 3))}
     if rng.random() < 0.25:
@@ -82,8 +83,7 @@ def random_pool(rng, rules, count, prefix="t"):
 def random_opening(rng, rules):
     opening = builders.random_opening(rng, rules)
     opening.region = opening.region or "eu"
-    opening.present = random_pool(rng, rules, rng.randint(0, 2), prefix="live")
     opening.seated = {}
-    for ticket in opening.present:
+    for ticket in random_pool(rng, rules, rng.randint(0, 2), prefix="live"):
         opening.seated.setdefault(rng.choice(rules.layout).name, []).append(ticket)
     return opening

@@ -2,10 +2,10 @@
 
 import pytest
 
-from matchmaker.matching.planner import next_change_ms
-from matchmaker.matching.solver import search, solving
+from matchmaker.matching.pool import pool as pool_module
+from matchmaker.matching.search import search, turns
 from tests import oracle
-from tests.matching.builders import NOW, left_over, plans
+from tests.matching.builders import NOW, left_over, next_change_ms, plans
 from tests.matching.test_against_oracle import check_pass, has_bots, players, seeds
 from tests.rules import oracle as named
 from tests.rules.builders import random_opening, random_pool, random_rules
@@ -15,7 +15,8 @@ from tests.rules.builders import random_opening, random_pool, random_rules
 def _either_search(request, monkeypatch):
     if request.param == "as if large":
         monkeypatch.setattr(search, "EXACT_TICKETS", 0)
-        monkeypatch.setattr(solving, "CROWD_MATCHES", 2)
+        monkeypatch.setattr(turns, "CROWD_MATCHES", 2)
+        monkeypatch.setattr(pool_module, "_BURST_MATCHES", 1)
 
 
 def by_age(ticket):
@@ -95,8 +96,8 @@ def test_nothing_can_be_matched_before_the_next_change():
         left = left_over(pool, plans(rules, pool))
         change_ms = next_change_ms(rules, left, NOW)
         assert change_ms is None or change_ms > NOW
-        # A mean wait is looked at every second, and may pass a step in between.
-        margin_ms = 1_000 if rules.steps_by["mean"] else 1
+        # A mean wait that is nearly there is looked at a moment late.
+        margin_ms = 201 if rules.steps_by["mean"] else 1
         assert oracle.find_match(
             rules.queue, rules.board, left, (change_ms or 2 * NOW) - margin_ms
         ) is None or (change_ms - margin_ms < NOW)

@@ -5,17 +5,14 @@ import random
 import pytest
 
 from matchmaker.config.queues import QueueConfig
-from matchmaker.matching import meter
-from matchmaker.matching.planner import plan
+from matchmaker.matching.planner import Planner
 from matchmaker.matching.queue_rules import Rules
-from matchmaker.matching.solver import indexing
-from matchmaker.matching.solver.index import Index
-from matchmaker.matching.solver.progress import Progress
+from matchmaker.matching.search import budget
 from matchmaker.rules import PairRule
 from tests import oracle
 from tests.matching.builders import NOW, left_over, plans, rules_for, ticket
 from tests.matching.test_against_oracle import seeds
-from tests.rules.builders import player, random_attributes
+from tests.rules.builders import player
 
 
 def test_a_ticket_with_many_overlap_values_does_not_hide_the_duels_of_others():
@@ -29,25 +26,6 @@ def test_a_ticket_with_many_overlap_values_does_not_hide_the_duels_of_others():
     assert len(found) == sum(maps.count(each) // 2 for each in set(maps))
 
 
-def test_a_large_pool_pauses_between_the_parts_of_its_index_and_gets_the_same_matches(monkeypatch):
-    rng, built, facts = random.Random(1), [], Index.facts
-    pool = [player(f"t{n}", rng.randint(1000, 2000), **random_attributes(rng)) for n in range(300)]
-    named = {
-        "crossplay": {"kind": "share", "attribute": "platform"},
-        "levels": {"kind": "spread", "attribute": "level", "max": 4},
-        "medics": {"kind": "count", "attribute": "job", "value": "medic", "max": 1, "scope": "team"},
-    }
-    rules = Rules(QueueConfig(team_size=2, rules=named))
-    at_once = [match.tickets for match in plans(rules, pool)]
-    monkeypatch.setattr(indexing, "_LARGE_POOL", len(pool))
-    monkeypatch.setattr(Index, "facts", lambda *given: built.append(len(steps)) or facts(*given))
-    steps = []
-    for step in plan(rules, pool, (), NOW):
-        steps.append(step)
-    assert len(set(built[: len(named)])) == len(named)
-    assert [match.tickets for match in steps if match] == at_once != []
-
-
 class SameCode(PairRule):
     calls: list[int]
 
@@ -57,18 +35,19 @@ class SameCode(PairRule):
 
 
 def test_every_duel_is_made_under_a_pair_rule_that_few_pass_and_an_arrival_asks_only_about_itself():
-    rng, rule, progress = random.Random(1), SameCode(kind="same_code", calls=[0]), Progress()
+    rng, rule = random.Random(1), SameCode(kind="same_code", calls=[0])
     codes = [rng.randrange(1_000) for _ in range(2_000)]
     pool = [player(f"t{n}", rng.randint(1000, 2000), code=code) for n, code in enumerate(codes)]
-    rules = Rules(QueueConfig(rules={"trial": rule}))
-    found = list(filter(None, plan(rules, pool, (), NOW, progress)))
+    planner = Planner(Rules(QueueConfig(rules={"trial": rule})), pool)
+    found = list(filter(None, planner.plan(NOW)))
     assert len(found) == sum(codes.count(each) // 2 for each in set(codes))
     left = left_over(pool, found)
     rule.calls[0], partner = 0, left[len(left) // 2]
     newcomer = player("new", code=partner.members[0]["code"])
-    [match] = filter(None, plan(rules, [*left, newcomer], (), NOW, progress))
+    planner.add(newcomer)
+    [match] = filter(None, planner.plan(NOW))
     assert match.tickets == [partner, newcomer]
-    assert rule.calls[0] < len(left) ** 2 / 10
+    assert rule.calls[0] < 4 * len(left)
 
 
 def test_a_duel_is_found_beyond_hundreds_who_block_each_other():
@@ -127,18 +106,20 @@ def test_no_match_is_left_among_thousands_that_hold_a_planted_one():
             made(f"p{n}", rng.randint(1450, 1550), *divmod(n, size), False) for n in range(teams * size)
         ]
         assert oracle.is_match(rules.queue, None, planted, NOW)
-        progress = Progress()
-        found = list(filter(None, plan(rules, pool + planted, (), NOW, progress)))
+        planner = Planner(rules, pool + planted)
+        found = list(filter(None, planner.plan(NOW)))
         assert not any(oracle.violations(rules.queue, None, match, NOW) for match in found[:20])
         assert len(left_over(planted, found)) < len(planted), names
-        assert not progress.unfinished, names
+        assert not planner.budget.anchors(), names
 
 
 def lone_balanced_group(count):
-    """Powers of two never balance. Four of the tickets do, and they are the furthest apart in rating."""
-    decoys = [player(f"d{n}", 1500, level=2**n) for n in range(count)]
+    """Powers of two never balance. Four of the tickets do, and one of them finds the others last."""
+    decoys = [player(f"d{n}", 1500, waited=5, level=2**n) for n in range(count)]
     levels = [2**40, 2**40 + 2**36 + 2**33, 2**41 + 2**35, 2**41 + 2**36 + 2**35 + 2**33]
-    return decoys, [player(f"p{n}", 1500 + 10 * n, waited=9 - n, level=own) for n, own in enumerate(levels)]
+    return decoys, [
+        player(f"p{n}", 1500 + 10 * n, waited=9 * (n == 0), level=own) for n, own in enumerate(levels)
+    ]
 
 
 BALANCED = {"team_size": 2, "rules": {"even": {"kind": "balance", "attribute": "level", "max": 0}}}
@@ -146,18 +127,21 @@ BALANCED = {"team_size": 2, "rules": {"even": {"kind": "balance", "attribute": "
 
 @pytest.fixture
 def _small_budget(monkeypatch):
-    monkeypatch.setattr(meter, "RESERVE_STEPS", 10_000)
+    monkeypatch.setattr(budget, "RESERVE_STEPS", 10_000)
+    monkeypatch.setattr(budget, "RESUMED_STEPS", 10_000)
 
 
 @pytest.mark.usefixtures("_small_budget")
 def test_a_search_that_runs_out_of_steps_resumes_while_tickets_come_and_go():
     decoys, planted = lone_balanced_group(20)
-    rules, progress = rules_for(**BALANCED), Progress()
-    for number in range(200):
-        visitor = [player(f"v{number}", level=2**30)] * (number % 2)
-        if found := list(filter(None, plan(rules, decoys + planted + visitor, (), NOW, progress))):
+    planner, visitor = Planner(rules_for(**BALANCED), decoys + planted), None
+    for number in range(400):
+        if visitor:
+            planner.remove(visitor)
+        planner.add(visitor := player(f"v{number}", level=2**30))
+        if found := list(filter(None, planner.plan(NOW + 1_000 * number))):
             break
-        assert progress.unfinished
+        assert planner.budget.anchors()
     assert number > 3
     assert [match.tickets for match in found] == [planted]
 

@@ -118,7 +118,7 @@ def play(connection, seed):
 @pytest.fixture(params=["copies kept", "read anew"])
 def _with_and_without_copies(request, monkeypatch):
     if request.param == "copies kept":
-        monkeypatch.setattr(copies, "FEWEST_KEPT", 1)
+        monkeypatch.setattr(copies, "FEWEST_FOLLOWED", 1)
 
 
 @pytest.mark.usefixtures("_with_and_without_copies")

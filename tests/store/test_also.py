@@ -369,7 +369,7 @@ def test_explain_goes_through_each_queue_with_its_own_ratings(two):
 
 def test_a_workers_copy_of_a_pool_follows_what_other_queues_do(two, monkeypatch):
     client = two({"team_size": 2, "window": 0}, {"window": 0, "accept_within": 10})
-    client.submit_many([both("first", -1), *[solo(f"p{n}", n) for n in range(copies.FEWEST_KEPT)]])
+    client.submit_many([both("first", -1), *[solo(f"p{n}", n) for n in range(copies.FEWEST_FOLLOWED)]])
     settle(client)
     scanned, scan = set(), copies.PoolCopy._scan
     monkeypatch.setattr(copies.PoolCopy, "_scan", lambda copy, at: scanned.add(copy._pool) or scan(copy, at))

@@ -1,1 +1,1 @@
-"""The waiting tickets of one pass, and their indexes."""
+"""A pool's tickets, indexed, and kept from pass to pass."""

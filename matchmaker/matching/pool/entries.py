@@ -1,11 +1,30 @@
 """What the planner is given, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from matchmaker.matching.teams.seats import Kind
 from matchmaker.models.matches import BotProfile
 from matchmaker.rules.candidates import Candidate as Candidate
 from matchmaker.rules.candidates import Member as Member
+
+_CAST_BITS = 16
+
+
+class Entry:
+    """A ticket in a pool's index. A ticket with `casts` has an entry for each of them instead."""
+
+    __slots__ = ("age", "casts", "gone", "kind", "number", "owner", "ticket")
+
+    def __init__(self, owner: Candidate, ticket: Candidate, kind: Kind, cast: int = 0) -> None:
+        # The ticket that was added to the pool, and the same or one of its casts.
+        self.owner, self.ticket = owner, ticket
+        self.kind = kind
+        # Lower for a longer wait, then for an earlier arrival, then for a better-liked cast.
+        self.age = ticket.created_ms, (ticket.seq << _CAST_BITS) + cast
+        self.casts: Sequence[Entry] = ()
+        self.number = -1
+        self.gone = False
 
 
 @dataclass(slots=True)
@@ -17,12 +36,19 @@ class Opening:
     attributes: Mapping[str, str]
     # By team name, the role of each seat that is taken (None without roles), bots included.
     taken: Mapping[str, Sequence[str | None]]
-    # The tickets of those who are still there, with their ratings, blocks and `max_gap`.
-    present: Sequence[Candidate]
+    # By team name, the tickets of those who are still there, without the players who have left.
+    seated: Mapping[str, Sequence[Candidate]]
     # Everyone who has had a seat in it, so that a leaver never returns.
     barred: frozenset[str]
-    # By team name, the same tickets without the players who have left. Only named rules read it.
-    seated: Mapping[str, Sequence[Candidate]] = field(default_factory=dict)
+
+    @property
+    def present(self) -> list[Candidate]:
+        return [ticket for team in self.seated.values() for ticket in team]
+
+    @property
+    def state(self) -> Hashable:
+        """Whoever joins or leaves the match changes this."""
+        return self.match_id, len(self.barred), *map(len, self.taken.values())
 
 
 @dataclass(slots=True)

@@ -1,129 +1,232 @@
-"""The tickets of one pass, indexed so that a search looks only at those that could help it.
+"""A pool's tickets by number, and the sets of them that searches ask for.
 
-In each bucket, each kind of ticket has a list, ordered by rating.
+Tickets are only ever added. One that leaves is struck from `waiting`, and keeps its number until the pool
+builds a new index.
 """
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any, Protocol, TypeVar
 
-from matchmaker.matching.meter import CHECKPOINT_STEPS, Meter, Steps, chunks, sort_in_steps
-from matchmaker.matching.pool.intake import Bucket, Entry, Pass, by_seq
+from matchmaker.matching.meter import Meter
+from matchmaker.matching.pool.bitsets import Cache, Flags, Holders, Tally, bitset
+from matchmaker.matching.pool.entries import Entry
+from matchmaker.matching.pool.ranking import Key, Ranking
+from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.seats import Kind
+from matchmaker.rules.candidates import Candidate
+from matchmaker.rules.protocol import Rule
+
+_HASHABLE = frozenset({str, int, float})
+# Among more tickets than this, a rule is asked about only one of those that it sees as alike.
+_WORTH_GROUPING = 32
 
 
-class RatingList:
-    __slots__ = ("at", "ratings")
+class Column(Protocol):
+    """Something that is known of every ticket."""
 
-    def __init__(self) -> None:
-        # The oldest is last, where it is cheap to remove.
-        self.at: dict[int, list[Entry]] = {}
-        self.ratings: list[int] = []
-
-    def upward(self, start: float, stop: float) -> Iterator[Entry]:
-        """From `start` to `stop`, both included, and the oldest first of each rating."""
-        ratings = self.ratings
-        for index in range(bisect_left(ratings, start), bisect_right(ratings, stop)):
-            yield from reversed(self.at[ratings[index]])
-
-    def downward(self, start: float, stop: float) -> Iterator[Entry]:
-        ratings = self.ratings
-        for index in range(bisect_right(ratings, start) - 1, bisect_left(ratings, stop) - 1, -1):
-            yield from reversed(self.at[ratings[index]])
-
-    def trim(self, rating: int) -> None:
-        """Drop this rating's oldest tickets, as far as they are gone. Readers skip any others that are."""
-        entries = self.at.get(rating)
-        while entries and entries[-1].gone:
-            entries.pop()
-        if entries is not None and not entries:
-            del self.at[rating], self.ratings[bisect_left(self.ratings, rating)]
+    def extend(self, facts: Any, /) -> None: ...
 
 
-class Pool:
-    def __init__(self) -> None:
-        self.lists: dict[Bucket, dict[Kind, RatingList]] = {}
-        # By `overlap` values, the buckets with a region, where a ticket that can play anywhere may go.
-        self._regional: dict[Bucket, list[Bucket]] = {}
-
-    def fill(self, entries: Sequence[Entry], fewest: int, meter: Meter) -> Steps[None]:
-        """Index the entries, given oldest first, leaving out buckets that cannot gather `fewest` players."""
-        members = yield from by_bucket(entries)
-        for bucket, own in members.items():
-            if meter.spend(1):
-                yield None
-            if bucket[0] is not None and len(own) < fewest:
-                roaming = members.get((None, *bucket[1:]), [])
-                if sum([entry.kind.size for entry in own + roaming[:fewest]]) < fewest:
-                    continue
-            lists: dict[Kind, RatingList] = {}
-            for chunk in chunks(own[::-1]):
-                for entry in chunk:
-                    rated = lists.get(entry.kind) or lists.setdefault(entry.kind, RatingList())
-                    rated.at.setdefault(entry.rating, []).append(entry)
-                if meter.spend(len(chunk)):
-                    yield None
-            for rated in lists.values():
-                rated.ratings = yield from sort_in_steps(list(rated.at), int)
-            self.lists[bucket] = lists
-            if bucket[0] is not None:
-                self._regional.setdefault(bucket[1:], []).append(bucket)
-
-    def buckets_for(self, entry: Entry) -> list[Bucket]:
-        buckets = [bucket for bucket in entry.buckets if bucket in self.lists]
-        if self._regional and buckets and buckets[0][0] is None:
-            return [each for bucket in buckets for each in self._regional.get(bucket[1:]) or [bucket]]
-        return buckets
-
-    def lists_in(self, bucket: Bucket) -> list[tuple[Kind, RatingList]]:
-        """Those of the bucket, and of the tickets that can play anywhere."""
-        lists = list(self.lists.get(bucket, {}).items())
-        if bucket[0] is not None:
-            lists += self.lists.get((None, *bucket[1:]), {}).items()
-        return lists
-
-    def holds(self, entry: Entry) -> bool:
-        return not self.lists.keys().isdisjoint(entry.buckets)
-
-    def remove(self, entry: Entry) -> None:
-        entry.gone = True
-        for bucket in entry.buckets:
-            if bucket in self.lists:
-                self.lists[bucket][entry.kind].trim(entry.rating)
+C = TypeVar("C", bound=Column)
+T = TypeVar("T")
 
 
-def index(run: Pass, entries: Sequence[Entry], fewest: int) -> Steps[Pool]:
-    if run.rules.by_closeness:
-        # Ties go by `seq`. That differs from age for a replacement, which keeps the earlier ticket's wait.
-        entries = yield from sort_in_steps(entries, by_seq)
-    yield from run.mark_interchangeable(entries)
-    pool = Pool()
-    yield from pool.fill(entries, fewest, run.meter)
-    return pool
+class Index:
+    def __init__(self, rules: Rules, meter: Meter) -> None:
+        self.rules, self.meter = rules, meter
+        self.now_ms = 0
+        self.entries: list[Entry] = []
+        self.tickets: list[Candidate] = []
+        self.ratings: list[float] = []
+        self.sizes: list[int] = []
+        self.everyone = 0
+        # The tickets that have not left, and are in no match.
+        self.waiting = 0
+        self.has_casts = False
+        self.by_rating = Ranking()
+        self.rated_from, self.rated_up_to = self.by_rating.at_least, self.by_rating.at_most
+        self.players = Tally()
+        # By (team, room, free seats), the tickets that can sit there.
+        self.fitting: Cache[tuple[int, int, int]] = Cache(self._fitting)
+        self._kinds: Holders[Kind] = Holders()
+        self._fitting_kinds: dict[tuple[int, int, int], list[Kind]] = {}
+        self._columns: dict[Hashable, tuple[Any, Callable[[int], Any]]] = {}
+
+    def extend(self, entries: Sequence[Entry]) -> None:
+        start, kinds = len(self.entries), len(self._kinds.numbers)
+        for number, entry in enumerate(entries, start):
+            entry.number = number
+        self.entries += entries
+        self.tickets += [entry.ticket for entry in entries]
+        self.ratings += [entry.ticket.rating for entry in entries]
+        self.sizes += [entry.kind.size for entry in entries]
+        self.waiting |= (1 << len(entries)) - 1 << start
+        self.everyone = (1 << len(self.entries)) - 1
+        self.has_casts = self.has_casts or any(entry.casts for entry in entries)
+        self.by_rating.extend(list(map(rating_order(self.rules), entries)))
+        self.players.extend(self.sizes[start:])
+        self._kinds.extend([entry.kind for entry in entries])
+        self.fitting.clear()
+        if len(self._kinds.numbers) > kinds:
+            self._fitting_kinds.clear()
+        for column, read in self._columns.values():
+            column.extend(read(start))
+        self.meter.steps += len(entries) * (2 + len(self._columns))
+
+    def column(self, key: Hashable, make: Callable[[], C], read: Callable[[int], Any]) -> C:
+        """Made when first asked for, and then kept up. `read` gives the tickets' facts from a number on."""
+        if key not in self._columns:
+            column = make()
+            column.extend(read(0))
+            self._columns[key] = column, read
+            self.meter.steps += len(self.entries)
+        found: C = self._columns[key][0]
+        return found
+
+    def facts(self, rule: Rule, read: Callable[[Candidate], T], start: int) -> list[T]:
+        """What `read` says of each ticket from a number on."""
+        tickets = self.tickets[start:]
+        if len(tickets) <= _WORTH_GROUPING or not rule.attributes_only or not rule.reads():
+            return list(map(read, tickets))
+        columns = [_values(tickets, attribute) for attribute in rule.reads()]
+        keys = columns[0] if len(columns) == 1 else list(zip(*columns))
+        known = {key: read(ticket) for key, ticket in dict(zip(keys, tickets)).items()}
+        return list(map(known.__getitem__, keys))
+
+    def flags(self, key: Hashable, test: Callable[[Candidate], bool]) -> Flags:
+        return self.column(key, Flags, lambda start: list(map(test, self.tickets[start:])))
+
+    @cached_property
+    def by_age(self) -> Ranking:
+        return self.column("age", Ranking, lambda start: [entry.age for entry in self.entries[start:]])
+
+    def waited(self, least_ms: int) -> int:
+        """The tickets that have waited at least so long."""
+        return self.by_age.at_most[self.now_ms - least_ms] if least_ms else self.everyone
+
+    def wait_of(self, number: int) -> int:
+        return max(self.now_ms - self.tickets[number].created_ms, 0)
+
+    @cached_property
+    def role_supply(self) -> list[tuple[int, Tally]]:
+        """For each role of each distinct team: its seats in a full match, and who could take one."""
+        seats = self.rules.seats
+
+        def able(role: int) -> Tally:
+            return self.column(
+                ("able", role), Tally, lambda start: [e.kind.able[role] for e in self.entries[start:]]
+            )
+
+        constrained = seats.has_roles or seats.named
+        return [(demand, able(role)) for role, demand in enumerate(seats.demand) if constrained]
+
+    def could_seat(self, tickets: int, matches: int = 1) -> int:
+        """So many new matches cannot seat more of these tickets' players than this."""
+        by_role = [min(seats * matches, able.total(tickets)) for seats, able in self.role_supply]
+        players = self.players.total(tickets)
+        return min(players, sum(by_role)) if by_role else players
+
+    def holding_players(self, player_ids: frozenset[str]) -> int:
+        tickets, holders = 0, self.column("players", _ByPlayer, lambda start: self.entries[start:])
+        for player_id in player_ids:
+            tickets |= bitset(holders.get(player_id, ()))
+        return tickets
+
+    def solos_between(self, attribute: str, low: float, high: float) -> int:
+        def read(start: int) -> list[Key]:
+            return [
+                (ticket.members[0][attribute] if len(ticket.members) == 1 else math.inf, number)
+                for number, ticket in enumerate(self.tickets[start:], start)
+            ]
+
+        ranking = self.column(("ranking", attribute), Ranking, read)
+        return ranking.at_least[low] & ranking.at_most[high]
+
+    def same_kind(self, number: int) -> int:
+        return self._kinds[self.entries[number].kind]
+
+    def same_attributes(self, number: int) -> int:
+        same = self.everyone
+        for attribute in self.rules.named_rules.reads:
+            same &= self._by_value(attribute)[_values([self.tickets[number]], attribute)[0]]
+        return same
+
+    def twins(self, number: int) -> int:
+        """The tickets that neither the seats nor any rule's index can tell from this one."""
+        same = self.same_kind(number)
+        for column, _ in self._columns.values():
+            if alike := getattr(column, "alike", None):
+                same &= alike(number)
+        return same
+
+    def nearest(self, bits: int, rating: float) -> int:
+        """Of these tickets, the one closest to a rating. Ties go by `tie_break`."""
+        ratings, above = self.ratings, bits & self.rated_from[rating]
+        if not above:
+            return self.by_rating.highest(bits)
+        up = self.by_rating.lowest(above)
+        if above == bits or ratings[up] == rating:
+            return up
+        down = self.by_rating.highest(bits ^ above)
+        if (lead := (ratings[up] - rating) - (rating - ratings[down])) > 0:
+            return down
+        lower_wins = self.rules.queue.tie_break == "lowest_rating"
+        return down if lead == 0 and (lower_wins or self.tickets[down].seq < self.tickets[up].seq) else up
+
+    def take(self, numbers: Sequence[int]) -> None:
+        """Out of `waiting`, with the other casts of their tickets."""
+        numbers = self._with_casts(numbers)
+        self.waiting &= ~bitset(numbers)
+        for number in numbers:
+            self.entries[number].gone = True
+
+    def put_back(self, numbers: Sequence[int]) -> None:
+        numbers = self._with_casts(numbers)
+        self.waiting |= bitset(numbers)
+        for number in numbers:
+            self.entries[number].gone = False
+
+    def _with_casts(self, numbers: Sequence[int]) -> Sequence[int]:
+        if not self.has_casts:
+            return numbers
+        return [cast.number for n in numbers for cast in self.entries[n].casts or [self.entries[n]]]
+
+    def _by_value(self, attribute: str) -> Holders[Hashable]:
+        return self.column(("values", attribute), Holders, lambda n: _values(self.tickets[n:], attribute))
+
+    def _fitting(self, place: tuple[int, int, int]) -> int:
+        if place not in self._fitting_kinds:
+            team, room, free = place
+            fits = self.rules.seats.fits
+            kinds = [kind for kind in self._kinds.numbers if kind.size <= free and fits(kind, team, room)]
+            self._fitting_kinds[place] = kinds
+        tickets = 0
+        for kind in self._fitting_kinds[place]:
+            tickets |= self._kinds[kind]
+        return tickets
 
 
-def waiting(entries: Sequence[Entry]) -> list[Entry]:
-    return [entry for entry in entries if not entry.gone]
+class _ByPlayer(dict[str, list[int]]):
+    def extend(self, entries: Sequence[Entry]) -> None:
+        for entry in entries:
+            for member in entry.ticket.members:
+                self.setdefault(member.id, []).append(entry.number)
 
 
-def let_go(entries: list[Entry]) -> Steps[list[Entry]]:
-    """Those who still wait. Empties `entries` in steps, since freeing a large pool at once takes long."""
-    left: list[Entry] = []
-    while len(entries) > CHECKPOINT_STEPS:
-        left += waiting(entries[-CHECKPOINT_STEPS:])[::-1]
-        del entries[-CHECKPOINT_STEPS:]
-        yield None
-    return waiting(entries) + left[::-1]
+def rating_order(rules: Rules) -> Callable[[Entry], Key]:
+    """Among tickets of one rating, the one with the better claim comes first."""
+    if rules.by_closeness:
+        return lambda entry: (entry.ticket.rating, entry.age[1])
+    return lambda entry: (entry.ticket.rating, (entry.age[0] << 80) + entry.age[1])
 
 
-def by_bucket(entries: Sequence[Entry]) -> Steps[dict[Bucket, list[Entry]]]:
-    members: dict[Bucket, list[Entry]] = defaultdict(list)
-    steps = 0
-    for entry in entries:
-        for bucket in entry.buckets:
-            members[bucket].append(entry)
-            steps += 1
-        if steps > CHECKPOINT_STEPS:
-            steps = 0
-            yield None
-    return members
+def _values(tickets: Sequence[Candidate], attribute: str) -> list[Hashable]:
+    """For each ticket, a key that is equal where their players' values are."""
+    return [
+        value
+        if len(members := ticket.members) == 1 and type(value := members[0][attribute]) in _HASHABLE
+        else (repr([member[attribute] for member in members]),)
+        for ticket in tickets
+    ]

@@ -1,10 +1,16 @@
-"""The fast search, for queues without named rules. `solver/` is the general one.
+"""The search for matches. It knows each rule only by its shape, and never by its name.
 
-It rests on one fact: tickets of one kind (party size, roles, sides) and bucket can stand in for each other.
+A set of tickets is one integer, with a bit for each ticket, so a rule narrows thousands of candidates in one
+`&`. The *anchor* of a search is the ticket that its match must hold. A pass reads in this order:
 
-    full.py        full matches: a crowd goes to the sweep, and otherwise each ticket searches in turn
-    sweep.py       groups neighbours in rating; seniority.py then finds seats for the oldest left over
-    finder.py      the best match that holds one ticket, the *anchor*
-    exhaustive.py  tries the groups among the anchor's neighbours; lobby.py says whether they can be seated
-    backfill.py    the same, for the open seats of a live match
+    turns.py      which ticket searches next, and for what size of match
+    budget.py     how long a search may run, and when one that was cut short goes on
+    search.py     the best match of one ticket, over all its cases
+    cases.py      one way to satisfy the rules: a choice of waits, alternatives and preferences
+    descent/      fills the teams under one case, backing out of dead ends
+    filters/      what each shape of rule does to the candidates
+    judge.py      holds a complete group to every rule, and ranks it
+
+`crowd.py` groups neighbours in rating when many matches form at once, and `seniority.py` then finds seats
+for the oldest tickets left over.
 """

@@ -1,83 +1,58 @@
 """After a crowd is grouped by closeness, the oldest of those left take the seats of newer tickets."""
 
-from collections.abc import Sequence
 from heapq import heappop, heappush
+from itertools import islice
 
 from matchmaker.matching.meter import Steps
-from matchmaker.matching.pool.intake import Entry, Pass, by_age, by_rating
-from matchmaker.matching.search.exhaustive import oldest_group
-from matchmaker.matching.search.groups import Goal, Group
+from matchmaker.matching.pool.bitsets import bitset
+from matchmaker.matching.search.cases import Cases
+from matchmaker.matching.search.goals import Found
+from matchmaker.matching.search.search import Search
 
 # Each exchange widens a tight match, so only the oldest are served; the others lead the next pass.
 _MAX_EXCHANGES = 16
 _MAX_TICKETS = 32
-_GROUPS_TRIED = 4
+_MATCHES_TRIED = 4
+_CHECKPOINTS_PER_TRY = 5
 
 
-def seat_the_oldest(run: Pass, groups: list[Group], left: Sequence[Entry]) -> Steps[bool]:
-    """Changes `groups` in place. True if it did."""
-    if not left:
-        return False
-    bounds = []
-    for group in groups:
-        bounds.append(_bounds(group))
-        if run.meter.spend(4):
-            yield None
-    heap = [(entry.age, entry) for entry in left[:_MAX_TICKETS]]
-    exchanges = 0
+def seat_the_oldest(cases: Cases, matches: list[Found]) -> Steps[int]:
+    """Changes `matches` in place. Returns the tickets that lost their seats."""
+    index = cases.index
+    entries, displaced, exchanges = index.entries, 0, 0
+    left = [
+        (entries[number].age, number) for number in islice(index.by_age.rising(index.waiting), _MAX_TICKETS)
+    ]
+    newest = [max([entries[number].age for number in found.numbers]) for found in matches]
     for _ in range(_MAX_TICKETS):
-        if not heap or exchanges == _MAX_EXCHANGES:
+        if not left or exchanges == _MAX_EXCHANGES:
             break
-        entry = heappop(heap)[1]
-        window = run.rules.levels[entry.level].window
-        lowest, highest, age = entry.rating - window, entry.rating + window, entry.age
-        hosts = [
-            (-newest, n)
-            for n, (low, high, newest) in enumerate(bounds)
-            if lowest <= low and high <= highest and newest > age
-        ]
-        if run.meter.spend(len(bounds) // 4):
-            yield None
+        age, number = heappop(left)
+        hosts = sorted([n for n, own in enumerate(newest) if own > age], key=newest.__getitem__, reverse=True)
         tried = 0
-        for _, number in sorted(hosts):
-            old = groups[number]
-            if not _share_a_bucket(entry, old.entries):
-                continue
-            if new := (yield from _admit(run, entry, old)):
-                groups[number], bounds[number] = new, _bounds(new)
-                entry.gone = True
+        for host in () if entries[number].gone else hosts:
+            old = matches[host]
+            index.put_back(old.numbers)
+            search = Search(cases, old.goal, number, bitset(old.numbers), by_cost=False)
+            if search.may_succeed():
+                tried += 1
+                yield from islice(search.find_any(), _CHECKPOINTS_PER_TRY)
+            new = search.best if search.best and _is_older(cases, search.best, old) else old
+            index.take(new.numbers)
+            if index.meter.spend(20):
+                yield None
+            if new is not old:
+                matches[host], newest[host] = new, max([entries[each].age for each in new.numbers])
                 exchanges += 1
-                for displaced in set(old.entries) - set(new.entries):
-                    displaced.gone = False
-                    heappush(heap, (displaced.age, displaced))
-            tried += 1
-            if new or tried == _GROUPS_TRIED:
+                for loser in set(old.numbers).difference(new.numbers):
+                    displaced |= bitset([cast.number for cast in entries[loser].casts] or [loser])
+                    heappush(left, (entries[loser].age, loser))
+            if new is not old or tried == _MATCHES_TRIED:
                 break
-    return exchanges > 0
+    return displaced & index.waiting
 
 
-def _bounds(group: Group) -> tuple[int, int, int]:
-    ratings = list(map(by_rating, group.entries))
-    return min(ratings), max(ratings), max(map(by_age, group.entries))
-
-
-def _share_a_bucket(entry: Entry, others: Sequence[Entry]) -> bool:
-    everyone = [entry, *others]
-    buckets = next(
-        (each.buckets for each in everyone if not each.buckets or each.buckets[0][0] is not None),
-        entry.buckets,
-    )
-    return any(
-        all(bucket in e.buckets or (None, *bucket[1:]) in e.buckets for e in everyone) for bucket in buckets
-    )
-
-
-def _admit(run: Pass, entry: Entry, group: Group) -> Steps[Group | None]:
-    rules = run.rules
-    level = min(each.level for each in [entry, *group.entries]) if rules.by_newest else entry.level
-    goal = Goal(entry, rules.levels[level], rules.lobbies, rules.size, rules.size, entry.rating, entry.rating)
-    others = [each for each in group.entries if not run.kept_apart(entry.ticket, each.ticket)]
-    run.meter.begin_search()
-    found = yield from oldest_group(run, goal, others)
-    run.meter.end_search()
-    return found if found and found.seniority() < group.seniority() else None
+def _is_older(cases: Cases, new: Found, old: Found) -> bool:
+    """And breaks no more preferences."""
+    ages = [sorted([cases.index.entries[number].age for number in each.numbers]) for each in (new, old)]
+    return ages[0] < ages[1] and new.penalty <= old.penalty

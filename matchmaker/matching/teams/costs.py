@@ -1,11 +1,11 @@
-"""The cost of a split under `team_split = "fair"`, in rating points."""
+"""The cost of a split, in rating points. Under `team_split = "closest"` it weighs nothing but the odds."""
 
 from collections.abc import Sequence
 from operator import sub
 from typing import NamedTuple
 
-from matchmaker.config.fairness import FairWeights
-from matchmaker.matching.pool.intake import Entry
+from matchmaker.matching.pool.bitsets import numbers_in
+from matchmaker.matching.pool.entries import Entry, Member
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.roles import assign_roles
 
@@ -28,15 +28,21 @@ class TeamView(NamedTuple):
 class Costs:
     """For one group of tickets in teams of given sizes. A team is a set of places in the group, as bits."""
 
-    def __init__(
-        self, rules: Rules, group: Sequence[Entry], sizes: Sequence[int], weights: FairWeights
-    ) -> None:
-        self._weights = weights
-        self._layout = rules.layout
+    def __init__(self, rules: Rules, group: Sequence[Entry], sizes: Sequence[int], bots: bool) -> None:
+        self.weights, self.odds_only = rules.weights, not rules.fair
+        self._layout, self._sizes, self._tickets = rules.layout, sizes, len(group)
         members = [member for entry in group for member in entry.ticket.members]
+        # Bots make up for numbers and sides.
+        even = bots or (not rules.named and len(members) == rules.size)
+        self.handicaps = [0.0] * len(sizes) if even else rules.odds.handicaps(sizes, members)
+        if self.odds_only:
+            self._points = [entry.ticket.points for entry in group]
+        else:
+            self._prepare(rules, group, members)
+
+    def _prepare(self, rules: Rules, group: Sequence[Entry], members: Sequence[Member]) -> None:
+        weights, sizes = self.weights, self._sizes
         bits = [1 << place for place, entry in enumerate(group) for _ in entry.ticket.members]
-        self.handicaps = rules.odds.handicaps(sizes, members)
-        self._sizes, self._tickets = sizes, len(group)
         wishes = [member.roles if rules.seats.has_roles else ("",) for member in members]
         # Whether every player's role is known, whichever team they are on.
         self._settled = set(map(len, wishes)) == {1}
@@ -65,14 +71,11 @@ class Costs:
             if own:
                 self._wanting.setdefault(own[0], []).append(bit)
 
-    def roughly(self, gap: float, first: int) -> float:
+    def at_least(self, gap: float, first: int) -> float:
         """Quickly, a cost that two teams cannot be under, from the gap in strength and the first team."""
-        partners = abs(self._sizes[0] - self._sizes[1] + self._tickets - 2 * first.bit_count())
-        return gap * self._weights.odds + partners * self._weights.parties
-
-    def mismatch(self, first: int) -> float:
-        """What they cost at least on top of that, in unlike counterparts and in roles."""
-        weights, size, least = self._weights, self._sizes[0], 0.0
+        weights, size = self.weights, self._sizes[0]
+        partners = abs(size - self._sizes[1] + self._tickets - 2 * first.bit_count())
+        least = gap * weights.odds + partners * weights.parties
         if self._in_order:
             these: list[float] = []
             those: list[float] = []
@@ -88,6 +91,9 @@ class Costs:
         return least
 
     def view(self, team: int, places: int) -> TeamView:
+        if self.odds_only:
+            points = sum(map(self._points.__getitem__, numbers_in(places)))
+            return TeamView(points / self._sizes[team] + self.handicaps[team], 0, 0, 0, 0, (), (0,), ())
         wishes, reluctance, ratings, ids, doubts, _ = zip(*[p for p in self._players if p[-1] & places])
         seats, role_cost = self._layout[team].roles, 0.0
         roles: Sequence[str] = ("",) * len(ids)
@@ -101,7 +107,7 @@ class Costs:
         return TeamView(strength, max(ratings), partners, sum(doubts), role_cost, roles, ratings, ids)
 
     def total(self, teams: Sequence[TeamView]) -> float:
-        weights = self._weights
+        weights = self.weights
         strength, best, partners, doubt, role_costs, roles, ratings, _ = zip(*teams)
         if roles.count(roles[0]) < len(roles):
             ratings = tuple([sorted(own, reverse=True) for own in ratings])

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter, itemgetter
 
-from matchmaker.matching.pool.entries import Bot, Candidate, Member, Opening, Plan, PlannedTeam
-from matchmaker.matching.pool.intake import Entry
+from matchmaker.matching.pool.entries import Bot, Candidate, Entry, Member, Opening, Plan, PlannedTeam
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.bots import bot_members, bot_profile
 from matchmaker.matching.teams.region import best_region
@@ -19,7 +18,7 @@ _Seats = list[tuple[Candidate, Member, str | None]]
 
 
 def line_up(
-    rules: Rules, split: Sequence[Sequence[Entry]], bots: bool, roles: Mapping[str, str] | None
+    rules: Rules, split: Sequence[Sequence[Entry]], bots: bool, roles: Mapping[str, str] | None, now_ms: int
 ) -> Plan:
     """`roles` are by player, if they were chosen with the split."""
     teams, tickets = [], []
@@ -39,7 +38,7 @@ def line_up(
     plan = Plan(tickets, teams)
     for ticket in tickets:
         if ticket.rtt or ticket.region:
-            plan.region = _region(rules, [entry for team in split for entry in team])
+            plan.region = _region(rules, tickets, now_ms)
             break
     for number, name in enumerate(rules.queue.overlap):
         plan.attributes[name] = first_shared(tickets, number)
@@ -58,13 +57,9 @@ def backfill_plan(rules: Rules, opening: Opening, split: Sequence[Sequence[Entry
     return Plan(tickets, rate(rules, teams), opening.region, values, opening.match_id)
 
 
-def _region(rules: Rules, entries: Sequence[Entry]) -> str | None:
-    # Most often the buckets leave no choice.
-    shared = set(entries[0].buckets).intersection(*[entry.buckets for entry in entries])
-    if len(shared) == 1 and (region := shared.pop()[0]) is not None:
-        return region
-    limits = [rules.levels[entry.level].max_rtt for entry in entries]
-    return best_region([entry.ticket for entry in entries], limits, rules.queue.region_by)
+def _region(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> str | None:
+    limits = [rules.levels[rules.level(now_ms - ticket.created_ms)].max_rtt for ticket in tickets]
+    return best_region(tickets, limits, rules.queue.region_by)
 
 
 def seat(

@@ -7,13 +7,11 @@ a guard bit, so seating a party is one subtraction: it fits if every guard survi
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
 
 from matchmaker.config.queues import TeamConfig
 
 _MAX_KINDS = 10_000
-_COLUMN_BITS = 32
-_COLUMN_MASK = (1 << _COLUMN_BITS) - 1
+_MAX_SEATINGS = 10_000
 
 
 class Bench:
@@ -61,20 +59,15 @@ class Bench:
 class Kind:
     """Tickets that are alike as far as seating goes."""
 
-    number: int
     size: int
-    # Two quitters never meet, since one of them came later.
-    quitter: bool
     # By team; 0 where it cannot sit.
     loads: tuple[int, ...]
     # How many such tickets one match can hold.
     cap: int
-    # For each role of each bench, how many of its members could play it, packed.
-    offers: int
-    # Hardest to seat first. Unlike `number`, it does not depend on what was planned before.
-    order: tuple[int, bool, tuple[int, ...]]
-    # By team, the roles that each member accepts there.
-    masks: tuple[Sequence[int], ...]
+    # In the order of `Seats.demand`, how many of its players could take such a seat.
+    able: tuple[int, ...]
+    # Hardest to seat first.
+    order: tuple[int, ...]
 
 
 class Seats:
@@ -93,66 +86,78 @@ class Seats:
         self.has_roles = any(team.roles for team in layout)
         # The seats of each role of each distinct team, in a full match.
         self.demand = [seats * self._copies for bench in self._distinct for seats in bench.counts]
-        self._numbers = count()
-        self._kinds: dict[tuple[object, ...], Kind | None] = {}
+        self._kinds: dict[object, Kind | None] = {}
+        self._seatings: dict[tuple[Kind, ...], list[int] | None] = {}
 
-    def kind(
-        self, roles: Sequence[Sequence[str]], sides: Sequence[str], quitter: bool = False
-    ) -> Kind | None:
+    def kind(self, roles: Sequence[Sequence[str]], sides: Sequence[str]) -> Kind | None:
         """The kind of a party whose members accept these roles; None if it fits nowhere."""
         masks = tuple(
             tuple(sorted(map(bench.mask, roles))) if not (self.named and sides) or name in sides else ()
             for name, bench in zip(self.names, self._distinct)
         )
-        key = (quitter, masks)
         kinds = self._kinds
-        if key not in kinds:
+        if masks not in kinds:
             # Forgetting is safe: two kinds that are alike only make a search look at more tickets.
             if len(kinds) >= _MAX_KINDS:
                 kinds = self._kinds = {}
-            kinds[key] = self._new_kind(masks, len(roles), quitter)
-        return kinds[key]
+            kinds[masks] = self._new_kind(masks, len(roles))
+        return kinds[masks]
 
-    def able(self, kind: Kind) -> list[int]:
-        """In the order of `demand`, how many of a ticket's players could take such a seat."""
-        return [kind.offers >> _COLUMN_BITS * number & _COLUMN_MASK for number in range(len(self.demand))]
+    def fits(self, kind: Kind, team: int, room: int) -> bool:
+        load, guards = kind.loads[team], self.guards[team]
+        return bool(load) and (room - load) & guards == guards
 
-    def shortage(self, offers: int, matches: int = 1) -> int:
-        """At least this many seats stay empty, for want of players who could take them."""
-        short = 0
-        for seats in self.demand:
-            if offers & _COLUMN_MASK < seats * matches:
-                short += seats * matches - (offers & _COLUMN_MASK)
-            offers >>= _COLUMN_BITS
-        return short
+    def all_fit(self, kinds: Sequence[Kind], team: int) -> bool:
+        loads, guards = [kind.loads[team] for kind in kinds], self.guards[team]
+        return all(loads) and (self.rooms[team] - sum(loads)) & guards == guards
 
-    def shortages(self, offers: int) -> list[tuple[str, str | None, int]]:
-        """The same by team and role. Unnamed teams are counted together, under the first."""
+    def place(self, kinds: Sequence[Kind]) -> list[int] | None:
+        """A team for each of a few tickets, such that they all fit; None if there is no way."""
+        key, seatings = tuple(kinds), self._seatings
+        if key not in seatings:
+            if len(seatings) >= _MAX_SEATINGS:
+                seatings = self._seatings = {}
+            order = sorted(range(len(kinds)), key=lambda number: kinds[number].order)
+            teams = self._place([kinds[number] for number in order], self.rooms, set())
+            seatings[key] = None if teams is None else [team for _, team in sorted(zip(order, teams))]
+        return seatings[key]
+
+    def shortages(self, kinds: Sequence[Kind]) -> list[tuple[str, str | None, int]]:
+        """By team and role, the seats that none of these could take. Unnamed teams count under the first."""
         columns = [
             (name, role) for name, bench in zip(self.names, self._distinct) for role in [*bench.roles] or [""]
         ]
-        able = [offers >> _COLUMN_BITS * number & _COLUMN_MASK for number in range(len(columns))]
+        able = [sum([kind.able[number] for kind in kinds]) for number in range(len(columns))]
         return [
             (name, role or None, seats - players)
             for (name, role), seats, players in zip(columns, self.demand, able)
             if players < seats
         ]
 
-    def _new_kind(self, masks: Sequence[Sequence[int]], size: int, quitter: bool) -> Kind | None:
+    def _place(self, kinds: list[Kind], rooms: tuple[int, ...], dead: set[object]) -> list[int] | None:
+        if not kinds:
+            return []
+        state = len(kinds), rooms if self.named else tuple(sorted(rooms))
+        if state not in dead:
+            dead.add(state)
+            for team, room in enumerate(rooms):
+                if self.fits(kinds[0], team, room):
+                    after = (*rooms[:team], room - kinds[0].loads[team], *rooms[team + 1 :])
+                    if (rest := self._place(kinds[1:], after, dead)) is not None:
+                        return [team, *rest]
+        return None
+
+    def _new_kind(self, masks: Sequence[Sequence[int]], size: int) -> Kind | None:
         loads: list[int] = []
-        columns: list[int] = []
+        able: list[int] = []
         cap = 0
         for bench, own in zip(self._distinct, masks):
             load = bench.load(own)
             loads += [load] * self._copies
-            columns += [sum(m >> n & 1 for m in own) if load else 0 for n in range(len(bench.counts))]
+            able += [sum(m >> n & 1 for m in own) if load else 0 for n in range(len(bench.counts))]
             room = bench.room - load
             while load and room & bench.guards == bench.guards:
                 cap += self._copies
                 room -= load
-        if not cap:
-            return None
-        offers = sum(able << _COLUMN_BITS * number for number, able in enumerate(columns))
-        order = (-size, quitter, tuple(-load for load in loads[:: self._copies]))
-        cap, by_team = 1 if quitter else cap, tuple(masks) * self._copies
-        return Kind(next(self._numbers), size, quitter, tuple(loads), cap, offers, order, by_team)
+        order = (-size, *[-load for load in loads[:: self._copies]])
+        return Kind(size, tuple(loads), cap, tuple(able), order) if cap else None

@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from hashlib import blake2s
 
-from matchmaker.matching.pool.intake import Entry, Pass
+from matchmaker.matching.pool.entries import Entry
+from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.seats import Bench
-from matchmaker.matching.teams.splits import Split
+from matchmaker.matching.teams.splitter import Seating
 
 # Breaks a tie in favour of a change from the last match.
 _LAST_MATCH = 0.5
 
 
-def choose_sides(run: Pass, split: Split, bots: bool) -> Split:
+def choose_sides(rules: Rules, split: Seating, bots: bool, now_ms: int) -> Seating:
     """The same teams, moved among sides of the same size and roles that all their tickets accept."""
-    rules = run.rules
     playing = [side for side, team in enumerate(split) if team or bots]
     match, benches, names = next(filter(None, split))[0].ticket.seq, rules.seats.benches, rules.seats.names
     offers = []
     # Shuffled by a hash, since a pass must give the same plans when it is repeated.
-    for side in sorted(playing, key=lambda side: blake2s(b"%d %d %d" % (run.now_ms, match, side)).digest()):
+    for side in sorted(playing, key=lambda side: blake2s(b"%d %d %d" % (now_ms, match, side)).digest()):
         team = split[side]
         turns = _recent_turns(team) if rules.queue.sides == "alternate" else {}
         costs = {
@@ -29,7 +29,7 @@ def choose_sides(run: Pass, split: Split, bots: bool) -> Split:
         offers.append((team, costs))
     # Those with the fewest choices go first, and then those who mind most.
     offers.sort(key=lambda offer: (len(offer[1]), min(offer[1].values()) - max(offer[1].values())))
-    chosen: Split = [[] for _ in split]
+    chosen: Seating = [[] for _ in split]
     free = list(playing)
     for team, costs in offers:
         if not (open_sides := [side for side in free if side in costs]):

@@ -13,6 +13,9 @@ class Gather(TicketRule):
     def admits(self, ticket: Candidate, clock: Clock) -> bool:
         return clock.now_ms - ticket.created_ms >= self.ms
 
+    def changes_at(self, ticket: Candidate, now_ms: int) -> int | None:
+        return ticket.created_ms + self.ms if ticket.created_ms + self.ms > now_ms else None
+
     def reason(self, name: str) -> str:
         return "not yet past the gathering time"
 

@@ -21,6 +21,13 @@ class MaxRtt(SharedRule):
         regions = reach(ticket, self._limit(ticket, clock))
         return None if regions is None else frozenset(regions)
 
+    def changes_at(self, ticket: Candidate, now_ms: int) -> int | None:
+        waited_ms = now_ms - ticket.created_ms
+        for step_ms, limit in zip(self.max.steps_ms[1:], self.max.values[1:]):
+            if step_ms > waited_ms and reach(ticket, limit) != reach(ticket, self.max.at(waited_ms)):
+                return ticket.created_ms + step_ms
+        return None
+
     def figures(self, ticket: Candidate, other: Candidate | None, clock: Clock) -> str | None:
         if not ticket.rtt:
             return f"You play only in {ticket.region}." if ticket.region else None

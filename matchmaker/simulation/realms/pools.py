@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from matchmaker.matching.planner import next_change_ms, plan
+from matchmaker.matching.planner import Planner, plan
 from matchmaker.matching.pool.entries import Candidate, Opening, Plan
-from matchmaker.matching.solver.progress import Progress
 from matchmaker.store.configuration.queues import Queue
 
 
@@ -14,17 +13,19 @@ class PlayedPool:
         self.queue = queue
         self.due_ms: int | None = None
         self._tickets: dict[str, Candidate] = {}
-        self._progress = Progress()
+        self._planner = Planner(queue.rules)
 
     def add(self, ticket: Candidate) -> None:
         self._tickets[ticket.id] = ticket
+        self._planner.add(ticket)
 
     def mark(self, due_ms: int | None) -> None:
         """Pools are planned in the order in which they fall due, which matters to tickets in several."""
         self.due_ms = min(filter(None, (self.due_ms, due_ms)), default=None)
 
     def remove(self, ticket_id: str) -> None:
-        self._tickets.pop(ticket_id, None)
+        if ticket := self._tickets.pop(ticket_id, None):
+            self._planner.remove(ticket)
 
     def match_of(self, ticket: Candidate, now_ms: int) -> Plan | None:
         """The full match that a ticket gets on arrival."""
@@ -51,7 +52,7 @@ class PlayedPool:
         return None
 
     def plans(self, openings: Sequence[Opening], now_ms: int) -> Iterator[Plan]:
-        rules = self.queue.rules
-        yield from filter(None, plan(rules, list(self._tickets.values()), openings, now_ms, self._progress))
-        times = next_change_ms(rules, list(self._tickets.values()), now_ms), self._progress.resume_at(now_ms)
-        self.due_ms = min(filter(None, times), default=None)
+        if self._planner.rules is not self.queue.rules:
+            self._planner = Planner(self.queue.rules, list(self._tickets.values()))
+        yield from filter(None, self._planner.plan(now_ms, openings))
+        self.due_ms = self._planner.next_change_ms()

@@ -14,7 +14,6 @@ from matchmaker.config.durations import ms
 from matchmaker.lifecycle.backfill import structure_digest
 from matchmaker.lifecycle.deadlines import first_status
 from matchmaker.matching.queue_rules import Rules
-from matchmaker.matching.solver.progress import Progress
 from matchmaker.models.fields import MAX_POOLS
 from matchmaker.models.realm import QueueState
 from matchmaker.rating.models import model_of
@@ -40,10 +39,6 @@ class Queue:
         self.model = model_of(self.board)
         self.remembers_ms = self.config.remembers_ms
         self.percentile = self.config.match_by == "percentile"
-        # By pool, what this process's last pass over it left for the next.
-        self.progress: dict[str, Progress] = {}
-        # When the mean size of its waiting tickets was last counted, and that size.
-        self.party_size = 0, 1.0
         # Why this process can do nothing with the queue, if it lacks a plug-in.
         self.lacks = "; ".join(
             f"queue {self.name!r} needs the kind {rule.kind!r} for its rule {name!r}, which this process"

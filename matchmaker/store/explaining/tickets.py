@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from matchmaker.config import Config
-from matchmaker.matching import explain as reasons
+from matchmaker.matching.explain import diagnosis as reasons
 from matchmaker.models.tickets import Explanation, Sentence
 from matchmaker.rules.registry import STORED
 from matchmaker.store.configuration.queues import Queue

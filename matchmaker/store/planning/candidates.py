@@ -115,7 +115,6 @@ def _member(player_id: str, skill: str, player: dict[str, Any]) -> Member:
 def opening(config: QueueConfig, record: MatchRecord) -> Opening:
     match, ledger = record.match, record.ledger
     taken: dict[str, list[str | None]] = {team.name: [] for team in config.layout}
-    staying: set[str | None] = set()
     everyone = set()
     team_of: dict[str, str] = {}
     for teams in (match.teams, *ledger.reserved.values()):
@@ -124,15 +123,21 @@ def opening(config: QueueConfig, record: MatchRecord) -> Opening:
                 everyone.add(seat.id)
                 if seat.state != "left":
                     taken.setdefault(team.name, []).append(seat.role)
-                    staying.add(seat.ticket_id)
                     team_of[seat.id] = team.name
-    present = [
-        candidate(config, ticket_id, StoredTicket.parse(stored))
-        for ticket_id, stored in ledger.tickets.items()
-        if ticket_id in staying
-    ]
     seated: dict[str, list[Candidate]] = {}
-    for ticket in present:
-        if members := tuple(member for member in ticket.members if member.id in team_of):
-            seated.setdefault(team_of[members[0].id], []).append(replace(ticket, members=members))
-    return Opening(match.id, match.region, match.attributes, taken, present, frozenset(everyone), seated)
+    for ticket_id, text in ledger.tickets.items():
+        stored = StoredTicket.parse(text)
+        if staying := [player_id for player_id in stored.player_ids if player_id in team_of]:
+            ticket = candidate(config, ticket_id, stored)
+            if len(staying) < len(ticket.members):
+                ticket = _without_leavers(ticket, stored, staying)
+            seated.setdefault(team_of[staying[0]], []).append(ticket)
+    return Opening(match.id, match.region, match.attributes, taken, seated, frozenset(everyone))
+
+
+def _without_leavers(party: Candidate, stored: StoredTicket, staying: list[str]) -> Candidate:
+    """They neither block anyone, nor can be blocked. The party keeps the rating that it was matched by."""
+    players = zip(party.members, stored.content()["players"])
+    members, given = zip(*[(member, player) for member, player in players if member.id in staying])
+    blocked = frozenset(name for player in given for name in player.get("blocked", ()))
+    return replace(party, members=members, blocked=blocked)

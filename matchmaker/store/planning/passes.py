@@ -1,13 +1,10 @@
 """A pass of the planner over one pool, in steps short enough for a tick."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from matchmaker.matching.planner import next_change_ms, plan
-from matchmaker.matching.pool.backlog import Backlog, Vicinity, sound_plans
-from matchmaker.matching.pool.entries import Opening, Plan
-from matchmaker.matching.solver.progress import Progress
+from matchmaker.matching.planner import Planner
+from matchmaker.matching.pool.entries import Candidate, Opening, Plan
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import Pressure, pressure_on
 from matchmaker.store.format.records import queue_of
@@ -23,7 +20,8 @@ LEASE_MS = 3_000
 
 _CHECKPOINTS_PER_STEP = 5
 _OFFER_AGAIN_MS = 250
-_POOLS_WITH_PROGRESS = 16
+# Behind a closed gate each pass starts its searches anew, so one that cannot end is not repeated at once.
+_RATIONED_REST_MS = 1_000
 
 
 class Pass:
@@ -34,7 +32,7 @@ class Pass:
         self._settings = realm.settings
         self._leased_ms = self._now_ms = now_ms
         self._parents = Snapshot()
-        self._progress = Progress()
+        self._cut_short = 0
         self._checkpoints_left = 0
         self._work = self._run(any_gate)
 
@@ -68,8 +66,9 @@ class Pass:
 
     def _release(self, action: str, due_ms: int | None) -> Op[bool]:
         due = "" if due_ms is None else str(due_ms)
-        unfinished = str(self._progress.unfinished)
-        _, held = yield from self._realm.run("release", self._pool, self._token, action, due, unfinished)
+        _, held = yield from self._realm.run(
+            "release", self._pool, self._token, action, due, str(self._cut_short)
+        )
         return bool(held)
 
     def _run(self, any_gate: bool) -> Work[int | None]:
@@ -86,7 +85,7 @@ class Pass:
         if pressure and (oldest := (yield from pressure.oldest(self._realm, self._pool))):
             sample = PoolCopy(self._settings, queue, self._pool)
             sample.enter(oldest, self._now_ms)
-            due_ms = yield from self._plan_whole(queue, sample, (yield from self._openings(queue)), pressure)
+            due_ms = yield from self._plan(queue, sample, (yield from self._openings(queue)), pressure)
             if not pressure.fell_short:
                 return due_ms
 
@@ -100,91 +99,68 @@ class Pass:
         if pressure:
             # The room has changed while the pool was read.
             pressure = yield from pressure_on(self._realm, queue)
-        planned_ms, backlog = self._now_ms, None if openings or pressure else copy.backlog
-        if backlog and (vicinity := (yield from backlog.vicinity(planned_ms))):
-            return (yield from self._plan_vicinity(queue, copy, backlog, vicinity, planned_ms))
-        return (yield from self._plan_whole(queue, copy, openings, pressure))
+        due_ms = yield from self._plan(queue, copy, openings, pressure)
+        copy.keep()
+        return due_ms
 
-    def _plan_whole(
+    def _plan(
         self, queue: Queue, copy: PoolCopy, openings: list[Opening], pressure: Pressure | None
     ) -> Work[int | None]:
-        copy.backlog, tickets = None, list(copy.candidates.values())
-        present = [ticket for one in openings for ticket in one.present]
-        yield from recall_recent(self._realm, queue, [*tickets, *present])
-        planned_ms = self._now_ms
-        progress = self._progress = queue.progress.pop(self._pool, self._progress)
-        planner = partial(plan, queue.rules, now_ms=planned_ms, progress=progress)
-        plans = pressure.plan(planner, tickets, openings) if pressure else planner(tickets, openings)
-        # Matched tickets are freed as the pass goes.
-        del tickets
-        lost = yield from self._commit(queue, copy, plans)
+        yield from copy.recall_recent(self._realm)
+        yield from recall_recent(self._realm, queue, [ticket for one in openings for ticket in one.present])
+        now_ms, planners = self._now_ms, [] if pressure else [copy.planner]
 
-        left, keeping = list(copy.candidates.values()), not lost and copy.worth_keeping()
-        if keeping and not (openings or pressure or progress.unfinished) and Backlog.suits(queue.rules):
-            copy.backlog = Backlog(queue.rules)
-            yield from copy.backlog.fill(left, planned_ms)
-            due_ms = copy.backlog.next_change_ms()
-        else:
-            due_ms = next_change_ms(queue.rules, left, planned_ms)
-        if keeping:
-            copy.keep()
-        due_ms = self._keep_progress(queue, due_ms)
+        def plan_some(tickets: Sequence[Candidate], some: Sequence[Opening]) -> Iterator[Plan | None]:
+            planners[:] = [Planner(queue.rules, tickets)]
+            return planners[0].plan(now_ms, some)
+
         if pressure:
+            plans = pressure.plan(plan_some, list(copy.candidates.values()), openings)
+        else:
+            plans = copy.planner.plan(now_ms, openings)
+        lost = yield from self._commit(queue, copy, plans)
+        due_ms = planners[0].next_change_ms() if planners else None
+        self._cut_short = planners[0].budget.cut_short if planners else 0
+        if pressure:
+            due_ms = now_ms + _RATIONED_REST_MS if due_ms is not None and due_ms <= now_ms else due_ms
             due_ms = yield from pressure.settle(self._realm, due_ms)
         # The other tickets of a lost match still wait, and were left out of every later plan.
         return self._now_ms if lost else due_ms
-
-    def _plan_vicinity(
-        self, queue: Queue, copy: PoolCopy, backlog: Backlog, vicinity: Vicinity, planned_ms: int
-    ) -> Work[int | None]:
-        yield from recall_recent(self._realm, queue, vicinity.tickets)
-        records, progress = {ticket: copy.records[ticket.id] for ticket in vicinity.tickets}, Progress()
-        plans = plan(queue.rules, vicinity.tickets, (), planned_ms, progress)
-        lost = yield from self._commit(queue, copy, sound_plans(queue.rules, vicinity, plans))
-        taken = [ticket for ticket in vicinity.tickets if ticket.id not in copy.candidates]
-        again = backlog.conclude(vicinity, matched=bool(taken))
-        if lost:
-            # The events will tell which of them have really gone.
-            copy.add({t.id: records[t] for t in taken}, {t.id: t for t in taken})
-        if progress.unfinished and not again:
-            copy.backlog, again = None, True
-        # One lost commit is a race. Two in a row may be the copy's fault.
-        if copy.worth_keeping() and not (lost and copy.doubted):
-            copy.doubted = lost
-            copy.keep()
-        return self._now_ms if again or lost else backlog.next_change_ms()
-
-    def _keep_progress(self, queue: Queue, due_ms: int | None) -> int | None:
-        """Returns when the pool is next due, which is soon if a search is unfinished."""
-        if self._progress:
-            queue.progress[self._pool] = self._progress
-            if len(queue.progress) > _POOLS_WITH_PROGRESS:
-                del queue.progress[next(iter(queue.progress))]
-        times = (due_ms, self._progress.resume_at(self._now_ms))
-        return min([time for time in times if time is not None], default=None)
 
     def _openings(self, queue: Queue) -> Work[list[Opening]]:
         return read_openings(self._realm, queue, self._pool, self._parents, self._settings.version)
 
     def _commit(self, queue: Queue, copy: PoolCopy, plans: Iterator[Plan | None]) -> Work[bool]:
         """Says whether any match was lost."""
-        batches, any_lost = Batches(plans, partial(self._propose, queue, copy)), False
+        # By id, the records of the tickets that have been proposed, until their commit has succeeded.
+        in_doubt: dict[str, str] = {}
+
+        def take_records(ticket_ids: list[str]) -> list[str]:
+            records = copy.remove(ticket_ids)
+            in_doubt.update(zip(ticket_ids, records))
+            return records
+
+        def propose(planned: Plan) -> dict[str, Any]:
+            return proposal(
+                queue, planned, self._realm.match_ids(), take_records, self._parents, self._now_ms
+            )
+
+        batches = Batches(plans, propose)
         while True:
-            arguments, last = batches.take(), batches.last
-            if arguments:
+            batch, last = batches.take(), batches.last
+            if batch:
                 _, lost = yield from self._realm.run(
                     "commit",
-                    *arguments,
+                    *batch.arguments,
                     keys=[f"pool:{self._pool}", f"arrivals:{queue.name}"],
                     version=self._settings.version,
                     meanwhile=batches.write if self._checkpoints_left > 1 else batches.plan,
                 )
-                any_lost = any_lost or lost > 0
+                for ticket_id in () if lost else batch.ticket_ids:
+                    del in_doubt[ticket_id]
             if last:
-                return any_lost
-            if not arguments:
+                copy.restore(in_doubt)
+                return bool(in_doubt)
+            if not batch:
                 self._checkpoints_left = 1
             yield None
-
-    def _propose(self, queue: Queue, copy: PoolCopy, planned: Plan) -> dict[str, Any]:
-        return proposal(queue, planned, self._realm.match_ids(), copy.remove, self._parents, self._now_ms)

@@ -50,8 +50,7 @@ def read_openings(
 
 
 def recall_recent(realm: Realm, queue: Queue, tickets: Sequence[Candidate]) -> Work[None]:
-    """A copy of the pool cannot keep these, since a player's last match may end while they wait."""
-    if not queue.config.remembers_ms:
+    if not queue.remembers_ms:
         return
     members = [member for ticket in tickets for member in ticket.members]
     for start in range(0, len(members), _PLAYERS_PER_RECALL):

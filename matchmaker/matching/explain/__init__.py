@@ -1,0 +1,1 @@
+"""Why a ticket is still waiting."""

@@ -1,0 +1,43 @@
+"""What an index keeps for each rule, by the rule's shape."""
+
+from matchmaker.matching.pool.bitsets import Flags
+from matchmaker.matching.pool.index import Index
+from matchmaker.matching.search.filters.base import Filter
+from matchmaker.matching.search.filters.counts import CountFilter
+from matchmaker.matching.search.filters.distinct import DistinctFilter
+from matchmaker.matching.search.filters.ranges import RangeFilter
+from matchmaker.matching.search.filters.shared import SharedFilter
+from matchmaker.rules.protocol import Clock, Rule
+from matchmaker.rules.shapes import PairRule, TicketRule
+
+_FILTERS: tuple[type[Filter], ...] = (RangeFilter, SharedFilter, DistinctFilter, CountFilter)
+
+
+def filter_for(index: Index, rule: Rule, waited_ms: int) -> Filter | None:
+    """None for a shape that has no filter."""
+    build = next((each for each in _FILTERS if isinstance(rule, each.shape)), None)
+    if build is None:
+        return None
+    made: list[Filter] = []
+
+    def make() -> Filter:
+        made.append(build(index, rule, waited_ms))
+        return made[0]
+
+    return index.column((id(rule), waited_ms), make, lambda start: made[0].read_from(start))
+
+
+def admitted_by(index: Index, rule: TicketRule, waited_ms: int) -> Flags:
+    def read(start: int) -> list[bool]:
+        clock = Clock(waited_ms, index.now_ms)
+        return index.facts(rule, lambda ticket: rule.admits(ticket, clock), start)
+
+    return index.column((id(rule), waited_ms), Flags, read)
+
+
+def concerned_by(index: Index, rule: PairRule) -> Flags:
+    def read(start: int) -> list[bool]:
+        concerns, now_ms = rule.concerns, index.now_ms
+        return [concerns(ticket, now_ms) for ticket in index.tickets[start:]]
+
+    return index.column(id(rule), Flags, read)

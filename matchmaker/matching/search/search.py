@@ -1,0 +1,273 @@
+"""The best match that holds one ticket, the anchor."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from heapq import nsmallest
+from itertools import islice
+from typing import Any
+
+from matchmaker.matching.meter import EXACT_TICKETS, Steps
+from matchmaker.matching.pool.bitsets import numbers_in
+from matchmaker.matching.search.cases import Case, Cases
+from matchmaker.matching.search.descent.filling import Descent
+from matchmaker.matching.search.descent.mean_wait import surplus_ms
+from matchmaker.matching.search.descent.pairs import all_get_on, conflicts_among
+from matchmaker.matching.search.filters.base import join_all
+from matchmaker.matching.search.goals import Found, Goal, Teams
+from matchmaker.matching.search.judge import Judge
+from matchmaker.rules.shapes import LineupRule
+
+# How long a case is searched in the preferred order, and for a cheaper match once there is one. In a large
+# pool the nearest tickets are near already.
+_STEPS_TO_CHOOSE, _STEPS_TO_CHOOSE_IF_LARGE = 3_000, 700
+_LARGE_POOL = 2_000
+_STEPS_PER_SEAT = 20
+_CHECKPOINTS_PER_TURN = 3
+# Among up to this many candidates, every pair is asked about if the pair rules stand in a large match's way.
+_MOST_PAIRED = 1_000
+# Under a graded preference, this many candidates are sorted by it.
+_SORTED_CANDIDATES = 256
+_MAX_REMEMBERED = 2_000
+_JUST_UNDER = 1e-7
+
+
+class Search:
+    """For the match that has waited longest, or if `by_cost` for the cheapest."""
+
+    def __init__(self, cases: Cases, goal: Goal, anchor: int, candidates: int, by_cost: bool) -> None:
+        self.cases, self.goal, self.anchor, self.candidates = cases, goal, anchor, candidates
+        self.index = cases.index
+        self.judge = Judge(self.index, goal, by_cost)
+        self.best: Found | None = None
+        # What a search that found nothing has learnt: that no match of the anchor has more players; that
+        # none comes before this time unless another ticket is fresh; and whether the filters alone decided.
+        self.most_players = goal.players
+        self.retry_ms = math.inf
+        self.decided_by_filters = True
+        self._judged: set[frozenset[int]] = set()
+        self._cannot_improve = False
+        self._loosely_allowed = 0
+
+    def may_succeed(self) -> bool:
+        """Quickly, whether even the loosest limits leave it enough partners. Most searches end here."""
+        most = 0
+        for case in self.cases.loosest:
+            candidates, players = self._beside_anchor(case, case.rule_abiding)
+            self._loosely_allowed |= candidates
+            most = max(most, players)
+        self.most_players = most
+        return most >= self.goal.players
+
+    def find_any(self) -> Steps[None]:
+        """Sets `best`, unless there is no match. It may take long."""
+        if self._loosely_allowed and self.goal.players == 2 and not self.goal.opening:
+            yield from self._try_first_partner()
+        # In turns, so that one hard case does not hide an easy one.
+        turns: deque[Steps[None]] = deque()
+        untried = map(self._find_in, self._usable(self.cases.legal(self.anchor, self.candidates)))
+        while not self.best and (steps := next(untried, None) or (turns and turns.popleft())):
+            pauses = 0
+            for _ in islice(steps, _CHECKPOINTS_PER_TURN):
+                pauses += 1
+                yield None
+            if pauses == _CHECKPOINTS_PER_TURN:
+                turns.append(steps)
+
+    def improve(self) -> Steps[None]:
+        """Exact among a few candidates. Among many, it takes a bounded number of steps."""
+        if self._cannot_improve:
+            return
+        anchor, candidates, by_cost = self.anchor, self.candidates & self.index.waiting, self.judge.by_cost
+        legal = [(case, self._partners(case)) for case in self._usable(self.cases.legal(anchor, candidates))]
+        if not self.goal.opening and all((some or 0).bit_count() < EXACT_TICKETS for _, some in legal):
+            for case, partners in legal:
+                if partners is not None:
+                    yield from self._try_every_set(case, partners, to_the_end=True)
+            return
+        for case in self._usable(self.cases.best_first(anchor, candidates)) if by_cost else ():
+            if self.best and case.floor <= self.best.rank[0]:
+                descent = Descent(case, self.goal, anchor, self._consider_cheaper, self._by_distance(case))
+                descent.widest = self.best.rank[0] - case.floor
+                descent.last_step = self._last_step_to_choose()
+                yield from descent.run(candidates)
+
+    def _usable(self, cases: Iterable[Case]) -> Iterator[Case]:
+        goal = self.goal
+        for case in cases:
+            if goal.opening or (case.limits.bots if goal.bots else goal.players >= case.limits.min_players):
+                yield case
+
+    def _beside_anchor(self, case: Case, admitted: int) -> tuple[int, int]:
+        """The candidates that the match-wide filters allow with the anchor, and the most players in all."""
+        index, anchor = self.index, self.anchor
+        index.meter.steps += 10
+        if not admitted & index.waiting & 1 << anchor:
+            return 0, 0
+        candidates, states = join_all(case.filters, case.states, anchor, self.candidates & admitted)
+        candidates &= index.waiting
+        players = index.sizes[anchor] + index.players.total(candidates)
+        if players >= self.goal.players > 2:
+            if index.role_supply and not case.opening:
+                players = index.could_seat(candidates | 1 << anchor)
+            for each, state in zip(case.filters, states) if players >= self.goal.players else ():
+                players = int(min(players, index.sizes[anchor] + each.most_players(state, candidates)))
+        return candidates, players
+
+    def _partners(self, case: Case) -> int | None:
+        """None if they are too few."""
+        candidates, players = self._beside_anchor(case, case.admitted)
+        return candidates if players >= self.goal.players else None
+
+    def _last_step_to_choose(self) -> int:
+        large = self.judge.by_cost and len(self.index.tickets) >= _LARGE_POOL
+        steps = _STEPS_TO_CHOOSE_IF_LARGE if large else _STEPS_TO_CHOOSE
+        return self.index.meter.steps + steps + _STEPS_PER_SEAT * self.goal.players
+
+    def _try_first_partner(self) -> Steps[None]:
+        """In a duel, the nearest or oldest candidate is usually allowed, and then no other can be better."""
+        index, anchor, cases = self.index, self.anchor, self.cases
+        if self.judge.by_cost:
+            partner = index.nearest(self._loosely_allowed, index.ratings[anchor])
+        else:
+            partner = index.by_age.lowest(self._loosely_allowed)
+        if index.sizes[anchor] + index.sizes[partner] == 2 and (teams := self._seat([anchor, partner])):
+            case, *others = cases.loosest
+            checked = not (others or case.has_minimums) and (not case.pairs or all_get_on(case, teams))
+            if index.tickets[anchor].id != index.tickets[partner].id:
+                self.best = yield from self.judge.new_match(teams, None, case if checked else None)
+            self._cannot_improve = bool(self.best) and not index.rules.named_rules.preferred
+
+    def _find_in(self, case: Case) -> Steps[None]:
+        index, goal, candidates = self.index, self.goal, self._partners(case)
+        if candidates is None:
+            return
+        if candidates.bit_count() < EXACT_TICKETS and not goal.opening:
+            self.decided_by_filters = False
+            yield from self._try_every_set(case, candidates)
+            return
+        # First in the preferred order. If that takes long, in the order that is likeliest to succeed.
+        pick = None if self.judge.by_cost else index.by_age.lowest
+        first = Descent(case, goal, self.anchor, self._consider_any, pick)
+        first.last_step = self._last_step_to_choose()
+        yield from self._descend(first, candidates)
+        if self.best or not first.stopped:
+            return
+        conflicts: dict[int, int] = {}
+
+        def least_in_the_way(options: int) -> int:
+            index.meter.steps += options.bit_count() // 4
+            return min(numbers_in(options), key=lambda number: (conflicts[number] & options).bit_count())
+
+        if first.refusals and goal.players > EXACT_TICKETS and candidates.bit_count() <= _MOST_PAIRED:
+            conflicts = yield from conflicts_among(case, candidates | 1 << self.anchor)
+            candidates &= ~conflicts[self.anchor]
+        second = Descent(case, goal, self.anchor, self._consider_any, least_in_the_way if conflicts else None)
+        second.conflicts = conflicts
+        yield from self._descend(second, candidates)
+
+    def _descend(self, descent: Descent, candidates: int) -> Steps[None]:
+        yield from descent.run(candidates)
+        self.retry_ms = min(self.retry_ms, descent.retry_ms)
+        self.decided_by_filters &= not (any(descent.failures) or descent.case.opening)
+
+    def _consider_any(self, descent: Descent) -> Steps[bool]:
+        by_attributes = yield from self._consider(descent.teams, descent.case)
+        descent.stopped = descent.stopped or self.best is not None
+        return by_attributes
+
+    def _consider_cheaper(self, descent: Descent) -> Steps[bool]:
+        yield from self._consider(descent.teams, descent.case)
+        assert self.best
+        descent.widest = self.best.rank[0] - descent.case.floor - _JUST_UNDER
+        descent.stopped = descent.stopped or descent.widest < 0
+        return self.index.rules.judged_by_attributes
+
+    def _consider(self, teams: Teams, case: Case, passed: bool = True) -> Steps[bool]:
+        """Keeps the lineup if it is the best so far. Says whether its players' attributes decided that."""
+        numbers = frozenset([number for team in teams for number in team])
+        if self.goal.opening:
+            found = self.judge.backfill(teams, case)
+        elif numbers in self._judged:
+            return self.index.rules.judged_by_attributes
+        else:
+            # A larger group's splits are not all tried, so it may pass when it comes up in other teams.
+            if len(numbers) <= EXACT_TICKETS and len(self._judged) < _MAX_REMEMBERED:
+                self._judged.add(numbers)
+            found = yield from self.judge.new_match(teams, self.best, case if passed else None)
+        # While the search was paused, another may have taken one of its tickets.
+        if found and any(self.index.entries[number].gone for number in numbers):
+            return False
+        if found and (self.best is None or found.rank < self.best.rank):
+            self.best = found
+        return self.judge.by_attributes
+
+    def _try_every_set(self, case: Case, candidates: int, to_the_end: bool = False) -> Steps[None]:
+        """The most promising first, so that few of them have to be divided into teams."""
+        index, graded = self.index, self.index.rules.named_rules.graded
+        needed = self.goal.players - index.sizes[self.anchor]
+        states = join_all(case.filters, case.states, self.anchor, 0)[1]
+        sets = self._sets(case, [self.anchor], 1 << self.anchor, candidates, states, needed)
+        for rank, numbers in sorted([(self.judge.rank(each), each) for each in sets]):
+            if index.meter.spend(10):
+                yield None
+            if self.best and (not to_the_end or (rank >= self.best.rank and not graded)):
+                return
+            if not (teams := self._seat(numbers)):
+                continue
+            if case.waits.mean > case.waits.newest and (surplus := surplus_ms(case, numbers)) < 0:
+                self.retry_ms = min(self.retry_ms, index.now_ms - surplus / len(numbers))
+            else:
+                yield from self._consider(teams, case, passed=not case.pairs)
+
+    def _sets(
+        self, case: Case, chosen: list[int], bits: int, candidates: int, states: list[Any], needed: int
+    ) -> Iterator[list[int]]:
+        index = self.index
+        if not needed and all(each.complete(state) for each, state in zip(case.filters, states)):
+            yield chosen
+        while needed and index.could_seat(candidates | bits) >= self.goal.players:
+            number = candidates.bit_length() - 1
+            candidates ^= 1 << number
+            index.meter.steps += 5
+            if (size := index.sizes[number]) <= needed:
+                left, joined = join_all(case.filters, states, number, candidates)
+                yield from self._sets(
+                    case, [*chosen, number], bits | 1 << number, left, joined, needed - size
+                )
+
+    def _seat(self, numbers: list[int]) -> Teams | None:
+        """One way to seat them by size, side and role."""
+        seats = self.index.rules.seats
+        if (places := seats.place([self.index.entries[number].kind for number in numbers])) is None:
+            return None
+        teams: Teams = [[] for _ in seats.sizes]
+        for number, team in zip(numbers, places):
+            teams[team].append(number)
+        return teams
+
+    def _by_distance(self, case: Case) -> Callable[[int], int] | None:
+        """Under a graded preference, which candidate to try first."""
+        index = self.index
+        graded = [
+            (each.weight, each.rule.distance, clock)
+            for each in index.rules.named_rules.graded
+            if isinstance(each.rule, LineupRule) and (clock := each.clock(case.waits))
+        ]
+        if not graded:
+            return None
+        anchor, rating = index.tickets[self.anchor], index.ratings[self.anchor]
+
+        def distance(number: int) -> tuple[float, tuple[int, int]]:
+            other = index.tickets[number]
+            own = sum([weight * measure(anchor, other, clock) for weight, measure, clock in graded])
+            return own + abs(other.rating - rating), index.entries[number].age
+
+        near = nsmallest(
+            _SORTED_CANDIDATES,
+            numbers_in(self._partners(case) or 0),
+            key=lambda number: abs(index.ratings[number] - rating),
+        )
+        order = sorted(near, key=distance)
+        index.meter.steps += 3 * len(order)
+        return lambda bits: next((n for n in order if bits >> n & 1), index.nearest(bits, rating))

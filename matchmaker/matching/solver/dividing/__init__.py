@@ -1,1 +1,0 @@
-"""Divides a group into teams, under the rules that depend on the split."""
