@@ -1,5 +1,7 @@
 """How many wait in a queue, cheaply enough for every waiting player to ask."""
 
+from weakref import WeakKeyDictionary
+
 from matchmaker.models.tickets import QueueSize
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Op
@@ -10,6 +12,9 @@ _TICKETS_READ = 2_000
 _SHORT_QUEUE = 100
 _REMEMBERED_MS = 1_000
 
+# By queue, when the mean size of its waiting tickets was last counted, and that size.
+_counted: WeakKeyDictionary[Realm, dict[str, tuple[int, float]]] = WeakKeyDictionary()
+
 
 @configured
 def queue_size(realm: Realm, queue: str) -> Op[QueueSize]:
@@ -17,13 +22,14 @@ def queue_size(realm: Realm, queue: str) -> Op[QueueSize]:
     settings, arrivals = realm.settings, f"arrivals:{queue}"
     if not (isinstance(queue, str) and queue in settings.queues):
         settings = yield from realm.refresh()
-    known = settings.queue(queue)
+    settings.queue(queue)
+    counted = _counted.setdefault(realm, {})
     now_ms, (tickets,) = yield from realm.read(("ZCARD", arrivals), version=settings.version)
-    counted_ms, party_size = known.party_size
+    counted_ms, party_size = counted.get(queue, (0, 1.0))
     if tickets and (tickets <= _SHORT_QUEUE or abs(now_ms - counted_ms) >= _REMEMBERED_MS):
         _, (tickets, members) = yield from realm.read(
             ("ZCARD", arrivals), ("ZRANDMEMBER", arrivals, _TICKETS_READ)
         )
         party_size = sum([int(member.split(" ", 2)[1]) for member in members]) / max(len(members), 1)
-        known.party_size = (now_ms if tickets > _SHORT_QUEUE else 0), party_size
+        counted[queue] = (now_ms if tickets > _SHORT_QUEUE else 0), party_size
     return QueueSize(queue=queue, players=round(tickets * party_size), tickets=tickets)
