@@ -86,3 +86,6 @@ def the_one(kind: str, given: str | None, known: Collection[str]) -> str:
     if len(known) > 1:
         raise Invalid(f"the realm has several {kind}s; choose with --{kind}: {', '.join(known)}")
     return next(iter(known))
+
+
+key_option = click.option("--key", help="Your own name for this call. A repeat with it changes nothing.")

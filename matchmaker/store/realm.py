@@ -143,6 +143,8 @@ class Realm:
         self.outage = False
         # What `consume` has learned for each consumer (store/events/groups.py).
         self.consumers: dict[tuple[str, str, int], Any] = {}
+        # By a digest of each, its key and when that lapses (store/keyed_calls.py).
+        self.calls_in_doubt: dict[str, tuple[str, float]] = {}
         self.history = archive_at(history, name)
         # The ticks' work on the history (store/history/archiving.py).
         self.archiver: Any = None

@@ -70,7 +70,7 @@ def test_every_call_counts_once_when_its_first_reply_is_lost(node, open_client):
         client.report(match_id, [1, 2])
         client.submit(solo("cy"))
         assert client.cancel("cy").status == "cancelled"
-        assert client.apply(CONFIG | {"retention": 99}) in ([], ["retention: 3600.0 -> 99.0"])
+        assert client.apply(CONFIG | {"retention": 9999}) in ([], ["retention: 3600.0 -> 9999.0"])
     assert len(relay.lost) >= 6
     direct = Client(node.url)
     assert [rating.games for rating in direct.leaderboard("r")] == [1, 1]

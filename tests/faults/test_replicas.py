@@ -66,7 +66,7 @@ def test_a_repeat_that_writes_nothing_still_waits_for_what_the_first_call_wrote(
         lambda client: client.cancel("cy"),
         lambda client: client.heartbeat("di"),
         lambda client: client.report(match_id, [1, 2]),
-        lambda client: client.apply(CONFIG | {"retention": 500}),
+        lambda client: client.apply(CONFIG | {"retention": 500}, force=True),
         lambda client: client.pause("q"),
     ]
     with frozen(replica.process), monkeypatch.context() as patch:

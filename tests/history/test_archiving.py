@@ -134,7 +134,7 @@ def test_a_worker_that_dies_or_stalls_with_a_batch_changes_nothing(client, clock
 def test_matching_goes_on_without_the_database_and_the_backlog_has_a_cap(postgres, redis_url, clock, caplog):
     url = postgres.new_database().replace("postgres@", "postgres:secret@")
     with Client(redis_url, clock=clock, history=url) as client:
-        client.apply(CONFIG | {"max_unarchived": 2})
+        client.apply(CONFIG | {"max_unarchived": 2}, force=True)
         postgres.kill()
         try:
             played = [play(client, clock, "ann", "bob") for _ in range(3)]
@@ -182,7 +182,9 @@ def test_a_tick_does_not_wait_for_a_database_that_is_locked(redis_url, clock, tm
 
 
 def test_the_history_has_a_retention_of_its_own(client, clock, history):
-    assert "warning: history_retention falls" in str(client.apply(CONFIG | {"history_retention": 1000}))
+    assert "warning: history_retention falls" in str(
+        client.apply(CONFIG | {"history_retention": 1000}, force=True)
+    )
     client.invalidate(play(client, clock, "ann", "bob").id, "mod", "cheating")
     clock.advance(600)
     kept = play(client, clock, "ann", "bob")

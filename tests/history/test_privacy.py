@@ -179,7 +179,7 @@ def test_their_id_goes_from_the_reasons_for_what_was_done_to_others(client, cloc
     client.invalidate(boosted.id, "mod", f"boosted by {GONE}.")
     void = client.void(start(client, "ann", "bob").id, f"{GONE} took the server down", by="kim")
     client.adjust_rating("elo", "bob", 5, by="mod", reason=f"lost to a smurf ({GONE})")
-    client.apply(CONFIG | {"max_unarchived": 9}, by="kim", reason=f"after {GONE}'s flood")
+    client.apply(CONFIG | {"retention": 900}, by="kim", reason=f"after {GONE}'s flood")
     outlive_retention(client, clock)
 
     name = client.erase_player(GONE).placeholder
@@ -195,6 +195,7 @@ def test_their_id_goes_from_the_reasons_for_what_was_done_to_others(client, cloc
 def test_an_id_that_only_contains_theirs_stays_in_a_reason(realm):
     client = realm({"ratings": {"elo": {}}}, rating="elo")
     others = "joanna, ann_2, ann-marie, mary.ann and Ann"
+    client.import_ratings("elo", [{"player_id": "bob", "rating": 1500}])
     client.adjust_rating("elo", "bob", 5, by="mod", reason=f"{others}; ann/bob")
     client.adjust_rating("elo", "bob", 5, by="mod", reason=others)
     erasure = client.erase_player("ann")

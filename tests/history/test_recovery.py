@@ -320,7 +320,7 @@ def test_a_configuration_that_was_applied_since_the_loss_stays(client, plain, cl
     assert (latest.reason, latest.changes) == ("deployed", ["retention: 100.0 -> 500.0"])
     go_back(redis_url)
     settle(client)
-    client.rollback()
+    client.rollback(force=True)
     assert client.get_config().retention == 100
 
 
@@ -373,7 +373,7 @@ def test_decay_that_fell_due_while_redis_was_lost_is_taken_once(client, clock, r
 
 
 def test_a_restore_needs_nothing_that_retention_removes(client, plain, clock, redis_url, history):
-    client.apply(CONFIG | {"history_retention": 1000})
+    client.apply(CONFIG | {"history_retention": 1000}, force=True)
     settle(client)
     duel(plain, clock, "ann", "bob")
     with_that_in_its_journal = snapshot(redis_url)

@@ -93,7 +93,7 @@ def test_a_player_answers_only_for_themselves_and_sees_nothing_private_of_others
 
 
 def test_a_token_expires_and_does_not_pass_to_the_next_ticket_with_its_id(api, backend, clock):
-    backend.apply({"queues": {"q": {}}, "retention": 1})
+    backend.apply({"queues": {"q": {}}, "retention": 1}, force=True)
     token = token_of(backend, "ann")
     brief = backend.issue_token("ann", "ann", ttl=5)
     assert brief.expires_at == pytest.approx(clock.now + 5)

@@ -136,7 +136,7 @@ def test_a_live_listener_is_told_when_trimming_overtakes_the_reader(api, connect
 
 def test_events_that_age_out_of_a_quiet_realm_are_no_gap(api, backend, clock, monkeypatch):
     monkeypatch.setattr(feed, "LONGEST_BLOCK_SECONDS", 0.02)
-    backend.apply({**CONFIG, "event_retention": 5})
+    backend.apply({**CONFIG, "event_retention": 5}, force=True)
     with api.stream("GET", "/v1/events") as response:
         clock.advance(6)
         settle(backend)

@@ -38,7 +38,7 @@ def test_it_ends_with_a_match_that_never_got_an_assignment(api, backend, ending,
 
 
 def test_it_has_nothing_of_an_earlier_ticket_with_its_id(api, backend, clock):
-    backend.apply({**CONFIG, "retention": 1})
+    backend.apply({**CONFIG, "retention": 1}, force=True)
     match_id = backend.submit_many([solo("t"), solo("bob")])[1].match_id
     backend.assign(match_id, {"password": "of the first"})
     backend.void(match_id)

@@ -1,8 +1,13 @@
+import random
+from contextlib import suppress
+from itertools import count
+
 import pytest
 
-from matchmaker import Conflict, Invalid, NotFound, Unavailable
+from matchmaker import Client, Conflict, Invalid, NotFound
 from matchmaker.store.ratings import seasons
 from tests.builders import match_of, settle, solo
+from tests.kills import killed_after
 from tests.rating.playing import DAY, beat, leaders, meet, places, ratings, set_ratings
 
 
@@ -45,44 +50,103 @@ def test_nothing_is_drained_and_a_match_counts_where_it_began(realm):
     assert (leaders(client), leaders(client, "s")) == ("ab", "cd")
 
 
-def test_what_happens_during_the_copy_is_not_lost(realm, monkeypatch):
+def stepping(client, *args, **kwargs):
+    """Yields after each of `start_season`'s requests."""
+    op, reply = seasons.start_season(client._subject, *args, **kwargs), None
+    with suppress(StopIteration):
+        while True:
+            reply = client._driver.run(one_request(op.send(reply)))
+            yield
+
+
+def one_request(request):
+    return (yield request)
+
+
+def has_switched(client):
+    return client.get_config().queues["q"].rating == "s"
+
+
+def assert_carried_exactly(client, before, since=None):
+    """`before` are the old board's ratings at the switch, and `since` the points won in the new season."""
+    mean = client.start_season("r", "s").mean
+    expected = {name: (rating + mean) / 2 + (since or {}).get(name, 0) for name, rating in before.items()}
+    assert standings(client, "s") == pytest.approx(expected)
+
+
+def standings(client, board):
+    return {one.player_id: one.rating for one in client.leaderboard(board, 1_000)}
+
+
+@pytest.mark.parametrize("finisher", ["the caller", "a repeat", "a worker"])
+def test_every_result_before_the_switch_is_carried_whoever_finishes(realm, redis, clock, finisher):
     client = realm(boards(), rating="r")
-    set_ratings(client, a=1500, b=1500, c=1500, e=1500)
-    carry, meanwhile = seasons._carry, [lambda: beat(client, "c", "a"), lambda: beat(client, "b", "n")]
-
-    def busy(*args):
-        if len(meanwhile) == 1:
-            meanwhile.pop()()
-        yield from carry(*args)
-        if meanwhile:
-            beat(client, "c", "e")
-            meanwhile.pop()()
-
-    monkeypatch.setattr(seasons, "_carry", busy)
-    client.start_season("r", "s", keep=1)
-    # c has played in the new season, which stands. The others get their last result in the old one.
-    assert ratings(client, "abcen", "s") == [1484, 1516, 1516, 1484, 1484]
-
-
-def test_a_season_that_was_cut_short_is_finished_by_a_repeat_and_counts_once(realm, monkeypatch):
-    client = realm(boards(), rating="r")
-    client.import_ratings("r", [{"player_id": f"p{n}", "rating": n} for n in range(1_101)])
-    carry_page, pages = seasons._carry_page, iter([True, False])
-
-    def fails(*args):
-        if not next(pages, True):
-            raise Unavailable("cut")
-        yield from carry_page(*args)
-
-    monkeypatch.setattr(seasons, "_carry_page", fails)
-    with pytest.raises(Unavailable):
+    client.import_ratings("r", [{"player_id": f"p{n}", "rating": 1_000 + n} for n in range(600)])
+    rng, starting = random.Random(1), stepping(Client(redis, clock=clock), "r", "s")
+    for step, _ in enumerate(starting):
+        if has_switched(client):
+            break
+        clock.advance(1)
+        beat(client, [f"p{rng.randrange(500)}"], [f"new{step}"])
+        client.erase_rating("r", f"p{599 - step}")
+        before = standings(client, "r")
+    assert redis.exists("mm:{default}:uncarried:r")
+    clock.advance(2)
+    if finisher == "the caller":
+        list(starting)
+    elif finisher == "a repeat":
         client.start_season("r", "s")
-    assert client.get_config().queues["q"].rating == "r"
-    season = client.start_season("r", "s")
-    client.adjust_rating("s", "p0", 1, by="mod", reason="test")
-    assert client.start_season("r", "s") == season
-    assert ratings(client, ["p0", "p1100"], "s") == [276, 825]
-    assert client.get_rating("s", "p0").rank > 1_090
+    else:
+        settle(client)
+    assert not redis.exists("mm:{default}:uncarried:r")
+    assert not redis.hexists("mm:{default}:meta", "carrying:r")
+    assert_carried_exactly(client, before)
+
+
+def test_a_player_who_plays_on_before_the_copy_has_finished_loses_nothing(realm, redis, clock):
+    client = realm(boards(), rating="r")
+    set_ratings(client, a=1600, b=1400, c=1500, d=1500)
+    for _ in stepping(Client(redis, clock=clock), "r", "s"):
+        if has_switched(client):
+            break
+        beat(client, "a", "b")
+        before = standings(client, "r")
+    clock.advance(1)
+    _, second = client.submit_many([solo("a", None, id="t1"), solo("c", None, id="t2")])
+    changes = client.report(second.match_id, [1, 2]).result.changes
+    assert redis.hexists("mm:{default}:uncarried:r", "a")
+    assert_carried_exactly(client, before, {made.player_id: made.after - made.before for made in changes})
+
+
+def test_a_season_that_is_killed_anywhere_is_finished_by_a_repeat_and_counts_once(realm, redis, clock):
+    for requests in count(1):
+        redis.flushall()
+        client = realm(boards(), rating="r")
+        set_ratings(client, a=1600, b=1400)
+        killed = killed_after(requests, Client(redis, clock=clock), seasons.start_season, "r", "s", 0.5)
+        season = client.start_season("r", "s")
+        client.adjust_rating("s", "a", 1, by="mod", reason="test")
+        assert client.start_season("r", "s") == season
+        assert (season.started_at, ratings(client, "ab", "s")) == (clock.now, [1551, 1450])
+        assert [entry.action for entry in client.audit_trail()].count("start_season") == 1
+        if not killed:
+            break
+
+
+def test_a_copy_that_was_abandoned_stops_costing_anything(realm, redis, clock):
+    client = realm(boards(), rating="r")
+    starting = stepping(Client(redis, clock=clock), "r", "s")
+    while not redis.hexists("mm:{default}:meta", "carrying:r"):
+        next(starting)
+    beat(client, "a", "b")
+    assert redis.exists("mm:{default}:uncarried:r")
+    clock.advance(601)
+    settle(client)
+    beat(client, "a", "b")
+    assert not redis.exists("mm:{default}:uncarried:r")
+    with pytest.raises(Conflict, match="call again"):
+        list(starting)
+    assert not has_switched(client)
 
 
 def test_an_old_file_cannot_point_the_queues_back(realm):
@@ -154,21 +218,14 @@ def test_a_result_is_also_taken_back_from_the_seasons_that_carried_it(realm, clo
         assert (one.rating, one.xp) == pytest.approx((now.rating - was.rating, now.xp - was.xp))
 
 
-def test_a_result_after_the_switch_is_neither_carried_nor_taken_from_the_new_season(
-    realm, clock, monkeypatch
-):
+def test_a_result_after_the_switch_is_neither_carried_nor_taken_from_the_new_season(realm, redis, clock):
     client = realm(boards(), rating="r")
     set_ratings(client, a=1500, b=1500)
-    live, carry = meet(client, "a", "b"), seasons._carry
-
-    def late(*args):
-        if client.get_config().queues["q"].rating == "s":
-            clock.advance(1)
+    live = meet(client, "a", "b")
+    for _ in stepping(Client(redis, clock=clock), "r", "s"):
+        clock.advance(1)
+        if has_switched(client):
             client.report(live.id, places(live, a=1))
-        yield from carry(*args)
-
-    monkeypatch.setattr(seasons, "_carry", late)
-    client.start_season("r", "s")
     assert ratings(client, "ab") + ratings(client, "ab", "s") == [1516, 1484, 1500, 1500]
     client.invalidate(live.id, "mod", "aimbot")
     assert ratings(client, "ab") + ratings(client, "ab", "s") == [1500] * 4

@@ -158,15 +158,20 @@ def test_every_change_by_hand_is_audited(realm, clock):
 @pytest.mark.parametrize("delta", [float("nan"), float("inf"), "5", True, 10**9])
 def test_a_bad_adjustment_changes_nothing(realm, delta):
     client = realm(board())
+    set_ratings(client, a=1500)
+    before = client.leaderboard("r"), client.audit_trail()
     with pytest.raises(Invalid):
         client.adjust_rating("r", "a", delta, by="mod", reason="test")
     with pytest.raises(NotFound):
         client.adjust_rating("nope", "a", 1, by="mod", reason="test")
-    assert (leaders(client), client.audit_trail()) == ("", [])
+    with pytest.raises(NotFound, match="'A' has no rating"):
+        client.adjust_rating("r", "A", 900, by="mod", reason="a mistyped id")
+    assert (client.leaderboard("r"), client.audit_trail()) == before
 
 
 def test_an_adjustment_that_is_sent_twice_counts_once(realm, monkeypatch):
     client = realm(board())
+    set_ratings(client, a=1500)
     run = type(client._subject).run
 
     def twice(*args, **options):
@@ -175,4 +180,4 @@ def test_an_adjustment_that_is_sent_twice_counts_once(realm, monkeypatch):
 
     monkeypatch.setattr(type(client._subject), "run", twice)
     assert client.adjust_rating("r", "a", 10, by="mod", reason="test").rating == 1510
-    assert len(client.audit_trail()) == 1
+    assert len(client.audit_trail()) == 2

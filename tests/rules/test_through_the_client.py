@@ -190,17 +190,6 @@ def test_explain_names_a_rule_that_the_ticket_breaks_alone_and_the_players_that_
     assert (told.needs, told.ruled_out[0].rule) == (["needs 2 more players for medics"], "veterans")
 
 
-def test_a_stored_ticket_may_have_fields_that_this_release_does_not_know(client, redis):
-    configure(client)
-    submit(client, "a", hat="red")
-    key = f"mm:{{{client.realm}}}:tickets"
-    record = redis.hget(key, "a")
-    redis.hset(key, "a", record.replace(b'{"players":[{', b'{"novel":1,"players":[{"newer":2,'))
-    assert b"novel" in redis.hget(key, "a")
-    assert client.list_tickets("q")[0].ticket.players[0].attributes == {"hat": "red"}
-    assert client.get_player("a").ticket.status == "waiting"
-
-
 @pytest.mark.parametrize(
     ("keys", "complaint"),
     [

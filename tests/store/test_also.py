@@ -38,7 +38,7 @@ def waiting(client):
 def reconfigure(client, **queues):
     config = client.get_config().model_dump(mode="json", exclude_defaults=True)
     queues = {name: one for name, one in (config["queues"] | queues).items() if one is not None}
-    return client.apply(config | {"queues": queues})
+    return client.apply(config | {"queues": queues}, force=True)
 
 
 def dump(redis):

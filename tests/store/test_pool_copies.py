@@ -104,7 +104,7 @@ def test_a_cold_pass_finds_no_match_that_warm_workers_left(connection, keys, see
 @pytest.fixture
 def backlog(connection, clock):
     with Client(connection, clock=clock) as client:
-        client.apply({"queues": {"q": ROLES | {"heartbeat_ttl": 60}}, "event_retention": 30})
+        client.apply({"queues": {"q": ROLES | {"heartbeat_ttl": 60}}, "event_retention": 30}, force=True)
         client.submit_many(damage(f"d{n}", 1000 + n * 7 % 100) for n in range(2_000))
         settle(client)
         yield client

@@ -168,7 +168,7 @@ class Walk:
         with suppress(Invalid):
             for record in self.client.list_tickets(name):
                 self.client.cancel(record.ticket.id)
-        self.client.apply(config)
+        self.client.apply(config, force=True)
         self.config = config
 
     def nothing_is_left_unmade(self):

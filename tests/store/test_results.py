@@ -300,7 +300,7 @@ def test_a_live_match_keeps_the_rules_of_a_queue_that_is_removed(realm, clock):
     client = realm(ELO, rating="r", match_ttl=86_400)
     match = play(client, "a", "b")
     for config in ({}, {"retention": 5}):
-        client.apply(config)
+        client.apply(config, force=True)
     with pytest.raises(Invalid):
         client.create_match("q", [["x"], ["y"]])
     clock.advance(80_000)

@@ -5,8 +5,8 @@ from typing import Any
 import click
 import tomli_w
 
-from matchmaker.cli.arguments import audit_options
-from matchmaker.cli.asking import confirm, on_terminal, yes_option
+from matchmaker.cli.arguments import audit_options, key_option
+from matchmaker.cli.asking import confirm, on_terminal
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.wording import moment
@@ -14,26 +14,32 @@ from matchmaker.config import Config
 from matchmaker.schemas.configuration import config_schema
 from matchmaker.store.configuration.losses import WARNING
 
+_yes_option = click.option(
+    "--yes", "-y", is_flag=True, help="Go ahead without asking, even if records are lost."
+)
+
 
 @click.command()
 @click.argument("file")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @audit_options(required=False)
-@yes_option
+@_yes_option
 @pass_context
 def apply(context: Context, file: str, dry_run: bool, by: str, reason: str, yes: bool) -> None:
     """Make a TOML file the realm's configuration.
 
     It replaces the whole configuration at once, and running workers follow. A queue with active tickets
-    cannot be removed or change its structure; drain it first. On a terminal, it asks before a change that
-    purges records or ends tickets.
+    cannot be removed or change its structure; drain it first. A change that purges records or ends
+    tickets needs --yes; on a terminal, it asks.
     """
     new = Config.load(file)
     if on_terminal() and not (dry_run or yes):
         planned = context.client.apply(new, dry_run=True)
         if any(change.startswith(WARNING) for change in planned):
             confirm(f"Apply this to realm {context.realm}?", *planned)
-    _show_changes(context, context.client.apply(new, dry_run=dry_run, by=by, reason=reason), dry_run)
+            yes = True
+    changes = context.client.apply(new, dry_run=dry_run, force=yes, by=by, reason=reason)
+    _show_changes(context, changes, dry_run)
 
 
 def _show_changes(context: Context, changes: list[str], dry_run: bool) -> None:
@@ -93,16 +99,22 @@ def history(context: Context) -> None:
 @click.argument("version", type=int, required=False)
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @audit_options(required=False)
-@yes_option
+@key_option
+@_yes_option
 @pass_context
-def rollback(context: Context, version: int | None, dry_run: bool, by: str, reason: str, yes: bool) -> None:
+def rollback(context: Context, /, version: int | None, dry_run: bool, yes: bool, **how: Any) -> None:
     """Apply an earlier configuration again: by default, the one before the present.
 
     That makes a new version, so a second rollback undoes the first.
     """
-    if on_terminal() and not (dry_run or yes) and (planned := context.client.rollback(version, dry_run=True)):
+    if (
+        on_terminal()
+        and not (dry_run or yes)
+        and (planned := context.client.rollback(version, dry_run=True, **how))
+    ):
         confirm(f"Roll realm {context.realm} back?", *planned)
-    _show_changes(context, context.client.rollback(version, dry_run=dry_run, by=by, reason=reason), dry_run)
+        yes = any(change.startswith(WARNING) for change in planned)
+    _show_changes(context, context.client.rollback(version, dry_run=dry_run, force=yes, **how), dry_run)
 
 
 @config.command()

@@ -1,10 +1,11 @@
 """`matchmaker ratings`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
-from matchmaker.cli.arguments import LIMIT, OFFSET, TakesNegatives, audit_options, number
+from matchmaker.cli.arguments import LIMIT, OFFSET, TakesNegatives, audit_options, key_option, number
 from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.commands.backtest import backtest
 from matchmaker.cli.commands.rating_files import export, import_
@@ -57,15 +58,16 @@ def top(
 @click.argument("player")
 @click.argument("delta")
 @audit_options(required=True)
+@key_option
 @yes_option
 @pass_context
-def adjust(context: Context, board: str, player: str, delta: str, by: str, reason: str, yes: bool) -> None:
+def adjust(context: Context, /, board: str, player: str, delta: str, yes: bool, **how: Any) -> None:
     """Add DELTA points to a player's rating, and keep their games and XP."""
     points = number("delta", delta)
     if on_terminal() and not yes:
         now = context.client.get_rating(board, player).rating
         confirm(f"Move the rating of {plain(player)} on {plain(board)} from {now:.1f} to {now + points:.1f}?")
-    _show(context, [context.client.adjust_rating(board, player, points, by=by, reason=reason)])
+    _show(context, [context.client.adjust_rating(board, player, points, **how)])
 
 
 @ratings.command()

@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query
 from pydantic import BaseModel, Field
 
+from matchmaker.http.routes.acting import KEY_MEANING, KeyHeader, one_key
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, notes, require
-from matchmaker.models.fields import Input, Name, Text
+from matchmaker.models.fields import Id, Input, Name, Text
 from matchmaker.models.ratings import Rating, RatingRow, Season
 from matchmaker.models.realm import AuditEntry
 
@@ -21,6 +22,7 @@ class Adjustment(Input):
     delta: float = Field(strict=True, description="The points to add; negative to take some away.")
     by: Text = Field(description="Who does it, for the audit trail.")
     reason: Text = Field(description="Why, for the audit trail.")
+    key: Id | None = Field(default=None, description=KEY_MEANING)
 
 
 class NextSeason(Input):
@@ -82,11 +84,19 @@ async def import_ratings(
 @router.post(
     "/boards/{board}/ratings/{player_id}/adjust",
     dependencies=_MODERATOR,
-    openapi_extra=notes(example={"delta": 25, "by": "moderator-7", "reason": "lost to a server fault"}),
+    openapi_extra=notes(
+        example={"delta": 25, "by": "moderator-7", "reason": "lost to a server fault"},
+        not_found="the player has no rating on the board",
+        conflict="the key was used for another adjustment",
+    ),
 )
-async def adjust_rating(client: AppClient, board: PathId, player_id: PathId, body: Adjustment) -> Rating:
-    """Add points to a player's rating, and keep their games and XP. Each call adds them again."""
-    return await client.adjust_rating(board, player_id, body.delta, by=body.by, reason=body.reason)
+async def adjust_rating(
+    client: AppClient, board: PathId, player_id: PathId, body: Adjustment, header: KeyHeader = None
+) -> Rating:
+    """Add points to a player's rating, and keep their games and XP. With a `key`, a repeat is safe."""
+    return await client.adjust_rating(
+        board, player_id, body.delta, by=body.by, reason=body.reason, key=one_key(body.key, header)
+    )
 
 
 @router.post(

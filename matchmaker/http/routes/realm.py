@@ -6,14 +6,16 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from matchmaker.config import Config
-from matchmaker.http.routes.acting import Acting
+from matchmaker.http.routes.acting import KEY_MEANING, Acting, KeyHeader, one_key
 from matchmaker.http.routing import AppClient, DryRun, PathId, Role, notes, require
+from matchmaker.models.fields import Id
 from matchmaker.models.realm import Audit, Status
 from matchmaker.models.versions import ConfigVersion
 
 router = APIRouter(prefix="/v1", tags=["realm"])
 _READER = [require(Role.READ_ONLY)]
 _ADMIN = [require(Role.ADMIN)]
+_Force = Annotated[bool, Query(description="Allow a change that destroys records or ends tickets.")]
 
 
 class Changes(BaseModel):
@@ -50,12 +52,15 @@ async def get_config(client: AppClient) -> Config:
             "ratings": {"ranked": {"model": "elo"}},
             "queues": {"duel": {"rating": "ranked", "window": 200}},
         },
-        conflict="the change would strand active tickets, a ladder's players or a board's ratings",
+        conflict="the change would strand active tickets, a ladder's players or a board's ratings, or it"
+        " destroys records without `force`",
     ),
 )
-async def apply(client: AppClient, actor: Acting, config: Config, dry_run: DryRun = False) -> Changes:
+async def apply(
+    client: AppClient, actor: Acting, config: Config, dry_run: DryRun = False, force: _Force = False
+) -> Changes:
     """Replace the whole configuration, at once. The reply has a line for each change."""
-    return Changes(changes=await client.apply(config, dry_run=dry_run, **actor._asdict()))
+    return Changes(changes=await client.apply(config, dry_run=dry_run, force=force, **actor._asdict()))
 
 
 @router.get("/config/history", dependencies=_READER)
@@ -69,7 +74,8 @@ async def config_history(client: AppClient) -> list[ConfigVersion]:
     dependencies=_ADMIN,
     openapi_extra=notes(
         not_found="the history has no such version",
-        conflict="there is no earlier version, or it would strand tickets or undo a season",
+        conflict="there is no earlier version, the key was used for another call, or it would strand"
+        " tickets, undo a season or destroy records without `force`",
     ),
 )
 async def rollback(
@@ -79,9 +85,16 @@ async def rollback(
         int | None, Query(description="From `config_history`; by default the one before the present.")
     ] = None,
     dry_run: DryRun = False,
+    force: _Force = False,
+    key: Annotated[Id | None, Query(description=KEY_MEANING)] = None,
+    header: KeyHeader = None,
 ) -> Changes:
-    """Apply an earlier configuration again: by default the one before. With a `version`, a repeat is safe."""
-    return Changes(changes=await client.rollback(version, dry_run=dry_run, **actor._asdict()))
+    """Apply an earlier configuration again: by default the one before. With a `key`, a repeat is safe."""
+    return Changes(
+        changes=await client.rollback(
+            version, dry_run=dry_run, force=force, key=one_key(key, header), **actor._asdict()
+        )
+    )
 
 
 @router.post("/queues/{queue}/pause", dependencies=_ADMIN, status_code=204)

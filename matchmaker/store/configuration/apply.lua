@@ -1,10 +1,11 @@
 -- Replaces the configuration and the queues' states, and marks the pools that they affect.
 --
 -- ARGV[3]  JSON: fields (for the meta hash), revision, secret, touched and restructured (queue names),
---          ladders (store/ladders/upkeep.py), event, audit (may be empty), history (history.py), dry_run
--- Answer   `done`, `busy queue count`, or `occupied ladder count`
+--          ladders (store/ladders/upkeep.py), event, audit (may be empty), history (history.py), dry_run,
+--          receipt (store/keyed_calls.py), season (the old board and the state of its copy)
+-- Answer   `done`, `interrupted`, `busy queue count`, or `occupied ladder count`
 -- Events   the one given: config.applied or queue.<state>
---! include marks audit lasting_settings
+--! include marks audit lasting_settings once
 --! keys pools configs ladder_deadlines
 
 local CONFIGS_KEPT = 20
@@ -20,6 +21,15 @@ for ladder, change in pairs(o.ladders) do
   if players > 0 and change == 'removed' then return finish('occupied\t' .. ladder .. '\t' .. int(players)) end
 end
 if o.dry_run then return finish('done') end
+
+if o.season then
+  local field = 'carrying:' .. o.season[1]
+  if match(get(K.meta, field) or '', '^[^\t]*') ~= o.season[2] then return finish('interrupted') end
+  put(K.meta, field, 'closed')
+  -- An invalidation goes by this time, so it is that of the very step after which no result is carried.
+  local function stamped(text) return (text:gsub('"started_at":0[.0]*', '"started_at":' .. seconds(now_ms))) end
+  o.fields.seasons, o.audit = stamped(o.fields.seasons), stamped(o.audit)
+end
 
 for ladder, change in pairs(o.ladders) do
   local head = key('ladder:' .. ladder)
@@ -49,6 +59,7 @@ if not get(K.meta, 'secret') then put(K.meta, 'secret', o.secret) end
 put(K.configs, int(o.revision), o.fields.config)
 put(K.configs, int(o.revision - CONFIGS_KEPT), false)
 for name, value in pairs(o.history) do put(K.configs, name, value) end
+remember_key(o.receipt)
 emit(o.event[1], o.event[2])
 if o.audit ~= '' then audit(o.audit) end
 return finish('done')

@@ -9,15 +9,17 @@ from pydantic_core import to_json
 
 from matchmaker.config import Config
 from matchmaker.errors import Conflict
-from matchmaker.models.fields import TEXT, checked
+from matchmaker.models.fields import BOOLEAN, TEXT, checked
 from matchmaker.models.ratings import Season
 from matchmaker.models.versions import ConfigVersion
 from matchmaker.rating.models import model_of
 from matchmaker.store.audit.trail import audit_entry
 from matchmaker.store.configuration.history import config_at, config_history
-from matchmaker.store.configuration.losses import end_tickets, stranded_tickets, warnings
+from matchmaker.store.configuration.losses import WARNING, end_tickets, stranded_tickets, warnings
 from matchmaker.store.configuration.writing import model_name, write
 from matchmaker.store.format.records import parse_skill
+from matchmaker.store.keyed_calls import KeyedCall, once
+from matchmaker.store.ratings.carrying import Interrupted
 from matchmaker.store.realm import Realm, Settings, configured
 from matchmaker.store.redis.requests import Confirm, Op
 
@@ -31,40 +33,84 @@ def get_config(realm: Realm) -> Op[Config]:
 
 
 def apply(
-    realm: Realm, config: Config | Mapping[str, Any], *, dry_run: bool = False, by: str = "", reason: str = ""
+    realm: Realm,
+    config: Config | Mapping[str, Any],
+    *,
+    dry_run: bool = False,
+    force: bool = False,
+    by: str = "",
+    reason: str = "",
 ) -> Op[list[str]]:
     """Make this the realm's configuration, at once, and return a line for each change.
 
     Refuses to remove a queue or change its structure while it has active tickets, and to remove a
-    ladder that has players. Lines that start with `warning:` come last, and tell of what is lost.
+    ladder that has players. A change that destroys records or ends tickets needs `force`. Its lines
+    come last, and start with `warning:`.
     """
     # Through its JSON, as every other process will read it.
     new = checked(_CONFIG, checked(_CONFIG, config, "config").model_dump(mode="json"), "config")
-    return (yield from _apply(realm, new, dry_run, by, reason))
+    return (yield from configured(_apply)(realm, new, dry_run, force, by, reason))
 
 
 def rollback(
-    realm: Realm, version: int | None = None, *, dry_run: bool = False, by: str = "", reason: str = ""
+    realm: Realm,
+    version: int | None = None,
+    *,
+    dry_run: bool = False,
+    force: bool = False,
+    key: str | None = None,
+    by: str = "",
+    reason: str = "",
 ) -> Op[list[str]]:
-    """Apply an earlier version of the configuration again: by default, the one before the present."""
-    if (version := checked(_VERSION, version, "version")) is None:
+    """Apply an earlier version of the configuration again: by default, the one before the present.
+
+    A repeat with the same `key` changes nothing, and gives the same lines. `force` is as in `apply`.
+    """
+    content = checked(_VERSION, version, "version"), checked(TEXT, by, "by"), checked(TEXT, reason, "reason")
+
+    @configured
+    def roll(realm: Realm, call: KeyedCall) -> Op[list[str]]:
+        settings = yield from realm.refresh()
+        made = yield from call.earlier_outcome(realm)
         versions = yield from config_history(realm)
-        if len(versions) < 2:
+        if made is not None:
+            yield Confirm()
+            return next((one.changes for one in versions if one.version == int(made)), [])
+        if version is None and len(versions) < 2:
             raise Conflict("the realm has no earlier configuration to roll back to")
-        version = versions[1].version
-    # As `apply` would, this refuses a kind of rule that the process lacks.
-    config = checked(_CONFIG, (yield from config_at(realm, version)).model_dump(mode="json"), "config")
-    audit = audit_entry("rollback", "config", by, reason, {"version": version})
-    return (yield from _apply(realm, config, dry_run, by, reason or f"rollback to version {version}", audit))
+        wanted = versions[1].version if version is None else version
+        # As `apply` would, this refuses a kind of rule that the process lacks.
+        config = checked(_CONFIG, (yield from config_at(realm, wanted)).model_dump(mode="json"), "config")
+        how = {
+            "audit": audit_entry("rollback", "config", by, reason, {"version": wanted}),
+            "receipt": call.receipt(str(settings.revision + 1)),
+        }
+        why = reason or f"rollback to version {wanted}"
+        return (yield from _apply(realm, config, dry_run, force, by, why, settings, **how))
+
+    return (yield from once(realm, "rollback", key, content, partial(roll, realm)))
 
 
-@configured
-def _apply(realm: Realm, new: Config, dry_run: bool, by: str, reason: str, audit: str = "") -> Op[list[str]]:
+def _apply(
+    realm: Realm,
+    new: Config,
+    dry_run: bool,
+    force: bool,
+    by: str,
+    reason: str,
+    settings: Settings | None = None,
+    **how: Any,
+) -> Op[list[str]]:
+    """Raises `Stale` if the realm no longer has these `settings`."""
     by, reason = checked(TEXT, by, "by"), checked(TEXT, reason, "reason")
-    settings = yield from realm.refresh()
+    checked(BOOLEAN, force, "force")
+    settings = settings or (yield from realm.refresh())
     old = settings.config
     changes = differences(old.model_dump(mode="json"), new.model_dump(mode="json"))
     if settings.version and not changes:
+        if not dry_run:
+            # This may be the repeat of a call that was cut short before its last step.
+            yield from end_tickets(realm, (yield from stranded_tickets(realm, None, new)))
         yield Confirm()
         return []
     _keep_seasons_ended(settings, new)
@@ -73,7 +119,11 @@ def _apply(realm: Realm, new: Config, dry_run: bool, by: str, reason: str, audit
     touched = [name for name, queue in new.queues.items() if queue != old.queues.get(name)]
     states = {name: state for name, state in settings.states.items() if name in new.queues}
     stranded = yield from stranded_tickets(realm, old, new)
-    changes += warnings(old, new, stranded) if settings.version else ()
+    losses = list(warnings(old, new, stranded)) if settings.version else []
+    if losses and not (force or dry_run):
+        told = "; ".join(line.removeprefix(WARNING) for line in losses)
+        raise Conflict(f"{told}. Nothing was applied; if you mean that, add --yes, force=True or ?force=true")
+    changes += losses
     commit = partial(
         _write_version,
         realm,
@@ -85,7 +135,7 @@ def _apply(realm: Realm, new: Config, dry_run: bool, by: str, reason: str, audit
         states=states,
         touched=touched,
         restructured=restructured,
-        audit=audit,
+        **how,
     )
     if stranded and not dry_run:
         # They end first, or the new rules could seat them, but only for a configuration that will be taken.
@@ -108,9 +158,9 @@ def apply_if_empty(realm: Realm, config: Config) -> Op[bool]:
 
 
 def switch_season(
-    realm: Realm, settings: Settings, config: Config, season: Season, by: str, reason: str, dry_run: bool
+    realm: Realm, settings: Settings, config: Config, season: Season, by: str, reason: str, carrying: str
 ) -> Op[None]:
-    """Write `config`, which points the season's queues at its new board."""
+    """Write `config`, which points the season's queues at its new board. A dry run has no `carrying`."""
     old = settings.config
     changes = differences(old.model_dump(mode="json"), config.model_dump(mode="json"))
     audit = audit_entry("start_season", season.new, by, reason, season.model_dump(), board=season.new)
@@ -129,10 +179,11 @@ def switch_season(
             restructured=unfit,
             fields=fields,
             audit=audit,
-            dry_run=dry_run,
+            season=(season.old, carrying),
+            dry_run=not carrying,
         )
     except Conflict as error:
-        if unfit:
+        if unfit and not isinstance(error, Interrupted):
             raise Conflict(f"board {season.new!r} has another model than {season.old!r}; {error}") from None
         raise
 

@@ -21,6 +21,7 @@ _KEEPING = {
     "retention": "tickets and matches that ended over {:,.10g} s ago are purged",
     "event_retention": "events over {:,.10g} s old are trimmed",
     "history_retention": "matches that ended over {:,.10g} s ago are deleted from the history",
+    "max_unarchived": "all but the newest {:,} of the matches that wait for the history are dropped",
     "max_events": "all but the newest {:,} events are dropped",
 }
 
@@ -38,12 +39,12 @@ def _limit(config: Config, key: str) -> float:
     return math.inf if (value := getattr(config, key)) is None else value
 
 
-def stranded_tickets(realm: Realm, old: Config, new: Config) -> Op[dict[str, list[str]]]:
-    """By queue, the active tickets with a loadout that `new` does not allow."""
+def stranded_tickets(realm: Realm, old: Config | None, new: Config) -> Op[dict[str, list[str]]]:
+    """By queue, the active tickets with a loadout that `new` does not allow. `old` saves looking."""
     narrowed = {}
-    for name in old.queues.keys() & new.queues.keys():
+    for name in new.queues.keys() & (old or new).queues.keys():
         # No list allows every loadout.
-        before, after = set(old.queues[name].loadouts), set(new.queues[name].loadouts)
+        before, after = set(old.queues[name].loadouts if old else ()), set(new.queues[name].loadouts)
         if after and (not before or before - after):
             narrowed[name] = after | {None}
 

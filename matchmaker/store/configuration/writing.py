@@ -20,6 +20,7 @@ from matchmaker.rating.standings import Standings
 from matchmaker.store.configuration import history
 from matchmaker.store.format.versions import FORMAT
 from matchmaker.store.ladders.upkeep import ladder_changes
+from matchmaker.store.ratings.carrying import Interrupted
 from matchmaker.store.ratings.upkeep import catch_up
 from matchmaker.store.realm import Realm, Settings, version_of
 from matchmaker.store.redis.requests import Op
@@ -51,6 +52,8 @@ def write(
     version: ConfigVersion | None = None,
     audit: str = "",
     dry_run: bool = False,
+    receipt: tuple[str, str] | None = None,
+    season: tuple[str, str] | None = None,
     restored: tuple[int, Mapping[str, str]] | None = None,
 ) -> Op[None]:
     """`touched` queues are planned again, `restructured` ones must be empty, `version` joins the history.
@@ -89,12 +92,17 @@ def write(
         "ladders": ladders,
         "event": (event[0], to_json(event[1]).decode()),
         "dry_run": dry_run,
+        # Null is truthy in Lua.
+        "receipt": receipt or False,
+        "season": season or False,
     }
     keys = [f"arrivals:{name}" for name in {*touched, *restructured}]
     keys += [f"{key}:{name}" for name in ladders for key in ("ladder", "ladder_members")]
     _, answer = yield from realm.run(
         "apply", to_json(options), keys=keys, version=settings.version, dry_run=dry_run
     )
+    if answer == "interrupted":
+        raise Interrupted
     if answer != "done":
         word, name, count = answer.split("\t")
         if word == "occupied":

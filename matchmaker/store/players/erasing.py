@@ -18,7 +18,7 @@ from matchmaker.models.matches import Match
 from matchmaker.models.players import Erasure
 from matchmaker.models.realm import AuditEntry
 from matchmaker.store.audit.rewriting import rewrite_audit
-from matchmaker.store.audit.trail import record_action
+from matchmaker.store.audit.trail import audit_entry
 from matchmaker.store.history.access import ask, open_ledger
 from matchmaker.store.history.archiving import archive_now
 from matchmaker.store.history.restoring import amend_anywhere
@@ -49,18 +49,19 @@ def erase_player(realm: Realm, player_id: str, *, by: str = "", reason: str = ""
 
     Their ticket is cancelled, and they leave their ladder. Their events go at `event_retention`.
     """
-    alias = Alias(player_id, f"erased-{new_id()}")
     by, reason = checked(TEXT, by, "by"), checked(TEXT, reason, "reason")
     checked(ID, player_id, "player_id")
     # It asks the history first, so nothing changes while that is away.
     yield from open_ledger(realm)
+    secret = (yield from realm.refresh()).secret
+    note, fresh = f"erasing\t{digest_of(secret, player_id)}", f"erased-{new_id()}"
+    alias = Alias(player_id, (yield from realm.run("begin_erasure", note, fresh))[1])
     done = yield from erase_everywhere(
         realm, alias, lambda board: erase_rating(realm, board, player_id, by=by, reason=reason)
     )
-    if done.tickets or done.matches or done.audit_entries or done.boards:
-        yield from record_action(
-            realm, "erase_player", alias.placeholder, by=alias.name(by), reason=alias.prose(reason)
-        )
+    found = done.tickets or done.matches or done.audit_entries or done.boards or alias.placeholder != fresh
+    entry = audit_entry("erase_player", alias.placeholder, alias.name(by), alias.prose(reason))
+    yield from realm.run("end_erasure", note, entry if found else "")
     return done
 
 

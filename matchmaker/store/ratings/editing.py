@@ -14,6 +14,7 @@ from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
 from matchmaker.store.audit.trail import audit_entry
 from matchmaker.store.history.access import refuse_if_behind
+from matchmaker.store.keyed_calls import KeyedCall, once
 from matchmaker.store.ratings.boards import open_board, placed
 from matchmaker.store.ratings.rows import ERASED, encode_row, read_ratings
 from matchmaker.store.ratings.writing import Write, write_ratings
@@ -116,27 +117,41 @@ def _import(
 
 
 def adjust_rating(
-    realm: Realm, board: str, player_id: str, delta: float, *, by: str, reason: str
+    realm: Realm, board: str, player_id: str, delta: float, *, by: str, reason: str, key: str | None = None
 ) -> Op[Rating]:
-    """Add `delta` points to a player's rating, keep their games and XP, and return the new rating."""
-    checked(ID, player_id, "player_id")
+    """Add `delta` points to a player's rating, keep their games and XP, and return their rating.
+
+    A repeat with the same `key` changes nothing.
+    """
+    board, player_id = checked(ID, board, "board"), checked(ID, player_id, "player_id")
     by, reason = required_text(by, "by"), required_text(reason, "reason")
-    yield from refuse_if_behind(realm)
-    standings = yield from open_board(realm, board)
-    yield from _adjust(realm, board, player_id, checked(_DELTA, delta, "delta"), by, reason)
-    yield Confirm()
-    for rating in (yield from placed(realm, board, standings, [player_id])):
-        return rating
-    raise NotFound(
-        f"player {shorten(player_id)} was erased from board {board!r} as soon as they were adjusted"
-    )
+    points = float(checked(_DELTA, delta, "delta"))
+
+    def adjust(call: KeyedCall) -> Op[Rating]:
+        yield from refuse_if_behind(realm)
+        standings = yield from open_board(realm, board)
+        yield from _adjust(realm, call, board, player_id, points, by, reason)
+        yield Confirm()
+        for rating in (yield from placed(realm, board, standings, [player_id])):
+            return rating
+        raise NotFound(f"player {shorten(player_id)} was adjusted, and has since been erased from {board!r}")
+
+    return (yield from once(realm, "adjust_rating", key, (board, player_id, points, by, reason), adjust))
 
 
 @configured
-def _adjust(realm: Realm, board: str, player_id: str, delta: float, by: str, reason: str) -> Op[None]:
+def _adjust(
+    realm: Realm, call: KeyedCall, board: str, player_id: str, delta: float, by: str, reason: str
+) -> Op[None]:
     version, standings = realm.settings.version, configured_board(realm, board)
+    if (yield from call.earlier_outcome(realm)) is not None:
+        return
     now_ms, found = yield from read_ratings(realm, board, [player_id])
-    record, before = found.get(player_id) or ("", standings.newcomer)
+    if not found:
+        raise NotFound(
+            f"player {shorten(player_id)} has no rating on board {board!r}; check the id, or import a rating"
+        )
+    record, before = found[player_id]
     after = standings.model.moved(before, before.rating + delta)
     if abs(after.rating) > MAX_RATING:
         raise Invalid(f"delta: would take the rating beyond ±{MAX_RATING:,}")
@@ -145,7 +160,9 @@ def _adjust(realm: Realm, board: str, player_id: str, delta: float, by: str, rea
         "adjust_rating", player_id, by, reason, {"delta": delta}, board=board, changes=changes
     )
     write = Write(player_id, record, encode_row(standings, after, now_ms))
-    yield from write_ratings(realm, version, board, [write], "ratings.adjusted", audit=audit)
+    yield from write_ratings(
+        realm, version, board, [write], "ratings.adjusted", audit=audit, receipt=call.receipt()
+    )
 
 
 @configured

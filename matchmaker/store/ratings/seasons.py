@@ -8,15 +8,15 @@ from matchmaker.config import Config
 from matchmaker.config.ladders import LadderConfig
 from matchmaker.config.queues import QueueConfig
 from matchmaker.errors import Conflict, Invalid
-from matchmaker.models.fields import NAME, TEXT, checked
+from matchmaker.models.fields import NAME, TEXT, checked, new_id
 from matchmaker.models.ratings import Season
 from matchmaker.store.configuration.applying import switch_season
 from matchmaker.store.format.migrations import migrate
-from matchmaker.store.format.records import parse_skill
 from matchmaker.store.history.access import refuse_if_behind
 from matchmaker.store.ratings.boards import open_board
+from matchmaker.store.ratings.carrying import carry_board, finish_carrying
 from matchmaker.store.ratings.editing import configured_board
-from matchmaker.store.ratings.rows import encode_row, rating_keys, scan_records
+from matchmaker.store.ratings.rows import scan_records
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Confirm, Op
 
@@ -39,22 +39,23 @@ def start_season(
     standings = yield from open_board(realm, old)
     season = Season(old=old, new=new, keep=keep, mean=0, players=0, queues=[], ladders=[])
     # A dry run, so that whatever would stop the switch is found before anything is copied.
-    if (yield from _switch(realm, season, by, reason, True)):
+    if (yield from _switch(realm, season, by, reason, "")):
         yield from migrate(realm)
+        for earlier in list(realm.settings.seasons):
+            yield from finish_carrying(realm, earlier)
         season.players, total = yield from _sum(realm, old)
         season.mean = total / season.players if season.players else standings.newcomer.rating
-        carried: set[int] = set()
-        yield from _carry(realm, season, carried)
-        yield from _switch(realm, season, by, reason, False)
-        # For the results that came in during the first pass.
-        yield from _carry(realm, season, carried)
+        carrying = f"open {new_id()}"
+        yield from carry_board(realm, season, carrying)
+        yield from _switch(realm, season, by, reason, carrying)
+    yield from finish_carrying(realm, old)
     yield Confirm()
     return realm.settings.seasons[old]
 
 
 @configured
-def _switch(realm: Realm, season: Season, by: str, reason: str, dry_run: bool) -> Op[bool]:
-    """False if the season has started already."""
+def _switch(realm: Realm, season: Season, by: str, reason: str, carrying: str) -> Op[bool]:
+    """False if the season has started already. Without the state of a finished copy, it is a dry run."""
     settings, old, new = (yield from realm.refresh()), season.old, season.new
     if old in settings.seasons and settings.seasons[old].new == new:
         return False
@@ -69,9 +70,7 @@ def _switch(realm: Realm, season: Season, by: str, reason: str, dry_run: bool) -
     config: Config = settings.config.model_copy(
         update={"queues": settings.config.queues | queues, "ladders": settings.config.ladders | ladders}
     )
-    if not dry_run:
-        season.started_at = (yield from realm.read())[0] / 1000
-    yield from switch_season(realm, settings, config, season, by, reason, dry_run)
+    yield from switch_season(realm, settings, config, season, by, reason, carrying)
     return True
 
 
@@ -93,28 +92,3 @@ def _sum(realm: Realm, board: str) -> Op[tuple[int, float]]:
         )
         seen.update(map(hash, records))
     return len(seen), total
-
-
-def _carry(realm: Realm, season: Season, carried: set[int]) -> Op[None]:
-    """Carry over each record whose hash is not yet in `carried`, which is far smaller than the records."""
-    cursor = ""
-    while cursor != "0":
-        cursor, records = yield from scan_records(realm, season.old, cursor or "0")
-        if changed := dict([row for row in records.items() if hash(row) not in carried]):
-            yield from _carry_page(realm, season, changed)
-            carried.update(map(hash, changed.items()))
-
-
-@configured
-def _carry_page(realm: Realm, season: Season, records: dict[str, str]) -> Op[None]:
-    version, standings = realm.settings.version, configured_board(realm, season.new)
-    now_ms, _ = yield from realm.read()
-    lines = []
-    for name, record in records.items():
-        skill = parse_skill(record)
-        # A result since the switch counts on the old board only, and an invalidation relies on that.
-        if not 0 < season.started_at < (skill.played_ms or 0) / 1000:
-            row = encode_row(standings, standings.carried(skill, season.mean, season.keep), now_ms)
-            lines.append(f"{name}\n{row}\n")
-    keys = (f"board:{season.old}", *rating_keys(season.new))
-    yield from realm.run("carry", season.old, season.new, "".join(lines), keys=keys, version=version)

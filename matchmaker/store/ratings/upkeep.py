@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from matchmaker.rating.results import audited
 from matchmaker.rating.standings import Standings
 from matchmaker.store.audit.trail import audit_entry
+from matchmaker.store.ratings.carrying import go_on
 from matchmaker.store.ratings.rows import ERASED, ROWS_PER_SCRIPT, encode_row, read_ratings, scan_records
 from matchmaker.store.ratings.writing import Write, write_ratings
 from matchmaker.store.realm import Realm, Settings, configured
@@ -39,11 +40,16 @@ def _tend(realm: Realm, boards: Iterable[str]) -> Op[bool]:
     # A reader comes here too, and must not start a migration.
     if not settings.migrated or not names:
         return False
-    now_ms, (cursors, *earliest) = yield from realm.read(
+    olds = list({*names, *[season.old for season in settings.seasons.values() if season.new in names]})
+    now_ms, (carries, cursors, *earliest) = yield from realm.read(
+        ("HMGET", "meta", *[f"carrying:{name}" for name in olds]),
         ("HMGET", "meta", *[f"reindex:{name}" for name in names]),
         *[("ZRANGE", f"reviews:{name}", 0, 0) for name in names],
         version=settings.version,
     )
+    for name, carry in zip(olds, carries):
+        if carry and (yield from go_on(realm, name, carry, now_ms)):
+            return True
     for name, cursor, first in zip(names, cursors, earliest):
         if cursor:
             following, records = yield from scan_records(realm, name, cursor)
