@@ -8,9 +8,11 @@ import click
 
 from matchmaker.cli.output import plain
 from matchmaker.models.matches import Match, Seat
-from matchmaker.models.realm import Status
+from matchmaker.models.realm import QueueStatus, Status
 from matchmaker.models.servers import Shortage
 from matchmaker.models.tickets import TicketState
+from matchmaker.store.monitoring.vitals import MEANINGS
+from matchmaker.store.realm import BehindHistory
 
 _MINUTE = 60
 _HOUR = 3_600
@@ -94,3 +96,19 @@ def show_ticket(state: TicketState) -> None:
             ("Assignment", compact(state.assignment)),
         ]
     )
+
+
+def realm_fault(status: Status) -> str | None:
+    """What is wrong with the realm as a whole."""
+    if status.behind_history and status.redis in ("ok", "empty", "realm_lost"):
+        return f"{BehindHistory()}."
+    if status.redis == "empty":
+        return f"Redis is empty: realm {status.realm} is new, lost, or on another Redis."
+    return (
+        None if status.redis == "ok" else f"{MEANINGS[status.redis][0].upper()}{MEANINGS[status.redis][1:]}."
+    )
+
+
+def waiting(queue: QueueStatus) -> str:
+    players = f" ({counted(queue.waiting_players, 'player')})" * (queue.waiting_players != queue.waiting)
+    return f"{queue.waiting:,}{players}"

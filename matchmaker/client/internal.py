@@ -7,7 +7,8 @@ from typing import Any, Literal
 from matchmaker.client.binding import Asynchronous, Blocking, operation
 from matchmaker.store.audit import trail
 from matchmaker.store.configuration import applying
-from matchmaker.store.console import holds, players, searching
+from matchmaker.store.console import boards as board_pages
+from matchmaker.store.console import holds, players, queues, searching
 from matchmaker.store.events import by_ticket, reading
 from matchmaker.store.lobbies import tokens as member_tokens
 from matchmaker.store.lobbies.reading import count_lobbies, find_lobby
@@ -33,6 +34,7 @@ class _Operations:
     count_refusals = operation(status.count_refusals)
     rule_counts = operation(rule_counts.rule_counts)
     sample = operation(trends.sample)
+    trends_and_rates = operation(trends.trends_and_rates)
     trends = operation(trends.trends)
     distributions = operation(distributions.distributions)
 
@@ -40,6 +42,10 @@ class _Operations:
     standing = operation(players.standing)
     past = operation(players.past)
     holds = operation(holds.holds)
+    sharing = operation(queues.sharing)
+    marks = operation(queues.marks)
+    board_page = operation(board_pages.board_page)
+    refunds_of = operation(board_pages.refunds_of)
     ticket_records = operation(waiting.ticket_records)
     latest_entries = operation(trail.latest_entries)
 

@@ -11,12 +11,13 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel
 
 from matchmaker.errors import NotFound, shorten
-from matchmaker.http.routing import AppClient, PathId, Role, require
-from matchmaker.models.console import Findings, Holds, Past, Standing
+from matchmaker.http.routing import AppClient, Limit, Offset, PathId, Role, require
+from matchmaker.models.console import BoardPage, Findings, Holds, Mark, Past, Sharing, Standing
 from matchmaker.models.fields import MAX_TEXT_LENGTH, Id
+from matchmaker.models.players import Refund
 from matchmaker.models.realm import AuditEntry, Status
 from matchmaker.models.tickets import TicketRecord
-from matchmaker.models.trends import Distribution, Trend
+from matchmaker.models.trends import Distribution, Rates, Trend
 from matchmaker.models.versions import ConfigVersion
 from matchmaker.store.tickets.waiting import no_ticket
 
@@ -44,6 +45,8 @@ class Overview(BaseModel):
 
     status: Status
     trends: dict[str, Trend]
+    rates: Rates | None
+    marks: list[Mark]
     distributions: dict[str, Distribution]
     boards: list[str]
     ladders: list[str]
@@ -68,9 +71,12 @@ def static_file(name: PathId) -> Response:
 @router.get("/dashboard/overview", dependencies=_READER)
 async def overview(request: Request, client: AppClient, seconds: int = 300) -> Overview:
     config, status = await client.get_config(), await client.status()
+    trends, rates = await client.internal.trends_and_rates(seconds)
     return Overview(
         status=status,
-        trends=await client.internal.trends(seconds),
+        trends=trends,
+        rates=rates,
+        marks=await client.internal.marks(status.at - seconds),
         distributions=await client.internal.distributions(),
         boards=list(config.ratings),
         ladders=list(config.ladders),
@@ -99,8 +105,23 @@ async def player_page(client: AppClient, id: Id) -> Standing:
 
 
 @router.get("/dashboard/past", dependencies=_READER)
-async def player_past(client: AppClient, id: Id) -> Past:
-    return await client.internal.past(id)
+async def player_past(client: AppClient, id: Id, before: Id | None = None) -> Past:
+    return await client.internal.past(id, before)
+
+
+@router.get("/dashboard/board", dependencies=_READER)
+async def board_page(client: AppClient, board: Id, limit: Limit = 50, offset: Offset = 0) -> BoardPage:
+    return await client.internal.board_page(board, limit, offset)
+
+
+@router.get("/dashboard/refunds", dependencies=[require(Role.MODERATOR)])
+async def match_refunds(client: AppClient, id: Id) -> list[Refund]:
+    return await client.internal.refunds_of(id)
+
+
+@router.get("/dashboard/sharing", dependencies=_READER)
+async def queue_sharing(client: AppClient, queue: Id) -> Sharing:
+    return await client.internal.sharing(queue)
 
 
 @router.get("/dashboard/holds", dependencies=_READER)

@@ -34,6 +34,7 @@ _COUNTER: _Family = CounterMetricFamily
 
 _OF_QUEUES: list[tuple[_Family, str, str, Callable[[QueueStatus], float | None]]] = [
     (_GAUGE, "tickets_waiting", "Tickets that wait for a match.", lambda q: q.waiting),
+    (_GAUGE, "players_waiting", "Players on the tickets that wait.", lambda q: q.waiting_players),
     (_GAUGE, "tickets_visiting", "Waiting tickets that search it through also.", lambda q: q.visiting),
     (_GAUGE, "window_scale", "What target_wait multiplies the window by.", lambda q: q.window_scale),
     (_GAUGE, "tickets_held", "Tickets in a ready-check, or waiting for a game server.", lambda q: q.held),

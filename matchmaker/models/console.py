@@ -34,13 +34,39 @@ class Past(BaseModel):
     """A player's ended matches and changes of rating, newest first.
 
     They reach as far as the `history`, as Redis's `retention`, or only the player's last few `tickets`.
-    `problem` is why the history could not be read.
+    `problem` is why the history could not be read. `older` says that there is another page of matches.
     """
 
     matches: list[Match]
     points: list[RatingPoint]
     reach: Literal["history", "retention", "tickets"]
     problem: str | None = None
+    older: bool = False
+
+
+class BoardPage(BaseModel):
+    """Some `ranked` players. The `unranked` lack `placement_games`, or were away `inactive_after` s."""
+
+    ratings: list[Rating]
+    ranked: int
+    unranked: int
+    placement_games: int
+    inactive_after: float | None
+
+
+class Sharing(BaseModel):
+    """How many of a queue's tickets wait in each of the `others` too. If `partial`, there may be more."""
+
+    others: dict[str, int]
+    partial: bool
+
+
+class Mark(BaseModel):
+    """An operator's action on a queue, for its charts."""
+
+    at: float
+    queue: str
+    action: str
 
 
 class Hold(BaseModel):

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from matchmaker.models.servers import Shortage
 
 QueueState = Literal["open", "paused", "draining"]
+RealmState = Literal["ok", "empty", "realm_lost", "full", "read_only", "refusing_writes"]
 
 
 class Event(BaseModel):
@@ -46,6 +47,8 @@ class QueueStatus(BaseModel):
     name: str = Field(description="The queue's name.")
     state: QueueState = Field(description="`paused` makes no matches, and `draining` takes no tickets.")
     waiting: int = Field(description="Tickets that wait now.")
+    waiting_players: int = Field(default=0, description="The players on the waiting tickets.")
+    visiting_players: int = Field(default=0, description="The players on the `visiting` tickets.")
     visiting: int = Field(default=0, description="Those of the waiting tickets that have it in their `also`.")
     held: int = Field(description="Tickets that are proposed or placing now.")
     oldest_wait: float | None = Field(description="The longest current wait, in seconds.")
@@ -135,6 +138,9 @@ class Status(BaseModel):
     commit_conflicts: int = Field(description="Those of them that lost a ticket to another change.")
     refusals: dict[str, int] = Field(description="Refused calls, by code.")
     history: HistoryStatus | None = Field(default=None, description="Null in a realm without a history.")
+    redis: RealmState = Field(
+        default="ok", description="Whether Redis takes writes and has the realm, and if not, why."
+    )
     behind_history: bool = Field(
         False, description="Redis has lost changes that the history has, and has yet to be rolled forward."
     )

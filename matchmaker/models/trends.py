@@ -34,6 +34,16 @@ class Trend(BaseModel):
     overall: Period | None
 
 
+class Rates(BaseModel):
+    """The whole realm's matches, all over the one span from `start` to `end`."""
+
+    start: float
+    end: float
+    human_per_minute: float
+    bot_per_minute: float
+    ladder_per_minute: float
+
+
 class Distribution(BaseModel):
     """Waiting tickets by rating: `counts[i]` have at least `start + i * width`, and less than the next.
 

@@ -4,6 +4,7 @@ import pytest
 
 from matchmaker import Client
 from tests.dashboard.pages import CONFIG
+from tests.history.conftest import postgres  # noqa: F401
 from tests.http.serving import serving
 
 
@@ -28,6 +29,16 @@ def visit(browser, clock):
 
 @pytest.fixture
 def client(redis_url, clock):
-    client = Client(redis_url, clock=clock)
-    client.apply(CONFIG, by="olga")
-    return client
+    with Client(redis_url, clock=clock) as client:
+        client.apply(CONFIG, by="olga")
+        yield client
+
+
+@pytest.fixture(params=[None, "sqlite", "postgresql"])
+def history(request, tmp_path, monkeypatch):
+    """Runs a test with no history and with each kind. Ask for it before `client`."""
+    if request.param == "sqlite":
+        monkeypatch.setenv("MATCHMAKER_HISTORY_URL", f"sqlite:///{tmp_path}/history.db")
+    elif request.param:
+        monkeypatch.setenv("MATCHMAKER_HISTORY_URL", request.getfixturevalue("postgres").new_database())
+    return request.param

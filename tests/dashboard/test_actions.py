@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from matchmaker.config import Config
 from matchmaker.http.keys import Role
-from tests.builders import match_of, solo, statuses
+from tests.builders import match_of, party, settle, solo, statuses
 from tests.dashboard.pages import CONFIG, MARKUP, QUEUE, fits_a_phone, go, shows
 
 
@@ -36,7 +36,7 @@ def act(page, within, label, *effects, delta=None):
     expect(page.locator("#confirm")).to_be_hidden()
 
 
-def test_every_action_names_its_effect_and_is_audited(visit, client, redis_url, played):
+def test_every_action_names_its_effect_and_is_audited(history, visit, client, redis_url, played):
     finished, live = played
     page = visit(redis_url)
     for label, effect, state in [
@@ -90,7 +90,7 @@ def test_nothing_happens_without_a_reason_and_a_refusal_is_shown(visit, client, 
     expect(void).to_be_focused()
     void.click()
     expect(page.locator("#proceed")).to_be_enabled()
-    client.report(played[1], [1, 2])
+    page.route("**/void?*", lambda route: route.fulfill(status=409, json={"message": "it has finished"}))
     page.get_by_label("Your name").fill("mia")
     page.get_by_label("Reason").fill("too late")
     page.locator("#proceed").click()
@@ -129,3 +129,121 @@ def test_the_history_names_a_rules_change_and_shows_a_rollback_at_once(visit, cl
     shows(page, "#details", "queues.q.rules.crossplay: added", "rules.crossplay.until: 40.0 -> 10.0")
     act(page, "#details .entry:nth-child(2)", "Roll back", "until: 10.0 -> 40.0")
     shows(page, "#details .entry:first-child", "Version 4", "in force")
+
+
+def confirm(page):
+    page.get_by_label("Your name").fill("mia")
+    page.get_by_label("Reason").fill("case #7")
+    page.locator("#proceed").click()
+
+
+def test_a_rollback_that_would_undo_a_colleagues_change_is_asked_again(visit, client, redis_url, played):
+    page = visit(redis_url)
+    go(page, "configuration")
+    page.get_by_role("button", name="Roll back").click()
+    shows(page, "#effect", "window")
+    client.apply({**CONFIG, "queues": {"q": {**QUEUE, "window": 20, "ticket_ttl": 77}}}, by="olga")
+    confirm(page)
+    shows(page, "#confirm", "Nothing was done", "ticket_ttl: 77")
+    assert client.get_config().queues["q"].ticket_ttl == 77
+    confirm(page)
+    expect(page.locator("#confirm")).to_be_hidden()
+    assert client.get_config() == Config.model_validate(CONFIG)
+
+
+def test_what_a_colleague_has_just_done_is_not_reported_as_mine(visit, client, redis_url, played):
+    page = visit(redis_url)
+    for subject, label, colleague, told in [
+        (
+            f"match={played[0]}",
+            "Invalidate result",
+            lambda: client.invalidate(played[0], "olga", "x"),
+            "by olga",
+        ),
+        (f"match={played[1]}", "Void match", lambda: client.void(played[1]), "already ended"),
+        ("ticket=lone", "Cancel ticket", lambda: client.cancel("lone"), "already cancelled"),
+        ("queue=q", "Pause", lambda: client.pause("q"), "already paused"),
+    ]:
+        go(page, subject)
+        page.locator("#details").get_by_role("button", name=label).click()
+        expect(page.locator("#proceed")).to_be_enabled()
+        colleague()
+        confirm(page)
+        shows(page, "#confirm", "Nothing was done", told)
+        expect(page.locator("#proceed")).to_be_disabled()
+        page.get_by_role("button", name="Go back").click()
+    assert "mia" not in {entry.by for entry in client.audit_trail()}
+
+
+def test_clearing_a_queue_names_its_players_and_the_other_queues_that_lose_them(visit, client, redis_url):
+    client.apply({"queues": {name: {"team_size": 5} for name in ("q", "casual", "mixed")}})
+    client.submit_many(
+        [
+            party("four", dict.fromkeys("abcd", 1500), also=["casual"]),
+            party("three", dict.fromkeys("xyz", 1500), "mixed", also=["q"]),
+        ]
+    )
+    page = visit(redis_url)
+    shows(page, "#summary", "Tickets waiting27 players")
+    go(page, "queue=q")
+    act(page, "#details", "Clear", "2 waiting tickets (7 players)", "casual loses 1, mixed loses 1")
+
+
+def test_results_behind_many_cancelled_matches_can_be_seen_and_taken_back(
+    history, visit, client, redis_url, clock
+):
+    client.apply({"ratings": CONFIG["ratings"], "queues": {"q": {"rating": "ranked", "accept_within": 9}}})
+    for number in range(35):
+        clock.advance(1)
+        client.submit_many([solo("zed", id=f"z{number}"), solo(f"p{number}")])
+        if number < 14:
+            client.accept(f"p{number}", f"p{number}")
+            match = client.accept(f"z{number}", "zed")
+            client.report(match.id, [1 + (team.players[0].id != "zed") for team in match.teams])
+        else:
+            client.decline(f"z{number}", "zed")
+            client.cancel(f"p{number}")
+    settle(client)
+    page = visit(redis_url)
+    go(page, "player=zed")
+    page.get_by_role("button", name="Invalidate all results").click()
+    shows(page, "#effect li:first-child", "zed: -")
+    page.get_by_role("button", name="Go back").click()
+    page.get_by_role("link", name="Older matches").click()
+    expect(page.locator("#details .badge", has_text="won")).to_have_count(14)
+    act(page, "#details", "Invalidate all results", "14 results")
+    expect(page.locator("#details s")).to_have_count(14)
+
+
+def test_a_take_back_across_a_season_is_under_each_board_and_rounded_one_way(
+    history, visit, client, redis_url
+):
+    client.apply({**CONFIG, "ratings": {"ranked": {}, "next": {}}})
+    client.import_ratings(
+        "ranked", [{"player_id": "ann", "rating": 1500.4}, {"player_id": "bob", "rating": 1510}]
+    )
+    client.submit_many([solo("ann"), solo("bob")])
+    match = match_of(client, "ann")
+    client.report(match.id, [1 + (team.players[0].id != "ann") for team in match.teams])
+    client.start_season("ranked", "next")
+    settle(client)
+    page = visit(redis_url)
+    go(page, f"match={match.id}")
+    shows(page, "#details", "(+16.4)")
+    act(page, "#details", "Invalidate result", "ann: -16.4 on ranked", "ann: -8.2 on next")
+    settle(client)
+    page.reload()
+    go(page, "player=ann")
+    for board, refund in (("ranked", "(-16.4)"), ("next", "(-8.2)")):
+        under = page.locator("#details .titled", has_text=f"Rating on {board}").locator("~ .steady").first
+        expect(under.get_by_text("result taken back")).to_have_count(1)
+        expect(under).to_contain_text(refund)
+
+
+def test_my_own_action_shows_at_once_in_the_list_that_i_came_from(visit, client, redis_url, played):
+    page = visit(redis_url)
+    last = client.leaderboard("ranked")[-1].player_id
+    page.locator("#boards").get_by_role("link", name=last).press("Enter")
+    act(page, "#details", "Adjust rating", "+500", delta="500")
+    page.keyboard.press("Escape")
+    shows(page, "#boards tbody tr:first-child", last, "1984")

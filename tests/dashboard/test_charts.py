@@ -1,5 +1,7 @@
 """A chart's values without a mouse, and the moves of a window that follows a target."""
 
+from itertools import pairwise
+
 import pytest
 from playwright.sync_api import expect
 
@@ -68,3 +70,26 @@ def test_a_queue_with_a_target_shows_its_scale_and_marks_each_move(visit, client
     expect(rates.locator(".readout")).to_contain_text("The window widened, from \N{MULTIPLICATION SIGN}1 to")
     go(page, "queue=q")
     expect(page.get_by_role("slider", name="as target_wait scales it")).to_be_visible()
+
+
+def test_a_cleared_queue_leaves_the_matches_line_readable_and_marks_do_not_overprint(
+    visit, client, redis_url, play
+):
+    client.pause("q")
+    client.submit_many([solo(f"w{number}", 20 * number) for number in range(533)])
+    play(0)
+    client.clear_queue("q")
+    client.resume("q")
+    client.apply({**CONFIG, "queues": {"q": {**QUEUE, "window": 9}}})
+    play(1)
+    page = visit(redis_url)
+    for title, top in [("Matches a minute", "40"), ("Tickets waiting", "600"), ("Left unmatched", "8K")]:
+        expect(page.get_by_role("slider", name=title).locator(".y span").first).to_have_text(top)
+    chart = page.get_by_role("slider", name="Matches a minute")
+    for action in ("paused", "cleared", "resumed"):
+        expect(chart).to_contain_text(f"The queue was {action}")
+    boxes = sorted(
+        (label.bounding_box() for label in chart.locator(".flag text").all()), key=lambda box: box["x"]
+    )
+    assert chart.locator(".flag").count() > len(boxes) > 0
+    assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))

@@ -24,7 +24,12 @@ def test_a_realm_in_use_is_shown_in_full_with_names_as_text(visit, client, redis
     client.internal.check_in("<u>worker</u>")
 
     page = visit(redis_url)
-    shows(page, "#summary", "Tickets waiting2", "Human matches a minute12and 12 with bots")
+    shows(
+        page,
+        "#summary",
+        "Tickets waiting2",
+        "Human matches a minute2412 of them on ladders; and 12 with bots",
+    )
     shows(page, "#queues", "2000 to 2001: 1 ticket", "Wait, estimated", "12 human, 12 with bots")
     shows(page, "#matches", MARKUP, "1 bot", "createdfinished")
     shows(page, "#boards", "1bob1516", MARKUP)
@@ -70,6 +75,7 @@ def test_it_asks_for_a_key_until_it_has_one_that_may_read(visit, client, redis_u
 
 def test_an_outage_marks_the_figures_as_old_until_it_ends(visit, needs_server):
     with Server() as server:
+        Client(server.url).apply(CONFIG)
         page = visit(server.url)
         shows(page, "#connection", "Live")
         go(page, "player=ann")
@@ -79,6 +85,8 @@ def test_an_outage_marks_the_figures_as_old_until_it_ends(visit, needs_server):
         shows(page, "#problem", "Redis", re.compile(r"What is shown is from \d\d:\d\d:\d\d"))
         shows(page, "#connection", "Disconnected")
         server.start()
+        shows(page, "#connection", "Realm lost")
+        Client(server.url).apply(CONFIG)
         expect(page.locator("#problem")).to_be_hidden()
         expect(page.locator("#stale")).to_be_hidden()
         page.context.set_offline(True)
@@ -104,6 +112,33 @@ def test_averages_name_their_span_and_charts_mark_a_change(visit, client, redis_
     assert quality.locator(".flag line").first.get_attribute("x1") == "90%"
     clock.advance(60)
     shows(page, "#summary", re.compile(r"average from \d\d:\d\d:\d\d to"))
+
+
+def test_a_young_queues_matches_count_over_the_realms_span(visit, client, redis_url, clock):
+    for _ in range(59):
+        client.internal.sample()
+        clock.advance(5)
+    client.apply({**CONFIG, "queues": {"q": QUEUE, "young": {}}})
+    client.submit_many([solo(f"p{number}", queue="young") for number in range(12)])
+    client.internal.sample()
+    clock.advance(5)
+    client.internal.sample()
+    shows(visit(redis_url), "#summary", "Human matches a minute1.2average over the last 5 min")
+
+
+def test_a_ladder_under_the_pointer_is_held_whole(visit, client, redis_url):
+    ladder = client.ladder("aim")
+    for name in ("ann", "bob"):
+        ladder.join(name)
+    number = ladder.advance().round
+    page = visit(redis_url)
+    page.locator("#ladders").get_by_role("link", name="ann").hover()
+    ladder.leave("bob")
+    ladder.join("cy")
+    ladder.advance()
+    shows(page, "#ladders .held", f"round{number}", "bob")
+    page.mouse.move(0, 0)
+    shows(page, "#ladders", f"round{number + 1}", "cy")
 
 
 def test_a_failed_match_does_not_wait_for_a_server(visit, client, redis_url):

@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from matchmaker import Client
@@ -48,10 +47,7 @@ def test_a_match_has_the_boards_ratings_words_for_its_result_and_no_epoch_time(v
     assert fits_a_phone(page)
 
 
-@pytest.mark.parametrize("with_history", [False, True])
-def test_a_players_page_has_their_past(visit, redis_url, clock, tmp_path, monkeypatch, with_history):
-    if with_history:
-        monkeypatch.setenv("MATCHMAKER_HISTORY_URL", f"sqlite:///{tmp_path}/history.db")
+def test_a_players_page_has_their_past(history, visit, redis_url, clock):
     with Client(redis_url, clock=clock) as client:
         client.apply(CONFIG)
         for number, ranks in enumerate([[1, 1], [1, 2]]):
@@ -68,7 +64,43 @@ def test_a_players_page_has_their_past(visit, redis_url, clock, tmp_path, monkey
     shows(page, "#details", "tiergold", "drawn", "won", "1500 → 1516 (+16)", "1516 → 1526 (+10)")
     shows(page, "#details", "Locked out", "5 min from now", "1 leave")
     expect(page.locator("#details .dot")).to_have_count(3)
-    assert ("MATCHMAKER_HISTORY_URL" in page.locator("#details").inner_text()) != with_history
+    assert ("MATCHMAKER_HISTORY_URL" in page.locator("#details").inner_text()) != bool(history)
+    assert fits_a_phone(page)
+
+
+def test_an_id_that_only_begins_so_is_listed_and_not_opened(visit, client, redis_url):
+    client.submit(solo("anna77", id="anna77-t1"))
+    page = visit(redis_url)
+    look_up(page, "anna")
+    shows(page, "#details", "partial matches", "anna77-t1")
+    assert page.locator("#details [data-action]").count() == 0
+
+
+def test_an_explanation_can_be_copied_and_keeps_its_selection(visit, client, redis_url, clock):
+    client.submit_many([solo("ann"), solo("bob", 1530)])
+    page = visit(redis_url, permissions=["clipboard-read", "clipboard-write"])
+    go(page, "ticket=ann")
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    told = client.explain("ann")
+    assert page.evaluate("navigator.clipboard.readText()") == told.summary
+    page.locator("#details .told").select_text()
+    clock.advance(7)
+    expect(page.locator("#details .told.held")).to_be_visible()
+    assert told.sentences[-1].text in page.evaluate("getSelection().toString()")
+
+
+def test_a_board_has_pages_and_tells_of_those_without_a_rank(visit, client, redis_url):
+    client.apply({**CONFIG, "ratings": {"ranked": {"placement_games": 5}}})
+    client.import_ratings("ranked", [{"player_id": "new", "rating": 1500, "games": 1}])
+    page = visit(redis_url)
+    shows(page, "#boards", "1 player has a rating but no rank, with fewer than 5 games")
+    client.import_ratings(
+        "ranked", [{"player_id": f"p{n}", "rating": 2000 - n, "games": 9} for n in range(60)]
+    )
+    page.get_by_role("link", name="All 60 ranked players").click()
+    page.get_by_role("link", name="Lower").click()
+    shows(page, "#details", "51 to 60 of 60", "60p591941", "Higher")
     assert fits_a_phone(page)
 
 

@@ -110,7 +110,7 @@ def _changes(entry: AuditEntry) -> str:
 def _change(made: RatingChange) -> str:
     tier = "" if made.tier_before == made.tier_after else f", now {made.tier_after or 'in no tier'}"
     before, after = round(made.before, 1), round(made.after, 1)
-    return f"{before} -> {after} ({after - before:+.1f}){tier}"
+    return f"{before} -> {after} ({made.after - made.before:+.1f}){tier}"
 
 
 def _detail(entry: TimelineEntry) -> str | None:

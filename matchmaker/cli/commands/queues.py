@@ -8,7 +8,7 @@ from matchmaker.cli.arguments import audit_options
 from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, table
-from matchmaker.cli.wording import counted, duration
+from matchmaker.cli.wording import counted, duration, waiting
 from matchmaker.models.realm import QueueState, QueueStatus
 
 
@@ -20,7 +20,7 @@ def show_queues(queues: Sequence[QueueStatus]) -> None:
         (
             one.name,
             one.state,
-            f"{one.waiting:,}",
+            waiting(one),
             f"{one.held:,}",
             duration(one.oldest_wait),
             *[f"{count:,}" for count in (one.human_matches, one.bot_matches, one.expired, one.cancelled)],
@@ -68,7 +68,9 @@ def clear(context: Context, name: str, by: str, reason: str, yes: bool) -> None:
     if on_terminal() and not yes:
         for one in context.client.status().queues:
             if one.name == name:
-                confirm(f"Cancel the {counted(one.waiting, 'waiting ticket')} of queue {name}?")
+                others = ", ".join(context.client.internal.sharing(name).others)
+                also = f" Some also search {others}, and leave there too." if others else ""
+                confirm(f"Cancel the {counted(one.waiting, 'waiting ticket')} of queue {name}?{also}")
     cancelled = context.client.clear_queue(name, by=by, reason=reason)
     if context.json:
         return json_line({"name": name, "cancelled": cancelled})

@@ -5,9 +5,8 @@ import click
 from matchmaker.cli.commands.queues import show_queues
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import json_line, plain
-from matchmaker.cli.wording import counted, duration, held_back, live_matches, show_facts
+from matchmaker.cli.wording import counted, duration, held_back, live_matches, realm_fault, show_facts
 from matchmaker.models.realm import HistoryStatus
-from matchmaker.store.realm import BehindHistory
 from matchmaker.store.redis.urls import redact
 
 
@@ -18,8 +17,8 @@ def status(context: Context) -> None:
     now = context.client.status()
     if context.json:
         return json_line(now)
-    if now.behind_history:
-        click.echo(f"{BehindHistory()}.\n")
+    if fault := realm_fault(now):
+        click.secho(f"{fault}\n", fg="red")
     show_queues(now.queues)
     click.echo()
     workers = [("Worker", f"{one.name}, up {duration(now.at - one.started_at)}") for one in now.workers]
@@ -27,12 +26,17 @@ def status(context: Context) -> None:
         ("Consumers", f"{one.name}: {one.pending:,} unacknowledged, {plain(one.lag)} unread")
         for one in now.consumers
     ]
+    advice = (
+        ""
+        if now.redis in ("full", "read_only", "refusing_writes")
+        else "; start one with `matchmaker worker`"
+    )
     dropped = f", {now.events_dropped:,} dropped at max_events" if now.events_dropped else ""
     refused = ", ".join(f"{code} {count:,}" for code, count in sorted(now.refusals.items()))
     show_facts(
         [
             ("Realm", f"{now.realm} on {redact(context.url)}"),
-            *(workers or [("Worker", "none is running; start one with `matchmaker worker`")]),
+            *(workers or [("Worker", f"none is running{advice}")]),
             ("Last tick", "never" if now.last_tick_age is None else f"{duration(now.last_tick_age)} ago"),
             ("Matches", live_matches(now)),
             *[("Held back", plain(held_back(one, now.at))) for one in now.waiting_for_game_servers],

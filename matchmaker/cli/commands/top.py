@@ -15,7 +15,7 @@ from rich.text import Text
 
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
-from matchmaker.cli.wording import held_back, live_matches
+from matchmaker.cli.wording import held_back, live_matches, realm_fault, waiting
 from matchmaker.client import Client
 from matchmaker.errors import Unavailable
 from matchmaker.models.realm import QueueStatus, Status
@@ -104,12 +104,14 @@ def _watch(client: Client, reading: _Reading, screen: Console, interval: float) 
 def _view(reading: _Reading, screen: Console) -> Iterator[RenderableType]:
     status = reading.status
     yield Text.assemble((f"realm {status.realm}", "bold"), f"  {_clock(status.at)}")
+    if fault := realm_fault(status):
+        yield Text(fault, style="red")
     tick = "no tick yet" if status.last_tick_age is None else f"last tick {_span(status.last_tick_age)} ago"
     yield Text(f"workers {len(status.workers)}, {tick}; events kept {status.events:,}")
     yield Text(f"matches {live_matches(status)}")
     for shortage in status.waiting_for_game_servers:
         yield Text(plain(held_back(shortage, status.at)), style="yellow")
-    if not status.workers:
+    if not status.workers and status.redis == "ok":
         yield Text(
             "No worker is running, so there are no new rates; start `matchmaker worker`.", style="yellow"
         )
@@ -146,7 +148,7 @@ def _row(queue: QueueStatus, trend: Trend, bars: str) -> list[object]:
     scale = "" if queue.window_scale is None else f" (window x{queue.window_scale:g})"
     return [
         Text.assemble(queue.name, (state, "yellow"), scale),
-        f"{queue.waiting:,}",
+        waiting(queue),
         _span(queue.oldest_wait),
         recent and _rate(recent.human_per_minute),
         recent and _rate(recent.bot_per_minute),

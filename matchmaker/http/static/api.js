@@ -3,7 +3,6 @@
 const STORED_KEY = "matchmaker.key";
 const READ_MS = 8000;
 const WRITE_MS = 60_000;
-const REMEMBERED_MS = 10_000;
 
 export class Refusal extends Error {
   constructor(code, message) {
@@ -42,19 +41,7 @@ async function call(method, url, sent) {
 
 export const get = (url) => call("GET", url);
 
-const remembered = new Map();
-
-// For what costs the server too much to ask for at every refresh.
-export function getSeldom(url) {
-  if (!remembered.has(url)) {
-    remembered.set(url, get(url));
-    setTimeout(() => remembered.delete(url), REMEMBERED_MS);
-  }
-  return remembered.get(url);
-}
-
-export const forget = () => remembered.clear();
-export const post = (url, sent) => call("POST", url, sent).finally(forget);
+export const post = (url, sent) => call("POST", url, sent);
 
 // Null for what does not exist, or no longer does.
 export function find(url) {

@@ -6,6 +6,8 @@ import "./reading.js";
 const SIZE = 1000;
 const BAR_GAP = 0.14;
 const STEP_MARGIN = 0.03;
+// The share of the width that a mark's label needs.
+const LABEL_WIDTH = 0.2;
 
 function roundTop(highest) {
   const power = 10 ** Math.floor(Math.log10(highest));
@@ -15,9 +17,23 @@ function roundTop(highest) {
 const upright = (share, attributes, ...children) =>
   svg("line", { x1: `${100 * share}%`, x2: `${100 * share}%`, y1: 0, y2: "100%", ...attributes }, children);
 
-// Each of `events` has a `share` of the width, a `label`, a `tone` and a `text`.
-const flag = ({ share, label, tone = "" }) =>
-  svg("g", { class: `flag ${tone}` }, upright(share), svg("text", { x: `${100 * share}%`, y: -3 }, label));
+// Each of `events` has a `share` of the width, a `label`, a `tone` and a `text`. Every one gets its line, but of
+// those that are close together only the latest has its label, with a count of the others.
+function flags(events) {
+  const groups = [];
+  for (const event of events.toSorted((a, b) => b.at - a.at)) {
+    if (groups.length && groups.at(-1)[0].share - event.share < LABEL_WIDTH) groups.at(-1).push(event);
+    else groups.push([event]);
+  }
+  const flag = ({ share, label, tone = "" }, index, group) =>
+    svg(
+      "g",
+      { class: `flag ${tone}` },
+      upright(share),
+      index === 0 && svg("text", { x: `${100 * share}%`, y: -3 }, label, group.length > 1 && ` +${group.length - 1}`),
+    );
+  return groups.map((group) => group.map(flag));
+}
 
 // The places that reading.js stops at, each with a `key`, a `share` and a `text`. An event is read out with the
 // nearest, since a finger cannot hit a line.
@@ -55,7 +71,7 @@ function frame({ title, legend, axis, ends, top, bottom = 0, marks, stops, event
     labels("y", scale.map(axis)),
     svg("svg", box, grid, marks),
     // Not stretched, since it has text.
-    svg("svg", {}, events.map(flag), told.map(stop)),
+    svg("svg", {}, flags(events), told.map(stop)),
     labels("x", ends),
     html("div", { class: "readout" }),
   ];

@@ -9,7 +9,7 @@ function fill(element, attributes, children) {
 }
 
 function present(children) {
-  return [children].flat(Infinity).filter((child) => child != null && child !== false);
+  return [children].flat(Infinity).filter((child) => child != null && child !== false && child !== "");
 }
 
 export function html(tag, attributes, ...children) {
@@ -46,12 +46,21 @@ export function keepPlace(element) {
   returnTo = element;
 }
 
-const actedOn = new WeakSet();
+let showingOwnAction = 0;
 
-// A list must show what its own button has just done, though the focus is back in it.
-export function expectChange(button) {
-  const list = button.closest(".steady");
-  if (list) actedOn.add(list);
+// No list is held still during `refresh`, which shows what the reader has just done.
+export async function withoutHolding(refresh) {
+  showingOwnAction++;
+  try {
+    await refresh();
+  } finally {
+    showingOwnAction--;
+  }
+}
+
+function isSelected(element) {
+  const selection = getSelection();
+  return !selection.isCollapsed && selection.containsNode(element, true);
 }
 
 // A touch leaves :hover behind, with no pointer there.
@@ -62,10 +71,10 @@ function inUse(element) {
 
 function patch(old, wanted) {
   if (old.isEqualNode(wanted)) return;
-  // A link must not become another while somebody is about to follow it.
-  if (old.classList?.contains("steady") && inUse(old) && targets(old) !== targets(wanted)) {
-    if (!actedOn.delete(old)) return old.classList.add("held");
-  }
+  // A link must not become another while somebody is about to follow it, nor words while they are being copied.
+  const aimedAt = old.classList?.contains("steady") && inUse(old) && targets(old) !== targets(wanted);
+  const copied = old.classList?.contains("told") && wanted.classList?.contains("told") && isSelected(old);
+  if ((aimedAt || copied) && !showingOwnAction) return old.classList.add("held");
   const another = old.nodeName !== wanted.nodeName || old.dataset?.action !== wanted.dataset?.action;
   if (another || old.nodeType === Node.TEXT_NODE) return old.replaceWith(wanted);
   for (const name of old.getAttributeNames()) {

@@ -4,6 +4,7 @@ const UNKNOWN = "–";
 const LATE_SECONDS = 20;
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const small = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+const moved = new Intl.NumberFormat("en", { maximumFractionDigits: 1, signDisplay: "exceptZero", useGrouping: false });
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const dated = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
 
@@ -14,7 +15,8 @@ export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${v
 export const words = (name) => name.replaceAll("_", " ");
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const scale = (factor) => (factor == null ? UNKNOWN : `×${factor}`);
-export const signed = (value) => `${value > 0 ? "+" : ""}${value}`;
+// Every change of rating is rounded here, so that a result and its refund read alike on every page.
+export const points = (change) => moved.format(change);
 export const sentence = (text) => (/[.?!]$/.test(text) ? text : `${text}.`);
 export const moment = (seconds) => (seconds == null ? UNKNOWN : dated.format(seconds * 1000));
 export const clock = (seconds) => new Date(seconds * 1000).toLocaleTimeString("en-GB");
@@ -27,10 +29,9 @@ export function duration(seconds) {
   return seconds < 172_800 ? `${number(seconds / 3600)} h` : `${number(seconds / 86_400)} days`;
 }
 
-// The difference is of the two figures as they are shown, so that the three agree.
 export function ratingMove(before, after) {
   if (before == null || after == null) return after == null ? "erased" : `set to ${rating(after)}`;
-  return `${rating(before)} → ${rating(after)} (${signed(Math.round(after) - Math.round(before))})`;
+  return `${rating(before)} → ${rating(after)} (${points(after - before)})`;
 }
 
 // What an average covers. That is less than the chosen range when workers have not run for all of it.

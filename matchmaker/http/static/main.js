@@ -1,38 +1,62 @@
 // Keeps the page up to date, and says so when it cannot.
 
 import { onAction } from "./actions/confirming.js";
-import { dropKey, forget, hasKey, setKey } from "./api.js";
+import { dropKey, hasKey, setKey } from "./api.js";
 import { doubt, inspect } from "./details/inspector.js";
+import { withoutHolding } from "./dom.js";
 import { clock, sentence } from "./format.js";
-import { draw, load } from "./overview/realm.js";
+import { forget } from "./loading.js";
+import { faultOf } from "./overview/faults.js";
+import { draw, loadRealm, wipe } from "./overview/realm.js";
 
 const REFRESH_MS = 2000;
 const STATES = { live: "Live", frozen: "Frozen", disconnected: "Disconnected", locked: "Locked" };
 
 const $ = (id) => document.getElementById(id);
+const isLocked = () => document.body.dataset.state === "locked";
 let shown = null;
 let frozen = false;
 let latest = 0;
 let timer;
 
-function enter(state, problem = "") {
+function say(id, text) {
+  // A screen reader announces every write to these.
+  if ($(id).textContent !== text) $(id).textContent = text;
+}
+
+function enter(state, problem = "", title = STATES[state]) {
   document.body.dataset.state = state;
-  // A screen reader announces every write to these two.
-  if ($("connection").textContent !== STATES[state]) $("connection").textContent = STATES[state];
-  if ($("problem").textContent !== problem) $("problem").textContent = problem;
+  say("connection", title);
+  say("problem", problem);
+  // The drawer covers the page's notice.
+  say("fault", state === "faulty" ? problem : "");
   $("problem").hidden = !problem;
+  $("fault").hidden = state !== "faulty";
   $("lock").hidden = !hasKey();
   $("unlock").hidden = state !== "locked";
-  document.querySelector("main").hidden = state === "locked" || !shown;
+  document.querySelector("main").hidden = !shown;
+}
+
+// Nothing that a key has loaded stays in the page, so only the server can unlock it.
+function lock(refusal = "") {
+  latest++;
+  clearTimeout(timer);
+  shown = null;
+  dropKey();
+  forget();
+  wipe();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  for (const id of ["details", "question", "effect"]) $(id).replaceChildren();
+  enter("locked");
+  $("refused").textContent = refusal;
+  $("key").focus();
 }
 
 function fail(error) {
   if (error.code === "unauthorized" || (error.code === "forbidden" && hasKey())) {
-    enter("locked");
-    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-    $("refused").textContent = hasKey() ? "That key was refused. It must have the read-only role." : "";
-    return $("key").focus();
+    return lock(hasKey() ? "That key was refused. It must have the read-only role." : "");
   }
+  if (isLocked()) return lock(`The key could not be checked. ${sentence(error.message)}`);
   const stale = shown ? ` What is shown is from ${clock(shown.overview.status.at)}.` : "";
   enter("disconnected", `${sentence(error.message)}${stale}${frozen ? "" : " Trying again."}`);
   doubt(error.message);
@@ -42,18 +66,21 @@ function fail(error) {
 async function refresh() {
   clearTimeout(timer);
   const request = ++latest;
+  let drawer;
   try {
-    const loaded = await load(Number($("range").value));
+    const loaded = await loadRealm(Number($("range").value));
     if (request !== latest) return;
     draw((shown = loaded));
-    enter(frozen ? "frozen" : "live");
+    const [title, meaning] = faultOf(shown.overview.status) ?? [];
+    if (title) enter("faulty", meaning, title);
+    else enter(frozen ? "frozen" : "live");
     doubt(frozen ? "The view is frozen" : "");
-    inspect(shown);
+    drawer = inspect(shown);
   } catch (error) {
     if (request === latest) fail(error);
   }
-  const watching = !frozen && !document.hidden && document.body.dataset.state !== "locked";
-  if (request === latest && watching) timer = setTimeout(refresh, REFRESH_MS);
+  if (request === latest && !frozen && !document.hidden) timer = setTimeout(refresh, REFRESH_MS);
+  await drawer;
 }
 
 function onSubmit(form, handle) {
@@ -71,11 +98,7 @@ onSubmit("unlock", () => {
   $("unlock").reset();
   refresh();
 });
-$("lock").addEventListener("click", () => {
-  dropKey();
-  forget();
-  refresh();
-});
+$("lock").addEventListener("click", () => lock());
 $("freeze").addEventListener("click", () => {
   frozen = !frozen;
   $("freeze").textContent = frozen ? "Unfreeze" : "Freeze view";
@@ -88,8 +111,12 @@ document.addEventListener("keydown", (event) => {
   $("sought").focus();
   $("sought").select();
 });
-onAction(refresh);
+onAction(() => {
+  forget();
+  return withoutHolding(refresh);
+});
 $("range").addEventListener("change", refresh);
-document.addEventListener("visibilitychange", () => document.hidden || frozen || refresh());
+document.addEventListener("visibilitychange", () => document.hidden || frozen || isLocked() || refresh());
+document.addEventListener("arrived", () => shown && inspect(shown));
 window.addEventListener("hashchange", () => shown && inspect(shown));
 refresh();

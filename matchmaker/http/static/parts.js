@@ -45,13 +45,15 @@ export const list = (items) =>
     items.map((item) => html("li", {}, item)),
   );
 
-// Stands still while the pointer or the focus is in it (dom.js).
+// Stands still, with all that is in it, while the pointer or the focus is there (dom.js).
 export const steady = (...children) => html("div", { class: "steady" }, children);
 
 // Only an id that the matchmaker made up is shortened: the beginning of a chosen one may be like many others.
-const shortened = (id) => (/^[0-9a-f]{16,}$/.test(id) ? id.slice(0, ID_SHOWN) : id);
+export const shortened = (id) => (/^[0-9a-f]{16,}$/.test(id) ? id.slice(0, ID_SHOWN) : id);
 
-export const link = (kind, id, text = id) => html("a", { href: `#${new URLSearchParams({ [kind]: id })}` }, name(text));
+export const link = (kind, id, text = id, more = {}) =>
+  html("a", { href: `#${new URLSearchParams({ [kind]: id, ...more })}` }, name(text));
+export const pager = (...links) => html("p", { class: "pager" }, links);
 export const playerLink = (id) => link("player", id);
 export const ticketLink = (id) => html("code", {}, link("ticket", id));
 export const matchLink = (id) =>

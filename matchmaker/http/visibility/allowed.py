@@ -114,13 +114,13 @@ FIELDS: dict[str, Rows] = {
     # The realm
     "Status": {
         KEYS: "realm at queues workers consumers last_tick_age live_matches placing aborting events"
-        " events_dropped commits commit_conflicts refusals history behind_history"
+        " events_dropped commits commit_conflicts refusals history redis behind_history"
         " lost waiting_for_game_servers"
     },
     "QueueStatus": {
         KEYS: "name state waiting visiting held oldest_wait human_matches bot_matches private_matches"
         " cancelled expired requeued placement_failures waits bot_waits spreads quality rules"
-        " unfinished_searches target_p90 window_scale"
+        " waiting_players visiting_players unfinished_searches target_p90 window_scale"
     },
     "Histogram": {KEYS: "bounds counts sum"},
     "RuleStatus": {KEYS: "relaxed broken"},
@@ -130,7 +130,9 @@ FIELDS: dict[str, Rows] = {
     "Shortage": {KEYS: "cause queue region since message"},
     "ConfigVersion": {KEYS: "version at changes", STAFF: "by reason"},
     # The dashboard
-    "Overview": {KEYS: "status trends distributions boards ladders lobbies unrated versions roles"},
+    "Overview": {
+        KEYS: "status trends rates marks distributions boards ladders lobbies unrated versions roles"
+    },
     "Trend": {KEYS: "periods overall"},
     "Period": {
         KEYS: "start end waiting human_per_minute bot_per_minute wait_p50 wait_p95 cancelled_per_minute"
@@ -140,7 +142,11 @@ FIELDS: dict[str, Rows] = {
     "Findings": {KEYS: "hits exact partial"},
     "Hit": {KEYS: "kind id"},
     "Standing": {KEYS: "state ratings quit_penalty_until"},
-    "Past": {KEYS: "matches points reach problem"},
+    "Past": {KEYS: "matches points reach problem older"},
+    "BoardPage": {KEYS: "ratings ranked unranked placement_games inactive_after"},
+    "Sharing": {KEYS: "others partial"},
+    "Mark": {KEYS: "at queue action"},
+    "Rates": {KEYS: "start end human_per_minute bot_per_minute ladder_per_minute"},
     "Holds": {KEYS: "waiting sampled holds"},
     "Hold": {KEYS: "rule players ticket_id", STAFF: "summary"},
 }

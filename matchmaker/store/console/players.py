@@ -1,8 +1,9 @@
 """A player's page: where they stand, and their past, from the history or from what Redis still has."""
 
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
-from matchmaker.errors import Unavailable
+from matchmaker.errors import NotFound, Unavailable
 from matchmaker.models.console import Past, Standing
 from matchmaker.models.matches import Match
 from matchmaker.models.players import RatingPoint
@@ -33,29 +34,36 @@ def standing(realm: Realm, player_id: str) -> Op[Standing]:
     )
 
 
-def past(realm: Realm, player_id: str) -> Op[Past]:
+def past(realm: Realm, player_id: str, before: str | None = None) -> Op[Past]:
+    """With `before`, the matches are those that are older than the one with that id."""
     latest = yield from _of_recent_tickets(realm, player_id)
     if not realm.history:
-        return (yield from _in_redis(realm, player_id, latest))
+        return (yield from _in_redis(realm, player_id, latest, before))
     reader = realm.history.reader
     try:
-        archived = yield from ask(realm, reader.page, player_id, MATCHES_SHOWN, None, None)
+        archived = yield from ask(realm, reader.page, player_id, MATCHES_SHOWN + 1, before, None)
         points = yield from ask(realm, reader.ratings, player_id, None, POINTS_SHOWN, None)
-    except Unavailable as error:
-        found = yield from _in_redis(realm, player_id, latest)
+    except (Unavailable, NotFound) as error:
+        found = yield from _in_redis(realm, player_id, latest, before)
         return found.model_copy(update={"problem": str(error)})
     # The history is a moment behind, so Redis's copy of a match goes before its own.
-    matches = _ended([*archived, *latest], player_id)[:MATCHES_SHOWN]
-    return Past(matches=matches, points=points, reach="history")
+    newer = yield from _still_in_redis(realm, [match.id for match in archived])
+    matches = _ended([*archived, *newer, *([] if before else latest)], player_id)
+    older = len(matches) > MATCHES_SHOWN
+    return Past(matches=matches[:MATCHES_SHOWN], points=points, reach="history", older=older)
 
 
 def _of_recent_tickets(realm: Realm, player_id: str) -> Op[list[Match]]:
     recent = (yield from get_player(realm, player_id)).recent
-    _, records = yield from realm.read(*[("HGET", "matches", one.match_id) for one in recent if one.match_id])
+    return (yield from _still_in_redis(realm, [one.match_id for one in recent if one.match_id]))
+
+
+def _still_in_redis(realm: Realm, match_ids: Sequence[str]) -> Op[list[Match]]:
+    _, records = yield from realm.read(*[("HGET", "matches", match_id) for match_id in match_ids])
     return [parse_match(record).match for record in records if record]
 
 
-def _in_redis(realm: Realm, player_id: str, latest: list[Match]) -> Op[Past]:
+def _in_redis(realm: Realm, player_id: str, latest: list[Match], before: str | None) -> Op[Past]:
     _, sizes = yield from realm.read(("HLEN", "matches"), ("XLEN", "audit"))
     scanned = max(sizes) <= MOST_SCANNED
     entries: list[AuditEntry] = []
@@ -66,8 +74,11 @@ def _in_redis(realm: Realm, player_id: str, latest: list[Match]) -> Op[Past]:
     matches = _ended(latest, player_id)
     # Of two at one moment, the audited change is the later: it may take back that result.
     points = [*_audited(entries[::-1], player_id), *_results(matches, player_id)]
+    if before:
+        matches = list(dropwhile(lambda match: match.id != before, matches))[1:]
     return Past(
         matches=matches[:MATCHES_SHOWN],
+        older=len(matches) > MATCHES_SHOWN,
         points=sorted(points, key=lambda point: -point.at)[:POINTS_SHOWN],
         reach="retention" if scanned else "tickets",
     )
@@ -104,7 +115,7 @@ def _audited(entries: Sequence[AuditEntry], player_id: str) -> Iterator[RatingPo
         for made in [one for one in entry.changes if one["player_id"] == player_id]:
             yield RatingPoint(
                 at=entry.at,
-                board=entry.board or "",
+                board=made.get("board") or entry.board or "",
                 before=made["before"]["rating"],
                 rating=None if entry.action == "erase_rating" else made["after"]["rating"],
                 cause=entry.action,

@@ -56,9 +56,19 @@ def _merge_played(realm: Realm, cursor: str) -> Op[str]:
     return f"{boards[0]} {place}" if place != "0" else "".join(boards[1:2])
 
 
+def _count_players(realm: Realm, cursor: str) -> Op[str]:
+    queues = sorted(name for name in realm.settings.queues if name >= cursor)
+    for queue in queues[:1]:
+        yield from realm.run(
+            "count_players", queue, keys=[f"arrivals:{queue}"], version=realm.settings.version
+        )
+    return "".join(queues[1:2])
+
+
 STEPS = [
     Step(3, "count_pools", _count_pools),
     Step(3, "merge_played", _merge_played),
+    Step(3, "count_players", _count_players),
 ]
 
 

@@ -96,6 +96,7 @@ local ends_ms = now_ms + o.round_ms
 for field, value in pairs({round = round + 1, started = now_ms, ends = ends_ms, seated = #order, undecided = floor(#order / 2)}) do
   put(L.head, field, int(value))
 end
+count('/ladder_duels', floor(#order / 2))
 emit('ladder.round', format('{"ladder":"%s","round":%d,"ends_at":%s,"arenas":[', o.name, round + 1, seconds(ends_ms))
   .. concat(arenas, ',') .. ']}')
 if missing then return missing end

@@ -11,7 +11,7 @@ from matchmaker.models.realm import ConsumerStatus, Histogram, QueueStatus, Stat
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import shortages
 from matchmaker.store.history.access import backlog, is_behind
-from matchmaker.store.monitoring import quality
+from matchmaker.store.monitoring import quality, vitals
 from matchmaker.store.monitoring.rule_counts import rule_statuses
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Op, pairs
@@ -50,7 +50,15 @@ def status(realm: Realm) -> Op[Status]:
     counts = {name: int(value) for name, value in pairs(counted).items()}
     seen = {name: [int(time) for time in value.split("\t")] for name, value in sorted(pairs(workers).items())}
     history = yield from backlog(realm, counts)
+    refused = yield from vitals.refusal(realm)
     return Status(
+        redis=refused[0]
+        if refused
+        else "realm_lost"
+        if realm.lost
+        else "ok"
+        if settings.version
+        else "empty",
         history=history,
         behind_history=behind,
         realm=realm.name,
@@ -101,7 +109,10 @@ def _queue(queue: Queue, counts: Mapping[str, int], waiting: int, oldest_wait: f
         name=queue.name,
         state=queue.state,
         waiting=waiting,
+        # An older realm's parties are counted only once it has been migrated.
+        waiting_players=waiting + max(count("companions"), 0),
         visiting=count("visiting"),
+        visiting_players=count("visiting") + max(count("visiting companions"), 0),
         held=count("held"),
         oldest_wait=oldest_wait,
         human_matches=sum(spreads.counts),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from matchmaker.errors import Invalid, shorten
-from matchmaker.models.trends import Period, Trend
+from matchmaker.models.trends import Period, Rates, Trend
 from matchmaker.store.monitoring.quality import IMBALANCE_PARTS, MATCHES_TALLIED
 from matchmaker.store.monitoring.status import SPREAD_BOUNDS, WAIT_BOUNDS
 from matchmaker.store.realm import Realm, configured
@@ -62,9 +62,13 @@ def sample(realm: Realm) -> Op[bool]:
     return bool(taken)
 
 
-@configured
 def trends(realm: Realm, seconds: int) -> Op[dict[str, Trend]]:
     """Each queue over the last `seconds`, in a bounded number of periods."""
+    return (yield from trends_and_rates(realm, seconds))[0]
+
+
+@configured
+def trends_and_rates(realm: Realm, seconds: int) -> Op[tuple[dict[str, Trend], Rates | None]]:
     if not SAMPLE_SECONDS <= seconds <= KEPT_SECONDS:
         raise Invalid(f"seconds: must be from {SAMPLE_SECONDS} to {KEPT_SECONDS}, not {shorten(seconds)}")
     settings = realm.settings
@@ -76,20 +80,41 @@ def trends(realm: Realm, seconds: int) -> Op[dict[str, Trend]]:
         *[("ZREVRANGEBYSCORE", "samples", f"({start + step_ms}", start, "LIMIT", 0, 1) for start in starts]
     )
     samples: dict[str, list[_Sample]] = {name: [] for name in settings.queues}
+    duels: list[tuple[float, int]] = []
     for at_ms, *lines in (step[0].split("\n") for step in found if step):
         rows = {name: [int(n) for n in values] for name, *values in map(str.split, lines)}
+        at = int(at_ms) / 1000
         for name in samples.keys() & rows.keys():
             (waiting, *totals), (parts, *extras) = rows[name], rows.get(f"{name}+", [0])
             scale = parts / _SCALE_PARTS or None
-            samples[name].append(_Sample(int(at_ms) / 1000, waiting, totals, extras, scale))
+            if duels and not samples[name] and rows.get(f"{name}*", [0])[0] / 1000 > duels[-1][0]:
+                # The queue is new since the sample before, so all of its totals are too.
+                samples[name].append(_Sample(duels[-1][0], 0, [0] * len(totals), [0] * len(extras), scale))
+            samples[name].append(_Sample(at, waiting, totals, extras, scale))
+        duels.append((at, rows.get("/ladders", [0])[0]))
     longest = step_ms / 1000 + _LATE_SECONDS
-    return {
+    by_queue = {
         name: Trend(
             periods=[_period(a, b) for a, b in pairwise(series) if b.at - a.at <= longest],
             overall=_period(series[0], series[-1]) if len(series) > 1 else None,
         )
         for name, series in samples.items()
     }
+    return by_queue, _rates(by_queue, duels[0], duels[-1]) if len(duels) > 1 else None
+
+
+def _rates(by_queue: dict[str, Trend], first: tuple[float, int], last: tuple[float, int]) -> Rates:
+    """A young queue's own rate covers less than the span, and counts for only that share of it."""
+    (start, duels_before), (end, duels_after) = first, last
+    periods = [trend.overall for trend in by_queue.values() if trend.overall]
+    shares = [(period, (period.end - period.start) / (end - start)) for period in periods]
+    return Rates(
+        start=start,
+        end=end,
+        human_per_minute=sum(period.human_per_minute * share for period, share in shares),
+        bot_per_minute=sum(period.bot_per_minute * share for period, share in shares),
+        ladder_per_minute=max(duels_after - duels_before, 0) / (end - start) * 60,
+    )
 
 
 def _gained(first: Sequence[int], last: Sequence[int]) -> list[int]:

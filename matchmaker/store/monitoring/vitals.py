@@ -35,15 +35,19 @@ def probe(realm: Realm) -> Op[Finding]:
         yield from realm.refresh()
     except Unavailable as error:
         return Finding("unreachable", str(error))
+    refused = yield from refusal(realm)
+    return Finding(*refused) if refused else Finding("realm_lost" if realm.lost else "ok")
+
+
+def refusal(realm: Realm) -> Op[tuple[Literal["read_only", "full", "refusing_writes"], str] | None]:
+    """How Redis refuses a write, if it does, and in which words."""
     try:
         yield from realm.run("probe")
     except Unavailable as error:
-        cause = str(error)
-        state: RedisState = (
-            "read_only" if "read only" in cause else "full" if "out of memory" in cause else "refusing_writes"
-        )
-        return Finding(state, cause)
-    return Finding("realm_lost" if realm.lost else "ok")
+        if "read only" in (cause := str(error)):
+            return "read_only", cause
+        return "full" if "out of memory" in cause else "refusing_writes", cause
+    return None
 
 
 class Vitals:

@@ -73,11 +73,12 @@ def invalidate_player(
             taken.append(match)
         elif isinstance(outcome, MatchmakerError) and not isinstance(outcome, NotFound):
             raise outcome
-    match_ids, refunds = [match.id for match in taken], _sum(taken, realm.settings.seasons)
+    match_ids, refunds = [match.id for match in taken], refunds_for(taken, realm.settings.seasons)
+    refunds.sort(key=lambda refund: refund.player_id != player_id)
     return PlayerInvalidation(player_id=player_id, dry_run=dry_run, match_ids=match_ids, refunds=refunds)
 
 
-def _sum(taken: Iterable[Match], seasons: Mapping[str, Season]) -> list[Refund]:
+def refunds_for(taken: Iterable[Match], seasons: Mapping[str, Season]) -> list[Refund]:
     refunds: dict[tuple[str, str], Refund] = {}
     for match in taken:
         shares = {match.board or "": 1.0} | carried_to(match, seasons)

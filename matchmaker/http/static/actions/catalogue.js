@@ -1,9 +1,10 @@
 // What an operator can do. An action's `plan` reads how things stand now, and gives the `question`, the
 // `effect` in paragraphs, and `run`, which acts and says what came of it. With `asksAmount`, the effect is a
-// function of the points typed.
+// function of the points typed. The plan is made again before it is run: if its `basis` has changed, the operator
+// is asked again. `moot` says why there is nothing left to do.
 
 import { get, path, post } from "../api.js";
-import { count, moment, rating, ratingMove, signed, words } from "../format.js";
+import { count, moment, number, points, rating, ratingMove, words } from "../format.js";
 import { list, name } from "../parts.js";
 
 const MOST_REFUNDS_LISTED = 12;
@@ -12,47 +13,68 @@ const signedBy = (url, { by, reason }) =>
   `${url}${url.includes("?") ? "&" : "?"}${new URLSearchParams({ by, reason })}`;
 const names = (ids) => ids.map((id, index) => [index > 0 && ", ", name(id)]);
 
-async function waitingIn(queue) {
-  const { queues } = await get("v1/status");
-  return count(queues.find((one) => one.name === queue)?.waiting ?? 0, "waiting ticket");
+async function queueNamed(queue) {
+  const found = (await get("v1/status")).queues.find((one) => one.name === queue);
+  if (!found) throw new Error(`The configuration no longer has the queue ${queue}`);
+  const players = found.waiting_players !== found.waiting ? ` (${count(found.waiting_players, "player")})` : "";
+  return { state: found.state, waiting: count(found.waiting, "waiting ticket") + players };
 }
 
 function queueSwitch(verb, label, state, effect) {
-  const plan = async ({ queue }) => ({
-    question: `${label} queue ${queue}?`,
-    effect: [effect(await waitingIn(queue))],
-    async run(who) {
-      await post(signedBy(path`v1/queues/${queue}/${verb}`, who));
-      return `Queue ${queue} is ${state}.`;
-    },
-  });
+  const plan = async ({ queue }) => {
+    const now = await queueNamed(queue);
+    return {
+      question: `${label} queue ${queue}?`,
+      basis: now.state,
+      moot: now.state === state && `It is already ${state}.`,
+      effect: [effect(now.waiting), state !== "open" && now.state !== "open" && `It is no longer ${now.state} then.`],
+      async run(who) {
+        await post(signedBy(path`v1/queues/${queue}/${verb}`, who));
+        return `Queue ${queue} is ${state}.`;
+      },
+    };
+  };
   return { role: "admin", label, plan };
 }
 
-function refunds(all) {
-  const line = (one) => [name(one.player_id), `: ${signed(Math.round(one.rating))} on ${one.board}`];
+// The player whom it is about comes first, and so is never among those left out.
+function refunds(found, first) {
+  const all = found.toSorted((a, b) => (b.player_id === first) - (a.player_id === first));
+  const line = (one) => [name(one.player_id), `: ${points(one.rating)} on ${one.board}`];
   const more = all.length - MOST_REFUNDS_LISTED;
   return (
     all.length > 0 && list([...all.slice(0, MOST_REFUNDS_LISTED).map(line), ...(more > 0 ? [`and ${more} more`] : [])])
   );
 }
 
-const clear = async ({ queue }) => ({
-  question: `Clear queue ${queue}?`,
-  effect: [
-    `This cancels its ${await waitingIn(queue)}, with no penalty. It cannot be undone: the players must queue again.`,
-    "Tickets that are held for a match keep it.",
-  ],
-  async run(who) {
-    const { cancelled } = await post(signedBy(path`v1/queues/${queue}/clear`, who));
-    return `Cancelled ${count(cancelled, "ticket")} in queue ${queue}.`;
-  },
-});
+async function clear({ queue }) {
+  const [{ waiting }, { others, partial }] = await Promise.all([
+    queueNamed(queue),
+    get(path`dashboard/sharing?queue=${queue}`),
+  ]);
+  const losses = Object.entries(others).map(([other, n]) => `${other} loses ${partial ? "at least " : ""}${number(n)}`);
+  return {
+    question: `Clear queue ${queue}?`,
+    basis: Object.keys(others),
+    effect: [
+      `This cancels its ${waiting}, with no penalty. It cannot be undone: the players must queue again.`,
+      losses.length > 0 && `Some of them also search other queues, and leave those too: ${losses.join(", ")}.`,
+      partial && !losses.length && "Any of them that also search other queues leave those too.",
+      "Tickets that are held for a match keep it.",
+    ],
+    async run(who) {
+      const { cancelled } = await post(signedBy(path`v1/queues/${queue}/clear`, who));
+      return `Cancelled ${count(cancelled, "ticket")} in queue ${queue}.`;
+    },
+  };
+}
 
 async function cancel({ id }) {
   const { ticket, state } = await get(path`dashboard/ticket?id=${id}`);
   return {
     question: ["Cancel ticket ", name(id), "?"],
+    basis: state.status,
+    moot: !["waiting", "proposed", "placing"].includes(state.status) && `It is already ${state.status}.`,
     effect: [
       [
         "This takes ",
@@ -73,6 +95,7 @@ async function closeLobby({ id }) {
   const { members, status } = await get(path`v1/lobbies/${id}`);
   return {
     question: ["Close lobby ", name(id), "?"],
+    basis: [status, members.map((member) => member.id)],
     effect: [
       ["This sends ", names(members.map((member) => member.id)), " away, and its code stops working."],
       status === "queued" && "Its ticket is cancelled, with no penalty.",
@@ -89,8 +112,12 @@ async function voidMatch({ id }) {
   const match = await get(path`v1/matches/${id}`);
   return {
     question: ["Void match ", name(id), "?"],
+    basis: [match.status, match.player_ids],
+    moot: match.ended_at != null && `It has already ended: it is ${match.status}.`,
     effect: [
       `This ends the match for its ${count(match.player_ids.length, "player")}, with no result and no rating change. It cannot be undone.`,
+      match.status !== "ready" && "Its tickets wait again.",
+      match.timeline.some(({ type }) => type === "player_left") && "Those who left it are excused.",
       match.backfill_of != null &&
         match.status === "ready" &&
         "It is a backfill, so the match that it joined ends too.",
@@ -103,14 +130,15 @@ async function voidMatch({ id }) {
 }
 
 async function invalidate({ id }) {
-  const { result, board } = await get(path`v1/matches/${id}`);
-  const reversed = result.changes.map(({ player_id, before, after }) => ({
-    player_id,
-    board,
-    rating: Math.round(before) - Math.round(after),
-  }));
+  const [{ result, timeline }, reversed] = await Promise.all([
+    get(path`v1/matches/${id}`),
+    get(path`dashboard/refunds?id=${id}`),
+  ]);
+  const who = timeline.findLast(({ type }) => type === "invalidated")?.detail.by;
   return {
     question: ["Invalidate the result of match ", name(id), "?"],
+    basis: [result.ranks, reversed],
+    moot: result.invalidated && `It has already been invalidated${who ? `, by ${who}` : ""}.`,
     effect: [
       reversed.length
         ? "This takes back its rating and XP changes. It cannot be undone."
@@ -127,26 +155,42 @@ async function invalidate({ id }) {
 async function invalidateAll({ id }) {
   const url = path`v1/players/${id}/invalidate`;
   const planned = await post(url, { by: "dashboard", reason: "preview", dry_run: true });
+  const beyond = ({ out_of_reach: n }) =>
+    n > 0 ? ` ${count(n, "game")} of theirs ${n === 1 ? "is" : "are"} out of reach, and still counted.` : "";
   return {
     question: ["Invalidate every result of ", name(id), "?"],
+    basis: planned.match_ids,
+    moot: !planned.match_ids.length && `They have no result that can be taken back.${beyond(planned)}`,
     effect: [
-      `This takes back ${count(planned.match_ids.length, "result")}, for everybody who played in them. It cannot be undone.`,
-      refunds(planned.refunds),
+      `This takes back ${count(planned.match_ids.length, "result")}, for everybody who played in them. It cannot be undone.${beyond(planned)}`,
+      refunds(planned.refunds, id),
     ],
-    run: async ({ by, reason }) => `Took back ${count((await post(url, { by, reason })).match_ids.length, "result")}.`,
+    async run({ by, reason }) {
+      const done = await post(url, { by, reason });
+      return `Took back ${count(done.match_ids.length, "result")}.${beyond(done)}`;
+    },
   };
 }
 
 async function pardon({ id }) {
   const { state, quit_penalty_until: quitUntil } = await get(path`dashboard/player?id=${id}`);
-  const offences = Object.entries(state.offences).map(([kind, n]) => count(n, words(kind)));
+  const lifted = ({ offences, locked_until: until }, where = "") => {
+    const counts = Object.entries(offences).map(([kind, n]) => count(n, words(kind)));
+    return [
+      counts.length > 0 && `This forgets ${counts.join(" and ")}${where}.`,
+      until != null && `It lifts their lock-out${where}, which would last until ${moment(until)}.`,
+    ];
+  };
+  const effect = [
+    ...lifted(state),
+    ...Object.entries(state.penalties).flatMap(([queue, own]) => lifted(own, ` in ${queue}`)),
+    quitUntil != null && `It lifts their quit penalty, which would last until ${moment(quitUntil)}.`,
+  ];
   return {
     question: ["Pardon ", name(id), "?"],
-    effect: [
-      offences.length > 0 && `This forgets ${offences.join(" and ")}.`,
-      state.locked_until != null && `It lifts their lock-out, which would last until ${moment(state.locked_until)}.`,
-      quitUntil != null && `It lifts their quit penalty, which would last until ${moment(quitUntil)}.`,
-    ],
+    basis: effect,
+    moot: !effect.some(Boolean) && "They have nothing left to pardon.",
+    effect,
     async run({ by, reason }) {
       const { pardoned } = await post(path`v1/players/${id}/pardon`, { by, reason });
       return pardoned ? "The player is pardoned." : "The player had nothing left to pardon.";
@@ -159,6 +203,7 @@ async function adjust({ board, id }) {
   const now = (await get(url)).rating;
   return {
     question: ["Adjust the rating of ", name(id), ` on ${board}?`],
+    basis: now,
     asksAmount: true,
     effect: (delta) => [
       `${delta ? `It moves ${ratingMove(now, now + delta)}` : `It is now ${rating(now)}`}. Their games and XP stay.`,
@@ -172,9 +217,9 @@ async function rollback({ version }) {
   const { changes } = await post(`${url}&dry_run=true`);
   return {
     question: `Roll back to version ${version}?`,
-    effect: changes.length
-      ? ["It is applied at once, as a new version, with these changes:", list(changes)]
-      : ["It is the same as the configuration in force, so nothing changes."],
+    basis: changes,
+    moot: !changes.length && "It is the same as the configuration in force, so there is nothing to do.",
+    effect: ["It is applied at once, as a new version, with these changes:", list(changes)],
     run: async (who) =>
       (await post(signedBy(url, who))).changes.length ? `Rolled back to version ${version}.` : "Nothing was changed.",
   };

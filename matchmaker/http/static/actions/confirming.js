@@ -1,11 +1,12 @@
 // Names an action's effect, asks who does it and why, and only then acts.
 
-import { expectChange, html, render } from "../dom.js";
+import { html, render } from "../dom.js";
 import { sentence } from "../format.js";
 import { ACTIONS } from "./catalogue.js";
 
 const STORED_NAME = "matchmaker.by";
 const OUTCOME_SHOWN_MS = 8000;
+const CHANGED = "Nothing was done, because this changed while you were looking. Read it again before you confirm.";
 const IN_DOUBT = " It may still have taken effect, so look before you try again.";
 
 const $ = (id) => document.getElementById(id);
@@ -13,7 +14,7 @@ const dialog = $("confirm");
 const form = dialog.querySelector("form");
 const { delta, by, reason } = form.elements;
 let plan = null;
-let opener = null;
+let replan = null;
 let latest = 0;
 let timer;
 
@@ -23,17 +24,29 @@ function fail(message) {
 }
 
 function showEffect() {
-  const parts = plan.asksAmount ? plan.effect(delta.valueAsNumber) : plan.effect;
+  const parts = plan.moot ? [plan.moot] : plan.asksAmount ? plan.effect(delta.valueAsNumber) : plan.effect;
   render(
     $("effect"),
     parts.filter(Boolean).map((part) => (part instanceof Element ? part : html("p", {}, part))),
   );
 }
 
+function show(made) {
+  plan = made;
+  render($("question"), plan.question);
+  showEffect();
+  $("amount").hidden = delta.disabled = !plan.asksAmount;
+  $("proceed").disabled = Boolean(plan.moot);
+}
+
+const basisOf = ({ basis, moot }) => JSON.stringify([basis, moot]);
+
 async function ask(action, subject) {
   const request = ++latest;
   plan = null;
+  replan = () => action.plan(subject);
   form.reset();
+  $("changed").hidden = true;
   by.value = sessionStorage.getItem(STORED_NAME) ?? "";
   $("amount").hidden = delta.disabled = $("proceed").disabled = true;
   $("question").textContent = $("proceed").textContent = action.label;
@@ -42,13 +55,9 @@ async function ask(action, subject) {
   dialog.showModal();
   (by.value ? reason : by).focus();
   try {
-    const made = await action.plan(subject);
+    const made = await replan();
     if (request !== latest) return;
-    plan = made;
-    render($("question"), plan.question);
-    showEffect();
-    $("amount").hidden = delta.disabled = !plan.asksAmount;
-    $("proceed").disabled = false;
+    show(made);
     if (plan.asksAmount) delta.focus();
   } catch (error) {
     if (request !== latest) return;
@@ -72,17 +81,26 @@ async function proceed() {
   // A second press must not adjust a rating twice.
   $("proceed").disabled = true;
   fail("");
+  const filled = {
+    by: by.value.trim(),
+    reason: reason.value.trim(),
+    ...(plan.asksAmount && { delta: delta.valueAsNumber }),
+  };
+  let sent = false;
   try {
-    const outcome = await plan.run({
-      by: by.value.trim(),
-      reason: reason.value.trim(),
-      ...(plan.asksAmount && { delta: delta.valueAsNumber }),
-    });
-    expectChange(opener);
+    // A colleague may have acted since the question was put.
+    const now = await replan();
+    if (request !== latest || !dialog.open) return;
+    $("changed").textContent = CHANGED;
+    $("changed").hidden = basisOf(now) === basisOf(plan);
+    if (!$("changed").hidden) return show(now);
+    sent = true;
+    const outcome = await now.run(filled);
     if (request === latest) dialog.close();
     tell(outcome);
   } catch (error) {
-    const problem = sentence(error.message) + (["unreachable", "unavailable"].includes(error.code) ? IN_DOUBT : "");
+    const inDoubt = sent && ["unreachable", "unavailable"].includes(error.code);
+    const problem = sentence(error.message) + (inDoubt ? IN_DOUBT : "");
     if (request !== latest || !dialog.open) return tell(`That failed: ${problem}`);
     fail(problem);
     $("proceed").disabled = false;
@@ -94,7 +112,6 @@ export function onAction(refresh) {
   document.addEventListener("click", ({ target }) => {
     const { action, subject } = target.dataset ?? {};
     if (!action || target.ariaDisabled === "true") return;
-    opener = target;
     ask(ACTIONS[action], JSON.parse(subject));
   });
   form.addEventListener("submit", (event) => {

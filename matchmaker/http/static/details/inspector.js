@@ -4,6 +4,7 @@ import { html, keepPlace, render } from "../dom.js";
 import { clock, sentence } from "../format.js";
 import { empty, link, note } from "../parts.js";
 import { auditPage } from "./audit.js";
+import { boardPage } from "./board.js";
 import { configurationPage } from "./configuration.js";
 import { lobbyPage } from "./lobby.js";
 import { matchPage } from "./match.js";
@@ -12,7 +13,7 @@ import { queuePage } from "./queue.js";
 import { searchPage } from "./search.js";
 import { ticketPage } from "./ticket.js";
 
-// Each takes the subject's id and what the overview has loaded, and gives the page's sections.
+// Each takes the subject's id, what the overview has loaded and the whole address, and gives the page's sections.
 const PAGES = new Map(
   Object.entries({
     search: searchPage,
@@ -21,6 +22,7 @@ const PAGES = new Map(
     match: matchPage,
     lobby: lobbyPage,
     queue: queuePage,
+    board: boardPage,
     configuration: configurationPage,
     audit: auditPage,
   }),
@@ -70,14 +72,15 @@ function begin(hash) {
 
 export async function inspect(shown) {
   const { hash } = location;
-  const [subject, ...namesakes] = [...new URLSearchParams(hash.slice(1))].filter(([kind]) => PAGES.has(kind));
+  const address = new URLSearchParams(hash.slice(1));
+  const [subject, ...namesakes] = [...address].filter(([kind]) => PAGES.has(kind));
   if (!subject) return drawer.close();
   if (visit?.hash !== hash || !drawer.open) begin(hash);
   const [mine, request] = [visit, ++latest];
   // A slow answer is still shown, unless a later one has overtaken it.
   const overtaken = () => visit !== mine || mine.answered > request;
   try {
-    const sections = await PAGES.get(subject[0])(subject[1], shown);
+    const sections = await PAGES.get(subject[0])(subject[1], shown, address);
     if (overtaken()) return;
     const also = namesakes.map(([kind, id]) => note(`There is also a ${kind} with this id: `, link(kind, id)));
     // An empty section keeps its place, so that a refresh does not turn one list into another.

@@ -1,9 +1,10 @@
 // One player: where they stand now, their penalties, ratings, matches and tickets.
 
 import { buttons } from "../actions/buttons.js";
-import { find, get, getSeldom, path } from "../api.js";
+import { get, path } from "../api.js";
 import { html } from "../dom.js";
 import { count, duration, moment, sentence, words } from "../format.js";
+import { drawn, load } from "../loading.js";
 import {
   badge,
   code,
@@ -15,6 +16,7 @@ import {
   name,
   note,
   notice,
+  pager,
   subheading,
   table,
   ticketLink,
@@ -28,17 +30,25 @@ const REACHES = {
   tickets: "Their past is only that of their last few tickets. For all of it, set ",
 };
 
-export async function playerPage(id, { overview }) {
-  const [said, standing, past] = await Promise.all([
-    find(path`v1/players/${id}/explain`),
-    get(path`dashboard/player?id=${id}`),
-    getSeldom(path`dashboard/past?id=${id}`).catch((error) => ({ matches: [], points: [], problem: error.message })),
-  ]);
+export async function playerPage(id, { overview }, address) {
+  const before = address.get("before");
+  // The explanation comes first, since it applies the deadlines that no worker has.
+  const explained = await load(path`v1/players/${id}/explain`);
+  const standing = await get(path`dashboard/player?id=${id}`);
   const { state, ratings } = standing;
-  const told = said?.ticket;
+  // Their past is read again whenever their present has moved on, so that the two agree.
+  const version = JSON.stringify([
+    Object.values(ratings).map((one) => [one.rating, one.games]),
+    [...state.recent, ...state.matches].map((one) => [one.id, one.status]),
+  ]);
+  const url = path`dashboard/past?id=${id}` + (before ? path`&before=${before}` : "");
+  const loaded = await load(url, { seldom: true, version });
+  const unloaded = loaded.problem || (loaded.at == null && "It is still loading");
+  const past = { matches: [], points: [], ...loaded.value, ...(unloaded && { problem: unloaded }) };
+  const told = explained.value?.ticket;
   const penalized = penalties(standing, overview.status.at);
   const sections = [
-    said && sentences(said),
+    explained.value !== null && drawn(explained, sentences),
     state.lobby_id != null && html("p", {}, "In lobby ", link("lobby", state.lobby_id)),
     state.matches.map((match) => html("p", {}, "In match ", matchLink(match.id), " ", badge(match.status))),
     penalized,
@@ -56,7 +66,7 @@ export async function playerPage(id, { overview }) {
         ),
       ];
     }),
-    past.matches.length > 0 && pastMatches(id, past.matches),
+    (past.matches.length > 0 || before != null || Object.keys(ratings).length > 0) && pastMatches(id, past, before),
     state.recent.length > 0 && recentTickets(state.recent),
   ];
   const known = sections.flat().some(Boolean);
@@ -96,7 +106,7 @@ function penalties({ state, quit_penalty_until: quitUntil }, now) {
   return lines.some(Boolean) && [titled("Penalties", buttons(["pardon", { id: state.id }])), lines];
 }
 
-function pastMatches(id, matches) {
+function pastMatches(id, { matches, older }, before) {
   const row = (match) => {
     const team = match.teams.findIndex(({ players }) => players.some((seat) => seat.id === id));
     const left = match.teams[team]?.players.some((seat) => seat.id === id && seat.state === "left");
@@ -111,10 +121,16 @@ function pastMatches(id, matches) {
       boardChange(match.result, id),
     ];
   };
-  const stands = matches.some(({ result }) => result && !result.invalidated);
+  // Results may lie behind any number of other matches, so the button does not go by this page.
   return [
-    titled("Latest matches", buttons(stands && ["invalidateAll", { id }])),
-    table({ Match: "id", Outcome: "wide", "Board rating": "number" }, matches.map(row)),
+    titled(before ? "Older matches" : "Latest matches", buttons(["invalidateAll", { id }])),
+    matches.length
+      ? table({ Match: "id", Outcome: "wide", "Board rating": "number" }, matches.map(row))
+      : empty("None is kept."),
+    pager(
+      before != null && link("player", id, "Latest matches"),
+      older && link("player", id, "Older matches", { before: matches.at(-1).id }),
+    ),
   ];
 }
 

@@ -1,9 +1,10 @@
 // One queue: what holds its players back, its charts, and who has waited longest.
 
 import { queueButtons } from "../actions/buttons.js";
-import { get, getSeldom, path } from "../api.js";
+import { path } from "../api.js";
 import { html } from "../dom.js";
-import { count, duration, number, percent } from "../format.js";
+import { clock, count, duration, number, percent } from "../format.js";
+import { drawn, load } from "../loading.js";
 import { queueFigures } from "../overview/queues.js";
 import { trendCharts } from "../overview/trends.js";
 import {
@@ -27,8 +28,8 @@ export async function queuePage(id, { overview, seconds }) {
   const queue = overview.status.queues.find((one) => one.name === id);
   if (!queue) return [heading(name(id)), empty("The configuration has no such queue.")];
   const [holds, oldest] = await Promise.all([
-    getSeldom(path`dashboard/holds?queue=${id}`),
-    get(path`v1/queues/${id}/tickets?limit=${TICKETS_SHOWN}`),
+    load(path`dashboard/holds?queue=${id}`, { seldom: true, version: queue.waiting > 0 }),
+    load(path`v1/queues/${id}/tickets?limit=${TICKETS_SHOWN}`),
   ]);
   const waiter = ({ ticket, state }) => [
     ticketLink(ticket.id),
@@ -42,15 +43,15 @@ export async function queuePage(id, { overview, seconds }) {
   ]);
   return [
     [heading(`Queue ${id}`, badge(queue.state), queueButtons(queue)), queueFigures(queue, overview)],
-    [subheading("What holds players back"), heldBack(queue, holds, overview.status)],
+    [subheading("What holds players back"), drawn(holds, (found) => heldBack(queue, found, holds.at, overview.status))],
     trendCharts(id, overview, seconds, { all: true }),
     overview.versions.length > 0 && [
       subheading("Changes of configuration in this time"),
       overview.versions.map((one) => version(one)),
     ],
-    oldest.length > 0 && [
+    oldest.value?.length !== 0 && [
       subheading("Longest waits"),
-      table({ Ticket: "rule", Players: "wide", Waited: "number" }, oldest.map(waiter)),
+      drawn(oldest, (found) => table({ Ticket: "rule", Players: "wide", Waited: "number" }, found.map(waiter))),
     ],
     gaveWay.length > 0 && [
       subheading("Matches in which a rule gave way, in total"),
@@ -59,7 +60,7 @@ export async function queuePage(id, { overview, seconds }) {
   ];
 }
 
-function heldBack({ name: queue, state }, { waiting, sampled, holds }, status) {
+function heldBack({ name: queue, state }, { waiting, sampled, holds }, at, status) {
   if (!holds.length) return empty("Nobody is waiting.");
   const players = holds.reduce((total, hold) => total + hold.players, 0);
   const worst = holds.find((hold) => hold.rule != null);
@@ -80,11 +81,11 @@ function heldBack({ name: queue, state }, { waiting, sampled, holds }, status) {
             code(worst.rule),
             ` holds back the most players: ${number(worst.players)} of the ${number(players)} looked at.`,
           ]
-        : "No rule holds these players back: too few are waiting, or their match is about to be made.",
+        : `No rule holds these players back: too few are waiting, or ${status.workers.length ? "their match is about to be made" : "no worker is running to match them"}.`,
     ),
     table({ Rule: "rule", Players: "number", "For example": "wide" }, holds.map(row)),
     note(
-      `From ${sampled < waiting ? `${sampled} of` : "all"} ${count(waiting, "waiting ticket")}, every ten seconds. Each counts under the rule that is most in its way.`,
+      `From ${sampled < waiting ? `${sampled} of` : "all"} ${count(waiting, "waiting ticket")}, at ${clock(at)}. Each counts under the rule that is most in its way.`,
     ),
   ];
 }

@@ -4,6 +4,7 @@ import { buttons } from "../actions/buttons.js";
 import { find, path } from "../api.js";
 import { html } from "../dom.js";
 import { count, duration, moment, number, rating } from "../format.js";
+import { drawn, load } from "../loading.js";
 import {
   badge,
   code,
@@ -13,27 +14,27 @@ import {
   link,
   matchLink,
   name,
+  note,
   notice,
   playerLink,
   subheading,
   table,
 } from "../parts.js";
 
+const SEE_ATTRIBUTES = ["platform", "moderator"];
 const ACTIVE = ["waiting", "proposed", "placing"];
 
 export const cancelButton = ({ ticket_id: id, status }) => buttons(ACTIVE.includes(status) && ["cancel", { id }]);
 
 export async function ticketPage(id, { overview }) {
-  const [record, told] = await Promise.all([
-    find(path`dashboard/ticket?id=${id}`),
-    find(path`v1/tickets/${id}/explain`),
-  ]);
-  if (!record || !told) return [heading(name(id)), empty("There is no such ticket. Retention may have removed it.")];
+  // The explanation comes first, since it applies the deadlines that no worker has.
+  const explained = await load(path`v1/tickets/${id}/explain`);
+  const record = await find(path`dashboard/ticket?id=${id}`);
+  if (!record) return [heading(name(id)), empty("There is no such ticket. Retention may have removed it.")];
   const { ticket, state } = record;
   return [
-    heading(["Ticket ", name(id)], badge(state.status), cancelButton(told)),
-    sentences(told),
-    workings(told),
+    heading(["Ticket ", name(id)], badge(state.status), cancelButton({ ticket_id: id, status: state.status })),
+    drawn(explained, (told) => [sentences(told), workings(told)]),
     [
       subheading("As it was submitted"),
       figures([
@@ -45,6 +46,8 @@ export async function ticketPage(id, { overview }) {
         { Player: "rule", "": "wide" },
         ticket.players.map((player) => [playerLink(player.id), playerFacts(player)]),
       ),
+      !overview.roles.some((role) => SEE_ATTRIBUTES.includes(role)) &&
+        note("This key is not shown attributes or block lists. A moderator's is."),
     ],
   ];
 }
@@ -77,8 +80,21 @@ function asked(source, fields) {
 // rules' names, which keeps them out of what is copied for a player.
 export function sentences(told) {
   const line = ({ text, rules }) => [html("span", { "data-rules": rules.join(", ") || null }, text), " "];
-  return notice("told", told.sentences.map(line));
+  return notice("told", told.sentences.map(line), html("button", { type: "button", class: "copy" }, "Copy"));
 }
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches?.(".copy")) return;
+  const lines = [...target.parentElement.querySelectorAll("span")];
+  try {
+    await navigator.clipboard.writeText(lines.map((line) => line.textContent).join(" "));
+    target.textContent = "Copied";
+  } catch {
+    // A page that is not served over TLS has no clipboard.
+    getSelection().setBaseAndExtent(lines[0], 0, lines.at(-1), 1);
+    target.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+  }
+});
 
 // The figures behind a ticket's sentences.
 export function workings(told) {

@@ -1,7 +1,8 @@
 // How many lobbies there are, and the oldest public ones that have room.
 
 import { number } from "../format.js";
-import { badge, card, empty, figures, heading, link, name, playerLink, table } from "../parts.js";
+import { drawn } from "../loading.js";
+import { badge, card, empty, figures, heading, link, name, playerLink, steady, table } from "../parts.js";
 
 export const LOBBIES_SHOWN = 8;
 
@@ -21,10 +22,9 @@ export function lobbies(count, listed) {
     places(lobby),
     attributes(lobby),
   ];
-  return card(
-    heading("Lobbies", figures([["in all", number(count)]])),
-    listed.length
-      ? table({ Lobby: null, Status: null, Leader: null, Players: "number", Attributes: "wide" }, listed.map(row))
-      : empty("No public lobby has room. To find another, look up its code or one of its members."),
-  );
+  const draw = (found) =>
+    found.length
+      ? table({ Lobby: null, Status: null, Leader: null, Players: "number", Attributes: "wide" }, found.map(row))
+      : empty("No public lobby has room. To find another, look up its code or one of its members.");
+  return steady(card(heading("Lobbies", figures([["in all", number(count)]])), drawn(listed, draw)));
 }

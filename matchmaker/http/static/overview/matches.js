@@ -2,6 +2,7 @@
 
 import { html } from "../dom.js";
 import { clock, count, moment, rating } from "../format.js";
+import { drawn } from "../loading.js";
 import { badge, empty, heading, matchLink, muted, playerLink, table } from "../parts.js";
 import { briefTimeline } from "../details/timeline.js";
 
@@ -20,7 +21,8 @@ export function matches(recent, { unrated }) {
     when(match.ended_at ?? match.created_at),
   ];
   const columns = { Match: "id", "Players and timeline": "wide", Status: null, At: "number" };
-  return [heading("Recent matches"), recent.length ? table(columns, recent.map(row)) : empty("No recent matches.")];
+  const draw = (found) => (found.length ? table(columns, found.map(row)) : empty("No recent matches."));
+  return [heading("Recent matches"), drawn(recent, draw)];
 }
 
 // Not an age, which would be wrong as soon as the list stood still.

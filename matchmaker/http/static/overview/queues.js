@@ -9,6 +9,7 @@ import { estimatedWait, trendCharts } from "./trends.js";
 export function queues(overview, seconds) {
   const { status, ladders } = overview;
   if (!status.queues.length && !ladders.length) {
+    if (status.redis === "realm_lost" || status.behind_history) return null;
     return card(empty("This realm has no queues. Create them with ", code("matchmaker apply FILE"), "."));
   }
   return status.queues.map((queue) =>
@@ -30,7 +31,8 @@ export function queueFigures(queue, { status, trends }) {
     { class: "facts" },
     group("Now", [
       ["tickets waiting", number(queue.waiting)],
-      ifAny("of them from other queues", queue.visiting),
+      queue.waiting_players !== queue.waiting && ["players on them", number(queue.waiting_players)],
+      ifAny("tickets from other queues", queue.visiting),
       ifAny("held for a match", queue.held),
       ["longest wait", duration(queue.oldest_wait)],
       queue.target_p90 != null && [`window, for a p90 of ${duration(queue.target_p90)}`, scale(queue.window_scale)],

@@ -10,21 +10,24 @@ const NO_MATCH = "No match between humans in this time.";
 // The last bound of the histogram of waits, which stands for anything longer.
 const LONGEST_WAIT = 600;
 const CHANGES_TOLD = 3;
+const MARKS = { pause: "paused", drain: "drained", resume: "resumed", clear_queue: "cleared" };
 
 export const estimatedWait = (seconds) => (seconds >= LONGEST_WAIT ? "10 min or more" : duration(seconds));
 
 export function trendCharts(name, overview, seconds, { all = false } = {}) {
   const periods = overview.trends[name]?.periods ?? [];
-  const span = { periods, ...timeAxis(overview, seconds, periods) };
+  const span = { periods, ...timeAxis(name, overview, seconds, periods) };
   const rated = !overview.unrated.includes(name);
   return html(
     "div",
     { class: "charts" },
+    depth(span),
     waits(span),
     rated && spreads(span),
     rated && all && has(periods, "imbalance") && odds(span),
     all && has(periods, "window_scale") && scales(span),
     rates(span),
+    departures(span),
     rated && ratings(overview.distributions[name]),
   );
 }
@@ -33,7 +36,7 @@ const has = (periods, field) => periods.some((period) => period[field] != null);
 const unlessMatched = (periods, field) => (periods.length ? !has(periods, field) && NO_MATCH : NO_HISTORY);
 
 // A young realm's axis covers only the minutes that have history.
-function timeAxis({ trends, versions, status: { at: now } }, seconds, periods) {
+function timeAxis(name, { trends, versions, marks, status: { at: now } }, seconds, periods) {
   const first = Math.min(now, ...Object.values(trends).map((trend) => trend.overall?.start ?? now));
   const minutes = Math.min(seconds / 60, Math.max(1, Math.ceil((now - first) / 60)));
   const from = now - minutes * 60;
@@ -54,12 +57,15 @@ function timeAxis({ trends, versions, status: { at: now } }, seconds, periods) {
       tone: "warm",
       text: `The window ${after > before ? "widened" : "narrowed"}, from ${scale(before)} to ${scale(after)}`,
     }));
+  const switched = marks
+    .filter(({ queue }) => queue === name)
+    .map(({ at, action }) => ({ at, label: MARKS[action], text: `The queue was ${MARKS[action]} at ${clock(at)}` }));
   const placed = (event) => ({ ...event, share: Math.min(1, (event.at - from) / (now - from)) });
   return {
     from,
     to: now,
     ends: [`${minutes} min ago`, "now"],
-    events: [...applied, ...adjusted].filter(({ at }) => at >= from).map(placed),
+    events: [...applied, ...adjusted, ...switched].filter(({ at }) => at >= from).map(placed),
   };
 }
 
@@ -119,23 +125,45 @@ function scales(span) {
   });
 }
 
-function rates(span) {
-  const others = [
-    { field: "bot_per_minute", label: "with bots", tone: "bot" },
-    { field: "cancelled_per_minute", label: "tickets cancelled", tone: "warn" },
-    { field: "expired_per_minute", label: "tickets expired", tone: "bad" },
-  ].filter(({ field }) => span.periods.some((period) => period[field] > 0));
-  const series = [{ field: "human_per_minute", label: "human", tone: "good" }, ...others];
+function depth(span) {
   return lineChart({
     ...span,
-    title: "Matches a minute",
+    title: "Tickets waiting",
+    nothing: !span.periods.length && NO_HISTORY,
+    series: [{ field: "waiting", label: "in the queue", tone: "info" }],
+    least: 2,
+    axis: compact,
+    describe: (p) => `${clock(p.end)}: ${number(p.waiting)} waiting`,
+  });
+}
+
+const happened = (span, ...series) => series.filter(({ field }) => span.periods.some((period) => period[field] > 0));
+
+function perMinute(span, title, series) {
+  return lineChart({
+    ...span,
+    title,
     nothing: !span.periods.length && NO_HISTORY,
     series,
     least: 2,
     axis: compact,
-    describe: (p) =>
-      `${clock(p.end)}: ${series.map(({ field, label }) => `${number(p[field])} ${label}`).join(", ")}; ${number(p.waiting)} waiting`,
+    describe: (p) => `${clock(p.end)}: ${series.map(({ field, label }) => `${number(p[field])} ${label}`).join(", ")}`,
   });
+}
+
+function rates(span) {
+  const bots = happened(span, { field: "bot_per_minute", label: "with bots", tone: "bot" });
+  return perMinute(span, "Matches a minute", [{ field: "human_per_minute", label: "human", tone: "good" }, ...bots]);
+}
+
+// On a scale of their own, since one cleared queue would flatten the matches' line.
+function departures(span) {
+  const series = happened(
+    span,
+    { field: "cancelled_per_minute", label: "tickets cancelled", tone: "warn" },
+    { field: "expired_per_minute", label: "tickets expired", tone: "bad" },
+  );
+  return series.length > 0 && perMinute(span, "Left unmatched, each minute", series);
 }
 
 function ratings({ start = 0, width = 1, counts = [], below = 0, above = 0, estimated = false } = {}) {

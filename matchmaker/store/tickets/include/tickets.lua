@@ -114,6 +114,12 @@ local function index(t)
     if waiting ~= was_waiting then
       score(keyed(f.pool).arrivals, member(f), waiting and t.created)
       if i > 1 then count(queue .. ' visiting', waiting and 1 or -1) end
+      -- Only a party's further players are counted, so that a solo ticket costs no write.
+      if t.size ~= '1' then
+        local companions = (t.size - 1) * (waiting and 1 or -1)
+        count(queue .. ' companions', companions)
+        if i > 1 then count(queue .. ' visiting companions', companions) end
+      end
     end
     -- A ticket that another queue's match holds may come back, which apply.lua must know.
     if newly_held ~= 0 then count(queue .. (f.pool == held_in and ' held' or ' away'), newly_held) end
