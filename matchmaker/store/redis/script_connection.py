@@ -12,6 +12,7 @@ import threading
 from types import ModuleType
 from typing import Any
 
+import hiredis
 import redis
 import redis.asyncio
 from redis.exceptions import RedisError
@@ -23,6 +24,11 @@ from matchmaker.store.redis.requests import Eval
 _CALLS_BEFORE_OPENING = 100
 _CONNECTIONS = ("Connection", "SSLConnection", "UnixDomainSocketConnection")
 _EXECUTE = {library: inspect.unwrap(library.Redis.execute_command) for library in (redis, redis.asyncio)}
+
+
+def _packed(request: Eval) -> list[bytes]:
+    """By redis-py's own packer, without the checks on each of twenty keys that `send_command` puts first."""
+    return [hiredis.pack_command((b"EVALSHA", request.script.sha, *request.arguments))]
 
 
 class ScriptConnection:
@@ -44,7 +50,7 @@ class ScriptConnection:
                     _open(self._client, redis) if self._calls == _CALLS_BEFORE_OPENING else None
                 )
                 return None
-            connection.send_command("EVALSHA", request.script.sha, *request.arguments, check_health=False)
+            connection.send_packed_command(_packed(request), check_health=False)
             if request.meanwhile:
                 request.meanwhile()
             return connection.read_response()
@@ -86,9 +92,7 @@ class AsyncScriptConnection:
         self._busy = True
         try:
             async with asyncio.timeout(self._timeout):
-                await connection.send_command(
-                    "EVALSHA", request.script.sha, *request.arguments, check_health=False
-                )
+                await connection.send_packed_command(_packed(request), check_health=False)
                 return await connection.read_response()
         except BaseException as error:
             await self.close()
