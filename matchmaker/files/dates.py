@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import partial
 
 from dateutil import parser
 
@@ -16,6 +17,20 @@ _COUNTS = (
 )
 # A date that reads differently under these two has left out its day, month or year.
 _FILLERS = datetime(2000, 1, 1), datetime(2004, 3, 3)
+# dateutil reads UTC+3 as POSIX does, which is three hours west.
+_UTC_BEFORE_OFFSET = re.compile(r"(?:UTC|GMT)(?=[-+]\d)")
+_DAY_SECONDS = 86_400
+
+
+class _UnknownZone(Exception):
+    pass
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    """Left to itself, dateutil takes a name such as EST for UTC, unless it is this machine's own."""
+    if (name and offset is None) or abs(offset or 0) >= _DAY_SECONDS:
+        raise _UnknownZone
+    return offset
 
 
 class Dates:
@@ -44,8 +59,11 @@ class Dates:
                 "is ambiguous, since the day or the month may come first; write it as 2024-03-01"
             )
         day_first = bool(numeric and self._day_first)
+        read = partial(parser.parse, _UTC_BEFORE_OFFSET.sub(" ", text), dayfirst=day_first, tzinfos=_zone)
         try:
-            (moment,) = {parser.parse(text, default=filler, dayfirst=day_first) for filler in _FILLERS}
-        except (ValueError, OverflowError):
+            (moment,) = {read(default=filler) for filler in _FILLERS}
+        except _UnknownZone:
+            raise ValueError("is in an unclear time zone; write it as UTC, or as +02:00") from None
+        except (ValueError, ArithmeticError):
             raise ValueError("is not a whole date; write it as 2024-03-01, or in Unix seconds") from None
         return moment

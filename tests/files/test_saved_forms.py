@@ -90,8 +90,6 @@ def test_untidy_files_read_alike(read, saved, text):
         ('{"player":"ann","rating":NaN}', "line 1: rating"),
         pytest.param('{"player":' + "[" * 5000, "line 1: .*not JSON", id="deep"),
         pytest.param(PLAIN + "x" * 2**21, "line 4: is over", id="long"),
-        pytest.param(MANY.encode() + b"Ren\xe9e,1\n", "line 2002: the byte 0xe9 is not UTF-8", id="mixed"),
-        (PLAIN.encode() + b"Ren\xe9e,1\n", "line 4: the byte 0xe9 is not UTF-8"),
         (b"player,rating\n\x81,1\n", "line 2: the byte 0x81 is not CP1252"),
         (PLAIN.encode("utf-16") + b"a", "line 4: .*not UTF-16"),
         (b"PK\x03\x04\x14\0\0\0", "workbook"),

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from matchmaker import Config
+from matchmaker import Config, Invalid
 from matchmaker.cli import main
+from matchmaker.importers.flexmatch import translate
 from tests.importers.rule_sets import (
     IDS,
     RULES,
@@ -196,3 +197,10 @@ def test_an_invalid_rule_set_is_refused_with_its_place_and_cause(given, message)
     assert result.stdout == ""
     assert result.stderr.startswith("error: invalid: standard input: ")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("attribute", [{"name": "\x08\x0e0", "type": "number"}, {"name": "a", "\x1b[2J": 1}])
+def test_a_refusal_has_no_control_character(attribute):
+    with pytest.raises(Invalid) as refusal:
+        translate(json.dumps(rule_set() | {"playerAttributes": [attribute]}))
+    assert str(refusal.value).isprintable()

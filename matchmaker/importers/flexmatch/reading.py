@@ -80,9 +80,9 @@ def _describe(problem: ErrorDetails, document: Any) -> str:
         if isinstance(part, int):
             node = node[part] if isinstance(node, list) else None
             name = node.get("name") if isinstance(node, dict) else None
-            path += f"[{name if isinstance(name, str) and name else part}]"
+            path += f"[{name if isinstance(name, str) and name and name.isprintable() else part}]"
         elif isinstance(node, dict) and (part in node or part != node.get("type")):
-            path, node = f"{path}.{part}", node.get(part)
+            path, node = f"{path}.{part if part.isprintable() else shorten(part)}", node.get(part)
     cause = {
         "extra_forbidden": "FlexMatch has no such key here; check its spelling",
         "missing": "is required",
