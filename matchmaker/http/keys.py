@@ -64,6 +64,12 @@ class Keys:
         return frozenset().union(*found)
 
 
+def holders_of(roles: Iterable[str]) -> list[Role]:
+    """The kinds of key that hold any of these roles."""
+    wanted = set(roles)
+    return [role for role in Role if wanted & {role, *_ALSO_HOLDS.get(role, ())}]
+
+
 def bearer(headers: Mapping[bytes, bytes]) -> bytes:
     """What follows `Authorization: Bearer`; empty if there is nothing."""
     scheme, _, key = headers.get(b"authorization", b"").partition(b" ")

@@ -48,7 +48,11 @@ async def _client(request: Request) -> AsyncClient:
 AppClient = Annotated[AsyncClient, Depends(_client)]
 
 # Every path parameter is one of these: the gate leaves `/` and `%` encoded until the route is chosen.
-PathId = Annotated[str, Path(description="Percent-encoded."), AfterValidator(unquote)]
+PathId = Annotated[
+    str,
+    Path(description="As it is: this page and generated clients percent-encode it for you."),
+    AfterValidator(unquote),
+]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE, description="The most to return.")]
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="How many to skip.")]
 DryRun = Annotated[bool, Query(description="Say what would change, and change nothing.")]

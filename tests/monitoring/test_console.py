@@ -5,7 +5,8 @@ import pytest
 from matchmaker import Client, Invalid
 from matchmaker.http.keys import Role
 from matchmaker.store.console import players, searching
-from tests.builders import match_of, party, solo
+from matchmaker.store.format import migrations
+from tests.builders import match_of, party, settle, solo
 from tests.history.playing import CONFIG, outlive_retention, play
 from tests.http.serving import serving
 
@@ -122,3 +123,30 @@ def test_the_history_opens_in_a_process_that_lacks_a_plug_in(realm, redis, clock
     lacking.apply({"queues": {"q": {}}})
     with pytest.raises(Invalid, match="there is no kind 'clans'"):
         lacking.rollback()
+
+
+def test_waiting_players_are_counted_through_matches_requeues_and_cancels(realm):
+    def counted():
+        queues = client.status().queues
+        return {one.name: (one.waiting, one.waiting_players, one.visiting_players) for one in queues}
+
+    client = realm()
+    client.apply({"queues": {name: {"team_size": 4, "accept_within": 9} for name in ("q", "r")}})
+    client.submit(party("four", dict.fromkeys("abcd", 1500), also=["r"]))
+    client.submit(party("three", dict.fromkeys("xyz", 1500)))
+    assert (before := counted()) == {"q": (2, 7, 0), "r": (1, 4, 4)}
+    client.submit(solo("one"))
+    settle(client)
+    assert counted() == {"q": (0, 0, 0), "r": (0, 0, 0)}
+    client.decline("one", "one")
+    assert counted() == before
+
+    realm_of = client.internal._subject
+    client._driver.redis.hset(
+        realm_of.prefix + "stats", mapping={"q companions": 0, "r visiting companions": 9}
+    )
+    for queue, following in (("", "r"), ("r", "")):
+        assert client._driver.run(migrations._count_players(realm_of, queue)) == following
+    assert counted() == before
+    client.cancel("four")
+    assert counted() == {"q": (1, 3, 0), "r": (0, 0, 0)}

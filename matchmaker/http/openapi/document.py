@@ -4,6 +4,7 @@ from typing import Any
 
 from fastapi import FastAPI
 
+from matchmaker.http.keys import holders_of
 from matchmaker.http.openapi.events import event_schemas
 from matchmaker.http.openapi.generators import respell
 from matchmaker.http.openapi.webhooks import add_webhook
@@ -76,6 +77,10 @@ def _require_what_is_always_sent(name: str, model: dict[str, Any]) -> None:
 
 def _complete_route(route: dict[str, Any], notes: dict[str, Any]) -> None:
     route["summary"] = route["operationId"].replace("_", " ").capitalize()
+    if "security" in route:
+        # Swagger UI shows a bearer scheme's roles nowhere.
+        roles = holders_of(role for needed in route["security"] for role in needed.get("key", ()))
+        route["description"] = f"{route.get('description', '')}\n\nRoles: {', '.join(roles)}.".lstrip()
     if "tags" in route:
         # A generator writes the route's code once for each tag.
         route["tags"] = route["tags"][-1:]
@@ -112,6 +117,7 @@ def _add_refusal(responses: dict[str, Any], code: str, cause: str) -> None:
 
 def _open_to_players(route: dict[str, Any], action: str) -> None:
     route["security"].append({"player_token": []})
+    route["description"] += " A player's token opens it too."
     _add_refusal(route["responses"], "rate_limited", "a player token calls too often")
     if action == "/events":
         route["parameters"].append(_TOKEN_IN_QUERY)

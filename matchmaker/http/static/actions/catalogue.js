@@ -208,20 +208,24 @@ async function adjust({ board, id }) {
     effect: (delta) => [
       `${delta ? `It moves ${ratingMove(now, now + delta)}` : `It is now ${rating(now)}`}. Their games and XP stay.`,
     ],
-    run: async (form) => `The rating is now ${rating((await post(`${url}/adjust`, form)).rating)}.`,
+    async run(form, key) {
+      return `The rating is now ${rating((await post(`${url}/adjust`, { ...form, key })).rating)}.`;
+    },
   };
 }
 
 async function rollback({ version }) {
   const url = path`v1/config/rollback?version=${version}`;
   const { changes } = await post(`${url}&dry_run=true`);
+  // Whoever confirms has read what it destroys.
+  const forced = changes.some((line) => line.startsWith("warning:")) ? `${url}&force=true` : url;
   return {
     question: `Roll back to version ${version}?`,
     basis: changes,
     moot: !changes.length && "It is the same as the configuration in force, so there is nothing to do.",
     effect: ["It is applied at once, as a new version, with these changes:", list(changes)],
     run: async (who) =>
-      (await post(signedBy(url, who))).changes.length ? `Rolled back to version ${version}.` : "Nothing was changed.",
+      (await post(signedBy(forced, who))).changes.length ? `Rolled back to version ${version}.` : "Nothing was changed.",
   };
 }
 

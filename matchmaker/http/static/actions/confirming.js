@@ -15,6 +15,8 @@ const form = dialog.querySelector("form");
 const { delta, by, reason } = form.elements;
 let plan = null;
 let replan = null;
+// Names this confirmation, so that the server applies it once however often it is sent.
+let key = "";
 let latest = 0;
 let timer;
 
@@ -45,6 +47,7 @@ async function ask(action, subject) {
   const request = ++latest;
   plan = null;
   replan = () => action.plan(subject);
+  key = crypto.getRandomValues(new Uint32Array(4)).join("-");
   form.reset();
   $("changed").hidden = true;
   by.value = sessionStorage.getItem(STORED_NAME) ?? "";
@@ -95,7 +98,7 @@ async function proceed() {
     $("changed").hidden = basisOf(now) === basisOf(plan);
     if (!$("changed").hidden) return show(now);
     sent = true;
-    const outcome = await now.run(filled);
+    const outcome = await now.run(filled, key);
     if (request === latest) dialog.close();
     tell(outcome);
   } catch (error) {
