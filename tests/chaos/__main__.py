@@ -6,16 +6,18 @@ import sys
 import click
 
 from tests.chaos.faults import FAULTS, REPLICAS_NEEDED, forget_players
+from tests.chaos.restores import DATABASES, RESTORES
 from tests.chaos.runs import run
 
-_NAMES = list({fault.__name__: None for faults in FAULTS.values() for fault in faults})
+_FAULTS = FAULTS | dict.fromkeys(DATABASES, RESTORES)
+_NAMES = list({fault.__name__: None for faults in _FAULTS.values() for fault in faults})
 _LINES_SHOWN = 5
 
 
 def _plans(names, modes, seed, repeat):
     """Each run's topology, mode, faults and replicas."""
     rng = random.Random(seed)
-    for topology, known in FAULTS.items():
+    for topology, known in _FAULTS.items():
         faults = [fault for fault in known if not names or fault.__name__ in names]
         if topology == "sentinel":
             # A failover uses its group up, so each has a run of its own.
@@ -26,8 +28,18 @@ def _plans(names, modes, seed, repeat):
                 ]
         elif topology == "cluster" and known[0] in faults:
             yield topology, "direct", faults * repeat, 0
+        elif topology in DATABASES and faults:
+            yield topology, "direct", rng.sample(faults * repeat, len(faults) * repeat), 0
         elif topology == "server" and faults:
             yield from [(topology, m, rng.sample(faults * repeat, len(faults) * repeat), 0) for m in modes]
+
+
+def _held(histories, topology):
+    if topology in DATABASES:
+        ledger = histories[0].ledger
+        return f"the history has {len(ledger.matches):,} matches and {len(ledger.changes):,} changes"
+    tickets, matches = (sum(len(getattr(one, kind)) for one in histories) for kind in ("tickets", "matches"))
+    return f"{tickets:,} tickets, {matches:,} matches"
 
 
 @click.command()
@@ -46,8 +58,7 @@ def main(seed, names, modes, repeat, plant):
         calls = [call for history in verdict.histories for call in history.calls]
         click.echo(
             f"  {sum(call.acknowledged for call in calls):,} of {len(calls):,} calls acknowledged;"
-            f" {sum(len(history.tickets) for history in verdict.histories):,} tickets,"
-            f" {sum(len(history.matches) for history in verdict.histories):,} matches"
+            f" {_held(verdict.histories, topology)}"
         )
         for rule, found in verdict.losses.items():
             click.echo(f"  lost in the failover, against {rule}: {len(found)}")
