@@ -2,21 +2,27 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import click
 
+from matchmaker.cli.context import Context
 from matchmaker.cli.output import plain
-from matchmaker.errors import Invalid
+from matchmaker.errors import Invalid, shorten
+from matchmaker.history.archive import HISTORY_VARIABLE, Archive, archive_at
 from matchmaker.simulation import options
 from matchmaker.simulation.playback import AUTOMATIC_TICK
 from matchmaker.simulation.population import generate
 from matchmaker.simulation.replay import replay
 from matchmaker.simulation.traffic import DEFAULT_PATIENCE, MAX_DURATION, Demand, Traffic
 from matchmaker.simulation.variants import Variant
+from matchmaker.simulation.yesterday import Past, recall
+from matchmaker.store.history.looking_up import seconds_of
 
 _MILLION = 1_000_000
 _OF_MADE_UP_PLAYERS = (
@@ -58,11 +64,29 @@ def time(low: float, high: float) -> Callable[[str], float]:
     return partial(options.seconds, low=low, high=high)
 
 
+def _moment(text: str) -> float:
+    if text.endswith(("m", "h", "d")):
+        return datetime.now(UTC).timestamp() - options.seconds(text, 0, 10**9)
+    try:
+        return seconds_of(text, "") or 0
+    except Invalid:
+        raise Invalid(
+            f"{shorten(text)} is not a time; write 2026-03-01, 2026-03-01T18:00Z, or 2d for two days ago"
+        ) from None
+
+
 def traffic_options(duration: str) -> Callable[[_Function], _Function]:
     """`duration` is the command's default, in words."""
     options_in_order = [
         option("--html", "FILE", str, "Also write a report with plots."),
         option("--tickets", "FILE", str, "Replay this ticket file in place of made-up players."),
+        option(
+            "--since",
+            "WHEN",
+            _moment,
+            "Replay the history's tickets from then: 2026-03-01T18:00Z, or 2d for two days ago.",
+        ),
+        option("--until", "WHEN", _moment, "Up to then.  [default: now]"),
         option(
             "--duration",
             "TIME",
@@ -134,22 +158,45 @@ class Setup:
     tickets: str | None
     tick: float | None
     html: str | None
+    # Of --since and --until, the history and the two times.
+    period: tuple[Archive, float, float] | None = None
+    past: Past | None = None
 
     @classmethod
-    def read(cls, configs: Sequence[str], given: dict[str, Any]) -> Self:
+    def read(cls, context: Context, configs: Sequence[str], given: dict[str, Any]) -> Self:
         given = {name: value for name, value in given.items() if value is not None}
         _refuse_contradictions(configs, given)
         tickets, tick, html = (given.pop(name, None) for name in ("tickets", "tick", "html"))
-        return cls(Demand(attributes=dict(given.pop("attribute", ())), **given), tickets, tick, html)
+        period = _period(context, given.pop("since"), given.pop("until", None)) if "since" in given else None
+        return cls(Demand(attributes=dict(given.pop("attribute", ())), **given), tickets, tick, html, period)
+
+    @property
+    def replays(self) -> bool:
+        return bool(self.tickets or self.period)
 
     def traffic(self, variants: Sequence[Variant]) -> Traffic:
         demand, tickets = self.demand, self.tickets
-        traffic = generate(demand, variants) if tickets is None else replay(tickets, demand, variants)
+        if self.period:
+            with closing(self.period[0]):
+                self.past = recall(*self.period, demand, variants)
+            traffic = self.past.traffic
+        else:
+            traffic = generate(demand, variants) if tickets is None else replay(tickets, demand, variants)
         if not traffic.arrivals:
             raise Invalid("no ticket arrives in that time; raise --rate or --duration")
         interval = f"{self.tick:g} s" if self.tick else AUTOMATIC_TICK
         traffic.notes.append(f"Seed {demand.seed}; the worker looks every {interval}.")
         return traffic
+
+
+def _period(context: Context, since: float, until: float | None) -> tuple[Archive, float, float]:
+    if until is None:
+        until = datetime.now(UTC).timestamp()
+    if since >= until:
+        raise Misuse("--since must be in the past, and before --until")
+    if not (archive := archive_at(context.history, context.realm)):
+        raise Misuse(f"--since replays the history's tickets; give --history URL, or set {HISTORY_VARIABLE}")
+    return archive, since, until
 
 
 def write_report(path: str, page: str) -> None:
@@ -161,9 +208,14 @@ def write_report(path: str, page: str) -> None:
 
 
 def _refuse_contradictions(configs: Sequence[str], given: dict[str, Any]) -> None:
-    for name in _OF_MADE_UP_PLAYERS if "tickets" in given else ():
+    if "until" in given and "since" not in given:
+        raise Misuse("--until needs --since")
+    for name in ("tickets", "ratings", "rate", "daily", "start_hour") if "since" in given else ():
         if name in given:
-            raise Misuse(f"--{name.replace('_', '-')} shapes made-up players; leave it or --tickets out")
+            raise Misuse(f"--since replays tickets as they came; leave it or --{name.replace('_', '-')} out")
+    for source in given.keys() & {"tickets", "since"}:
+        for name in [name for name in _OF_MADE_UP_PLAYERS if name in given]:
+            raise Misuse(f"--{name.replace('_', '-')} shapes made-up players; leave it or --{source} out")
     if "ratings" in given and given.keys() & {"rating_mean", "rating_sd"}:
         raise Misuse("--ratings takes the place of --rating-mean and --rating-sd; give one or the other")
     if "html" in given:

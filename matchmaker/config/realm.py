@@ -57,6 +57,10 @@ class Config(Input):
     history_retention: Lifetime = Field(
         default=None, description="Seconds that the SQL history keeps a match."
     )
+    ticket_history_retention: Lifetime = Field(
+        default=30 * 86_400,
+        description="Seconds that the SQL history keeps an ended ticket, at most `history_retention`.",
+    )
     max_unarchived: Annotated[int, Field(strict=True, ge=0, le=10**9)] | None = Field(
         default=None,
         description="The most ended matches that Redis keeps while the history is away; by default all.",

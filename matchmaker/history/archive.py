@@ -33,6 +33,7 @@ class Archive:
             from matchmaker.history.ledger_reader import LedgerReader
             from matchmaker.history.ledger_writer import LedgerWriter
             from matchmaker.history.reading import Reader
+            from matchmaker.history.tickets import Tickets
             from matchmaker.history.writing import Writer
 
             self._database = Database(url)
@@ -42,7 +43,8 @@ class Archive:
             ) from None
         self.reader, self.writer = Reader(self._database, realm), Writer(self._database, realm)
         self.ledger = LedgerReader(self._database, realm)
-        self.ledger_writer = LedgerWriter(self._database, realm, self.writer)
+        self.tickets = Tickets(self._database, realm)
+        self.ledger_writer = LedgerWriter(self._database, realm, self.writer, self.tickets)
         self._room = threading.Semaphore(_MOST_QUERIES)
 
     def identify(self) -> str:
@@ -56,9 +58,20 @@ class Archive:
         self.ledger_writer.forget(player_id, placeholder, edit)
         self.writer.rename_in_adjustments(player_id, placeholder)
 
-    def purge(self, before: float) -> bool:
-        """Delete some of what is older than this time, and say whether there is more."""
-        return self.writer.purge(before) | self.ledger_writer.purge(before)
+    def scrub(self) -> None:
+        """After an erasure, since SQLite's log would keep the old pages."""
+        if self._database.sqlite:
+            with self._database.connection() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def purge(self, now: float, retention: float | None, ticket_retention: float | None) -> bool:
+        """Delete some of what is older than that, and say whether there is more."""
+        has_more = False
+        if retention is not None:
+            has_more = self.writer.purge(now - retention) | self.ledger_writer.purge(now - retention)
+        if limits := [limit for limit in (retention, ticket_retention) if limit is not None]:
+            has_more |= self.tickets.purge(now - min(limits))
+        return has_more
 
     def start(
         self, identity: str, query: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs

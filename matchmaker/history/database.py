@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
@@ -52,7 +52,7 @@ class Database:
             self._engine = _sqlite(parsed) if self.sqlite else postgres.engine(parsed, _WAIT_SECONDS)
         except Invalid:
             raise
-        except (ArgumentError, ValueError):
+        except (ArgumentError, TypeError, ValueError):
             # The URL is not quoted, since a broken one may show its password anywhere.
             raise Invalid(f"history: is not a database's URL; {_EXAMPLES}") from None
         self._checked = False
@@ -95,6 +95,16 @@ class Database:
         ):
             for row in rows:
                 copy.write_row(row)
+
+    def append_new(self, connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+        """`append` for rows of which a few may be there already."""
+        if not self.sqlite:
+            with suppress(psycopg.errors.UniqueViolation), connection.begin_nested():
+                return self.append(connection, table, rows)
+        names = table.c.keys()
+        connection.execute(
+            self.insert(table).on_conflict_do_nothing(), [dict(zip(names, row)) for row in rows]
+        )
 
     def close(self) -> None:
         self._engine.dispose()

@@ -21,6 +21,7 @@ from matchmaker.history.tables import (
     moment,
     realms,
 )
+from matchmaker.history.tickets import Tickets
 from matchmaker.history.writing import Writer
 from matchmaker.models.matches import Match
 from matchmaker.models.realm import AuditEntry
@@ -31,11 +32,17 @@ _UNLOGGED = frozenset({kinds.MATCHES, kinds.AUDIT, kinds.ERASURES, kinds.CONFIGS
 
 
 class LedgerWriter:
-    def __init__(self, database: Database, realm: str, matches: Writer) -> None:
-        self._database, self._realm, self._matches = database, realm, matches
+    def __init__(self, database: Database, realm: str, matches: Writer, tickets: Tickets) -> None:
+        self._database, self._realm, self._matches, self._tickets = database, realm, matches, tickets
 
-    def append(self, after: Position, entries: Sequence[Entry], final: Sequence[Match]) -> Position | None:
-        """Store the entries that follow `after`, less those that it has, with their matches.
+    def append(
+        self,
+        after: Position,
+        entries: Sequence[Entry],
+        final: Sequence[Match],
+        ended: Sequence[tuple[Any, ...]] = (),
+    ) -> Position | None:
+        """Store the entries that follow `after`, less those that it has, with matches and ended tickets.
 
         It stores nothing, and returns None, if the ledger does not end at `after` or at one of them.
         """
@@ -48,6 +55,7 @@ class LedgerWriter:
                 return None
             self._add(connection, head.number, entries[places.index(head) :])
             self._matches.put(connection, final)
+            self._tickets.put(connection, ended)
         return places[-1]
 
     def purge(self, before: float) -> bool:

@@ -3,18 +3,23 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import ColumnElement, Connection, delete, select, tuple_, update
 
 from matchmaker.history.database import Database
-from matchmaker.history.entries import PastTicket
 from matchmaker.history.tables import moment, seconds, tickets
 from matchmaker.models.tickets import Ticket, TicketRecord, TicketState
 
 _ROWS_AT_ONCE = 10_000
 _KEY = (tickets.c.created_at, tickets.c.id)
+
+
+class PastTicket(NamedTuple):
+    record: TicketRecord
+    # The rating, mu and sigma by which each of its players was matched.
+    skills: list[tuple[float, float | None, float | None]]
 
 
 class Tickets:
@@ -23,8 +28,11 @@ class Tickets:
         self._ours = tickets.c.realm == realm
 
     def put(self, connection: Connection, rows: Sequence[tuple[Any, ...]]) -> None:
-        """Each row has the columns after `realm`. A ticket that is there already stays as it is."""
-        self._database.append_new(connection, tickets, [(self._realm, *row) for row in rows])
+        """Each row has the columns after `realm`, with its time in seconds. A ticket is stored once."""
+        if rows:
+            self._database.append_new(
+                connection, tickets, [(self._realm, moment(at), *row) for at, *row in rows]
+            )
 
     def page(self, player_id: str, limit: int | None, before: tuple[float, int] | None) -> list[TicketRecord]:
         """Newest first. `before` is a time and an arrival."""
@@ -54,12 +62,12 @@ class Tickets:
 
     def forget(
         self, player_id: str, placeholder: str, edit: Callable[[Any], Any], after: datetime | None
-    ) -> tuple[datetime | None, set[tuple[str, float]]]:
+    ) -> tuple[datetime | None, int]:
         """Erase a player from a page of all tickets, since any may name them. `edit` gives a new document.
 
-        Returns where the next page begins, and the id and time of each ticket that changed.
+        Returns where the next page begins, and how many tickets changed.
         """
-        end, changed = self._page_end(after), set()
+        end, changed = self._page_end(after), 0
         naming = tickets.c.document.contains(to_json(player_id).decode(), autoescape=True)
         with self._database.writing() as connection:
             for row in connection.execute(select(tickets).where(*self._span(after, end), naming)).all():
@@ -74,7 +82,7 @@ class Tickets:
                     connection.execute(theirs.values(player_id=placeholder))
                 else:
                     continue
-                changed.add((row.id, seconds(row.created_at)))
+                changed += 1
         return end, changed
 
     def purge(self, before: float) -> bool:

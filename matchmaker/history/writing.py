@@ -70,10 +70,6 @@ class Writer:
         theirs = update(adjustments).filter_by(realm=self._realm, player_id=player_id)
         with self._database.writing() as connection:
             connection.execute(theirs.values(player_id=placeholder))
-        if self._database.sqlite:
-            # Its log would keep the old pages.
-            with self._database.connection() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _written(connection: Connection, statement: Executable, rows: list[dict[str, Any]]) -> dict[str, int]:

@@ -31,15 +31,25 @@ def replay(path: str, demand: Demand, variants: Sequence[Variant]) -> Traffic:
     """A file without arrival times gets generated ones, and then generated patience too."""
     queue, queues = variants[0].queue_name, variants[0].queues
     file = TicketFile(path, queue, queues)
-    rows = list(islice((row for row in file if _searched(row.ticket, queues)), MAX_TICKETS + 1))
+    rows = list(islice((row for row in file if searched(row.ticket, queues)), MAX_TICKETS + 1))
     if not rows:
         raise Invalid(f"{file.name}: has no ticket for queue {queue!r}; choose its queue with --queue")
     if len(rows) > MAX_TICKETS:
         raise Invalid(f"{file.name}: has over {MAX_TICKETS:,} tickets for the queue; replay a part of it")
+    return of_rows(rows, file.name, f"those of {Path(file.name).name}", demand, variants)
 
-    notes = [
-        f"Tickets: those of {Path(file.name).name} for {'these queues' if len(queues) > 1 else 'this queue'}."
-    ]
+
+def of_rows(
+    rows: Sequence[TicketRow],
+    source: str,
+    whose: str,
+    demand: Demand,
+    variants: Sequence[Variant],
+    duration: float | None = None,
+) -> Traffic:
+    """`source` names them in an error, and `whose` in the notes. `duration` is by default to the last."""
+    queues = variants[0].queues
+    notes = [f"Tickets: {whose} for {'these queues' if len(queues) > 1 else 'this queue'}."]
     cut = [row._replace(ticket=_within(row.ticket, queues)) for row in rows]
     if shared := sum(before.ticket is not after.ticket for before, after in zip(rows, cut)):
         notes.append(
@@ -48,18 +58,16 @@ def replay(path: str, demand: Demand, variants: Sequence[Variant]) -> Traffic:
     rows = cut
     if any(row.at is not None for row in rows):
         if (demand.rate, demand.daily, demand.start_hour) != (Demand.rate, Demand.daily, Demand.start_hour):
-            raise Invalid(
-                f"{file.name}: has its own arrival times; leave out --rate, --daily and --start-hour"
-            )
-        timed = _recorded(file.name, rows)
+            raise Invalid(f"{source}: has its own arrival times; leave out --rate, --daily and --start-hour")
+        timed = _recorded(source, rows)
         median = demand.patience or math.inf
     else:
         timed = list(zip(arrival_times(demand, MAX_DURATION), rows))
         median = demand.patience or DEFAULT_PATIENCE
         notes.append(describe_arrivals(demand))
-    duration = demand.duration or (math.floor(timed[-1][0]) + 1 if timed else MAX_DURATION)
+    duration = demand.duration or duration or (math.floor(timed[-1][0]) + 1 if timed else MAX_DURATION)
     if duration > MAX_DURATION:
-        raise Invalid(f"{file.name}: spans over a week; check that `at` is in seconds, or give --duration")
+        raise Invalid(f"{source}: spans over a week; check that `at` is in seconds, or give --duration")
     timed = [(at, row) for at, row in timed if at < duration]
     if len(timed) < len(rows):
         notes.append(f"Left out: {len(rows) - len(timed):,} tickets that arrive after the end.")
@@ -79,12 +87,12 @@ def replay(path: str, demand: Demand, variants: Sequence[Variant]) -> Traffic:
     )
 
 
-def _searched(ticket: Ticket, queues: Container[str]) -> list[str]:
+def searched(ticket: Ticket, queues: Container[str]) -> list[str]:
     return [name for name in (ticket.queue, *ticket.also) if name in queues]
 
 
 def _within(ticket: Ticket, queues: Container[str]) -> Ticket:
-    own, *also = _searched(ticket, queues)
+    own, *also = searched(ticket, queues)
     return ticket if len(also) == len(ticket.also) else ticket.model_copy(update={"queue": own, "also": also})
 
 

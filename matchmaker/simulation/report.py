@@ -43,6 +43,12 @@ def html_report(
     )
 
 
+def opening(statement: Sequence[str]) -> str:
+    """Of a replay from the history."""
+    paragraphs = "".join(f"<p>{escape(line)}</p>" for line in statement)
+    return paragraphs and section("The replay and what happened", paragraphs)
+
+
 def _starved(summaries: Sequence[Summary]) -> str:
     lines = []
     for one in summaries:

@@ -20,7 +20,7 @@ from matchmaker.simulation import options, tables
 from matchmaker.simulation.curves import Curves, curves
 from matchmaker.simulation.groups import divide
 from matchmaker.simulation.playback import play
-from matchmaker.simulation.report import html_report
+from matchmaker.simulation.report import html_report, opening
 from matchmaker.simulation.summary import Summary, summarize
 from matchmaker.simulation.traffic import Traffic
 from matchmaker.simulation.variants import Variant, load_variants, sweep
@@ -53,37 +53,41 @@ def simulate(
     \b
       matchmaker simulate queue.toml --rate 5 --html report.html
       matchmaker simulate today.toml proposed.toml --tickets friday.jsonl
+      matchmaker simulate today.toml proposed.toml --since 2026-03-06 --until 2026-03-09
       matchmaker simulate queue.toml --sweep gather=0,2,5,10
       matchmaker simulate modes.toml --queues ranked=3,casual=1 --also 0.3
     """
     if (swept := given.pop("sweep")) is not None and len(configs) > 1:
         raise Misuse("--sweep varies one configuration; give one file")
     queues = list(given["queues"] or ())
-    if given["also"] is not None and (given["tickets"] or len(queues) < 2):
+    if given["also"] is not None and (given["tickets"] or given["since"] or len(queues) < 2):
         raise Misuse("--also is for made-up tickets, and needs two or more --queues")
     if queue and queues and queue not in queues:
         raise Misuse(f"--queue: {plain(queue)} is not one of --queues; add it there")
-    setup = Setup.read(configs, given)
+    setup = Setup.read(context, configs, given)
     variants = load_variants(configs, queue or next(iter(queues), None), queues)
     variants = variants if swept is None else sweep(variants[0], swept)
     traffic = setup.traffic(variants)
     spare_the_collector()
     with local_stack(history="") if live else nullcontext() as stack:
-        summaries, plotted = _play_all(variants, traffic, setup.tick, stack.url if stack else None)
+        summaries, plotted = _play_all(variants, traffic, setup, stack.url if stack else None)
+    statement = setup.past.statement(setup.tick) if setup.past else []
 
     try:
         if context.json:
             for summary in summaries:
-                json_line(summary)
+                json_line(vars(summary) | {"agreement": setup.past.agreement} if setup.past else summary)
         else:
+            for line in [*statement, ""] if statement else ():
+                click.echo(plain(line))
             _show(summaries)
     finally:  # A pipe into `head` must not cost the report.
         if setup.html is not None:
-            write_report(setup.html, html_report(summaries, plotted, swept is not None))
+            write_report(setup.html, html_report(summaries, plotted, swept is not None, opening(statement)))
 
 
 def _play_all(
-    variants: Sequence[Variant], traffic: Traffic, tick: float | None, redis_url: str | None
+    variants: Sequence[Variant], traffic: Traffic, setup: Setup, redis_url: str | None
 ) -> tuple[list[Summary], list[Curves]]:
     groups, screen = divide(traffic, variants), console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
@@ -97,9 +101,11 @@ def _play_all(
             bar.update(task, description=plain(variant.label))
             rules: dict[str, RuleStatus] = {}
             scales: list[tuple[float, float]] = []
-            fates = play(variant, traffic, tick, partial(bar.advance, task), redis_url, rules, scales)
+            fates = play(variant, traffic, setup.tick, partial(bar.advance, task), redis_url, rules, scales)
             if all(fate.refusal for fate in fates):
                 raise Invalid(f"{variant.label} refuses every ticket: {fates[0].refusal}")
+            if setup.past:
+                setup.past.note(variant, fates)
             summaries.append(summarize(variant, traffic, fates, groups, rules, scales))
             plotted.append(curves(fates, traffic.duration))
     return summaries, plotted

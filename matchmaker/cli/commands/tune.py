@@ -39,27 +39,30 @@ def tune(context: Context, /, config: str, wait_p90: float, queue: str | None, *
     \b
       matchmaker tune queue.toml --wait-p90 30 --rate 1 > tuned.toml
       matchmaker tune queue.toml --wait-p90 30 --tickets friday.jsonl --html report.html
+      matchmaker tune queue.toml --wait-p90 30 --since 1d
     """
-    setup = Setup.read([config], given)
+    setup = Setup.read(context, [config], given)
     (base,) = load_variants([config], queue)
     source = text_of(config)
     # With --daily, the duration says which hours are meant.
-    if not (setup.tickets or setup.demand.duration or setup.demand.daily):
+    if not (setup.replays or setup.demand.duration or setup.demand.daily):
         setup.demand = replace(setup.demand, duration=duration_for(setup.demand, wait_p90))
     traffic = setup.traffic([base])
+    statement = setup.past.statement(setup.tick) if setup.past else []
+    _say(*statement)
     _say(f"Tuning {base.queue_name} for a p90 wait of {wait_p90:g} s.", *traffic.notes)
     spare_the_collector()
 
     bench = Bench(base, traffic, wait_p90, setup.tick, _tell)
     result, unseen = search(bench), None
-    if result.reached and not setup.tickets:
+    if result.reached and not setup.replays:
         other = replace(setup, demand=replace(setup.demand, seed=setup.demand.seed + 1))
         unseen = bench.on(other.traffic([base])).run(result.best.changes)
     remarks = list(findings.remarks(bench, result, unseen))
     _say(*remarks)
 
     if setup.html is not None:
-        write_report(setup.html, findings.report(bench, result, remarks))
+        write_report(setup.html, findings.report(bench, result, [*statement, *remarks]))
     text = rewritten(source, base.queue_name, result.best.changes)
     if context.json:
         json_line({"reached": result.reached, "toml": text, "figures": result.best.summary.overall})

@@ -21,6 +21,7 @@ _KEEPING = {
     "retention": "tickets and matches that ended over {:,.10g} s ago are purged",
     "event_retention": "events over {:,.10g} s old are trimmed",
     "history_retention": "matches that ended over {:,.10g} s ago are deleted from the history",
+    "ticket_history_retention": "tickets that came over {:,.10g} s ago are deleted from the history",
     "max_unarchived": "all but the newest {:,} of the matches that wait for the history are dropped",
     "max_events": "all but the newest {:,} events are dropped",
 }

@@ -83,14 +83,13 @@ class Archiver:
         if not self._identity or unopened or number < furthest or self._is_time_to_look(now_ms):
             self._identity, self._looked_ms, self._looked_at = "", now_ms, time.monotonic()
             return self._start("", self._look, partial(self._compare, position))
-        retention = self._realm.settings.config.history_retention
-        if retention and abs(now_ms - self._purged_ms) >= min(_PURGE_EVERY_MS, 1000 * retention):
-            self._purged_ms = now_ms
-            purge_before = now_ms / 1000 - retention
-        elif owed:
-            purge_before = None
-        else:
+        config = self._realm.settings.config
+        retentions = config.history_retention, config.ticket_history_retention
+        shortest = min(filter(None, retentions), default=None)
+        purging = shortest and abs(now_ms - self._purged_ms) >= min(_PURGE_EVERY_MS, 1000 * shortest)
+        if not (owed or purging):
             return False
+        self._purged_ms = now_ms if purging else self._purged_ms
         for _ in range(_RECORDED_PAGES_PER_BATCH if owed == "record" else 0):
             if not (yield from self._realm.run("ledger_record"))[1]:
                 break
@@ -98,7 +97,9 @@ class Archiver:
             return False
 
         def work() -> tuple[Stored | None, bool]:
-            return store(self._archive, batch), purge_before is not None and self._archive.purge(purge_before)
+            return store(self._archive, batch), bool(
+                purging and self._archive.purge(now_ms / 1000, *retentions)
+            )
 
         return self._start(self._identity, work, self._finish)
 
@@ -154,13 +155,15 @@ class Archiver:
 def archive_now(realm: Realm) -> Op[None]:
     """Give the history all that the journal has now, without waiting for a worker."""
     archive = required(realm)
-    _, ((identity, position), length) = yield from realm.read(
-        ("HMGET", "meta", "history_identity", "ledger"), ("LLEN", "journal")
-    )
+    where = ("HMGET", "meta", "history_identity", "ledger"), ("LLEN", "journal")
+    _, ((identity, position), length) = yield from realm.read(*where)
     goal = Position.parse(position or "").number + length
-    while (batch := (yield from take(realm, identity or ""))) and batch.after.number < goal:
-        if stored := (yield from ask(realm, store, archive, batch)):
+    while position and Position.parse(position).number < goal:
+        batch = yield from take(realm, identity or "")
+        if batch and (stored := (yield from ask(realm, store, archive, batch))):
             yield from realm.run("history_done", *stored, "")
         else:
             # A worker has got further, or else one of the two stores has lost something.
             yield from open_ledger(realm)
+        _, ((identity, position), length) = yield from realm.read(*where)
+        goal = min(goal, Position.parse(position or "").number + length)

@@ -17,7 +17,7 @@ elseif get(K.meta, 'ledger') then
   put(K.meta, 'detached', now_text)
 end
 for _, field in ipairs({'history', 'history_audit', 'history_identity', 'ledger', 'unrecorded', 'archiver', 'restorer',
-  'restore', 'restore_until'}) do
+  'restore', 'restore_until', 'finals_archived', 'finals_removed'}) do
   put(K.meta, field, false)
 end
 put(K.stats, '/history_dropped', false)

@@ -1,4 +1,4 @@
-"""Ended tickets: on their way to the history, and read back from it."""
+"""Ended tickets as the history takes them."""
 
 import logging
 from collections.abc import Iterator, Mapping
@@ -6,40 +6,10 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from matchmaker.errors import Invalid, NotFound, shorten
-from matchmaker.history.entries import moment
-from matchmaker.models.fields import ID, checked
-from matchmaker.models.tickets import FINAL_TICKET_STATUSES, TicketRecord
+from matchmaker.models.tickets import FINAL_TICKET_STATUSES
 from matchmaker.store.format.records import StoredTicket
-from matchmaker.store.history.access import ask, required
-from matchmaker.store.history.moments import Moment, seconds_of
-from matchmaker.store.paging import page
-from matchmaker.store.realm import Realm
-from matchmaker.store.redis.requests import Op
 
 _log = logging.getLogger("matchmaker.history")
-
-
-def ticket_history(
-    realm: Realm, player_id: str, limit: int = 20, before: Moment | None = None
-) -> Op[list[TicketRecord]]:
-    """A player's ended tickets, newest first. `before` is the id of the last one of a page, or a time."""
-    checked(ID, player_id, "player_id")
-    page(limit)
-    tickets, place = required(realm).tickets, None
-    if isinstance(before, str):
-        place = yield from ask(realm, tickets.place_of, player_id, checked(ID, before, "before"))
-    if before is not None and place is None:
-        try:
-            place = seconds_of(before, "before") or 0, 0
-        except Invalid:
-            if not isinstance(before, str):
-                raise
-            raise NotFound(
-                f"before: the history has no ticket {shorten(before)} of theirs; give one from a page, or a"
-                " time such as 2026-03-01T18:00:00Z"
-            ) from None
-    return (yield from ask(realm, tickets.page, player_id, limit, place))
 
 
 def ticket_rows(records: Mapping[str, str]) -> list[tuple[Any, ...]]:
@@ -69,7 +39,7 @@ def _rows(ticket_id: str, stored: StoredTicket) -> Iterator[tuple[Any, ...]]:
         waited,
         int(stored.requeues or 0),
     )
-    at, order = moment(created_ms / 1000), (int(stored.seq, 16), int(stored.rating))
+    at, order = created_ms / 1000, (int(stored.seq, 16), int(stored.rating))
     for position, (name, skill) in enumerate(zip(names, (stored.skills or stored.rating).split(";"))):
-        rating, mu, sigma = [*map(float, skill.split(",")[:3]), None, None][:3]
+        rating, mu, sigma = [float(part) if part else None for part in f"{skill},,".split(",")[:3]]
         yield at, ticket_id, position, name, rating, mu, sigma, *end, *order, None if position else document

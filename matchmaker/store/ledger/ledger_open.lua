@@ -10,6 +10,9 @@ put(K.meta, 'ledger', ARGV[4])
 put(K.meta, 'unrecorded', ARGV[5])
 put(K.meta, 'lineage', get(K.meta, 'lineage') or ARGV[6])
 put(K.meta, 'detached', false)
--- A database that has lost entries has lost matches too, of which Redis may still have some.
-if ARGV[3] ~= '' then put(K.meta, 'history', '0') end
+-- A database that has lost entries has lost matches and tickets too, of which Redis may still have some.
+if ARGV[3] ~= '' then
+  put(K.meta, 'history', '0')
+  put(K.meta, 'finals_archived', false)
+end
 return finish(1)

@@ -34,7 +34,7 @@ from matchmaker.store.players.finding import (
     mentions,
 )
 from matchmaker.store.players.naming import avoid_lists, doom_events, matches_naming
-from matchmaker.store.players.rewriting import erase_from_tickets, rewrite, without
+from matchmaker.store.players.rewriting import document_without, erase_from_tickets, rewrite, without
 from matchmaker.store.players.state import get_player
 from matchmaker.store.ratings.editing import erase_rating
 from matchmaker.store.realm import Realm
@@ -92,6 +92,9 @@ def erase_everywhere(realm: Realm, alias: Alias, leave_board: Callable[[str], Op
     entries = yield from rewrite_audit(realm, find_entries, alias.in_audit)
     if realm.history:
         yield from _in_ledger(realm, realm.history, alias, match_ids)
+        # As a rule, the history has those of Redis too.
+        tickets = max(tickets, (yield from _in_past_tickets(realm, realm.history, alias)))
+        yield from ask(realm, realm.history.scrub)
     yield from doom_events(realm, player_id)
     return Erasure(
         placeholder=alias.placeholder,
@@ -113,6 +116,18 @@ def _in_ledger(realm: Realm, history: Archive, alias: Alias, match_ids: Collecti
     # After this, the journal has nothing that names them.
     yield from archive_now(realm)
     yield from ask(realm, history.forget, alias.player_id, alias.placeholder, edit)
+
+
+def _in_past_tickets(realm: Realm, history: Archive, alias: Alias) -> Op[int]:
+    """After the ledger has the erasure, which keeps a worker that stalled from storing an old copy."""
+    forget = partial(
+        history.tickets.forget, alias.player_id, alias.placeholder, partial(document_without, alias)
+    )
+    after, count = yield from ask(realm, forget, None)
+    while after:
+        after, more = yield from ask(realm, forget, after)
+        count += more
+    return count
 
 
 def _forget(realm: Realm, alias: Alias) -> Op[None]:

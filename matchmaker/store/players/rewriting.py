@@ -61,13 +61,7 @@ def _without(alias: Alias, ticket: StoredTicket, live_in: QueueConfig | None) ->
     members = ticket.player_ids
     if ticket.body:
         content = from_json(ticket.body)
-        edited = _renamed(alias, content)
-        edited["players"] = [
-            _stripped(given, live_in) if name == alias.player_id else _renamed(alias, given)
-            for name, given in zip(members, content["players"])
-        ]
-        if alias.player_id in members:
-            edited.pop("connection_id", None)
+        edited = _content_without(alias, content, members, live_in)
         ticket = ticket if edited == content else ticket._replace(body=_canonical(edited))
     if alias.player_id in members:
         players = ITEM.join(alias.json(members))
@@ -78,6 +72,27 @@ def _without(alias: Alias, ticket: StoredTicket, live_in: QueueConfig | None) ->
     old, new = (ITEM + name + ITEM for name in (alias.player_id, alias.placeholder))
     rest, separator, blocked = ticket.facts.rpartition("\x1e")
     return ticket._replace(facts=rest + separator + blocked.replace(old, new))
+
+
+def document_without(alias: Alias, document: dict[str, Any]) -> dict[str, Any]:
+    """The same for a ticket as the history has it, with its players' ids."""
+    members = [player["id"] for player in document["players"]]
+    edited = _content_without(alias, document, members, None)
+    edited["players"] = [own | {"id": alias.name(name)} for name, own in zip(members, edited["players"])]
+    return edited
+
+
+def _content_without(
+    alias: Alias, content: dict[str, Any], members: list[str], live_in: QueueConfig | None
+) -> dict[str, Any]:
+    edited = _renamed(alias, content)
+    edited["players"] = [
+        _stripped(given, live_in) if name == alias.player_id else _renamed(alias, given)
+        for name, given in zip(members, content["players"])
+    ]
+    if alias.player_id in members:
+        edited.pop("connection_id", None)
+    return edited
 
 
 def _stripped(player: dict[str, Any], live_in: QueueConfig | None) -> dict[str, Any]:

@@ -34,7 +34,8 @@ local history, position, unrecorded = unpack(call('HMGET', K.meta, 'history', 'l
 if history ~= 'on' and (history or o.history and version ~= '') then
   -- Until the backlog is complete, a purge could take a match that is missing from it.
   chores[#chores + 1] = 'attach'
-elseif first_final_ms <= tonumber(cutoff) or due(K.ended_matches, cutoff)[1]
+elseif first_final_ms <= tonumber(cutoff) and removable_finals(o.max_unarchived) > 0
+  or due(K.ended_matches, cutoff)[1]
   or due(K.note_deadlines, int(cutoff + o.retention_ms))[1] or history and call('ZCARD', K.overdue) > o.max_unarchived then
   chores[#chores + 1] = 'purge'
 end

@@ -3,7 +3,7 @@
 -- ARGV[3]  retention in ms
 -- ARGV[4]  about the most rows to remove
 -- ARGV[5]  the most matches that may wait for the history past their retention
---! include players notes outlines
+--! include players notes outlines finals
 --! keys unarchived overdue matches ended_matches placements
 
 local cutoff, rows = int(now_ms - ARGV[3]), tonumber(ARGV[4])
@@ -64,8 +64,8 @@ for _, id in ipairs(oldest(K.ended_matches, cutoff, rows / 4)) do
 end
 
 rows = max(rows, kept_for_tickets)
-local batches = 0
-while rows > 0 do
+local batches, removable = 0, removable_finals(tonumber(ARGV[5]))
+while rows > 0 and batches < removable do
   local ended, batch = match(call('LINDEX', K.finals, int(batches)) or '', '^([^\t]*)\t(.*)$')
   if not ended or tonumber(ended) > tonumber(cutoff) then break end
   local ids = split(batch, '[^\t]+')
@@ -81,5 +81,8 @@ while rows > 0 do
 end
 
 local reply = finish(1)
-if batches > 0 then call('LTRIM', K.finals, int(batches), '-1') end
+if batches > 0 then
+  call('LTRIM', K.finals, int(batches), '-1')
+  count_removed_finals(batches)
+end
 return reply

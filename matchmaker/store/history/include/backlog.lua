@@ -1,7 +1,7 @@
 -- What the history has yet to get: the journal, and the final matches in `unarchived`, by when a worker
 -- should take them though no entry names them. `overdue` has those of them that are past retention, which
 -- have left `ended_matches`.
---! include lease
+--! include lease finals
 --! keys journal unarchived overdue
 
 local function due_for_archive(most)
@@ -18,5 +18,5 @@ local function is_free_for(token)
 end
 
 local function is_owed()
-  return call('EXISTS', K.journal) == 1 or due_for_archive('1')[1]
+  return call('EXISTS', K.journal) == 1 or due_for_archive('1')[1] or call('LLEN', K.finals) > first_unarchived_final()
 end

@@ -1,6 +1,7 @@
 -- Retention counts from a record's end, so one that ended while the clock was ahead would stay until that
 -- time really came, and in `finals` would hold up all behind it. Its retention starts now instead.
---! keys finals ended_matches
+--! include finals
+--! keys ended_matches
 
 local REWOUND_PER_TICK = 200
 local FINALS_AHEAD_MS = 60000
@@ -19,6 +20,7 @@ local function rewind(first_final_ms)
     if tonumber(ended) <= now_ms + FINALS_AHEAD_MS then break end
     call('RPUSH', K.finals, now_text .. batch)
     call('LPOP', K.finals)
+    count_removed_finals(1)
   end
   return true
 end
