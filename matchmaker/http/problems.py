@@ -10,6 +10,8 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 
 from matchmaker.errors import Invalid, MatchmakerError, NotFound, RateLimited, shorten
+from matchmaker.http.visibility.in_part import refusal_for
+from matchmaker.http.visibility.viewers import VIEWER
 
 
 class Unauthorized(MatchmakerError):
@@ -71,7 +73,7 @@ def refusal(error: MatchmakerError) -> Response:
     if isinstance(error, RateLimited):
         headers = {"Retry-After": str(max(math.ceil(error.retry_after), 1))}
     # As ASCII, since a message may quote text that has no UTF-8 form.
-    return Response(json.dumps(error.as_dict()), status, headers, "application/json")
+    return Response(json.dumps(refusal_for(VIEWER.get(), error)), status, headers, "application/json")
 
 
 def answer_problems(app: FastAPI) -> None:

@@ -12,6 +12,8 @@ from starlette.types import Receive, Scope, Send
 
 from matchmaker.errors import MatchmakerError, RateLimited, Unavailable
 from matchmaker.http.cancelling import cancel_all
+from matchmaker.http.visibility.in_part import refusal_for
+from matchmaker.http.visibility.viewers import VIEWER
 from matchmaker.models.realm import Event
 
 _LAST_WRITE_SECONDS = 1.0
@@ -49,7 +51,7 @@ def come_back_later(scope: Scope, error: MatchmakerError) -> Response | None:
         return None
     seconds = max(getattr(error, "retry_after", 0), _RECONNECT_SECONDS)
     # A comment, which no listener takes for an event.
-    why = json.dumps(error.as_dict())
+    why = json.dumps(refusal_for(VIEWER.get(), error))
     return Response(
         f"retry: {seconds * 1000:.0f}\n: {why}\n\n", headers={k.decode(): v.decode() for k, v in _HEADERS}
     )

@@ -1,7 +1,7 @@
 """A limit that relaxes as a ticket waits."""
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -31,6 +31,11 @@ class Schedule:
 
     def at(self, waited_ms: int) -> float:
         return self.values[max(bisect_right(self.steps_ms, waited_ms) - 1, 0)]
+
+    def before(self, waited_ms: float) -> Self:
+        """Without the steps that come at or after this wait."""
+        kept = max(bisect_left(self.steps_ms, waited_ms), 1)
+        return type(self)(self.steps_ms[:kept], self.values[:kept])
 
     def scaled(self, factor: float) -> Self:
         return type(self)(self.steps_ms, tuple(_scaled(value, factor) for value in self.values))

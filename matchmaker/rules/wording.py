@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
+from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.schedule import Schedule
 
 _VALUES_SHOWN = 5
+_SECONDS_UP_TO = 120
+_UNITS = (("d", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
 
 
 def number(value: float) -> str:
@@ -13,8 +17,26 @@ def number(value: float) -> str:
 
 
 def seconds(ms: float) -> str:
-    """Rounded up, so that nothing is promised early."""
-    return f"{math.ceil(ms / 1000)} s"
+    """A time to come. It is rounded up, so that nothing is promised early."""
+    return duration(math.ceil(ms / 1000))
+
+
+def duration(total_seconds: float) -> str:
+    """In seconds up to two minutes, and then in its two largest units."""
+    if total_seconds < _SECONDS_UP_TO:
+        return f"{number(total_seconds)} s"
+    whole = int(total_seconds)
+    large, small = next(pair for pair in pairwise(_UNITS) if whole >= pair[0][1])
+    many, rest = divmod(whole, large[1])
+    return f"{many} {large[0]}" + (f" {rest // small[1]} {small[0]}" if rest >= small[1] else "")
+
+
+def whose_ping(ticket: Candidate, region: str) -> str:
+    """A party's ping is its worst member's, who is named so that the others are not blamed."""
+    if len(ticket.members) == 1:
+        return "Your ping"
+    worst = max(ticket.members, key=lambda member: (member.rtt or {}).get(region, 0))
+    return f"{worst.id}'s ping"
 
 
 def listed(items: Iterable[str]) -> str:

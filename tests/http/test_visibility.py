@@ -6,7 +6,7 @@ import pytest
 from fastapi import APIRouter, routing
 from pydantic import BaseModel
 
-from matchmaker import Match, Player, Ticket
+from matchmaker import Client, Match, Player, Ticket
 from matchmaker.http import app as app_module
 from matchmaker.http.keys import Role
 from matchmaker.http.openapi.events import DATA
@@ -21,6 +21,7 @@ from matchmaker.models.realm import Event
 from matchmaker.models.tickets import TicketState
 from tests.builders import settle
 from tests.http.serving import named, serving
+from tests.servers import Server
 
 QUEUE = {"team_size": 2, "accept_within": 15, "overlap": ["map"]}
 NAMES = ("ann", "bob", "cat", "dan")
@@ -122,6 +123,17 @@ def test_a_player_gets_a_code_for_a_moderators_reason(api, backend, accepted_fir
     reply = accept(api, token)
     assert "suspect" not in reply.text
     assert reply.json().get("reason", "withheld") == "withheld"
+
+
+def test_an_outage_tells_a_player_nothing_of_redis(needs_server):
+    with Server() as server, Client(server.url) as backend, serving(server.url, {Role.ADMIN: "admin"}) as api:
+        _, token = propose(backend)
+        server.kill()
+        assert str(server.port) in api.get("/v1/tickets/ann-t", headers=bearing("admin")).text
+        for headers in ({}, {"accept": "text/event-stream"}):
+            reply = api.get(f"/v1/tickets/ann-t/events?token={token}", headers=headers)
+            assert "matchmaking is unavailable" in reply.text
+            assert str(server.port) not in reply.text
 
 
 def test_each_key_reads_only_its_own_kinds_of_secret_from_any_route(api, backend):

@@ -127,3 +127,16 @@ def test_nobody_who_is_told_that_waiting_will_not_help_is_matched_later():
             for made in filter(None, plan(rules, pool, (), NOW + step_ms)):
                 assert told.isdisjoint(made.tickets)
     assert hopeless > 50
+
+
+def test_nothing_is_promised_that_comes_after_the_ticket_expires():
+    rules = rules_for(window={0: 50, 300: 400}, max_rtt={0: 80, 400: 150}, bots_after=500)
+    me, far = ticket("me", waited=20, allow_bots=True), ticket("far", 1800, waited=20)
+    in_time = explain(rules, me, [far], NOW, left_ms=500_000)
+    assert "rises to 400 in 4 min 40 s" in in_time.summary
+    assert "Bots may fill the match in 8 min." in in_time.summary
+    too_late = explain(rules, me, [far], NOW, left_ms=280_000)
+    assert (too_late.relaxes_in, too_late.next_limits) == (None, {})
+    assert not any(word in too_late.summary for word in ("rises", "widens", "Bots"))
+    abroad = explain(rules, ticket("me", waited=20, rtt={"eu": 140}), [], NOW, left_ms=300_000).summary
+    assert abroad.endswith("the limit is 80. Your ticket expires in 5 min, before the rules relax.")

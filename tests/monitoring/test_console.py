@@ -76,6 +76,10 @@ def test_holds_count_players_and_explain_only_a_sample(realm):
     holds = client.internal.holds("q")
     assert (holds.waiting, holds.sampled) == (45, 30)
     assert [(hold.rule, hold.players) for hold in holds.holds] == [("window", 60)]
+    client.submit_many([solo(f"p{n}", 10_000 + 100 * n) for n in range(455)])
+    holds = client.internal.holds("q")
+    assert holds.waiting == 500
+    assert 0 < holds.sampled < 15
 
 
 def test_the_audit_trail_is_read_backwards_and_only_by_a_moderator(redis_url):

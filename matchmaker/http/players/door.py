@@ -14,6 +14,8 @@ from matchmaker.http.players.origins import ANY
 from matchmaker.http.problems import Forbidden, Unauthorized, refusal
 from matchmaker.http.refusals import Refusals
 from matchmaker.http.sse import come_back_later
+from matchmaker.http.visibility.allowed import Audience
+from matchmaker.http.visibility.viewers import VIEWER, Viewer
 from matchmaker.store.lobbies.tokens import MEMBER_PREFIX, MemberClaim
 from matchmaker.store.tickets.player_tokens import PREFIX, PlayerClaim
 
@@ -74,6 +76,8 @@ class PlayerDoor:
         await self._across_origins(scope, receive, send)
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Until the gate knows which player it is.
+        VIEWER.set(Viewer(Audience.PLAYER))
         try:
             claim = await self._claim(scope)
             with self._allowances.call(claim[:2]):

@@ -63,9 +63,8 @@ FIELDS: dict[str, Rows] = {
     "Obstacle": {KEYS: "rule count", STAFF: "message"},
     # Matches
     "Match": {
-        ALL: "id queue status created_at backfill_of rated region board private accept_by"
-        " started_at ended_at",
-        IN_GAME: "teams player_ids accepted bots",
+        ALL: "id queue status created_at rated region board private accept_by started_at ended_at",
+        IN_GAME: "teams player_ids accepted backfill_of bots",
         RATINGS: "quality",
         KEYS: "ticket_ids backfill_open result timeline",
         ATTRIBUTES | Audience.PLAYER: "attributes",

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from matchmaker.http.visibility.allowed import PLAIN_RULES, REASON_CODES
+from matchmaker.errors import MatchmakerError, Unavailable
+from matchmaker.http.visibility.allowed import PLAIN_RULES, REASON_CODES, Audience
 from matchmaker.http.visibility.viewers import Viewer
 from matchmaker.models.assignments import own_part
 from matchmaker.models.matches import Match
@@ -72,3 +73,9 @@ HEAD_COUNT = {
 def head_count(match: Match) -> dict[str, int]:
     """All that a player learns of the others during a ready-check."""
     return {"player_count": len(match.player_ids), "accepted_count": len(match.accepted)}
+
+
+def refusal_for(viewer: Viewer, error: MatchmakerError) -> dict[str, Any]:
+    """The cause of an outage names servers and their settings, which are not a player's to know."""
+    hidden = viewer.audience == Audience.PLAYER and isinstance(error, Unavailable)
+    return error.as_dict() | ({"message": "matchmaking is unavailable; try again soon"} if hidden else {})

@@ -1,6 +1,7 @@
 """Why a ticket is still waiting, in sentences for its players."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ from matchmaker.rules.wording import listed, seconds
 # Checkpoints of the planner that an explanation waits for, to learn whether a match is there to be made.
 _TRIAL_CHECKPOINTS = 25
 _OBSTACLES_TOLD = 2
+_ENDS_IN_A_TIME = re.compile(r"\d (s|min|h|d)\.$")
 
 MATCH_IS_POSSIBLE = Sentence(text="A match is possible now, and is about to be made.")
 
@@ -39,6 +41,7 @@ class Diagnosis:
     ruled_out: list[Obstacle] = field(default_factory=list)
     needs: list[str] = field(default_factory=list)
     held_by: str | None = None
+    left_ms: float = math.inf
 
     @property
     def summary(self) -> str:
@@ -48,13 +51,18 @@ class Diagnosis:
         self.sentences.append(Sentence(text=text, rules=list(rules)))
 
 
-def explain(rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], now_ms: int) -> Diagnosis:
-    """Each neighbour is counted under the first rule that keeps it from the ticket."""
+def explain(
+    rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], now_ms: int, left_ms: float = math.inf
+) -> Diagnosis:
+    """Each neighbour is counted under the first rule that keeps it from the ticket.
+
+    The ticket expires in `left_ms`, and is promised nothing that comes later.
+    """
     waited_ms = now_ms - ticket.created_ms
-    found = Diagnosis(limits=rules.limits_at(waited_ms))
+    found = Diagnosis(limits=rules.limits_at(waited_ms), left_ms=left_ms)
     for member in ticket.members if rules.named_rules else ():
         if problem := rules.named_rules.problem_with(member.attributes or {}):
-            found.say(f"The queue's rules have changed, and you cannot be matched: {problem}.")
+            found.say(f"The queue's rules have changed, and you cannot be matched: {problem}.", "attributes")
             return found
     others = sorted(
         (other for other in neighbours if other.id != ticket.id),
@@ -70,7 +78,8 @@ def explain(rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], no
     ]
     for step_ms in rules.steps_ms[rules.level(waited_ms) :]:
         if (limits := rules.limits_at(step_ms)) != found.limits:
-            found.relaxes_in, found.next_limits = (step_ms - waited_ms) / 1000, limits
+            if step_ms - waited_ms < left_ms:
+                found.relaxes_in, found.next_limits = (step_ms - waited_ms) / 1000, limits
             break
 
     if own := broken_alone(rules, ticket, now_ms):
@@ -128,6 +137,8 @@ def _describe_own_fault(found: Diagnosis, rules: Rules, own: Applied, ticket: Ca
         return
     if (left_ms := lifted_after_ms(rules, ticket, now_ms)) is None:
         found.say("Waiting longer will not get you a match in this queue.", own.name)
+    elif left_ms >= found.left_ms:
+        found.say(f"Your ticket expires in {seconds(found.left_ms)}, before the rules relax.", "ticket_ttl")
     elif not found.summary.endswith(when := f" in {seconds(left_ms)}."):
         found.say(f"You can be matched once the rules relax,{when}", own.name)
 
@@ -153,7 +164,12 @@ def _give_figures(
     limits = [limit.at(now_ms - ticket.created_ms) for limit in each.rule.schedules().values()]
     # Then the limit in the way is the other ticket's.
     lifted = limits and all(map(math.isinf, limits))
-    if clock and not lifted and (text := each.rule.figures(ticket, other, clock)):
+    if not clock or lifted:
+        return
+    # Only the ping limit goes by the ticket's own wait.
+    waited_ms = now_ms - ticket.created_ms if each.rule.kind == "max_rtt" else clock.waited_ms
+    in_time = {key: limit.before(waited_ms + found.left_ms) for key, limit in each.rule.schedules().items()}
+    if text := each.rule.model_copy(update=in_time).figures(ticket, other, clock):
         found.say(text, each.name)
 
 
@@ -179,8 +195,9 @@ def _look_ahead(found: Diagnosis, rules: Rules, ticket: Candidate, waited_ms: in
     if found.relaxes_in is not None:
         changing = [key for key, value in found.next_limits.items() if value != found.limits.get(key)]
         when = f" in {seconds(found.relaxes_in * 1000)}."
-        timed = [sentence for sentence in found.sentences if sentence.text.endswith(" s.")]
+        timed = [sentence for sentence in found.sentences if _ENDS_IN_A_TIME.search(sentence.text)]
         if not any(one.text.endswith(when) or one.rules == changing for one in timed):
             found.say(f"The search widens{when}", *changing)
-    if ticket.allow_bots and (after := rules.queue.bots_after) is not None and after * 1000 > waited_ms:
-        found.say(f"Bots may fill the match in {seconds(after * 1000 - waited_ms)}.", "bots_after")
+    bots_in_ms = (rules.queue.bots_after or 0) * 1000 - waited_ms
+    if ticket.allow_bots and 0 < bots_in_ms < found.left_ms:
+        found.say(f"Bots may fill the match in {seconds(bots_in_ms)}.", "bots_after")

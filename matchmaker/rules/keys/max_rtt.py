@@ -7,7 +7,7 @@ from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import Clock, WidenBy
 from matchmaker.rules.schedule import Schedule
 from matchmaker.rules.shapes import SharedRule
-from matchmaker.rules.wording import limit_in_words, number
+from matchmaker.rules.wording import limit_in_words, number, whose_ping
 
 
 class MaxRtt(SharedRule):
@@ -34,14 +34,15 @@ class MaxRtt(SharedRule):
         # The region that would bring the other ticket within reach, if there is one.
         wanted = ticket.rtt.keys() & set((other and reach(other, self._limit(other, clock))) or ())
         ping, region = min((ticket.rtt[region], region) for region in wanted or ticket.rtt)
-        whose = "Your ping" if len(ticket.members) == 1 else "Your party's worst ping"
         limit = limit_in_words(self.max, clock.now_ms - ticket.created_ms)
-        return f"{whose} to {region} is {number(ping)} ms; the limit is {limit}."
+        return f"{whose_ping(ticket, region)} to {region} is {number(ping)} ms; the limit is {limit}."
 
     def reason(self, name: str) -> str:
         return "without a region in common within the ping limit"
 
     def refusal(self, name: str, ticket: Candidate, clock: Clock) -> str:
+        if len(ticket.members) > 1:
+            return "No region is within the ping limit for all of your party."
         return "Your connection reaches no region within the ping limit."
 
     def _limit(self, ticket: Candidate, clock: Clock) -> float:

@@ -43,6 +43,8 @@ class Latency(SharedRule):
     def refusal(self, name: str, ticket: Candidate, clock: Clock) -> str:
         if not ticket.rtt:
             return f"The rule {name} needs every player's ping to one region, and your ticket lacks that."
+        if len(ticket.members) > 1:
+            return f"No region is within the ping limit of {name} for your party as a whole."
         return f"Your connection reaches no region within the ping limit of {name}."
 
     def implied(self) -> Sequence[Rule]:

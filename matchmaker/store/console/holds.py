@@ -1,5 +1,6 @@
 """Which rule holds the most players of a queue back, going by `explain` on a sample of its tickets."""
 
+import time
 from contextlib import suppress
 
 from matchmaker.errors import NotFound
@@ -10,20 +11,29 @@ from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
 
 TICKETS_EXPLAINED = 30
+# An explanation's cost follows the neighbours that it weighs, and heavy rules make each cost more.
+MOST_NEIGHBOURS = 2_000
+_MOST_CPU_SECONDS = 0.3
+# Close to the golden section of the sample, so that however early it stops, it is spread over all the waits.
+_STRIDE = 19
 
 
 def holds(realm: Realm, queue: str) -> Op[Holds]:
-    """The sample is spread evenly from the longest wait to the shortest. A hold's example is its oldest."""
+    """The sample is spread evenly from the longest wait to the shortest."""
     (yield from realm.refresh()).queue(queue)
     arrivals = f"arrivals:{queue}"
     _, (waiting,) = yield from realm.read(("ZCARD", arrivals))
-    places = sorted({step * waiting // TICKETS_EXPLAINED for step in range(TICKETS_EXPLAINED)})
+    steps = [turn * _STRIDE % TICKETS_EXPLAINED for turn in range(TICKETS_EXPLAINED)]
+    places = dict.fromkeys(step * waiting // TICKETS_EXPLAINED for step in steps)
     _, found = yield from realm.read(*[("ZRANGE", arrivals, place, place) for place in places])
     by_rule: dict[str | None, Hold] = {}
-    sampled = 0
+    sampled, weighed, give_up = 0, 0, time.thread_time() + _MOST_CPU_SECONDS
     for (member,) in filter(None, found):
+        if weighed >= MOST_NEIGHBOURS or time.thread_time() > give_up:
+            break
         with suppress(NotFound):
             whole = yield from explain(realm, id_in(member))
+            weighed += sum(one.candidates for one in (whole, *whole.also))
             told = next((there for there in whole.also if there.queue == queue), whole)
             if told.status == "waiting":
                 example = Hold(rule=told.held_by, players=0, ticket_id=told.ticket_id, summary=told.summary)
