@@ -28,7 +28,8 @@ _EXECUTE = {library: inspect.unwrap(library.Redis.execute_command) for library i
 
 def _packed(request: Eval) -> list[bytes]:
     """By redis-py's own packer, without the checks on each of twenty keys that `send_command` puts first."""
-    return [hiredis.pack_command((b"EVALSHA", request.script.sha, *request.arguments))]
+    command: Any = (b"EVALSHA", request.script.sha, *request.arguments)
+    return [hiredis.pack_command(command)]
 
 
 class ScriptConnection:
