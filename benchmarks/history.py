@@ -14,6 +14,7 @@ import psycopg
 
 from benchmarks.harness import Figure, alternate, ratio, timed
 from matchmaker import Client
+from matchmaker.history.archive import Archive
 from matchmaker.history.tables import matches, seats
 from tests.history.postgres import Postgres
 
@@ -105,8 +106,8 @@ def run(url: str) -> list[Figure]:
         _play(client)
         rate = _archive(client, url, small)
         with Client(url, history=small) as of_small, Client(url, history=large) as of_large:
-            # The first use gives it its tables.
-            Client(url, "other", history=large).match_history("anyone")
+            # The first write gives it its tables.
+            Archive(large, "other").identify()
             _multiply(small, large)
             at_large, at_small = alternate(lambda: _page(of_large, LARGE // SMALL), lambda: _page(of_small))
         with psycopg.connect(small) as connection:

@@ -82,13 +82,15 @@ class _Platform:
             await client.acknowledge("platform", [event.id for event in events])
 
 
-def rounds(url: str, queue: str, players: int, over_http: bool, realm: str) -> Iterator[dict[str, float]]:
+def rounds(
+    url: str, queue: str, players: int, over_http: bool, realm: str, history: str = ""
+) -> Iterator[dict[str, float]]:
     """Each round lasts until retention has removed all that it made."""
     with ExitStack() as stack:
         connection = stack.enter_context(redis.Redis.from_url(url))
         Client(connection, realm).apply(game.CONFIG | _RETENTION)
         Client(connection, realm).import_ratings("ranked", game.ratings())
-        stack.enter_context(programs.worker(url, realm))
+        stack.enter_context(programs.worker(url, realm, history))
         port = stack.enter_context(programs.api(url, realm))[0] if over_http else None
         runner, client = stack.enter_context(asyncio.Runner()), AsyncClient(url, realm)
         stack.callback(lambda: runner.run(client.aclose()))
@@ -97,9 +99,11 @@ def rounds(url: str, queue: str, players: int, over_http: bool, realm: str) -> I
         while True:
             before = redis_totals(connection)
             runner.run(_Platform(queue, players).play(client, port))
+            ended, unarchived = time.perf_counter(), connection.zcard(prefix + "unarchived")
             while any(map(connection.hlen, records)) or connection.xlen(prefix + "events"):
                 time.sleep(0.05)
-            yield since(before, connection, players)
+            pace = {"played": (ended - before["seconds"]) / players, "unarchived": unarchived}
+            yield since(before, connection, players) | pace
 
 
 def run(url: str, over_http: bool = False) -> list[Figure]:

@@ -32,10 +32,9 @@ def _running(url: str, realm: str, *arguments: str) -> Iterator[int]:
             process.terminate()
 
 
-def worker(url: str, realm: str):
-    return _running(
-        url, realm, "worker", "--game-server", f"{__package__}.game:GameServer", "--log-level", "error"
-    )
+def worker(url: str, realm: str, history: str = ""):
+    options = ["--game-server", f"{__package__}.game:GameServer", "--log-level", "error"]
+    return _running(url, realm, "worker", *options, *(["--history", history] if history else []))
 
 
 @contextmanager

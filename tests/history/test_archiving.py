@@ -167,10 +167,10 @@ def test_without_a_cap_no_match_is_dropped(client, clock, redis_url):
 def test_a_tick_does_not_wait_for_a_database_that_is_locked(redis_url, clock, tmp_path):
     with Client(redis_url, clock=clock, history=f"sqlite:///{tmp_path}/h.db?timeout=200") as client:
         client.apply(CONFIG)
-        settle(client)
+        match = start(client, "ann", "bob")
         holder = sqlite3.connect(tmp_path / "h.db")
         holder.execute("BEGIN IMMEDIATE")
-        win(client, start(client, "ann", "bob"), "ann")
+        win(client, match, "ann")
         client.submit_many([{"queue": "teams", "players": [{"id": name}]} for name in "abcd"])
         for _ in range(10):
             client.tick()
