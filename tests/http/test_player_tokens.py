@@ -16,7 +16,7 @@ GAME = "https://play.example.com"
 ADMIN = {"authorization": "Bearer admin"}
 OPENED = {
     ("GET", "/v1/tickets/{ticket_id}"),
-    *(("GET", f"/v1/tickets/{{ticket_id}}/{name}") for name in ("events", "wait", "queue")),
+    *(("GET", f"/v1/tickets/{{ticket_id}}/{name}") for name in ("events", "wait", "match", "queue")),
     *(("POST", f"/v1/tickets/{{ticket_id}}/{name}") for name in ("heartbeat", "cancel", "accept", "decline")),
 }
 
@@ -50,7 +50,7 @@ def test_a_token_opens_its_own_ticket_and_every_other_route_is_closed(api, backe
     outside = [("GET", path) for path in ("/metrics", "/dashboard/overview", "/v1/tickets/ann/")]
     for method, path, *_ in [*operations(api.app), *outside]:
         own = status(api, method, re.sub(r"{.*?}", "ann", path), headers)
-        assert own in ((200, 422) if (method, path) in OPENED else (403,)), (method, path)
+        assert own in ((200, 409, 422) if (method, path) in OPENED else (403,)), (method, path)
         assert status(api, method, re.sub(r"{.*?}", "bob", path), headers) == 403, (method, path)
     assert backend.get_ticket("bob").status == "waiting"
 
@@ -207,3 +207,10 @@ def test_a_token_in_the_query_opens_only_events_and_reaches_no_log(api, backend,
         access.removeHandler(caplog.handler)
     assert "/v1/tickets/ann/events?after=0" in caplog.text
     assert token not in caplog.text
+
+
+def test_a_player_whose_ticket_made_the_proposal_can_read_its_deadline(api, backend, clock):
+    headers = bearing(token_of(backend, "ann", "check"))
+    assert api.get("/v1/tickets/ann/match", headers=headers).json()["code"] == "conflict"
+    match = api.get("/v1/tickets/bob/match", headers=bearing(token_of(backend, "bob", "check"))).json()
+    assert (match["accept_by"], match["teams"], match["player_ids"]) == (clock.now + 15, [], ["bob"])

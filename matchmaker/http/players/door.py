@@ -22,7 +22,7 @@ from matchmaker.store.tickets.player_tokens import PREFIX, PlayerClaim
 # The method of each path under /v1/tickets/{ticket_id} that a token opens, and of each under
 # /v1/lobbies/{lobby_id} that a member's also does. Every other route is closed.
 OPENED = {
-    **dict.fromkeys(["", "/events", "/wait", "/queue"], "GET"),
+    **dict.fromkeys(["", "/events", "/wait", "/match", "/queue"], "GET"),
     **dict.fromkeys(["/heartbeat", "/cancel", "/accept", "/decline"], "POST"),
 }
 OPENED_TO_MEMBERS = {

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Query, Request
 from pydantic import BaseModel, Field
 
-from matchmaker.errors import MatchmakerError
+from matchmaker.errors import Conflict, MatchmakerError, shorten
 from matchmaker.http.bodies.batches import BatchRoute, submit_batch
 from matchmaker.http.bodies.screening import UNCHECKED
 from matchmaker.http.cancelling import cancel_all
@@ -159,6 +159,17 @@ async def wait(
         return waiting.result() if waiting.done() else await client.get_ticket(ticket_id)
     finally:
         await cancel_all(waiting, stopping)
+
+
+@router.get(
+    "/tickets/{ticket_id}/match", dependencies=_READER, openapi_extra=notes(conflict="It has no match.")
+)
+async def ticket_match(client: AppClient, ticket_id: PathId) -> Match:
+    """The ticket's match, for a player whose stream opened after it was proposed."""
+    state = await client.get_ticket(ticket_id)
+    if state.match_id is None or state.status in ("cancelled", "expired"):
+        raise Conflict(f"ticket {shorten(ticket_id)} is {state.status}, and has no match")
+    return await client.get_match(state.match_id)
 
 
 @router.get("/tickets/{ticket_id}/queue", dependencies=_READER)
