@@ -71,3 +71,9 @@ def differences(old, new, path="realm"):
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return [line for n, pair in enumerate(zip(old, new)) for line in differences(*pair, f"{path}[{n}]")]
     return [] if old == new else [f"{path}: was {old!r}, is {new!r}"]
+
+
+def losses(realm, client):
+    """What the client does not show of a dump. A key that its configuration left out has today's default."""
+    stored = json.loads(realm["keys"]["mm:{default}:meta"]["hash"]["config"])
+    return differences(realm["view"] | {"config": stored}, view(client))

@@ -18,7 +18,7 @@ from matchmaker.store.format import migrations
 from matchmaker.store.format.versions import FORMAT
 from tests.builders import Clock, solo
 from tests.kills import killed_after
-from tests.upgrades.dumps import differences, dump, load, view
+from tests.upgrades.dumps import differences, dump, load, losses, view
 
 META = "mm:{default}:meta"
 RELEASES = {1: "ec1550b", 2: "09aa90a"}
@@ -44,7 +44,7 @@ def test_reading_changes_nothing(old):
     connection, realm = old
     clock, before = Clock(realm["now"]), dump(connection)
     client = Client(connection, clock=clock)
-    assert differences(realm["view"], view(client)) == []
+    assert losses(realm, client) == []
     # Past every match's deadline, and the boards' reviews.
     clock.advance(20_000)
     for match_id in realm["view"]["matches"]:
@@ -86,10 +86,10 @@ def test_a_migration_that_is_killed_anywhere_reads_whole_and_goes_on(old):
         load(connection, realm["keys"])
         killed = killed_after(scripts, Client(connection, clock=clock), migrations.migrate)
         client = Client(connection, clock=clock)
-        assert differences(realm["view"], view(client)) == []
+        assert losses(realm, client) == []
         client.cancel("never-arrived")
         assert_migrated(connection)
-        assert differences(realm["view"], view(client)) == []
+        assert losses(realm, client) == []
         if not killed:
             break
     assert scripts > 2 * len(migrations.STEPS)

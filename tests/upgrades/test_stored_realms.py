@@ -7,7 +7,7 @@ import pytest
 
 from matchmaker import Client
 from tests.builders import Clock, match_of, settle, solo, statuses
-from tests.upgrades.dumps import differences, load, view
+from tests.upgrades.dumps import load, losses
 
 HERE = Path(__file__).parent
 
@@ -23,7 +23,7 @@ def stored(request, redis, monkeypatch):
 
 def test_a_stored_realm_opens_whole(stored):
     client, _, realm = stored
-    assert differences(realm["view"], view(client)) == []
+    assert losses(realm, client) == []
     assert client.check().violations == []
 
 
