@@ -30,7 +30,7 @@ export function gameServer(matchmaker, webhookSecret) {
   routes.use("/:match", signedIn, (request, response, next) => {
     response.locals.game = games.get(String(request.params.match));
     if (response.locals.game?.players.includes(response.locals.player)) return next();
-    response.status(404).json({ message: "That game is over." });
+    response.status(404).json({ code: "not_found", message: "That game is over." });
   });
 
   routes.get("/:match", (_, response) => {

@@ -48,7 +48,7 @@ app.use(
   /** @type {express.ErrorRequestHandler} */
   (error, _, response, next) => {
     if (!(error instanceof MatchmakerError)) return next(error);
-    response.status(error.status || 503).json({ message: error.message });
+    response.status(error.status || 503).json({ code: error.code, message: error.message });
   },
 );
 console.log(`Open ${origin} in two tabs.`);

@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { data, Matchmaker, type Options } from "redis-matchmaker-client";
 
-const baseUrl = process.argv[2];
+// The second address is the same server behind bad_network.py.
+const [baseUrl, badUrl] = process.argv.slice(2);
 const backend = new Matchmaker({ baseUrl, key: "key" });
 
 /** Cuts each event stream after its first whole frame that has an id, as a bad network would. */
@@ -86,4 +87,51 @@ test("following keeps a ticket alive, renews a refused token, and stops on reque
   await assert.rejects(following, { name: "TimeoutError" });
   assert.equal((await own.cancel(id)).status, "cancelled");
   await assert.rejects(backend.follow("nobody").next(), { code: "not_found" });
+});
+
+test("a reply that stalls or is cut short is asked for again, and then is a typed error", async () => {
+  const { id } = await new Matchmaker({ baseUrl: badUrl, key: "key", timeout: 2 }).submit({
+    queue: "brief",
+    players: [{ id: "ed", rating: 9000 }],
+  });
+  assert.equal((await new Matchmaker({ baseUrl: badUrl, key: "key" }).cancel(id)).status, "cancelled");
+  const once = new Matchmaker({ baseUrl: badUrl, key: "key", retries: 0 });
+  await assert.rejects(once.getTicket(id), { name: "MatchmakerError", code: "unavailable" });
+  const unframed = async () => new Response('{"id": "t', { headers: { "content-type": "application/json" } });
+  await assert.rejects(new Matchmaker({ baseUrl, retries: 0, fetch: unframed }).getTicket(id), { code: "unavailable" });
+});
+
+test("friends meet by a code and play each other, over a bad network", async () => {
+  const platform = new Matchmaker({ baseUrl: badUrl, key: "key" });
+  const { id, code } = await platform.createLobby({ id: "flo" }, { public: true, attributes: { map: "a&b=c" } });
+  assert.deepEqual((await platform.listLobbies({ map: "a&b=c" })).map((one) => one.id), [id]);
+  await platform.joinLobby(code.toLowerCase(), { id: "gil" });
+  const play = async (player_id: string) => {
+    const key = async () => (await backend.issueLobbyToken(id, { player_id, queues: ["duel"] })).token;
+    const own = new Matchmaker({ baseUrl: badUrl, key });
+    let played: string[] | undefined;
+    for await (const update of own.followLobby(id)) {
+      if (update.type !== "lobby.state" || played) continue;
+      const { leader, members, match } = update.data;
+      played = match?.player_ids.sort();
+      if (played) await own.leaveLobby(id, player_id);
+      else if (leader !== player_id && !members[1].ready) await own.setReady(id, player_id);
+      else if (leader === player_id && members[1].ready) await own.startLobby(id, { queue: "duel" });
+    }
+    return played;
+  };
+  assert.deepEqual(await Promise.all(["flo", "gil"].map(play)), [["flo", "gil"], ["flo", "gil"]]);
+});
+
+test("following says when the server is away, and ends with a match that never had a server", async () => {
+  const { id } = await backend.submit({ queue: "brief", players: [{ id: "hal", rating: 0 }] });
+  const { match_id } = await backend.submit({ queue: "brief", players: [{ id: "ida", rating: 0 }] });
+  let failures = 2;
+  const late = (request: Request) => (failures-- > 0 ? Promise.reject(new TypeError("down")) : fetch(request));
+  const told: boolean[] = [];
+  const own = new Matchmaker({ baseUrl, key: "key", retries: 0, fetch: late });
+  for await (const update of own.follow(id, { onConnection: (connected) => told.push(connected) })) {
+    if (update.type === "ticket.state") await backend.report(match_id ?? "", [1, 2]);
+  }
+  assert.deepEqual(told, [false, true]);
 });

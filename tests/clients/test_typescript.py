@@ -9,6 +9,7 @@ import pytest
 
 from matchmaker import Client
 from matchmaker.http.keys import Role
+from tests.clients.bad_network import BadNetwork
 from tests.http.serving import CONFIG, serving
 from tests.monitoring.programs import ROOT
 
@@ -38,7 +39,9 @@ def test_the_installed_package_plays_a_match_to_its_result(npm, realm_url, tmp_p
     types = ["--typeRoots", ROOT / "examples/playable-duel/node_modules/@types", "--types", "node"]
     options = ["--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2022", *types]
     compiler = [CLIENT / "node_modules/.bin/tsc", *options, "studio.ts"]
-    for command in (compiler, ["node", "--test-reporter=tap", "studio.js", realm_url]):
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-        assert done.returncode == 0, done.stdout + done.stderr
+    with BadNetwork(realm_url) as network:
+        network.stalls = True
+        for command in (compiler, ["node", "--test-reporter=tap", "studio.js", realm_url, network.url]):
+            done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+            assert done.returncode == 0, done.stdout + done.stderr
     assert "# fail 0" in done.stdout

@@ -1,6 +1,6 @@
 import { EventSourceParserStream, type EventSourceMessage } from "eventsource-parser/stream";
 import { MatchmakerError } from "./errors.js";
-import type { TicketState, TicketUpdate } from "./models.js";
+import type { TicketState } from "./models.js";
 import { backOff } from "./transport.js";
 
 // The server writes something every 15 s, so a longer silence is a connection that died unnoticed.
@@ -8,27 +8,48 @@ const LONGEST_SILENCE_MS = 45_000;
 
 type Connect = (lastEventId: string | undefined, signal: AbortSignal) => Promise<ReadableStream<BufferSource>>;
 
-/** A ticket's updates, each event once and in order, over as many connections as it takes. */
-export async function* follow(connect: Connect, signal?: AbortSignal): AsyncGenerator<TicketUpdate, void> {
+export interface FollowOptions {
+  signal?: AbortSignal;
+  /** Send a heartbeat this often, in seconds. With a token there is no need: the open stream counts as one. */
+  heartbeatEvery?: number;
+  /** Called with false when the matchmaker cannot be reached, and with true when it is back. */
+  onConnection?: (connected: boolean) => void;
+}
+
+/** A stream's updates, over as many connections as it takes. It ends after a connection that has had a last one. */
+export async function* follow<Update>(
+  connect: Connect,
+  isLast: (update: Update) => boolean,
+  { signal, onConnection }: FollowOptions,
+): AsyncGenerator<Update, void> {
   let lastEventId: string | undefined;
+  let connected = true;
+  const tell = (now: boolean) => {
+    if (connected !== now) onConnection?.((connected = now));
+  };
   for (let failures = 0; ; failures++) {
     let retryAfter: number | undefined;
-    let last: TicketUpdate | undefined;
+    let over = false;
     try {
       for await (const { id, event, data } of messages(connect, lastEventId, signal)) {
         failures = 0;
+        tell(true);
         lastEventId = id ?? lastEventId;
-        // After a gap the server sends the state again, which is all that a ticket's follower needs.
+        if (event === "stream.end") return;
+        // After a gap the server sends the state again, which is all that a follower needs.
         if (!event || event.startsWith("stream.")) continue;
-        const update: TicketUpdate = event === "ticket.state" ? { type: event, data: JSON.parse(data) } : JSON.parse(data);
-        if (update.type === "ticket.state") last = update;
+        const update: Update = event.endsWith(".state") ? { type: event, data: JSON.parse(data) } : JSON.parse(data);
+        over ||= isLast(update);
         yield update;
       }
     } catch (error) {
       if (!(error instanceof MatchmakerError && error.transient)) throw error;
       retryAfter = error.retryAfter;
     }
-    if (last?.type === "ticket.state" && settled(last.data)) return;
+    if (over) return;
+    signal?.throwIfAborted();
+    // One broken connection is no news. A second in a row is.
+    tell(failures === 0);
     await backOff(failures, retryAfter, signal);
   }
 }

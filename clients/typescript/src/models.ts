@@ -4,6 +4,7 @@ import type { components } from "./schema.js";
 export type Schemas = components["schemas"];
 
 export type Event = Schemas["Event"];
+export type Lobby = Schemas["Lobby"];
 export type Match = Schemas["Match"];
 export type Player = Schemas["Player"];
 export type PlayerState = Schemas["PlayerState"];
@@ -15,3 +16,6 @@ export type TicketState = Schemas["TicketState"];
 
 /** What following a ticket yields: its state, on each connection and at each outcome, and its events. */
 export type TicketUpdate = { type: "ticket.state"; data: TicketState } | Event;
+
+/** What following a lobby yields: its events, and the whole lobby on each connection and after each change. */
+export type LobbyUpdate = { type: "lobby.state"; data: Lobby } | Event;

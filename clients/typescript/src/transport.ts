@@ -7,7 +7,7 @@ export interface Options {
   key?: string | (() => string | Promise<string>);
   /** How often a call that is safe to repeat is tried again. 4 by default. */
   retries?: number;
-  /** Seconds that one try may wait for an answer. 65 by default, which outlasts the longest `wait`. */
+  /** Seconds that one try may take, with the whole of its reply. 65 by default, which outlasts the longest `wait`. */
   timeout?: number;
   fetch?: (request: Request) => Promise<Response>;
 }
@@ -43,7 +43,6 @@ export class Transport {
     this.#key ??= typeof key === "function" ? await key() : key;
     let response = await this.#try(request);
     if (response.status === 401 && typeof key === "function") {
-      await response.body?.cancel();
       this.#key = await key();
       response = await this.#try(request);
     }
@@ -57,7 +56,7 @@ export class Transport {
     const copy = new Request(request.clone(), { signal: AbortSignal.any([request.signal, late.signal]) });
     if (this.#key) copy.headers.set("authorization", `Bearer ${this.#key}`);
     try {
-      return await (this.#options.fetch ?? fetch)(copy);
+      return await whole(await (this.#options.fetch ?? fetch)(copy));
     } catch (cause) {
       request.signal.throwIfAborted();
       throw noAnswer(cause);
@@ -65,6 +64,16 @@ export class Transport {
       clearTimeout(timer);
     }
   }
+}
+
+/** `fetch` resolves at the headers, and the body may yet be cut short or stall. A stream is watched by its reader. */
+async function whole(response: Response): Promise<Response> {
+  const type = response.headers.get("content-type") ?? "";
+  if (!response.body || (response.ok && type.startsWith("text/event-stream"))) return response;
+  const text = await response.text();
+  // Without a Content-Length, only the JSON shows that its end is missing.
+  if (response.ok && type.startsWith("application/json")) JSON.parse(text);
+  return new Response(text || null, response);
 }
 
 /** Waits longer after each failure, with jitter, so that clients do not all come back at once. */
