@@ -1,5 +1,7 @@
 """What the dashboard's pages read."""
 
+import random
+
 import pytest
 
 from matchmaker import Client, Invalid
@@ -154,3 +156,23 @@ def test_waiting_players_are_counted_through_matches_requeues_and_cancels(realm)
     assert counted() == before
     client.cancel("four")
     assert counted() == {"q": (1, 3, 0), "r": (0, 0, 0)}
+
+
+@pytest.mark.parametrize("keys", [{}, {"accept_within": 3}, {"split_by": ["map"]}])
+def test_the_count_of_waiting_players_agrees_with_the_tickets_whatever_happens(realm, clock, keys):
+    client, rng = realm(), random.Random(7)
+    client.apply(
+        {"queues": {name: {"team_size": 3, "window": 200, "ticket_ttl": 9, **keys} for name in "qr"}}
+    )
+    for step in range(80):
+        ratings = {f"p{step}-{n}": rng.randrange(1_300, 1_700) for n in range(rng.randint(1, 3))}
+        also = ["r"] * (rng.random() < 0.2)
+        client.submit(party(f"t{step}", ratings, also=also, attributes={"map": "dust"}))
+        if rng.random() < 0.2:
+            client.cancel(f"t{rng.randint(0, step)}")
+        clock.advance(0.5)
+        settle(client)
+        for queue in client.status().queues:
+            sizes = [len(one.ticket.players) for one in client.list_tickets(queue.name)]
+            assert (queue.waiting, queue.waiting_players) == (len(sizes), sum(sizes))
+    assert keys.get("accept_within") or client.status().queues[0].human_matches > 3

@@ -24,7 +24,7 @@ export function lobbies(count, listed) {
   ];
   const draw = (found) =>
     found.length
-      ? table({ Lobby: null, Status: null, Leader: null, Players: "number", Attributes: "wide" }, found.map(row))
+      ? table({ Lobby: "short", Status: null, Leader: null, Players: "number", Attributes: "wide" }, found.map(row))
       : empty("No public lobby has room. To find another, look up its code or one of its members.");
   return steady(card(heading("Lobbies", figures([["in all", number(count)]])), drawn(listed, draw)));
 }

@@ -11,8 +11,9 @@ local waits_by_class = {}
 -- Filled anew by `claim_ready` for each match, and reused to save allocations.
 local rewritten, ratings, waited, classes, members, watchers, connections = {}, {}, {}, {}, {}, {}, {}
 
+-- False, or how many players the tickets have beyond their first.
 local function claim_ready(m, records, offset)
-  local ids, seqs = m.tickets, m.seqs
+  local ids, seqs, companions = m.tickets, m.seqs, 0
   local head = 'matched\t\t' .. now_text .. '\t' .. m.id .. '\t\t' .. terms(m.pace_ms) .. '\t'
   for i = 1, #ids do
     local record = records[offset + i] or ''
@@ -26,8 +27,9 @@ local function claim_ready(m, records, offset)
     members[i] = seq .. ' ' .. size .. ' ' .. rating .. ' ' .. ids[i]
     ratings[i], waited[i] = rating + 0, now_ms - created
     classes[i], watchers[i], connections[i] = class, watched, connection
+    if size ~= '1' then companions = companions + size - 1 end
   end
-  return true
+  return companions
 end
 
 local function waits_of(class, rating)
@@ -41,8 +43,10 @@ end
 
 -- The match's ticket records follow `offset` in `records`. If one has changed, writes nothing and returns false.
 local function found_ready(m, document, records, offset)
-  if not claim_ready(m, records, offset) then return false end
+  local companions = claim_ready(m, records, offset)
+  if not companions then return false end
   seated_in = seated_in or keyed(match(classes[1], '^[^\t]*'))
+  if companions > 0 then count(seated_in.queue .. ' companions', -companions) end
   local of_queue, bot = pending(histograms, seated_in.queue), m.kind == 'bot'
   local wait_histogram = pending(of_queue, bot and 'bot_wait' or 'wait')
   local ids, n, lowest, highest = m.tickets, #seated, INF, -INF
