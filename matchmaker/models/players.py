@@ -39,6 +39,11 @@ class PlayerInvalidation(BaseModel):
     dry_run: bool = Field(description="If true, nothing was changed.")
     match_ids: list[str] = Field(description="Newest first, without those that were already invalidated.")
     refunds: list[Refund] = Field(description="For everyone whom those results rated.")
+    out_of_reach: int = Field(
+        default=0,
+        description="Games that the player's ratings count, but whose results are no longer kept or were"
+        " imported. They stand. With `since`, some of them may be older than that.",
+    )
 
 
 class PlayerExport(BaseModel):

@@ -10,6 +10,7 @@ from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.wording import counted, moment, outcome, show_facts, with_reason
 from matchmaker.models.matches import Match, MatchStatus, Penalty, PlayerState
+from matchmaker.models.players import PlayerInvalidation
 
 _player = click.argument("player_id", metavar="PLAYER")
 _by = click.option("--by", required=True, metavar="WHO", help="For the audit trail.")
@@ -135,14 +136,22 @@ def invalidate(context: Context, /, player_id: str, yes: bool, dry_run: bool, **
     Each result is taken back once. If it is interrupted, run it again.
     """
     if on_terminal() and not (yes or dry_run):
-        planned = context.client.invalidate_player(player_id, **how, dry_run=True).match_ids
-        confirm(f"Take back {counted(len(planned), 'result')}?")
+        planned = context.client.invalidate_player(player_id, **how, dry_run=True)
+        confirm(f"Take back {counted(len(planned.match_ids), 'result')}?", *_out_of_reach(planned))
     done = context.client.invalidate_player(player_id, **how, dry_run=dry_run)
     if context.json:
         return json_line(done)
     if rows := [(one.board, one.player_id, f"{one.rating:+.1f}", one.xp) for one in done.refunds]:
         console().print(table(["Board", "Player", "Rating", "XP"], rows))
     click.echo(f"{'Would take' if dry_run else 'Took'} back {counted(len(done.match_ids), 'result')}.")
+    for line in _out_of_reach(done):
+        click.echo(line)
+
+
+def _out_of_reach(done: PlayerInvalidation) -> list[str]:
+    games = counted(done.out_of_reach, "game")
+    line = f"Out of reach: {games}, whose results are no longer kept or were imported. They still count."
+    return [line] if done.out_of_reach else []
 
 
 @player.command()

@@ -95,7 +95,7 @@ FIELDS: dict[str, Rows] = {
     "RatingPoint": {KEYS: "at board before rating cause match_id invalidated"},
     # Moderation
     "AuditEntry": {MODERATOR: "id at action by reason subject details match_id board ranks changes"},
-    "PlayerInvalidation": {MODERATOR: "player_id dry_run match_ids refunds"},
+    "PlayerInvalidation": {MODERATOR: "player_id dry_run match_ids refunds out_of_reach"},
     "Refund": {MODERATOR: "board player_id rating xp"},
     "PlayerExport": {MODERATOR: "player_id state lobby ratings rating_history tickets matches audit notes"},
     "Erasure": {MODERATOR: "placeholder boards matches tickets audit_entries"},

@@ -1,6 +1,7 @@
 """Taking results back, and pardoning."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 from matchmaker.errors import MatchmakerError, NotFound
@@ -16,7 +17,8 @@ from matchmaker.store.audit.trail import audit_entry
 from matchmaker.store.history.access import if_kept, open_ledger, refuse_if_behind
 from matchmaker.store.history.looking_up import Moment, get_match, seconds_of
 from matchmaker.store.history.restoring import amend_anywhere
-from matchmaker.store.players.finding import matches_of
+from matchmaker.store.players.finding import boards_of, matches_of
+from matchmaker.store.ratings.rows import read_ratings
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
 
@@ -65,9 +67,10 @@ def invalidate_player(
         return due
 
     yield from if_kept(realm) if dry_run else open_ledger(realm)
-    taken = []
+    matches, taken = (yield from matches_of(realm, player_id)), []
+    out_of_reach = yield from _out_of_reach(realm, player_id, matches, earliest)
     # Newest first, which returns a rating to the very value that it had.
-    for match in filter(stands, (yield from matches_of(realm, player_id, earliest))):
+    for match in filter(stands, matches):
         (outcome,) = [True] if dry_run else (yield from amend_anywhere(realm, [match.id], step))
         if outcome is True:
             taken.append(match)
@@ -75,7 +78,30 @@ def invalidate_player(
             raise outcome
     match_ids, refunds = [match.id for match in taken], refunds_for(taken, realm.settings.seasons)
     refunds.sort(key=lambda refund: refund.player_id != player_id)
-    return PlayerInvalidation(player_id=player_id, dry_run=dry_run, match_ids=match_ids, refunds=refunds)
+    return PlayerInvalidation(
+        player_id=player_id, dry_run=dry_run, match_ids=match_ids, refunds=refunds, out_of_reach=out_of_reach
+    )
+
+
+def _out_of_reach(realm: Realm, player_id: str, kept: Sequence[Match], earliest: float) -> Op[int]:
+    """The games that the player's ratings count, but for which no result is kept."""
+    now_ms, _ = yield from realm.read()
+    # Matches go oldest first, so nothing is missing after one that is kept.
+    ends = [now_ms / 1000 - realm.settings.config.retention, *[one.ended_at for one in kept if one.ended_at]]
+    if earliest > min(ends):
+        return 0
+    results = Counter(
+        match.board
+        for match in kept
+        if match.result and not match.result.invalidated
+        if any(made.player_id == player_id for made in match.result.changes)
+    )
+    missing = 0
+    for board in (yield from boards_of(realm, player_id)):
+        for _, skill in (yield from read_ratings(realm, board, [player_id]))[1].values():
+            if (skill.played_ms or now_ms) >= earliest * 1000:
+                missing += max(skill.games - results[board], 0)
+    return missing
 
 
 def refunds_for(taken: Iterable[Match], seasons: Mapping[str, Season]) -> list[Refund]:
