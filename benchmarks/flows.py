@@ -33,7 +33,12 @@ class Players:
     """Seeded tickets that suit a queue. Their ratings are even, and those of a backlog odd."""
 
     def __init__(self, name: str, queue: QueueConfig, seed: int = 1) -> None:
-        self._name, self._queue, self._rng, self._numbers = name, queue, random.Random(seed), itertools.count()
+        self._name, self._queue, self._rng, self._numbers = (
+            name,
+            queue,
+            random.Random(seed),
+            itertools.count(),
+        )
         self._has_roles = bool(queue.layout[0].roles)
         self._reads = {attribute for rule in queue.rules.values() for attribute in rule.reads()}
         most = min(max(team.size for team in queue.layout), queue.max_party_size or 3)
@@ -57,7 +62,9 @@ class Players:
         pings = {region: rng.randint(10, 50) + 50 * abs(n - home) for n, region in enumerate(_REGIONS)}
         attributes = {name: self._draw(values) for name, values in _ATTRIBUTES.items()}
         attributes |= {"level": rng.randint(1, 50), "skill": rating}
-        wanted = {name: attributes[name] for name in attributes if name in {*self._reads, self._queue.rating_from}}
+        wanted = {
+            name: attributes[name] for name in attributes if name in {*self._reads, self._queue.rating_from}
+        }
         player = {"rating": rating, "rtt": pings, "attributes": wanted}
         if self._queue.rating_from is not None:
             del player["rating"]
@@ -65,6 +72,8 @@ class Players:
             player | {"id": f"p{number}-{seat}", "roles": [role] * self._has_roles}
             for seat, role in enumerate(roles)
         ]
+        for mate in players[1:] if "job" in wanted else ():
+            mate["attributes"] = wanted | {"job": "scout"}
         return {"id": f"t{number}", "queue": self._name, "players": players}
 
     def _draw(self, weights: dict):
@@ -73,7 +82,7 @@ class Players:
 
 @dataclass
 class Flow:
-    """`cpu_us` is all of the worker's, for each ticket. `delay` is from a match's last arrival, at the median."""
+    """The worker's CPU for each ticket, and the median time from a match's last arrival to the match."""
 
     cpu_us: float
     matched: float
@@ -126,7 +135,9 @@ class _Platform:
             self._after = events[-1].id
             for event in [event for event in events if event.type in ("match.proposed", "match.ready")]:
                 match = event.data
-                if arrivals := [self._sent_at.pop(name) for name in match["ticket_ids"] if name in self._sent_at]:
+                if arrivals := [
+                    self._sent_at.pop(name) for name in match["ticket_ids"] if name in self._sent_at
+                ]:
                     self.matched += len(match["ticket_ids"])
                     self.delays.append(match["created_at"] - max(arrivals))
                 for team in match["teams"] if event.type == "match.proposed" else ():

@@ -30,7 +30,9 @@ def waiting(keys: dict, largest: int, blocks: int, players: int, seed: int = 1) 
                 "id": f"p{own}",
                 "rating": round(rng.gauss(1500, 300)),
                 "roles": rng.choices(list(roles), list(roles.values())) if roles else [],
-                "blocked": [f"p{(own + rng.randrange(largest, players - largest)) % players}" for _ in range(blocks)],
+                "blocked": [
+                    f"p{(own + rng.randrange(largest, players - largest)) % players}" for _ in range(blocks)
+                ],
             }
             for own in range(number, number + size)
         ]
@@ -52,7 +54,9 @@ def first_match(url: str, keys: dict, tickets: list[dict]) -> float:
 
 def run(url: str) -> list[Figure]:
     return [
-        Figure(f"{name}, among {count:,}", first_match(url, keys, waiting(keys, *rest, count)), "s", at_most=1)
+        Figure(
+            f"{name}, among {count:,}", first_match(url, keys, waiting(keys, *rest, count)), "s", at_most=1
+        )
         for name, (keys, *rest) in SHAPES.items()
         for count in (600, 6_000)
     ]

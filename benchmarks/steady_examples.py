@@ -48,7 +48,9 @@ def configs() -> dict[str, Config]:
             "playerAttributes": [_SKILL, {"name": "mode", "type": "string"}],
             "teams": [{"name": "side", "minPlayers": fewest, "maxPlayers": most, "quantity": teams}],
             "rules": rules,
-            "expansions": [{"target": "rules[even].maxDistance", "steps": [{"waitTimeSeconds": 15, "value": 100}]}],
+            "expansions": [
+                {"target": "rules[even].maxDistance", "steps": [{"waitTimeSeconds": 15, "value": 100}]}
+            ],
         }
         found[name] = Config.model_validate(tomllib.loads(translate(json.dumps(rule_set), "q").toml))
     return found

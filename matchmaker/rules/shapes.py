@@ -1,5 +1,6 @@
 """The shapes of rule that the search knows. The narrower a rule's shape, the more the search can skip."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import combinations
@@ -106,6 +107,10 @@ class PairRule(Rule):
     def concerns(self, ticket: Candidate, now_ms: int) -> bool:
         """Two tickets that it does not concern are allowed without asking."""
         return True
+
+    def reach(self, ticket: Candidate) -> float:
+        """It never allows the ticket with one further away in rating, so those are not asked about."""
+        return math.inf
 
     def holds(self, lineup: Lineup, clock: Clock) -> bool:
         if not any(self.concerns(ticket, clock.now_ms) for ticket in lineup.tickets):

@@ -73,14 +73,16 @@ def test_an_arrival_costs_the_same_however_many_wait():
         old = [ticket(f"d{n}", rng.randint(1000, 2000), waited=99, roles=["damage"]) for n in range(backlog)]
         planner = Planner(rules, old)
         assert not any(planner.plan(NOW))
-        before, made = planner.pool.meter.steps, 0
-        for number in range(100):
+        spent, made = [], 0
+        for number in range(150):
             planner.add(ticket(f"t{number}", rng.randint(1000, 2000), roles=[rng.choice(["tank", "damage"])]))
             made += len(list(filter(None, planner.plan(NOW))))
-        assert made > 15
-        return planner.pool.meter.steps - before - 2 * backlog
+            spent.append(planner.pool.meter.steps)
+        assert made > 25
+        # The first searches build parts of the index.
+        return spent[-1] - spent[30]
 
-    assert steps(3_000) < 1.5 * steps(300)
+    assert steps(5_000) < 1.5 * steps(500)
 
 
 def test_a_clock_that_goes_back_takes_back_what_had_relaxed():

@@ -52,6 +52,8 @@ class Index:
         self.fitting: Cache[tuple[int, int, int]] = Cache(self._fitting)
         self._kinds: Holders[Kind] = Holders()
         self._fitting_kinds: dict[tuple[int, int, int], list[Kind]] = {}
+        # What a search has worked out, and keeps for as long as the tickets keep their numbers.
+        self.memo: dict[Hashable, Any] = {}
         self._columns: dict[Hashable, tuple[Any, Callable[[int], Any]]] = {}
 
     def extend(self, entries: Sequence[Entry]) -> None:
@@ -128,6 +130,18 @@ class Index:
         players = self.players.total(tickets)
         return min(players, sum(by_role)) if by_role else players
 
+    def scarcest(self, candidates: int, certain: int, most: int) -> int:
+        """Those who could play the role that a full match with the `certain` tickets is shortest of.
+
+        The match must take one of them. There are none if every role has more than `most` to choose from.
+        """
+        holders = 0
+        for seats, able in self.role_supply:
+            own = candidates & able.more_than(0)
+            if own.bit_count() <= most and able.total(certain) < seats:
+                holders, most = own, own.bit_count() - 1
+        return holders
+
     def holding_players(self, player_ids: frozenset[str]) -> int:
         tickets, holders = 0, self.column("players", _ByPlayer, lambda start: self.entries[start:])
         for player_id in player_ids:
@@ -143,6 +157,9 @@ class Index:
 
         ranking = self.column(("ranking", attribute), Ranking, read)
         return ranking.at_least[low] & ranking.at_most[high]
+
+    def kinds_among(self, tickets: int) -> list[tuple[Kind, int]]:
+        return [(kind, some) for kind in self._kinds.numbers if (some := tickets & self._kinds[kind])]
 
     def same_kind(self, number: int) -> int:
         return self._kinds[self.entries[number].kind]

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from operator import le
 
 from matchmaker.matching.pool.bitsets import Cache, bitset, numbers_in
@@ -18,6 +18,7 @@ _FEW = 6
 # If an addition is more than one part in this many of the whole, everything is sorted anew.
 _BULK = 8
 _BEFORE_ALL: Key = (-math.inf, -math.inf)
+_SORTED_AT_ONCE = 12
 _LOOKED_THROUGH = 200
 
 
@@ -82,21 +83,29 @@ class Ranking:
         first = self._sorted[bisect_left(self._sorted, (self.keys[number][0], -math.inf))]
         return number if first == self.keys[number] else self.lowest(bits & self.at_least[first[0]])
 
+    def first(self, bits: int, count: int) -> list[int]:
+        """So many of these tickets, in order."""
+        if bits.bit_count() <= count + _SORTED_AT_ONCE:
+            return sorted(numbers_in(bits), key=self.keys.__getitem__)[:count]
+        found: list[int] = []
+        while len(found) < count:
+            lowest = self.lowest(bits)
+            found += (some := list(islice(self.next_few(bits, lowest), count - len(found))))
+            bits ^= bitset(some) if len(found) < count else 0
+        return found
+
     def rising(self, bits: int) -> Iterator[int]:
         """All these tickets in order. The first few are found without sorting the rest."""
-        for _ in range(_FEW):
-            if bits.bit_count() <= _LOOKED_THROUGH:
-                break
-            yield (number := self.lowest(bits))
-            bits ^= 1 << number
-        yield from sorted(numbers_in(bits), key=self.keys.__getitem__)
+        yield from (first := self.first(bits, _FEW))
+        if len(first) == _FEW:
+            yield from sorted(numbers_in(bits ^ bitset(first)), key=self.keys.__getitem__)
 
     def next_few(self, bits: int, after: int) -> Iterator[int]:
-        """In order, those of these tickets that come soon after one that is lower than them all."""
+        """In order, those of these tickets that come soon after one that none is lower than."""
         if self._in_order:
             return map(after.__add__, numbers_in(bits >> after & (1 << _LOOKED_THROUGH) - 1))
-        if bits.bit_count() <= _LOOKED_THROUGH:
-            return self.rising(bits)
+        if bits.bit_count() <= _SORTED_AT_ONCE:
+            return iter(sorted(numbers_in(bits), key=self.keys.__getitem__))
         place = bisect_left(self._sorted, self.keys[after])
         return (number for number in self._order[place : place + _LOOKED_THROUGH] if bits >> number & 1)
 

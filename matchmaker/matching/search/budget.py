@@ -18,6 +18,8 @@ from matchmaker.rules.candidates import Candidate
 STEPS_PER_SEAT = 300
 RESERVE_STEPS = 300_000
 EXACT_STEPS = 4_000_000
+# Nor may it try to split more than this many large groups.
+_MOST_LARGE_GROUPS = 8
 # A pass starts no more searches once first tries that were cut short have taken this long.
 _MOST_WASTED_STEPS = 400_000
 # What a pass gives to going on with such searches. They may never end, so after so many passes in a row
@@ -75,7 +77,7 @@ class Budget:
         floor, start, steps = STEPS_PER_SEAT * search.goal.players, self._meter.steps, search.find_any()
         # A search for one partner is a single scan, and is never cut short.
         most = floor + self._reserve // 2 if search.goal.players > 2 else math.inf
-        if (yield from self._run(search, steps, most)):
+        if (yield from self._run(search, steps, most, _MOST_LARGE_GROUPS)):
             if search.best:
                 return
         else:
@@ -107,16 +109,19 @@ class Budget:
         self._eager_passes += 1
         self._resume_ms = now_ms if self._eager_passes < _EAGER_PASSES else now_ms + _REST_MS
 
-    def _run(self, search: Search, steps: Steps[None], most: float) -> Steps[bool]:
+    def _run(
+        self, search: Search, steps: Steps[None], most: float, most_groups: float = math.inf
+    ) -> Steps[bool]:
         """False if it ran out of steps."""
         stop = self._meter.steps + most
         for _ in steps:
             yield None
-            if self._meter.steps > stop and not search.best:
+            if not search.best and (self._meter.steps > stop or search.large_groups_refused > most_groups):
                 return False
         if not search.best and search.retry_ms < math.inf:
             at_ms = max(math.ceil(search.retry_ms), search.index.now_ms + _SOONEST_RETRY_MS)
-            self._pool.wake(search.index.entries[search.anchor].owner, at_ms)
+            for number in search.keepers():
+                self._pool.wake(search.index.entries[number].owner, at_ms)
         return True
 
     def _drop_outdated(self) -> None:

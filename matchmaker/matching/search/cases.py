@@ -5,8 +5,8 @@ settles all that beforehand, which leaves a plain list of rules that must hold.
 """
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import chain, combinations, islice, product
 from typing import Any, NamedTuple
 
@@ -59,14 +59,13 @@ class Case:
         self.floor = floor
         self.names = index.rules.seats.names
         self.seated = [list(opening.seated.get(name, ())) if opening else [] for name in self.names]
-        # The tickets that keep the rules by themselves, whatever they have waited.
-        self.rule_abiding = index.everyone
+        # For some teams or the whole match: a way to get the tickets that a rule admits there.
+        self._admissions: list[tuple[list[int], Callable[[], int]]] = []
         self.filters: list[Filter] = []
         self.states: list[Any] = []
-        self.team_admitted = [index.everyone] * len(self.names)
         self.team_filters: list[list[Filter]] = [[] for _ in self.names]
         self.team_states: list[list[Any]] = [[] for _ in self.names]
-        self.pairs: list[PairCheck] = []
+        self._pairs: list[PairCheck] = []
         # The lineup rules that have a `last_player`, and those that have a `may_hold`.
         self.last_players: list[tuple[LineupRule, Clock]] = []
         self.lookaheads: list[tuple[LineupRule, Clock]] = []
@@ -75,7 +74,6 @@ class Case:
         for applied in rules:
             if clock := applied.clock(waits):
                 self._add(applied, applied.clock_at_last_step(clock))
-        self.admitted = self.rule_abiding & index.waited(waits.newest)
         self.all_team_filters = list(dict.fromkeys(chain(*self.team_filters)))
         self.has_minimums = not all(
             each.complete(each.start) for each in self.filters + self.all_team_filters
@@ -84,24 +82,47 @@ class Case:
         self.left_open = [e for e in index.rules.of_groups if e in self.unchecked or e not in rules]
         # For `descent/` to keep its answers in.
         self.memo: dict[Hashable, Any] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """For a new pass: the index has grown, and time has moved on."""
+        index = self.index
+        self.waits = self.waits._replace(now_ms=index.now_ms)
+        # The tickets that keep the rules by themselves, whatever they have waited.
+        self.rule_abiding = index.everyone
+        self.team_admitted = [index.everyone] * len(self.names)
+        for teams, admitted in self._admissions:
+            tickets = admitted()
+            for team in teams:
+                self.team_admitted[team] &= tickets
+            if len(teams) in (0, len(self.names)):
+                self.rule_abiding &= tickets
+        self.admitted = self.rule_abiding & index.waited(self.waits.newest)
+        self.pairs = [
+            check._replace(clock=Clock(check.clock.waited_ms, index.now_ms))
+            for check in self._pairs
+            if self.opening or check.concerned.bits
+        ]
+        for asked in (self.lookaheads, self.last_players):
+            asked[:] = [(rule, Clock(clock.waited_ms, index.now_ms)) for rule, clock in asked]
+        self.memo.pop("conflicts", None)
 
     def _add(self, applied: Applied, clock: Clock) -> None:
         index, rule = self.index, applied.rule
         teams = [n for n, name in enumerate(self.names) if applied.per_team and rule.team in (None, name)]
         if isinstance(rule, TicketRule):
-            self._admit(teams, admitted_by(index, rule, clock.waited_ms).bits)
+            flags = admitted_by(index, rule, clock.waited_ms)
+            self._admissions.append((teams, lambda: flags.bits))
         elif isinstance(rule, PairRule):
-            concerned = concerned_by(index, rule)
-            if self.opening or concerned.bits:
-                self.pairs.append(PairCheck(applied, rule, clock, concerned))
+            self._pairs.append(PairCheck(applied, rule, clock, concerned_by(index, rule)))
             if rule.overrides(PairRule, "holds"):
                 self.unchecked.append(applied)
         elif found := filter_for(index, rule, clock.waited_ms):
-            self._admit(teams, found.admitted)
+            self._admissions.append((teams, lambda: found.admitted))
             if isinstance(rule, SharedRule) and self.opening and (rule.ignores_seated or rule.chooses_region):
                 assert isinstance(found, SharedFilter)
                 if (value := rule.settled(self.opening.region, self.opening.attributes)) is not None:
-                    self._admit(teams, found.having[value])
+                    self._admissions.append((teams, partial(found.having.__getitem__, value)))
                 return
             for team in teams:
                 self.team_filters[team].append(found)
@@ -121,17 +142,11 @@ class Case:
         state = found.start
         for ticket in seated:
             if (state := found.step(state, found.read(ticket))) is BROKEN:
-                self.rule_abiding = 0
+                self._admissions.append(([], lambda: 0))
                 return found.start
         if seated:
-            self._admit(teams, found.allowed(state))
+            self._admissions.append((teams, partial(found.allowed, state)))
         return state
-
-    def _admit(self, teams: list[int], tickets: int) -> None:
-        for team in teams:
-            self.team_admitted[team] &= tickets
-        if len(teams) in (0, len(self.names)):
-            self.rule_abiding &= tickets
 
 
 class Cases:
@@ -141,7 +156,6 @@ class Cases:
         self.index, self.opening = index, opening
         rules = index.rules
         self._keys = rules.key_rules + [_ONE_CAST] * index.has_casts
-        self._choices = _choices(rules.named_rules.hard)
         self._known: dict[tuple[Waits, int], list[Case]] = {}
         # The tickets that these matches may not take.
         self.barred = index.holding_players(opening.barred) if opening else 0
@@ -192,16 +206,28 @@ class Cases:
 
     def _at(self, waits: Waits, preferences: int) -> list[Case]:
         if (waits, preferences) not in self._known:
-            kept, given_up = self._preferences[preferences]
-            # A graded preference may cost less than nothing.
-            floor = -math.inf if self.index.rules.named_rules.graded else sum([e.weight for e in given_up])
-            choices = islice(product(self._choices, _choices(kept)), len(self._choices) * 4)
-            cases = self._known[waits, preferences] = [
-                Case(self.index, waits, [*self._keys, *hard, *preferred], floor, self.opening)
-                for hard, preferred in choices
-            ]
-            self.index.meter.steps += 40 * len(cases)
+            # Those for new matches are the same in every pass.
+            kept = {} if self.opening else self.index.memo
+            key = waits[:3], preferences, len(self._keys)
+            for case in kept.get(key, ()):
+                case.refresh()
+            self._known[waits, preferences] = kept[key] = kept.get(key) or self._build(waits, preferences)
         return self._known[waits, preferences]
+
+    def _build(self, waits: Waits, preferences: int) -> list[Case]:
+        kept, given_up = self._preferences[preferences]
+        # A graded preference may cost less than nothing.
+        floor = -math.inf if self.index.rules.named_rules.graded else sum([e.weight for e in given_up])
+        choices = list(islice(product(self._choices, _choices(kept)), len(self._choices) * 4))
+        self.index.meter.steps += 40 * len(choices)
+        return [
+            Case(self.index, waits, [*self._keys, *hard, *preferred], floor, self.opening)
+            for hard, preferred in choices
+        ]
+
+    @cached_property
+    def _choices(self) -> list[list[Applied]]:
+        return _choices(self.index.rules.named_rules.hard)
 
     @cached_property
     def _preferences(self) -> list[tuple[Sequence[Applied], Sequence[Applied]]]:

@@ -12,7 +12,7 @@ from matchmaker.matching.pool.bitsets import numbers_in
 from matchmaker.matching.search.cases import Case, Cases
 from matchmaker.matching.search.descent.filling import Descent
 from matchmaker.matching.search.descent.mean_wait import surplus_ms
-from matchmaker.matching.search.descent.pairs import all_get_on, conflicts_among
+from matchmaker.matching.search.descent.pairs import all_get_on, conflicts_among, within_reach
 from matchmaker.matching.search.filters.base import join_all
 from matchmaker.matching.search.goals import Found, Goal, Teams
 from matchmaker.matching.search.judge import Judge
@@ -21,6 +21,7 @@ from matchmaker.rules.shapes import LineupRule
 # How long a case is searched in the preferred order, and for a cheaper match once there is one. In a large
 # pool the nearest tickets are near already.
 _STEPS_TO_CHOOSE, _STEPS_TO_CHOOSE_IF_LARGE = 3_000, 700
+_STEPS_FOR_A_MEAN = 3_000
 _LARGE_POOL = 2_000
 _STEPS_PER_SEAT = 20
 _CHECKPOINTS_PER_TURN = 3
@@ -28,6 +29,7 @@ _CHECKPOINTS_PER_TURN = 3
 _MOST_PAIRED = 1_000
 # Under a graded preference, this many candidates are sorted by it.
 _SORTED_CANDIDATES = 256
+_MOST_KEEPERS = 64
 _MAX_REMEMBERED = 2_000
 _JUST_UNDER = 1e-7
 
@@ -46,6 +48,8 @@ class Search:
         self.retry_ms = math.inf
         self.decided_by_filters = True
         self._judged: set[frozenset[int]] = set()
+        # How many large groups it has found no valid split for. Each takes long, and the next is much alike.
+        self.large_groups_refused = 0
         self._cannot_improve = False
         self._loosely_allowed = 0
 
@@ -58,6 +62,16 @@ class Search:
             most = max(most, players)
         self.most_players = most
         return most >= self.goal.players
+
+    def keepers(self) -> Iterator[int]:
+        """Tickets of which each match that `retry_ms` is about holds one, so that they can keep the time.
+
+        The anchor would do. But a backlog that waits for a few scarce players must not all have timers.
+        """
+        index, anchor = self.index, 1 << self.anchor
+        full = self.goal.players == index.rules.size and not self.goal.opening
+        scarce = index.scarcest(self._loosely_allowed, anchor, _MOST_KEEPERS) if full else 0
+        return numbers_in(anchor if not scarce or index.same_kind(self.anchor) & scarce else scarce)
 
     def find_any(self) -> Steps[None]:
         """Sets `best`, unless there is no match. It may take long."""
@@ -105,7 +119,7 @@ class Search:
         if not admitted & index.waiting & 1 << anchor:
             return 0, 0
         candidates, states = join_all(case.filters, case.states, anchor, self.candidates & admitted)
-        candidates &= index.waiting
+        candidates &= index.waiting & within_reach(case, anchor) if case.pairs else index.waiting
         players = index.sizes[anchor] + index.players.total(candidates)
         if players >= self.goal.players > 2:
             if index.role_supply and not case.opening:
@@ -147,11 +161,17 @@ class Search:
             yield from self._try_every_set(case, candidates)
             return
         # First in the preferred order. If that takes long, in the order that is likeliest to succeed.
-        pick = None if self.judge.by_cost else index.by_age.lowest
+        pick = None if self.judge.by_cost and case.waits.mean == case.waits.newest else index.by_age.lowest
         first = Descent(case, goal, self.anchor, self._consider_any, pick)
-        first.last_step = self._last_step_to_choose()
+        first.last_step = self._last_step_to_choose() + _STEPS_FOR_A_MEAN * (
+            case.waits.mean > case.waits.newest
+        )
         yield from self._descend(first, candidates)
         if self.best or not first.stopped:
+            return
+        # Many groups are just short of the mean wait. Waiting a moment is far cheaper than trying them all.
+        if first.failed_by_wait:
+            self.retry_ms = index.now_ms
             return
         conflicts: dict[int, int] = {}
 
@@ -195,6 +215,7 @@ class Search:
             if len(numbers) <= EXACT_TICKETS and len(self._judged) < _MAX_REMEMBERED:
                 self._judged.add(numbers)
             found = yield from self.judge.new_match(teams, self.best, case if passed else None)
+        self.large_groups_refused += not found and len(numbers) > EXACT_TICKETS
         # While the search was paused, another may have taken one of its tickets.
         if found and any(self.index.entries[number].gone for number in numbers):
             return False

@@ -62,16 +62,15 @@ class Turns:
             return
         if self.fresh.bit_count() > _MANY_ANCHORS:
             among &= self._in_company(goal)
+        anchors = self._fewest_anchors(among)
         if rules.by_closeness:
             yield from self._in_turn(self.cases, goal, self.fresh, among, by_cost=True)
         elif self._burst and not rules.named_rules.graded and (yield from self._crowd(goal, among)):
             return
         elif rules.named_rules.preferred:
-            yield from self._in_turn(self.cases, goal, self.fresh, among, by_cost=True)
+            yield from self._in_turn(self.cases, goal, anchors, among, by_cost=True)
         else:
-            yield from self._regrouped(
-                goal, self._in_turn(self.cases, goal, self.fresh, among, by_cost=False)
-            )
+            yield from self._regrouped(goal, self._in_turn(self.cases, goal, anchors, among, by_cost=False))
 
     def matches_with_bots(self) -> Iterator[Found | None]:
         if self.rules.queue.bots_after is not None and any(case.limits.bots for case in self.cases.loosest):
@@ -85,6 +84,13 @@ class Turns:
             fewest = rules.limits_for(self.cases.waits[0]).min_players
             goal = Goal.new_match(rules, rules.size - 1)
             yield from self._fullest_first(self.cases, goal, fewest, self.fresh, ~self.cases.barred)
+
+    def _fewest_anchors(self, among: int) -> int:
+        """Every full match holds a fresh ticket. It also holds one of each role, and those may be fewer."""
+        index, fresh = self.index, self.fresh & self.index.waiting
+        if fresh.bit_count() <= EXACT_TICKETS or self.budget.next_turn_ms() is not None:
+            return fresh
+        return index.scarcest(among & index.waiting, 0, fresh.bit_count() // 2) or fresh
 
     def _in_company(self, goal: Goal) -> int:
         tickets = 0
@@ -137,7 +143,8 @@ class Turns:
                 if index.meter.spend(10):
                     yield None
                 if budget.exhausted:
-                    self.untried |= anchors & among
+                    # Anchors that are not fresh themselves stand in for all who are.
+                    self.untried |= self.fresh if anchors & ~self.fresh else anchors & among
                     return
                 among &= ~(1 << anchor)
                 if not index.sizes[anchor] <= goal.players <= most.get(anchor, goal.players):
@@ -227,7 +234,7 @@ class Turns:
         count = max(len(index.entries) // _NEWEST_ONE_IN, _FEWEST_NEWEST)
         newest = set(sorted(range(len(index.entries)), key=index.by_age.keys.__getitem__)[-count:])
         # What a sweep leaves is too thin to give a choice.
-        rest = self._in_turn(self.cases, goal, self.fresh, among, by_cost=True, choosy=False)
+        rest = self._in_turn(self.cases, goal, self._fewest_anchors(among), among, by_cost=True, choosy=False)
         first, held = held, []
         for found in chain(first, swept, rest):
             if found and not newest.isdisjoint(found.numbers):

@@ -1,5 +1,6 @@
 """A good split of more tickets than can be tried in every way: deal them out, then swap while that helps."""
 
+import math
 from collections.abc import Iterator
 from itertools import combinations
 from random import Random
@@ -9,7 +10,7 @@ from matchmaker.matching.teams.dealing import dealt
 from matchmaker.matching.teams.splitter import TOLERANCE, Seating, Splitter, sizes_of
 
 _SWAPS_FOR_COST = 1_000
-_SWAPS_FOR_RULES_PER_TICKET = 40
+_SWAPS_FOR_RULES_PER_TICKET, _SWAPS_IN_VAIN_PER_TICKET = 40, 6
 
 
 def swap_until_best(splitter: Splitter, seating: Seating) -> Steps[None]:
@@ -53,7 +54,10 @@ class _Table:
 
     def improve(self) -> Steps[None]:
         """First towards the rules, and then towards a lower cost."""
-        if self.faults[0] == float("inf") or (self.faultless and self.costs.odds_only):
+        if self.faults[0] == math.inf or (self.faultless and self.costs.odds_only):
+            return
+        # Dealing has levelled the teams as well as swaps could.
+        if self.faults[0] and not self.splitter.rules.of_splits and not any(self.costs.handicaps):
             return
         # Two tickets that are whole unnamed teams gain nothing by changing places.
         named, group = self.splitter.rules.named, self.group
@@ -74,14 +78,15 @@ class _Table:
         self._offer()
 
     def _swaps(self, pairs: list[tuple[int, int]], tries: int) -> Iterator[None]:
-        improved = True
+        improved, in_vain, patience = True, 0, _SWAPS_IN_VAIN_PER_TICKET * len(self.group)
         while improved and self.score != ((0, 0), self.uneven, 0):
             improved = False
             for a, b in pairs:
                 if self.side_of[a] != self.side_of[b]:
-                    improved |= self._try(a, b)
+                    in_vain = 0 if self._try(a, b) else in_vain + 1
+                    improved |= not in_vain
                     yield None
-                    if not (tries := tries - 1):
+                    if not (tries := tries - 1) or (in_vain > patience and not self.faultless):
                         return
 
     def _try(self, a: int, b: int) -> bool:

@@ -1,5 +1,7 @@
 """A ticket's own limit on its distance in rating to every other."""
 
+import math
+
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import Clock
 from matchmaker.rules.shapes import PairRule
@@ -14,6 +16,9 @@ class MaxGap(PairRule):
 
     def concerns(self, ticket: Candidate, now_ms: int) -> bool:
         return ticket.max_gap is not None
+
+    def reach(self, ticket: Candidate) -> float:
+        return math.inf if ticket.max_gap is None else ticket.max_gap
 
     def reason(self, name: str) -> str:
         return "too far away in rating for their own limit, or yours"

@@ -21,6 +21,8 @@ class Draft:
         self.teams: Teams = [[] for _ in case.names]
         self.chosen: list[int] = []
         self.chosen_bits = 0
+        # Tickets of a scarce role, which the match must take although they have no team yet.
+        self.reserved = 0
         # The order in which the teams are filled.
         self.order: Sequence[int] = ()
         # The widest spread of ratings that is still of interest.
@@ -81,11 +83,14 @@ class Draft:
             candidates &= self.elders
         if not candidates or not self.enough(candidates, needed):
             return 0
+        if self.reserved and self.reserved & (candidates | self.chosen_bits) != self.reserved:
+            return 0
         if self.roles and index.could_seat(candidates | self.chosen_bits) < self.goal.players:
             return 0
         if case.has_minimums and not self._supplies_every_team(candidates):
             return 0
-        if case.waits.mean > case.waits.newest and not self._may_reach_mean(candidates, needed):
+        # Tickets are mostly tried oldest first, so this is worth asking only once a mean has fallen short.
+        if self.failed_by_wait and not self.may_reach_mean(candidates, self.chosen_bits | self.reserved):
             return 0
         return candidates
 
@@ -138,7 +143,7 @@ class Draft:
         by_attributes, by_wait, by_anything = map(gt, self.failures, failures_before)
         if by_anything:
             return 0
-        worse = index.same_kind(ticket)
+        worse = index.same_kind(ticket) & ~self.reserved
         if by_wait:
             worse &= index.by_age.at_least[index.tickets[ticket].created_ms]
         if self.lacks_elder and not self.elders >> ticket & 1:
@@ -178,11 +183,12 @@ class Draft:
         ratings = [self.index.ratings[number] for number in self.chosen] + self.goal.seated_ratings
         return min(ratings), max(ratings)
 
-    def _may_reach_mean(self, candidates: int, needed: int) -> bool:
-        full = not self.case.opening and self.goal.players == self.seats.total
-        surplus_ms = best_surplus_ms(self.case, self.chosen, candidates, needed, full)
+    def may_reach_mean(self, candidates: int, certain: int) -> bool:
+        if self.case.waits.mean <= self.case.waits.newest:
+            return True
+        surplus_ms = best_surplus_ms(self.case, certain, candidates & ~certain, self.goal.players)
         if surplus_ms < 0:
-            self.too_soon(-surplus_ms / (len(self.chosen) + needed))
+            self.too_soon(-surplus_ms / self.goal.players)
         return surplus_ms >= 0
 
     def too_soon(self, by_ms: float) -> None:

@@ -1,14 +1,15 @@
 """Fills the teams one after another under one case, and backs out of dead ends."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from matchmaker.matching.meter import Steps
+from matchmaker.matching.pool.bitsets import numbers_in
 from matchmaker.matching.search.cases import Case
 from matchmaker.matching.search.descent.draft import Draft
 from matchmaker.matching.search.descent.mean_wait import surplus_ms
-from matchmaker.matching.search.descent.pairs import may_join, narrow_by_pairs
+from matchmaker.matching.search.descent.pairs import gets_on_with, may_join, narrow_by_pairs
 from matchmaker.matching.search.filters.base import Filter, join_all
 from matchmaker.matching.search.goals import Goal
 
@@ -19,6 +20,8 @@ _TRIES_BEFORE_AIMING = 2
 _STEPS_PER_TICKET = 15
 # A role is scarce while fewer than this many could take each of its seats.
 _AMPLE = 2
+# A role's players are chosen before the teams are filled, if there are no more than this to choose from.
+_MOST_RESERVABLE = 12
 # Up to this many players, trying is cheaper than packing well.
 _SMALL_MATCH = 12
 
@@ -57,6 +60,42 @@ class Descent(Draft):
     def run(self, candidates: int) -> Steps[None]:
         case, anchor, index = self.case, self.anchor, self.index
         candidates, states = join_all(case.filters, case.states, anchor, candidates & case.admitted)
+        for narrowed in self._reservations(candidates & index.waiting, states):
+            yield from self._seat_anchor(narrowed, states)
+            if self.stopped:
+                return
+
+    def _reservations(self, candidates: int, states: list[Any]) -> Iterator[int]:
+        """Sets `reserved` to each choice of players for the scarce roles, and yields the candidates left.
+
+        Otherwise a later team's need for such a player would only show once the earlier teams were full.
+        """
+        index, case, certain = self.index, self.case, self.reserved | 1 << self.anchor
+        if not self.may_reach_mean(candidates, certain):
+            return
+        small_and_full = self.roles and self.seats.total == self.goal.players <= _SMALL_MATCH
+        holders = index.scarcest(candidates & ~certain, certain, _MOST_RESERVABLE) if small_and_full else 0
+        if not holders:
+            yield candidates
+        while holders and not self.stopped:
+            ticket = self._pick(holders) if self._pick else index.nearest(holders, index.ratings[self.anchor])
+            holders, candidates = holders ^ 1 << ticket, candidates ^ 1 << ticket
+            left, joined = join_all(case.filters, states, ticket, candidates & ~certain)
+            self.meter.steps += _STEPS_PER_TICKET
+            if index.could_seat(left | certain | 1 << ticket) < self.goal.players:
+                continue
+            others = list(numbers_in(certain))
+            if self.seats.place([index.entries[number].kind for number in (*others, ticket)]) is None:
+                continue
+            if case.pairs and not gets_on_with(case, others, ticket):
+                self.failed_by_anything += 1
+                continue
+            self.reserved ^= 1 << ticket
+            yield from self._reservations(left | self.reserved, joined)
+            self.reserved ^= 1 << ticket
+
+    def _seat_anchor(self, candidates: int, states: list[Any]) -> Steps[None]:
+        case, anchor, index = self.case, self.anchor, self.index
         needed = self.goal.players - index.sizes[anchor]
         for home, order in self.sizes.orders():
             fits = index.fitting[home, self.goal.rooms[home], self.goal.free[home]]
@@ -176,9 +215,10 @@ class Descent(Draft):
     def _next(self, options: int, candidates: int, needed: int, states: Iterable[tuple[Filter, Any]]) -> int:
         """Whoever is scarce goes first, so that the others are chosen to suit them."""
         index, waits = self.index, self.case.waits
+        options = options & self.reserved or options
         if self.lacks_elder:
             options = options & self.elders or options
-        for seats, able in self.roles:
+        for seats, able in () if self.reserved else self.roles:
             if (open_seats := seats - able.total(self.chosen_bits)) > 0 and (
                 able.total(candidates) <= _AMPLE * open_seats
             ):

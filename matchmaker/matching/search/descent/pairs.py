@@ -1,11 +1,15 @@
 """Asks the pair rules whether tickets may play together. They cannot be indexed, so each pair is a call."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from matchmaker.matching.meter import Steps, chunks
 from matchmaker.matching.pool.bitsets import bitset, numbers_in
 from matchmaker.matching.search.cases import Case, PairCheck
+from matchmaker.matching.search.filters.by_shape import reached_ratings
 from matchmaker.matching.search.goals import Teams
+from matchmaker.rules.protocol import TOLERANCE
+from matchmaker.rules.shapes import PairRule
 
 
 def may_join(case: Case, teams: Teams, number: int, team: int) -> bool:
@@ -25,6 +29,25 @@ def may_join(case: Case, teams: Teams, number: int, team: int) -> bool:
                 if (ask_all or rule.concerns(seated, index.now_ms)) and not allows(seated, ticket, clock):
                     return False
     return True
+
+
+def gets_on_with(case: Case, others: list[int], number: int) -> bool:
+    """Whether a ticket may be in a match with the others, on whichever teams."""
+    return all(_allowed_with(case, check, others, [number]) for check in filter(_is_match_wide, case.pairs))
+
+
+def within_reach(case: Case, number: int) -> int:
+    """The tickets that no pair rule keeps from this one by their distance in rating."""
+    index, tickets = case.index, -1
+    for check in case.pairs:
+        if check.rule.overrides(PairRule, "reach") and _is_match_wide(check):
+            rating, reach = index.ratings[number], check.rule.reach(index.tickets[number])
+            lows, highs = (reached_ratings(index, check.rule, side) for side in (-1, 1))
+            tickets &= lows.at_most[rating + TOLERANCE] & highs.at_least[rating - TOLERANCE]
+            if reach < math.inf:
+                tickets &= index.rated_from[rating - reach - TOLERANCE]
+                tickets &= index.rated_up_to[rating + reach + TOLERANCE]
+    return tickets
 
 
 def all_get_on(case: Case, teams: Teams) -> bool:

@@ -2,6 +2,7 @@
 
 from matchmaker.matching.pool.bitsets import Flags
 from matchmaker.matching.pool.index import Index
+from matchmaker.matching.pool.ranking import Key, Ranking
 from matchmaker.matching.search.filters.base import Filter
 from matchmaker.matching.search.filters.counts import CountFilter
 from matchmaker.matching.search.filters.distinct import DistinctFilter
@@ -41,3 +42,12 @@ def concerned_by(index: Index, rule: PairRule) -> Flags:
         return [concerns(ticket, now_ms) for ticket in index.tickets[start:]]
 
     return index.column(id(rule), Flags, read)
+
+
+def reached_ratings(index: Index, rule: PairRule, side: int) -> Ranking:
+    """The tickets by the lowest rating that the rule allows them with, or if `side` is 1 the highest."""
+
+    def read(start: int) -> list[Key]:
+        return [(t.rating + side * rule.reach(t), n) for n, t in enumerate(index.tickets[start:], start)]
+
+    return index.column((id(rule), "reach", side), Ranking, read)
