@@ -1,9 +1,12 @@
 """Redis goes back to a snapshot, or starts empty, and the history brings back all that lasts."""
 
+from contextlib import suppress
+
 import pytest
 
 from matchmaker import Client, Conflict, Invalid, Unavailable
 from matchmaker.store.ledger import recovery, values
+from matchmaker.store.ratings.seasons import start_season
 from tests.builders import settle
 from tests.history.losing import go_back, lasting, snapshot
 from tests.history.playing import CONFIG, MODELS, keys, outlive_retention, play, sql, start, tables, win
@@ -151,6 +154,61 @@ def test_a_ladders_duel_counts_once(client, plain, clock, redis_url, sent_again)
     plain.ladder("aim").report(number, "ann")
     settle(client)
     assert standing(client, "ann", "bob") == [(1516, 1), (1484, 1)]
+
+
+@sqlite_only
+def test_a_ladders_duel_from_before_anyone_noticed_counts_once(client, plain, clock, redis_url):
+    for name in ("ann", "bob"):
+        client.ladder("aim").join(name)
+    settle(client)
+    old = snapshot(redis_url)
+    client.import_ratings("elo", [{"player_id": "ann", "rating": 1600, "games": 1}])
+    settle(client)
+    go_back(redis_url, old)
+    plain.ladder("aim").report(plain.ladder("aim").state().round, "ann")
+    settle(client)
+    assert standing(client, "ann") == [(1616, 2)]
+
+
+@sqlite_only
+@pytest.mark.parametrize("sent_again", ["before it is noticed", "afterwards"])
+def test_a_call_with_a_key_counts_once(client, plain, clock, redis_url, sent_again):
+    play(client, clock, "ann", "bob")
+    settle(client)
+    old = snapshot(redis_url)
+    client.adjust_rating("elo", "ann", 10, by="mod", reason="lag", key="case-7")
+    settle(client)
+    go_back(redis_url, old)
+    clock.advance(1)
+    if sent_again == "afterwards":
+        settle(client)
+    plain.adjust_rating("elo", "ann", 10, by="mod", reason="lag", key="case-7")
+    settle(client)
+    assert standing(client, "ann") == [(1526, 1)]
+    assert [entry.action for entry in client.audit_trail()].count("adjust_rating") == 1
+
+
+@sqlite_only
+def test_a_snapshot_from_any_moment_of_a_seasons_start_gives_the_same_boards(client, plain, clock, redis_url):
+    client.apply(SEASONS)
+    play(client, clock, "ann", "bob")
+    settle(client)
+    snapshots = []
+
+    def with_play_between(op):
+        reply = None
+        with suppress(StopIteration):
+            while True:
+                reply = yield op.send(reply)
+                if plain.get_config().queues["elo"].rating == "elo":
+                    duel(plain, clock, "ann", "bob")
+                snapshots.append(snapshot(redis_url))
+
+    plain._driver.run(with_play_between(start_season(plain._subject, "elo", "next")))
+    before = lasting(client)["boards"]
+    for old in snapshots[-8:]:
+        go_back(redis_url, old)
+        assert lasting(client)["boards"] == before
 
 
 @pytest.mark.parametrize("model", MODELS)

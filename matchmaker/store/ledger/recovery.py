@@ -30,6 +30,7 @@ from matchmaker.store.ledger.erasures import repeat_erasures
 from matchmaker.store.ledger.merging import Merger, journal_page, unknown_entries
 from matchmaker.store.ledger.position import SETTINGS_ONLY, everything
 from matchmaker.store.ledger.settings import restore_settings
+from matchmaker.store.ratings.carrying import finish_carrying
 from matchmaker.store.realm import Realm, configured, version_of
 from matchmaker.store.redis.requests import Op, Request
 
@@ -152,6 +153,9 @@ class Restore:
         head = yield from ask(realm, archive.ledger.head)
         erased = yield from ask(realm, archive.ledger.erasures_after, progress.since)
         yield from repeat_erasures(realm, identity, erased)
+        # Now, so that the merge can drop what the ledger shows to have been carried already.
+        for old in realm.settings.seasons:
+            yield from finish_carrying(realm, old)
         merger = Merger(realm, head.position, identity, erased)
         purged = yield from _purged_before(realm, progress.since)
         yield from merger.merge_journal(purged)

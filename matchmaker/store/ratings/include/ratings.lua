@@ -23,7 +23,10 @@ end
 -- old record.
 local function store_rating(board, id, row, was)
   local ranked, review, record = match(row, '^(1?)\t(%d*)\t(.*)')
-  if not missing and has_history() then journal(board.place, id, was or get(board.records, id) or '', record) end
+  if not missing and has_history() then
+    local is_first_write = was and pending(hashes, board.records)[id] == nil
+    journal(board.place, id, is_first_write and was or get(board.records, id) or '', record)
+  end
   owe_next_season(board, id, record)
   put(board.records, id, record ~= '' and record)
   score(board.ranks, id, ranked ~= '' and match(record, '^[^\t]*'))
