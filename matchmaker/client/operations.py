@@ -96,6 +96,7 @@ class Operations:
 
     match_history = operation(looking_up.match_history)
     rating_history = operation(looking_up.rating_history)
+    ticket_history = operation(looking_up.ticket_history)
     restore_history = operation(recovery.restore_history)
     detach_history = operation(access.detach_history)
     invalidate_player = operation(moderating.invalidate_player)

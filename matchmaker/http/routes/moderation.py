@@ -10,6 +10,7 @@ from matchmaker.models.fields import Input, Text
 from matchmaker.models.matches import Match, MatchStatus
 from matchmaker.models.players import Erasure, PlayerExport, PlayerInvalidation, RatingPoint
 from matchmaker.models.realm import Restoration
+from matchmaker.models.tickets import TicketRecord
 
 router = APIRouter(prefix="/v1", tags=["players"])
 _READER = [require(Role.READ_ONLY)]
@@ -45,6 +46,23 @@ async def match_history(
 ) -> list[Match]:
     """A player's ended matches, newest first. It needs the history."""
     return await client.match_history(player_id, limit, before, status=status)
+
+
+@router.get(
+    "/players/{player_id}/tickets",
+    dependencies=_READER,
+    openapi_extra=notes(not_found="the history has no ticket of theirs with the id in `before`"),
+)
+async def ticket_history(
+    client: AppClient,
+    player_id: PathId,
+    limit: Limit = 20,
+    before: Annotated[
+        str | None, Query(description="The id of the last ticket of the page before, or a time.")
+    ] = None,
+) -> list[TicketRecord]:
+    """A player's ended tickets, newest first. It needs the history."""
+    return await client.ticket_history(player_id, limit, before)
 
 
 @router.get("/boards/{board}/ratings/{player_id}/history", dependencies=_READER)

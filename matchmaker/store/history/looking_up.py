@@ -1,4 +1,4 @@
-"""Matches and ratings of the past."""
+"""Matches, ratings and tickets of the past."""
 
 from contextlib import suppress
 from datetime import UTC, date, datetime
@@ -8,6 +8,7 @@ from matchmaker.errors import Invalid, NotFound, shorten
 from matchmaker.models.fields import ID, checked
 from matchmaker.models.matches import Match, MatchStatus
 from matchmaker.models.players import RatingPoint
+from matchmaker.models.tickets import TicketRecord
 from matchmaker.store.history.access import ask, required
 from matchmaker.store.matches import operations
 from matchmaker.store.paging import page
@@ -62,6 +63,28 @@ def rating_history(
         # So that a misspelt board is an error.
         yield from open_board(realm, board)
     return points
+
+
+def ticket_history(
+    realm: Realm, player_id: str, limit: int = 20, before: Moment | None = None
+) -> Op[list[TicketRecord]]:
+    """A player's ended tickets, newest first. `before` is the id of the last one of a page, or a time."""
+    checked(ID, player_id, "player_id")
+    page(limit)
+    tickets, place = required(realm).tickets, None
+    if isinstance(before, str):
+        place = yield from ask(realm, tickets.place_of, player_id, checked(ID, before, "before"))
+    if before is not None and place is None:
+        try:
+            place = seconds_of(before, "before") or 0, 0
+        except Invalid:
+            if not isinstance(before, str):
+                raise
+            raise NotFound(
+                f"before: the history has no ticket {shorten(before)} of theirs; give one from a page, or a"
+                " time such as 2026-03-01T18:00:00Z"
+            ) from None
+    return (yield from ask(realm, tickets.page, player_id, limit, place))
 
 
 def seconds_of(given: Moment | None, name: str) -> float | None:

@@ -32,6 +32,10 @@ def export_player(realm: Realm, player_id: str) -> Op[PlayerExport]:
     tickets = []
     for start in range(0, len(ids), STATES_PER_SCRIPT):
         tickets += yield from ticket_records(realm, ids[start : start + STATES_PER_SCRIPT])
+    if history:
+        known = {(one.ticket.id, one.created_at) for one in tickets}
+        archived = yield from ask(realm, history.tickets.page, player_id, None, None)
+        tickets += [one for one in archived if (one.ticket.id, one.created_at) not in known]
     for one in tickets:
         own = [player for player in one.ticket.players if player.id == player_id]
         one.ticket = one.ticket.model_copy(update={"players": own})
@@ -57,7 +61,7 @@ def export_player(realm: Realm, player_id: str) -> Op[PlayerExport]:
         lobby=lobby,
         ratings=ratings,
         rating_history=points,
-        tickets=sorted(tickets, key=lambda one: -one.arrival),
+        tickets=sorted(tickets, key=lambda one: (-one.created_at, -one.arrival)),
         matches=matches,
         audit=audit,
         notes={
