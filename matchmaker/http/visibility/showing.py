@@ -1,6 +1,6 @@
 """Applies the allow-list. A listed field that is hidden is left empty, so that a reply keeps its shape."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, get_args, get_origin
 
@@ -14,6 +14,8 @@ from matchmaker.models.realm import Event
 
 _PLAYED = ("ready", "finished")
 _NO_ONE = Audience(0)
+
+_Reader = Callable[[Any, Viewer], Any]
 
 
 def shown(value: Any, viewer: Viewer) -> Any:
@@ -50,24 +52,9 @@ def fields_of(model: type[BaseModel]) -> dict[str, Any]:
 def _model(model: BaseModel, viewer: Viewer) -> dict[str, Any]:
     if isinstance(model, Event):
         return dict(model) | {"data": _event_data(model, viewer)}
-    kind, fields = type(model), {}
     if viewer.player_id:
         viewer = _player_within(model, viewer)
-    for name, visible, nests in _plan(kind, viewer.audience):
-        if visible:
-            value = getattr(model, name)
-            fields[name] = shown(value, viewer) if nests else value
-        elif of_model := in_part.OF_MODEL.get((kind.__name__, name)):
-            fields[name] = of_model(model)
-        elif of_value := in_part.OF_VALUE.get(name):
-            fields[name] = of_value(getattr(model, name), viewer)
-        elif isinstance(model, TimelineEntry) and name == "detail":
-            fields[name] = _data(model.detail, viewer)
-        elif field := kind.model_fields.get(name):
-            if not field.is_required():
-                fields[name] = field.get_default(call_default_factory=True)
-            elif (empty := get_origin(field.annotation) or field.annotation) in (list, dict, str):
-                fields[name] = empty()
+    fields = {name: read(model, viewer) for name, read in _plan(type(model), viewer.audience).items()}
     return fields | in_part.head_count(model) if viewer.player_id and isinstance(model, Match) else fields
 
 
@@ -108,14 +95,39 @@ def _audiences(model: str | None) -> dict[str, Audience]:
 
 
 @cache
-def _plan(model: type[BaseModel], audience: Audience) -> list[tuple[str, bool, bool]]:
-    """Each listed field, whether the audience sees it, and whether it holds models."""
+def _plan(model: type[BaseModel], audience: Audience) -> dict[str, _Reader]:
     audiences = _audiences(model.__name__)
-    return [
-        (name, bool(audiences[name] & audience), any(models_in(annotation)))
+    readers = {
+        name: _whole(name, annotation) if audiences[name] & audience else _hidden(model, name)
         for name, annotation in fields_of(model).items()
         if name in audiences
-    ]
+    }
+    return {name: read for name, read in readers.items() if read}
+
+
+def _whole(name: str, annotation: Any) -> _Reader:
+    if any(models_in(annotation)):
+        return lambda model, viewer: shown(getattr(model, name), viewer)
+    return lambda model, viewer: getattr(model, name)
+
+
+def _hidden(kind: type[BaseModel], name: str) -> _Reader | None:
+    """What stands in for a listed field that may not be seen, if anything does."""
+    if of_model := in_part.OF_MODEL.get((kind.__name__, name)):
+        return lambda model, viewer: of_model(model)
+    if of_value := in_part.OF_VALUE.get(name):
+        return lambda model, viewer: of_value(getattr(model, name), viewer)
+    if (kind, name) == (TimelineEntry, "detail"):
+        return lambda model, viewer: _data(model.detail, viewer)
+    if (field := kind.model_fields.get(name)) is None:
+        return None
+    if not field.is_required():
+        empty = field.get_default(call_default_factory=True)
+    elif (plain := get_origin(field.annotation) or field.annotation) in (list, dict, str):
+        empty = plain()
+    else:
+        return None
+    return lambda model, viewer: empty
 
 
 @cache
