@@ -3,8 +3,6 @@
 import io
 from typing import IO
 
-import chardet
-
 from matchmaker.errors import Invalid
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -14,6 +12,8 @@ _MOST_BYTES = 16 * 2**20
 
 def encoding_of(stream: IO[bytes], name: str) -> str:
     """The encoding of a seekable stream, which is left anywhere."""
+    import chardet
+
     stream.seek(0)
     found = chardet.detect(
         stream.read(_MOST_BYTES), max_bytes=_MOST_BYTES, include_encodings=_ENCODINGS, compat_names=False

@@ -10,7 +10,6 @@ import click
 from pydantic_core import to_json
 from rich import box
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
@@ -58,6 +57,8 @@ def show_error(fields: Mapping[str, object], *, as_json: bool) -> None:
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     """Yields a function that advances a bar, which shows only for a long run in a terminal."""
+    from rich.progress import MofNCompleteColumn, Progress
+
     screen = console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     hidden = total < _LONG_RUN or not screen.is_terminal
