@@ -41,6 +41,9 @@ lint: .venv/.dev $(CLIENT)/dist $(DUEL)/node_modules
 	npm --prefix $(DUEL) run -s lint
 	test -z "$$(gofmt -l tests/generated/go)"
 	dotnet format whitespace --folder --verify-no-changes tests/generated --exclude node_modules
+	dotnet format whitespace --folder --verify-no-changes clients/unity
+	dotnet format whitespace --folder --verify-no-changes tests/clients/unity/game
+	dotnet build tests/clients/unity/game --disable-build-servers -v q
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks

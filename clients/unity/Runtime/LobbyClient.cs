@@ -13,11 +13,8 @@ namespace RedisMatchmaker
         private readonly MatchmakerClient _client;
         private readonly string _path;
 
-        internal LobbyClient(MatchmakerClient client, string path)
-        {
-            _client = client;
-            _path = path;
-        }
+        internal LobbyClient(MatchmakerClient client, string id) =>
+            (_client, _path) = (client, "/v1/lobbies/" + Uri.EscapeDataString(id));
 
         private (string, object) Own => ("player_id", _client.PlayerId);
 

@@ -49,9 +49,9 @@ namespace RedisMatchmaker
         /// <summary>How long one try may take, with the whole of its reply.</summary>
         public TimeSpan Timeout { get; set; } = TimeSpan.FromSeconds(10);
 
-        public TicketClient Ticket(string id) => new TicketClient(this, "/v1/tickets/" + Uri.EscapeDataString(id));
+        public TicketClient Ticket(string id) => new TicketClient(this, id);
 
-        public LobbyClient Lobby(string id) => new LobbyClient(this, "/v1/lobbies/" + Uri.EscapeDataString(id));
+        public LobbyClient Lobby(string id) => new LobbyClient(this, id);
 
         /// <summary>Every route that a token opens is safe to repeat.</summary>
         internal async Task<Json> CallAsync(HttpMethod method, string path, Json body, CancellationToken stop)

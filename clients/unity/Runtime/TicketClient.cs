@@ -12,11 +12,8 @@ namespace RedisMatchmaker
         private readonly MatchmakerClient _client;
         private readonly string _path;
 
-        internal TicketClient(MatchmakerClient client, string path)
-        {
-            _client = client;
-            _path = path;
-        }
+        internal TicketClient(MatchmakerClient client, string id) =>
+            (_client, _path) = (client, "/v1/tickets/" + Uri.EscapeDataString(id));
 
         /// <summary>
         /// Calls back with each state, and again after a reconnect. It returns the last: the ticket has an

@@ -7,6 +7,7 @@ from pydantic import Field, StrictBool, create_model
 
 from matchmaker.errors import Invalid, shorten
 from matchmaker.http.lobby_streams import FollowingLobby, for_member
+from matchmaker.http.players.routes import TokenRequest
 from matchmaker.http.problems import Forbidden
 from matchmaker.http.routes.acting import By, Why
 from matchmaker.http.routing import AppClient, Limit, PathId, Role, notes, require
@@ -17,7 +18,6 @@ from matchmaker.models.matches import Match
 from matchmaker.models.tickets import Player, Ticket, TicketState
 from matchmaker.models.tokens import PlayerToken
 from matchmaker.store.lobbies.tokens import MemberClaim, Queues
-from matchmaker.store.tickets.player_tokens import DEFAULT_TTL, Lifetime
 
 router = APIRouter(prefix="/v1/lobbies", tags=["lobbies"])
 _PLATFORM = [require(Role.PLATFORM)]
@@ -99,9 +99,7 @@ _OF_A_TICKET: dict[str, Any] = {
 LobbyTicket = create_model("LobbyTicket", __base__=LobbyGame, __doc__=LobbyGame.__doc__, **_OF_A_TICKET)
 
 
-class LobbyTokenRequest(Input):
-    player_id: Id = Field(description="The member whose client gets the token.")
-    ttl: Lifetime = Field(default=DEFAULT_TTL, description="Seconds until it expires.")
+class LobbyTokenRequest(TokenRequest):
     queues: Queues = Field(
         default_factory=list,
         description="Where the token may queue or start the lobby, while its player leads.",

@@ -14,14 +14,13 @@ from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.lobbies.changing import open_lobby
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
-from matchmaker.store.tickets.player_tokens import DEFAULT_TTL, PREFIX, Lifetime, PlayerClaim, read_signed
+from matchmaker.store.tickets.player_tokens import DEFAULT_TTL, LIFETIME, PREFIX, PlayerClaim, read_signed
 
 MEMBER_PREFIX = PREFIX + "lobby_"
 # The names travel in the token, which has to fit a header.
 Queues = Annotated[list[Name], Field(max_length=16)]
 
 _QUEUES: TypeAdapter[list[str]] = TypeAdapter(Queues)
-_LIFETIME: TypeAdapter[float] = TypeAdapter(Lifetime)
 _PURPOSE = "member"
 
 
@@ -37,7 +36,7 @@ def issue_lobby_token(
     realm: Realm, id: str, player_id: str, *, ttl: float = DEFAULT_TTL, queues: Sequence[str] = ()
 ) -> Op[PlayerToken]:
     """A key for a member's own client. While they lead, it may also queue or start the lobby in `queues`."""
-    player_id, ttl = checked(ID, player_id, "player_id"), checked(_LIFETIME, ttl, "ttl")
+    player_id, ttl = checked(ID, player_id, "player_id"), checked(LIFETIME, ttl, "ttl")
     scene = (yield from open_lobby(realm, id)).scene
     names = [realm.settings.queue(name).name for name in checked(_QUEUES, queues, "queues")]
     claim = MemberClaim(id, player_id, ms(scene.member(player_id).joined_at), scene.now_ms + ms(ttl), names)

@@ -19,7 +19,7 @@ PREFIX = "mmp_"
 DEFAULT_TTL = 900
 Lifetime = Annotated[float, Field(strict=True, ge=1, le=3_600)]
 
-_LIFETIME: TypeAdapter[float] = TypeAdapter(Lifetime)
+LIFETIME: TypeAdapter[float] = TypeAdapter(Lifetime)
 _PURPOSE = "player"
 
 
@@ -32,7 +32,7 @@ class PlayerClaim(NamedTuple):
 
 def issue_token(realm: Realm, ticket_id: str, player_id: str, *, ttl: float = DEFAULT_TTL) -> Op[PlayerToken]:
     """A key for the player's own client: to follow this ticket, keep it alive, answer and cancel it."""
-    player_id, ttl = checked(ID, player_id, "player_id"), checked(_LIFETIME, ttl, "ttl")
+    player_id, ttl = checked(ID, player_id, "player_id"), checked(LIFETIME, ttl, "ttl")
     now_ms, ticket = yield from _read(realm, checked(ID, ticket_id, "ticket_id"))
     if ticket is None:
         raise no_ticket(ticket_id)
