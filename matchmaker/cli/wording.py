@@ -73,7 +73,10 @@ def live_matches(status: Status) -> str:
 
 
 def held_back(shortage: Shortage, now: float) -> str:
-    return f"{shortage.queue or 'every queue'}, for {duration(now - shortage.since)}, {shortage.message}"
+    values = "".join(f", {name} {value}" for name, value in shortage.attributes.items())
+    return (
+        f"{shortage.queue or 'every queue'}{values}, for {duration(now - shortage.since)}, {shortage.message}"
+    )
 
 
 def show_facts(facts: Iterable[tuple[str, object]]) -> None:

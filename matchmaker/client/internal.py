@@ -58,6 +58,7 @@ class _Operations:
     count_lobbies = operation(count_lobbies)
 
     apply_if_empty = operation(applying.apply_if_empty)
+    is_scratch = operation(applying.is_scratch)
     event_range = operation(reading.event_range)
     skim_events = operation(by_ticket.skim_events)
     events_by_id = operation(by_ticket.events_by_id)

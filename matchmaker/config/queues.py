@@ -13,7 +13,7 @@ from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.config.targets import TargetWait
 from matchmaker.errors import shorten
 from matchmaker.models.attributes import Attribute
-from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_MATCH_SIZE, MAX_RATING, Id, Input, Name
+from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_MATCH_SIZE, MAX_RATING, MAX_REGIONS, Id, Input, Name
 from matchmaker.rules.protocol import MAX_RULES, WidenBy
 from matchmaker.rules.registry import AnyRule
 from matchmaker.rules.schedule import CountAtLeast, Schedule, only_falls, only_rises
@@ -52,6 +52,11 @@ class TeamConfig(Input):
     roles: _Roles = Field(
         default_factory=dict, description="Its own seats for each role, in place of the queue's."
     )
+
+    @property
+    def seats(self) -> list[str | None]:
+        """The role of each."""
+        return [*Counter(self.roles).elements()] or [None] * self.size
 
 
 class BotConfig(Input):
@@ -103,6 +108,11 @@ class QueueConfig(Input):
         default="strongest",
         description="Which team is first: the strongest, a random one, or so as to even out"
         " each player's sides.",
+    )
+    regions: list[Id] = Field(
+        default_factory=list,
+        max_length=MAX_REGIONS,
+        description="Where it has servers. Its every match is in one of them: the first, if nobody minds.",
     )
     region_by: Literal["worst", "mean"] = Field(
         default="worst", description="The match's region has the lowest worst ping, or the lowest mean."
@@ -159,6 +169,11 @@ class QueueConfig(Input):
         default_factory=list,
         max_length=MAX_ATTRIBUTES,
         description="Ticket attributes that must have a value in common.",
+    )
+    choose: dict[Id, Literal["first", "vote", "random"]] = Field(
+        default_factory=dict,
+        description="By `overlap` attribute, which shared value a match gets: the one that its first ticket"
+        " lists first, the best by everyone's order, or a random one that its players have not had lately.",
     )
     gather: Delay = Field(
         default=0,
@@ -243,6 +258,11 @@ class QueueConfig(Input):
         return self.has_roles if self.team_split is None else self.team_split == "fair"
 
     @property
+    def drawn(self) -> list[str]:
+        """The attributes that are chosen at random."""
+        return [name for name, how in self.choose.items() if how == "random"]
+
+    @property
     def refuses_playing(self) -> bool:
         return self.rating is not None if self.while_playing is None else self.while_playing == "refuse"
 
@@ -250,7 +270,7 @@ class QueueConfig(Input):
     def remembers_ms(self) -> int:
         """For how long a match bears on its players' next ones; 0 if it never does."""
         spares = self.splits_fairly and self.has_roles
-        own = SESSION_MS if spares or self.sides == "alternate" else 0
+        own = SESSION_MS if spares or self.sides == "alternate" or self.drawn else 0
         return max([own, *[rule.remembers_ms() for rule in self.rules.values()]])
 
     def bonus_for(self, party_size: int) -> int:
@@ -281,7 +301,7 @@ class QueueConfig(Input):
             )
         return given
 
-    @field_validator("split_by", "overlap", "loadouts")
+    @field_validator("split_by", "overlap", "loadouts", "regions")
     @classmethod
     def _no_repeats(cls, names: list[str]) -> list[str]:
         if repeated := [name for name, count in Counter(names).items() if count > 1]:
@@ -323,6 +343,8 @@ class QueueConfig(Input):
             raise ValueError("max_imbalance: is a probability, not a percentage; 0.1 allows odds of 60 to 40")
         if (self.max_party_spread or 0) % 1 and not self.rating_from:
             raise ValueError("max_party_spread: must be a whole number, as ratings are without rating_from")
+        if unshared := [name for name in self.choose if name not in self.overlap]:
+            raise ValueError(f"choose: {unshared[0]!r} is not in overlap; list it there")
         if both := set(self.split_by) & set(self.overlap):
             raise ValueError(f"overlap: {min(both)!r} is in split_by too; choose one")
         if self.fair_weights != FairWeights() and not self.splits_fairly:

@@ -2,13 +2,15 @@
 
 import json
 import zlib
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from matchmaker.config.queues import STRUCTURE, QueueConfig
 from matchmaker.errors import Invalid
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
-from matchmaker.models.matches import Match
+from matchmaker.models.fields import MAX_MATCH_SIZE
+from matchmaker.models.matches import Match, Seat, Team
 from matchmaker.rating.odds import PLACES
 from matchmaker.rating.seats import skill_of
 
@@ -18,15 +20,28 @@ def structure_digest(queue: QueueConfig) -> int:
     return zlib.crc32(json.dumps(structure, sort_keys=True).encode())
 
 
-def has_open_seats(queue: QueueConfig, record: MatchRecord) -> bool:
-    match = record.match
-    if match.status != "ready" or not match.backfill_open:
-        return False
-    reserved = sum(len(team.players) for teams in record.ledger.reserved.values() for team in teams)
-    if reserved + sum(seat.state != "left" for seat in match.seats) >= queue.match_size:
+def seats_taken(record: MatchRecord) -> list[tuple[str, Seat]]:
+    """With their teams' names. Reserved seats count, and bots that may be replaced do not."""
+    reserved = [team for teams in record.ledger.reserved.values() for team in teams]
+    replaced = {seat.replaces for team in reserved for seat in team.players}
+    return [
+        (team.name, seat)
+        for team in (*record.match.teams, *reserved)
+        for seat in team.players
+        if seat.state != "left" and not (seat.bot and (record.match.replace_bots or seat.id in replaced))
+    ]
+
+
+def has_free_seats(queue: QueueConfig, record: MatchRecord) -> bool:
+    if record.match.status != "ready" or len(seats_taken(record)) >= queue.match_size:
         return False
     # A live match does not stop its queue from changing, and the new teams and roles are not its own.
     return record.ledger.structure in (None, structure_digest(queue))
+
+
+def has_open_seats(queue: QueueConfig, record: MatchRecord) -> bool:
+    """To strangers."""
+    return record.match.backfill_open and has_free_seats(queue, record)
 
 
 def set_backfill(scene: Scene, record: MatchRecord, is_open: bool) -> None:
@@ -39,27 +54,78 @@ def set_backfill(scene: Scene, record: MatchRecord, is_open: bool) -> None:
     scene.tell(record, "backfill_opened" if is_open else "backfill_closed")
 
 
+def update(
+    scene: Scene, record: MatchRecord, is_open: bool, attributes: Mapping[str, str], replace_bots: bool | None
+) -> None:
+    """`attributes` are added to the match's own."""
+    match = record.match
+    wanted = match.attributes | dict(attributes), match.replace_bots if replace_bots is None else replace_bots
+    if changes := wanted != (match.attributes, match.replace_bots):
+        record.require("change what it offers", "ready")
+        if len(wanted[0]) > MAX_MATCH_SIZE:
+            raise Invalid(f"attributes: a match has at most {MAX_MATCH_SIZE}")
+    set_backfill(scene, record, is_open)
+    if changes:
+        match.attributes, match.replace_bots = wanted
+        scene.tell(record, "updated", attributes=dict(attributes), replace_bots=match.replace_bots)
+
+
 def reserve(scene: Scene, parent: MatchRecord, backfill: Match, tickets: Mapping[str, str]) -> None:
+    if parent.match.replace_bots:
+        for team in backfill.teams:
+            _displace_bots(scene, parent, team)
     parent.ledger.reserved[backfill.id] = backfill.teams
     parent.ledger.tickets.update(tickets)
     scene.touch(parent)
 
 
+def _displace_bots(scene: Scene, parent: MatchRecord, newcomers: Team) -> None:
+    """An empty seat of a newcomer's role goes first."""
+    reserved = [team for teams in parent.ledger.reserved.values() for team in teams]
+    teams = [team for team in (*parent.match.teams, *reserved) if team.name == newcomers.name]
+    staying = {seat.id: seat for team in teams for seat in team.players if seat.state != "left"}
+    for seat in list(staying.values()):
+        staying.pop(seat.replaces or "", None)
+    (layout,) = [team for team in scene.queue(parent).layout if team.name == newcomers.name]
+    empty = Counter(layout.seats) - Counter(seat.role for seat in staying.values())
+    for seat in newcomers.players:
+        empty[seat.role] -= 1
+        if empty[seat.role] < 0:
+            bots = [bot.id for bot in staying.values() if bot.bot and bot.role == seat.role]
+            seat.replaces = staying.pop(bots[-1]).id
+
+
 def take_seats(scene: Scene, parent: MatchRecord, backfill: Match) -> None:
     """A ready backfill's players join the parent. Teams keep their order, which results rely on."""
-    match = parent.match
+    match, arriving = parent.match, parent.ledger.reserved.pop(backfill.id)
+    _make_way(scene, parent, [seat for team in arriving for seat in team.players])
     teams = {team.name: team for team in match.teams}
-    for team in parent.ledger.reserved.pop(backfill.id):
+    for team in arriving:
         if team.name in teams:
             teams[team.name].players += team.players
         else:
             match.teams.append(team.model_copy(deep=True))
-    match.player_ids += backfill.player_ids
+    match.player_ids = list(dict.fromkeys(match.player_ids + backfill.player_ids))
     match.ticket_ids += backfill.ticket_ids
-    match.rated = is_rated(match)
+    # One that a player has left and returned to must not become rated.
+    match.rated = is_rated(match) and not parent.ledger.rejoined
     weigh(scene, match)
     parent.ledger.backfills.append(backfill.id)
     scene.tell(parent, "backfilled", backfill=backfill.id, player_ids=backfill.player_ids)
+
+
+def _make_way(scene: Scene, parent: MatchRecord, newcomers: Sequence[Seat]) -> None:
+    """Their bots leave, and those who return give up their old seats."""
+    ids, bots = {seat.id for seat in newcomers}, {seat.replaces for seat in newcomers}
+    for team in parent.match.teams:
+        for seat in team.players:
+            if seat.id in bots and not seat.out:
+                seat.state, parent.ledger.departures[seat.id] = "left", scene.now_ms
+                scene.tell(parent, "player_left", seat.id, reason="replaced")
+            elif seat.id in ids:
+                parent.ledger.rejoined = True
+                del parent.ledger.departures[seat.id]
+        team.players = [seat for seat in team.players if seat.id not in ids]
 
 
 def is_rated(match: Match) -> bool:

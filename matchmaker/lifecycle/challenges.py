@@ -30,6 +30,7 @@ def challenge(
     if len(players) > MAX_MATCH_SIZE:
         raise Invalid(f"teams: a match has at most {MAX_MATCH_SIZE} players")
     check_loadouts(queue, players)
+    match.region = _region(match, queue, players)
     if match.rated:
         match.board = _board(match.queue, queue, teams)
     seats = {seat.id: seat for seat in seats_for(scene, match, players)}
@@ -56,6 +57,20 @@ def seats_for(scene: Scene, match: Match, players: Sequence[Player]) -> list[Sea
     return [
         _seat(model, one, given.get(one.id), None if one.guest else stored.get(one.id)) for one in players
     ]
+
+
+def _region(match: Match, queue: QueueConfig, players: Sequence[Player]) -> str | None:
+    """Unless it names one, the queue's region that most players measured, and then the nearest."""
+    if not queue.regions or match.region in queue.regions:
+        return match.region
+    if match.region is not None:
+        raise Invalid(f"region: queue {match.queue!r} has servers only in {', '.join(queue.regions)}")
+
+    def rank(region: str) -> tuple[int, float]:
+        pings = [player.rtt[region] for player in players if region in player.rtt]
+        return -len(pings), max(pings, default=0)
+
+    return min(queue.regions, key=rank)
 
 
 def _board(name: str, queue: QueueConfig, teams: Sequence[Sequence[Player]]) -> str:

@@ -7,7 +7,7 @@ from typing import Literal
 from matchmaker.config.durations import ms
 from matchmaker.lifecycle.backoff import pause_ms
 from matchmaker.lifecycle.closing import close
-from matchmaker.lifecycle.gates import WORKERS_GATE, Gate, gate_name
+from matchmaker.lifecycle.gates import WORKERS_GATE, Gate, gates_of
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.matches import Match
@@ -28,7 +28,7 @@ class Attempt:
 
 @dataclass(frozen=True, slots=True)
 class Outlook:
-    """What a dispatcher knows beyond one match: the closed gates, and the time that a start needs."""
+    """What a dispatcher knows beyond one match: the gates, and the time that a start needs."""
 
     gates: Mapping[str, Gate] = field(default_factory=dict)
     needed_ms: int = 0
@@ -79,8 +79,11 @@ def _make_time(scene: Scene, record: MatchRecord, outlook: Outlook, until_ms: in
 def _put_off(scene: Scene, record: MatchRecord, outlook: Outlook) -> bool:
     """Postpone or give up a start that would waste a call, and say whether it did."""
     match = record.match
-    gate = None if match.backfill_of else outlook.gates.get(gate_name(match.queue, match.region))
-    if gate is None:
+    if match.backfill_of or not outlook.gates:
+        return False
+    of_region, own = gates_of(scene.queue(record), match)
+    gate = outlook.gates.get(own) or outlook.gates.get(of_region)
+    if gate is None or not gate.is_closed(scene.now_ms):
         return False
     shed = not record.ledger.attempts and ms(match.created_at) < (gate.shed_before or 0) <= scene.now_ms
     if shed or gate.quiet_until >= give_up_at(scene, record):

@@ -27,7 +27,7 @@ class Ledger(BaseModel):
     # The game server's last call, from which `match_ttl` runs.
     heard_at: int = 0
 
-    # Only in a queue with backfill: the pool, and the stored tickets, which retention may remove first.
+    # For backfill: the pool, and the stored tickets, which retention may remove first.
     pool: str | None = None
     tickets: dict[str, str] = Field(default_factory=dict)
     # A digest of the queue's structure when the match was made.
@@ -35,6 +35,10 @@ class Ledger(BaseModel):
     # By backfill, the seats that it holds until it is ready; then its id is in `backfills`.
     reserved: dict[str, list[Team]] = Field(default_factory=dict)
     backfills: list[str] = Field(default_factory=list)
+    # Whether a ticket has ever named the match in `join`.
+    awaited: bool = False
+    # Whether a leaver has returned that way.
+    rejoined: bool = False
 
     # By placeholder, the rating of a player who was erased in play. The others' results need it.
     erased: dict[str, Skill | None] = Field(default_factory=dict)

@@ -8,7 +8,7 @@ from matchmaker.config import Config
 from matchmaker.config.queues import QueueConfig
 from matchmaker.config.realm import DeliveryConfig
 from matchmaker.errors import NotFound, shorten
-from matchmaker.lifecycle.gates import Outcome, gate_name
+from matchmaker.lifecycle.gates import Outcome, gates_of
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.models.matches import Match, TimelineEntry
 from matchmaker.models.realm import AuditEntry
@@ -49,8 +49,10 @@ class Scene:
     # Matches to note among their players' recent ones.
     played: list[MatchRecord] = field(default_factory=list)
     counts: list[str] = field(default_factory=list)
-    # A gate's name, how a placement behind it went, and the ms of any Retry-After.
-    outcomes: list[tuple[str, Outcome, int]] = field(default_factory=list)
+    # A placement's gates, as `gates_of` names them, how it went, and the ms of any Retry-After.
+    outcomes: list[tuple[str, str, Outcome, int]] = field(default_factory=list)
+    # By match, the pool that it no longer takes backfill from.
+    former_pools: dict[str, str] = field(default_factory=dict)
     audit: AuditEntry | None = None
     # A private challenge, whose players must hold no ticket.
     seated: Match | None = None
@@ -84,7 +86,7 @@ class Scene:
     def placed(self, record: MatchRecord, outcome: Outcome, quiet_ms: int = 0) -> None:
         """Tell the match's gate. A backfill needs no new server, so it says nothing about the fleet."""
         if not record.match.backfill_of:
-            self.outcomes.append((gate_name(record.match.queue, record.match.region), outcome, quiet_ms))
+            self.outcomes.append((*gates_of(self.queue(record), record.match), outcome, quiet_ms))
 
     def note(self, record: MatchRecord, what: str, player_id: str | None = None, **detail: Any) -> None:
         """Add to the match's timeline."""

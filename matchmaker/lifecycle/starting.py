@@ -8,6 +8,7 @@ from matchmaker.lifecycle.backfill import take_seats
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
+from matchmaker.models.assignments import PER_PLAYER, inherited, only_adds
 from matchmaker.models.matches import Match
 
 
@@ -66,13 +67,15 @@ def ready_check_lapsed(scene: Scene, record: MatchRecord, at_ms: int) -> None:
 
 def assign(scene: Scene, record: MatchRecord, assignment: dict[str, Any]) -> None:
     match = record.match
-    if match.backfill_of and not assignment:
+    if match.backfill_of and assignment.keys() <= {PER_PLAYER}:
         # The newcomers play on the parent's server, unless the answer names another.
         (parent,) = scene.load_matches([match.backfill_of])
-        assignment = (parent and parent.match.assignment) or assignment
+        assignment = (
+            inherited(parent.match.assignment if parent else None, match.player_ids, assignment) or {}
+        )
     if match.assignment == assignment:
         return
-    if match.assignment is not None:
+    if match.assignment is not None and not (match.backfill_of and only_adds(match.assignment, assignment)):
         raise Conflict(f"match {match.id} already has another assignment, which stands")
     if match.final and scene.config.delivery:
         # A server was started for a match that is over.
@@ -89,8 +92,8 @@ def assign(scene: Scene, record: MatchRecord, assignment: dict[str, Any]) -> Non
         scene.emit(record, "assigned", assignment=assignment, ticket_ids=match.ticket_ids)
     # A backfilled ticket finds its assignment in its own match.
     for backfill in backfills:
-        if backfill and backfill.match.assignment is None:
-            backfill.match.assignment = assignment
+        if backfill and (own := backfill.match.assignment or {}).keys() <= {PER_PLAYER}:
+            backfill.match.assignment = inherited(assignment, backfill.match.player_ids, own)
             scene.touch(backfill)
 
 
@@ -103,7 +106,7 @@ def become_ready(scene: Scene, record: MatchRecord) -> None:
         parent = scene.record(match.backfill_of)
         take_seats(scene, parent, match)
         if match.assignment is None:
-            match.assignment = parent.match.assignment
+            match.assignment = inherited(parent.match.assignment, match.player_ids)
     scene.announce(record)
 
 

@@ -13,6 +13,8 @@ LEAVERS_KEPT = 32
 def forget_early_leavers(scene: Scene, parent: MatchRecord) -> None:
     """End the oldest backfills whose players have all left. Each keeps its own record of them."""
     match = parent.match
+    if parent.ledger.rejoined:
+        _forget_earlier_visits(scene, parent)
     gone = {seat.id for seat in match.seats if seat.backfilled and seat.state == "left"}
     if len(gone) <= LEAVERS_KEPT:
         return
@@ -20,7 +22,17 @@ def forget_early_leavers(scene: Scene, parent: MatchRecord) -> None:
     for backfill in scene.load_matches(parent.ledger.backfills):
         if backfill and len(gone) > LEAVERS_KEPT and gone.issuperset(backfill.match.player_ids):
             gone.difference_update(backfill.match.player_ids)
-            _forget(parent, backfill.match)
+            _forget(parent, backfill.match, set(backfill.match.player_ids))
+            if not backfill.match.final:
+                close(scene, backfill, "finished", "players_left")
+
+
+def _forget_earlier_visits(scene: Scene, parent: MatchRecord) -> None:
+    """End the backfills whose players have all returned since, on other tickets."""
+    seated = {seat.ticket_id for seat in parent.match.seats}
+    for backfill in scene.load_matches(parent.ledger.backfills):
+        if backfill and seated.isdisjoint(backfill.match.ticket_ids):
+            _forget(parent, backfill.match, set())
             if not backfill.match.final:
                 close(scene, backfill, "finished", "players_left")
 
@@ -34,8 +46,8 @@ def _needed(match: Match) -> set[str]:
     return {seat.id for seat in seats} | flagged
 
 
-def _forget(parent: MatchRecord, backfill: Match) -> None:
-    match, ledger, players = parent.match, parent.ledger, set(backfill.player_ids)
+def _forget(parent: MatchRecord, backfill: Match, players: set[str]) -> None:
+    match, ledger = parent.match, parent.ledger
     for team in match.teams:
         team.players = [seat for seat in team.players if seat.id not in players]
     match.player_ids = [player_id for player_id in match.player_ids if player_id not in players]

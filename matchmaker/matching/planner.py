@@ -51,7 +51,9 @@ class Planner:
         times = self.pool.next_change_ms(), self.budget.next_turn_ms()
         return min([at_ms for at_ms in times if at_ms is not None], default=None)
 
-    def plan(self, now_ms: int, openings: Sequence[Opening] = ()) -> Iterator[Plan | None]:
+    def plan(
+        self, now_ms: int, openings: Sequence[Opening] = (), new_matches: bool = True
+    ) -> Iterator[Plan | None]:
         """One pass: disjoint matches, and None wherever the caller may pause.
 
         A planner whose pass was not run to its end is of no further use.
@@ -59,7 +61,7 @@ class Planner:
         yield from self.pool.advance(now_ms)
         self.budget.begin_pass()
         turns = Turns(self.pool, self.budget)
-        for found in self._matches(turns, openings):
+        for found in self._matches(turns, openings, new_matches):
             yield (yield from self.announce(found)) if found else None
         untried = {self.pool.index.entries[number].owner for number in numbers_in(turns.untried)}
         self.pool.settle([ticket for ticket in self.pool.fresh if ticket not in untried])
@@ -78,11 +80,13 @@ class Planner:
         index.meter.steps += 20 + 3 * goal.players
         return made
 
-    def _matches(self, turns: Turns, openings: Sequence[Opening]) -> Iterator[Found | None]:
+    def _matches(
+        self, turns: Turns, openings: Sequence[Opening], new_matches: bool
+    ) -> Iterator[Found | None]:
         known, self._openings = self._openings, {opening.state for opening in openings}
         for opening in openings:
             yield from turns.backfill(opening, changed=opening.state not in known)
-        if turns.fresh:
+        if turns.fresh and new_matches:
             yield from turns.full_matches()
             yield from turns.matches_with_bots()
             yield from turns.short_handed_matches()

@@ -50,6 +50,7 @@ class Seat(BaseModel):
     )
     state: SeatState = Field(default="present", description="Whether they are in the game.")
     backfilled: bool = Field(default=False, description="Whether they joined a match that was already live.")
+    replaces: str | None = Field(default=None, description="The id of the bot whose seat they take.")
     reconnect_by: float | None = Field(
         default=None, description="When a disconnected player's grace ends, in seconds since the Unix epoch."
     )
@@ -139,6 +140,7 @@ class Match(BaseModel):
     # accept.lua adds to this, right after `accept_by`, and to `timeline`, which must stay last.
     accepted: list[str] = Field(default_factory=list, description="The players who have accepted.")
     backfill_open: bool = Field(default=False, description="Whether waiting tickets may take its open seats.")
+    replace_bots: bool = Field(default=False, description="Whether its bots' seats count as open.")
     started_at: float | None = Field(
         default=None, description="When play began, in seconds since the Unix epoch."
     )

@@ -57,5 +57,8 @@ class Shortage(BaseModel):
     )
     queue: str | None = Field(default=None, description="The queue that is held back; null for all.")
     region: str | None = Field(default=None, description="The region, if the matches have one.")
+    attributes: dict[str, str] = Field(
+        default_factory=dict, description="If only some are held back, their `split_by` and `overlap` values."
+    )
     since: float = Field(description="When it began, in seconds since the Unix epoch.")
     message: str = Field(description="The same, for people.")

@@ -101,6 +101,14 @@ class Ticket(Input):
         max_length=MAX_ALSO,
         description="Further queues to search at once, each by its own rules. `queue` sets the time limits.",
     )
+    join: Id | None = Field(
+        default=None,
+        description="The id of a live match. The ticket takes open seats there and nowhere else, even while"
+        " that match is closed to strangers.",
+    )
+    no_fill: StrictBool = Field(
+        default=False, description="The party wants a team of its own, whose other seats stay empty."
+    )
 
     _no_empty_lists = field_validator("attributes")(no_empty_lists)
 

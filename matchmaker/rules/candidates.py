@@ -1,7 +1,8 @@
 """A waiting ticket and its players, as rules and the planner see them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 _NOBODY: frozenset[str] = frozenset()
@@ -13,6 +14,8 @@ class PastMatch(NamedTuple):
     at_ms: int
     team: str
     off_role: bool
+    # The values that `choose` drew at random.
+    chosen: Mapping[str, str] = MappingProxyType({})
 
 
 @dataclass(slots=True)
@@ -72,12 +75,28 @@ class Candidate:
     penalty_until_ms: int = 0
     # The back-off after a failed placement.
     not_before_ms: int = 0
+    # The only match in which it takes seats.
+    join: str | None = None
+    # With `no_fill`, the seats of its team that it keeps empty.
+    vacancies: int = 0
     # Where ratings depend on roles: the same ticket under each choice of roles, the best liked first. The
     # planner seats one of them in its place.
     casts: tuple["Candidate", ...] = ()
 
     @property
+    def seats(self) -> tuple[Member, ...]:
+        """Its players, and for each vacancy one of their mean rating. Teams are filled and split by these."""
+        if not self.vacancies:
+            return self.members
+        mean = round(sum([member.points for member in self.members]) / len(self.members))
+        return (*self.members, *[Member("", mean)] * self.vacancies)
+
+    @property
     def points(self) -> float:
-        """Of all its players together."""
-        members = self.members
+        """Of all its seats together."""
+        members = self.seats if self.vacancies else self.members
         return members[0].points if len(members) == 1 else sum([member.points for member in members])
+
+    def but(self, **changes: Any) -> "Candidate":
+        """A copy, whose casts have the same changes."""
+        return replace(self, **changes, casts=tuple([replace(cast, **changes) for cast in self.casts]))

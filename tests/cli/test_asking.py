@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from matchmaker import Client
 from tests.builders import match_of, solo
 
 SHORTER = '[ratings.ranked]\n[queues.q]\nwindow = 10\nrating = "ranked"\n'
@@ -49,14 +50,19 @@ def test_made_up_players_enter_a_rated_realm_only_with_consent(client, typed, ru
     assert (
         typed("y", "enqueue", "--random", "3")[0] == typed("n", "enqueue", "--random", "3", "--yes")[0] == 0
     )
-    run("enqueue --random 3")
-    assert client.check().tickets == 9
+    assert client.check().tickets == 6
 
 
-@pytest.mark.parametrize(("extra", "code"), [({}, 0), ({"delivery": {}}, 1)])
-def test_of_unrated_realms_only_one_with_delivery_asks(client, typed, extra, code):
-    client.apply({"queues": {"q": {}}, **extra})
-    assert typed("n", "enqueue", "--random", "1")[0] == code
+def test_a_script_needs_yes_for_made_up_players_except_in_a_scratch_realm(client, run, redis_url):
+    client.apply({"queues": {"q": {}}})
+    assert "--yes" in run("enqueue --random 1", 1).stderr
+    assert client.check().tickets == 0
+    client.internal.apply_if_empty(client.get_config(), scratch=True)
+    run("enqueue --random 1", 1)
+    with Client(redis_url, "trial") as trial:
+        trial.internal.apply_if_empty(client.get_config(), scratch=True)
+        run("--realm trial enqueue --random 1")
+        assert trial.check().tickets == 1
 
 
 @pytest.mark.parametrize(

@@ -193,6 +193,65 @@ def test_one_regions_empty_fleet_holds_up_no_other_region_or_queue(stage, queue)
     assert (shortage.cause, shortage.queue, shortage.region) == ("failing", "q", "eu")
 
 
+def steady_flow(one, seconds, good, bad):
+    """Each second 20 players come who can be placed, and some who cannot. Returns the former."""
+    names = []
+    for second in range(seconds):
+        for number, fields in enumerate(bad):
+            crowd(one.client, 2, f"bad{second}-{number}-", **fields)
+        names += crowd(one.client, 20, f"good{second}-", **good)
+        one.run(1)
+        # None of them waits even a second.
+        assert set(statuses(one.client, *names[-20:])) == {"matched"}, second
+    return names
+
+
+@pytest.mark.parametrize("team_size", [1, 2])
+@pytest.mark.parametrize("key", ["split_by", "overlap"])
+@pytest.mark.parametrize(("bad_values", "retry_after"), [(1, 0), (1, 20), (12, 0)])
+def test_a_build_or_map_that_the_fleet_refuses_slows_no_other(stage, key, team_size, bad_values, retry_after):
+    one = stage({key: ["v"], "team_size": team_size}, width=64)
+    one.refuses, one.retry_after = lambda match: match.attributes["v"] != "gööd", retry_after
+    bad = [{"attributes": {"v": f"bäd{number}"}} for number in range(bad_values)]
+    steady_flow(one, 12, {"attributes": {"v": "gööd"}}, bad)
+    shortages = one.client.status().waiting_for_game_servers
+    assert {"v": "bäd0"} in [shortage.attributes for shortage in shortages]
+    assert statuses(one.client, *crowd(one.client, 2, "late", **bad[0])) == ["waiting"] * 2
+    assert "waiting for game servers for this v" in one.client.explain("late0").summary
+
+
+def test_players_get_their_second_map_while_the_fleet_refuses_their_first(stage):
+    one = stage({"overlap": ["map", "mode"]}, width=64)
+    one.refuses = lambda match: match.attributes == {"map": "new", "mode": "a"}
+    wishes = {"map": ["new", "old"], "mode": ["a", "b"]}
+    names = crowd(one.client, 20, attributes=wishes)
+    one.run(10)
+    names += crowd(one.client, 40, "later", attributes=wishes)
+    one.run(0.5)
+    assert statuses(one.client, *names).count("matched") >= 58, "all but a probe"
+
+
+def test_an_outage_is_held_back_however_many_pools_it_is_spread_over(stage):
+    one = stage({"split_by": ["code"]}, width=64)
+    one.refuses = lambda match: True
+    for number in range(300):
+        crowd(one.client, 2, f"p{number}-", attributes={"code": str(number)})
+        if number % 10 == 9:
+            one.run(0.5)
+    assert len({attempt.match.attributes["code"] for _, attempt in one.calls}) < 50
+    one.refuses = lambda match: False
+    one.run(40, until=lambda: len(one.placed) == 300)
+    assert len(one.placed) == 300
+
+
+def test_players_without_pings_go_to_the_next_of_the_queues_regions(stage):
+    one = stage({"regions": ["eu", "us"]})
+    one.refuses = lambda match: match.region == "eu"
+    names = crowd(one.client, 40)
+    one.run(8)
+    assert statuses(one.client, *names).count("matched") >= 38, "all but a probe"
+
+
 def test_a_queues_empty_fleet_leaves_a_ticket_to_its_other_queue(stage):
     one = in_outage(stage)
     one.refuses = lambda match: match.queue == "q"

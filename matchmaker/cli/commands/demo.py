@@ -41,7 +41,7 @@ def demo(context: Context, ladder: bool) -> None:
         return demo_ladder(context)
     with local_stack() as stack:
         context.say(f"Started {stack.description} at {stack.url}. Starting {_WORKERS} workers.")
-        stack.client.apply(_CONFIG)
+        stack.client.internal.apply_if_empty(_CONFIG, scratch=True)
         stack.start_workers(_WORKERS, "--game-server", STAND_IN)
         context.say(
             f"Sending {_TOTAL} made-up test players. Their rating window starts at {_WINDOW[0]} and widens.\n"

@@ -15,6 +15,7 @@ from matchmaker.cli.devstack.traffic import made_up_ticket
 from matchmaker.cli.output import json_line
 from matchmaker.cli.wording import show_ticket
 from matchmaker.config import Config
+from matchmaker.errors import Conflict
 from matchmaker.files.attributes import typed_for_its_queues
 from matchmaker.files.tickets import TicketFile
 from matchmaker.models.fields import checked
@@ -48,6 +49,8 @@ _OF_ONE_TICKET = ("id", "mates", "mu", "sigma")
 @click.option("--block", "blocked", multiple=True, metavar="PLAYER", help="Never meet this player.")
 @click.option("--max-gap", metavar="POINTS", help="A limit that never relaxes.")
 @click.option("--allow-bots", is_flag=True, help="Consent to a match with bots.")
+@click.option("--no-fill", is_flag=True, help="Have no strangers on the party's team.")
+@click.option("--join", metavar="MATCH", help="Take open seats in this live match, and nowhere else.")
 @click.option("--guest", is_flag=True, help="Play unrated, and store nothing.")
 @yes_option
 @pass_context
@@ -67,6 +70,7 @@ def enqueue(
 
     Without RATING, the player's stored rating is used. A bad file enqueues nothing. A ticket that is
     refused later, as when its player is already queued, is named by its line, and the rest go on.
+    --random needs your consent or --yes, except in a realm that `up` or `demo` made.
 
     \b
       matchmaker enqueue ann 1500
@@ -100,19 +104,24 @@ def enqueue(
         with nothing_done("enqueued"):
             _, sample = next(_made_up(config, queue, 1, seed, of_player, of_ticket))
             pack(Settings(config=config), sample)
-        if on_terminal() and not yes and (effects := [*_real_effects(config, [queue, *sample.also])]):
-            confirm(f"Put {count:,} made-up players into queue {queue} of realm {context.realm}?", *effects)
+        if not (yes or context.client.internal.is_scratch()):
+            _ask_first(context, count, queue, [*_real_effects(config, [queue, *sample.also])])
         submit_all(context, _made_up(config, queue, count, seed, of_player, of_ticket), count)
 
 
+def _ask_first(context: Context, count: int, queue: str, effects: list[str]) -> None:
+    if not on_terminal():
+        raise Conflict(f"nothing was enqueued. {' '.join(effects)} Give --yes to go ahead.")
+    confirm(f"Put {count:,} made-up players into queue {queue} of realm {context.realm}?", *effects)
+
+
 def _real_effects(config: Config, queues: list[str]) -> Iterator[str]:
+    yield "Any real players in this realm would be matched with made-up ones."
     if config.delivery:
         yield "This realm has [delivery], so their matches will start game servers."
     boards = sorted({board for name in queues if (board := config.queues[name].rating)})
     for board in boards:
         yield f"Their results, and those of the players who meet them, will count on board {board}."
-    if config.ratings and not boards:
-        yield "This realm keeps ratings, so it may have real players, who would meet them."
 
 
 def _one(context: Context, queue: str | None, fields: dict[str, Any]) -> None:

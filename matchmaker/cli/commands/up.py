@@ -28,7 +28,7 @@ _TURN_SECONDS = 0.2
 _MOST_TRAFFIC = 5_000
 _HTTP_EXTRA = ("fastapi", "fastapi_swagger", "httpx", "prometheus_client", "standardwebhooks", "uvicorn")
 _PORT = click.IntRange(0, 65535)
-_WINDOW = {0: 50, 10: 100, 30: 300, 60: "inf"}
+_WINDOW = {0: 50, 10: 100, 30: 300, 60: 400}
 _DEFAULT = Config.model_validate(
     {
         "ratings": {"ranked": {}},
@@ -95,7 +95,7 @@ def _port(option: str, given: int | None, usual: int) -> int:
 def _configure(stack: Stack, wanted: Config, file: str | None) -> bool:
     """Says whether the realm is one that `up` has set up."""
     was_empty = stack.client.get_config() == Config()
-    applied = stack.client.internal.apply_if_empty(wanted)
+    applied = stack.client.internal.apply_if_empty(wanted, scratch=True)
     if file is not None and not applied:
         raise Conflict(
             f"the realm has another configuration; replace it with `matchmaker apply {file}`, or use --realm"

@@ -35,8 +35,9 @@ def made_up_ticket(name: str, queue: QueueConfig, rng: random.Random, label: str
             player["attributes"][queue.rating_from] = rating
     if queue.max_rtt or needs_pings(queue):
         limit = min(queue.max_rtt.at(0), _USUAL_RTT_LIMIT) if queue.max_rtt else _USUAL_RTT_LIMIT
-        home = rng.choice(_REGIONS)
-        player["rtt"] = {r: int(limit * rng.uniform(*(_NEAR if r == home else _FAR))) for r in _REGIONS}
+        regions = queue.regions or _REGIONS
+        home = rng.choice(regions)
+        player["rtt"] = {r: int(limit * rng.uniform(*(_NEAR if r == home else _FAR))) for r in regions}
     if queue.split_by or queue.overlap:
         ticket["attributes"] = dict.fromkeys([*queue.split_by, *queue.overlap], "test")
     return ticket

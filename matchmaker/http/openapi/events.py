@@ -62,6 +62,11 @@ class PlayerFlagged(PlayerInMatch):
     evidence: Annotated[dict[str, Any] | None, Field(description="The flag's `detail`.")]
 
 
+class MatchUpdated(MatchNamed):
+    attributes: Annotated[dict[str, str] | None, Field(description="The attributes that were set.")]
+    replace_bots: Annotated[bool, Field(description="Whether its bots' seats now count as open.")]
+
+
 class MatchBackfilled(MatchNamed):
     backfill: Annotated[str, Field(description="The id of the backfill's own match.")]
     player_ids: Annotated[list[str], Field(description="The players who join.")]
@@ -212,6 +217,7 @@ DATA: dict[str, type] = {
     "match.assigned": MatchAssigned,
     "match.player_disconnected": PlayerDisconnected,
     "match.player_left": PlayerLeft,
+    "match.updated": MatchUpdated,
     "match.backfilled": MatchBackfilled,
     "match.flagged": PlayerFlagged,
     "match.finished": MatchFinished,

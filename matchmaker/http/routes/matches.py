@@ -80,6 +80,13 @@ class Reconnection(Input):
 
 class Backfill(Input):
     open: StrictBool = Field(description="Whether waiting tickets may take the match's open seats.")
+    attributes: dict[Id, Text] | None = Field(
+        default=None,
+        description="Changes to the match's own, such as a new map, which newcomers must accept.",
+    )
+    replace_bots: StrictBool | None = Field(
+        default=None, description="Whether its bots' seats count as open. Left out, that stays as it is."
+    )
 
 
 class Suspicion(OfPlayer):
@@ -230,8 +237,8 @@ async def reconnect(client: AppClient, body: Reconnection) -> Match:
     openapi_extra=notes(example={"open": False}, conflict="the match is not ready, or cannot take backfill"),
 )
 async def set_backfill(client: AppClient, match_id: PathId, body: Backfill) -> Match:
-    """Open or close the match to backfill."""
-    return await client.set_backfill(match_id, body.open)
+    """Open or close the match to strangers, and say what it offers now."""
+    return await client.set_backfill(match_id, **dict(body))
 
 
 @router.post(

@@ -36,7 +36,7 @@ Rows = dict[Audience, str]
 FIELDS: dict[str, Rows] = {
     # Tickets
     "Ticket": {
-        KEYS: "id queue players region teams max_gap allow_bots also",
+        KEYS: "id queue players region teams max_gap allow_bots also join no_fill",
         ATTRIBUTES: "attributes connection_id",
     },
     "Player": {KEYS: "id rating mu sigma rtt roles loadout guest", ATTRIBUTES: "attributes blocked"},
@@ -66,14 +66,14 @@ FIELDS: dict[str, Rows] = {
         ALL: "id queue status created_at rated region board private accept_by started_at ended_at",
         IN_GAME: "teams player_ids accepted backfill_of bots",
         RATINGS: "quality",
-        KEYS: "ticket_ids backfill_open result timeline",
+        KEYS: "ticket_ids backfill_open replace_bots result timeline",
         ATTRIBUTES | Audience.PLAYER: "attributes",
         ASSIGNMENTS: "assignment",
         STAFF: "reason",
     },
     "Team": {IN_GAME: "name players", RATINGS: "win_probability ordinal"},
     "Seat": {
-        IN_GAME: "id role bot guest state backfilled",
+        IN_GAME: "id role bot guest state backfilled replaces",
         RATINGS: "rating",
         KEYS: "mu sigma deviation bonus profile",
         KEYS | Audience.OWNER: "ticket_id off_role loadout reconnect_by",
@@ -126,7 +126,7 @@ FIELDS: dict[str, Rows] = {
     "ConsumerStatus": {KEYS: "name pending lag"},
     "WorkerStatus": {KEYS: "name started_at seen_at"},
     "HistoryStatus": {KEYS: "unarchived overdue dropped changes starting"},
-    "Shortage": {KEYS: "cause queue region since message"},
+    "Shortage": {KEYS: "cause queue region since message", ATTRIBUTES: "attributes"},
     "ConfigVersion": {KEYS: "version at changes", STAFF: "by reason"},
     # The dashboard
     "Overview": {
@@ -161,8 +161,9 @@ EVENT_DATA: Rows = {
     ALL: "id queue fields",
     KEYS: "player_id player_ids ticket_ids match_id attempt reconnect_by backfill ranks key changes offence"
     " count locked_until scale previous_scale window late_share board players ladder round ends_at arenas"
-    " position rank winner_id loser_id ticket_id",
+    " position rank winner_id loser_id replace_bots ticket_id",
     ASSIGNMENTS: "assignment",
+    ATTRIBUTES: "attributes",
     STAFF: "by reason kind evidence",
 }
 
@@ -170,12 +171,12 @@ EVENT_DATA: Rows = {
 REASON_CODES = (
     "requested declined accept_timeout connection_dropped replaced before_arrival queue_cleared erased"
     " loadout_removed ticket_ttl heartbeat_ttl match_ttl left reconnect_grace abandoned forfeit parent_ended"
-    " players_left server_failure refused restored no_game_servers place_within attempt_timeout"
+    " match_ended players_left server_failure refused restored no_game_servers place_within attempt_timeout"
     " lobby_changed removed idle empty"
 )
 
 # The keys whose sentences in an explanation quote no attribute and no block list.
 PLAIN_RULES = (
     "window max_gap max_rtt max_imbalance max_team_gap min_players max_size_gap teams roles also bots_after"
-    " accept_within ticket_ttl heartbeat_ttl loadouts penalties quit_penalty delivery target_wait"
+    " accept_within ticket_ttl heartbeat_ttl loadouts penalties quit_penalty delivery target_wait join guests"
 )

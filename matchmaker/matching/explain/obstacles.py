@@ -23,7 +23,7 @@ def _limits(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> Limits:
 
 
 def _kind(rules: Rules, ticket: Candidate, roles: bool = True) -> Kind | None:
-    return rules.seats.kind([member.roles if roles else () for member in ticket.members], ticket.sides)
+    return rules.seats.kind([member.roles if roles else () for member in ticket.seats], ticket.sides)
 
 
 def _sit_together(rules: Rules, a: Candidate, b: Candidate, roles: bool) -> bool:
@@ -57,7 +57,7 @@ def first_obstacle(rules: Rules, ticket: Candidate, other: Candidate, now_ms: in
 
 def _whole_matches(rules: Rules, pair: Sequence[Candidate]) -> list[Lineup]:
     names = rules.seats.names
-    if sum([len(ticket.members) for ticket in pair]) != rules.size:
+    if sum([len(ticket.seats) for ticket in pair]) != rules.size:
         return []
     if len(names) == 1:
         return [Lineup([pair], names)]
@@ -82,7 +82,7 @@ def seats_needed(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> lis
             players = (role or "player") if seats == 1 else f"{role or ''} players".lstrip()
             short[f"{players} for {team}" if rules.named else players] += seats
     needs = [f"needs {seats} more {what}" for what, seats in short.items()]
-    rest = rules.size - sum(len(ticket.members) for ticket in tickets) - short.total()
+    rest = rules.size - sum(len(ticket.seats) for ticket in tickets) - short.total()
     # After particular seats, "more players" would read as their total.
     return needs + more_players(rest, "other" if needs else "more")
 
@@ -127,7 +127,7 @@ def most_to_blame(
 
     What the whole pool lacks comes first, since no wider limit would mend it. None if that is players.
     """
-    if sum(len(ticket.members) for ticket in pool) < _limits(rules, pool, now_ms).min_players:
+    if sum(len(ticket.seats) for ticket in pool) < _limits(rules, pool, now_ms).min_players:
         return None
     if seats_needed(rules, pool, now_ms):
         return "roles" if any(member.roles for ticket in pool for member in ticket.members) else "teams"

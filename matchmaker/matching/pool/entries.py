@@ -38,7 +38,7 @@ class Opening:
     taken: Mapping[str, Sequence[str | None]]
     # By team name, the tickets of those who are still there, without the players who have left.
     seated: Mapping[str, Sequence[Candidate]]
-    # Everyone who has had a seat in it, so that a leaver never returns.
+    # Everyone who has had a seat in it, so that a leaver returns only by `join`.
     barred: frozenset[str]
 
     @property
@@ -47,8 +47,8 @@ class Opening:
 
     @property
     def state(self) -> Hashable:
-        """Whoever joins or leaves the match changes this."""
-        return self.match_id, len(self.barred), *map(len, self.taken.values())
+        """Whoever joins or leaves the match changes this, and so do new attributes."""
+        return self.match_id, len(self.barred), *map(len, self.taken.values()), *self.attributes.values()
 
 
 @dataclass(slots=True)

@@ -31,7 +31,7 @@ class Costs:
     def __init__(self, rules: Rules, group: Sequence[Entry], sizes: Sequence[int], bots: bool) -> None:
         self.weights, self.odds_only = rules.weights, not rules.fair
         self._layout, self._sizes, self._tickets = rules.layout, sizes, len(group)
-        members = [member for entry in group for member in entry.ticket.members]
+        members = [member for entry in group for member in entry.ticket.seats]
         # Bots make up for numbers and sides.
         even = bots or (not rules.named and len(members) == rules.size)
         self.handicaps = [0.0] * len(sizes) if even else rules.odds.handicaps(sizes, members)
@@ -42,7 +42,7 @@ class Costs:
 
     def _prepare(self, rules: Rules, group: Sequence[Entry], members: Sequence[Member]) -> None:
         weights, sizes = self.weights, self._sizes
-        bits = [1 << place for place, entry in enumerate(group) for _ in entry.ticket.members]
+        bits = [1 << place for place, entry in enumerate(group) for _ in entry.ticket.seats]
         wishes = [member.roles if rules.seats.has_roles else ("",) for member in members]
         # Whether every player's role is known, whichever team they are on.
         self._settled = set(map(len, wishes)) == {1}

@@ -7,10 +7,10 @@ from operator import attrgetter, itemgetter
 from matchmaker.matching.pool.entries import Bot, Candidate, Entry, Member, Opening, Plan, PlannedTeam
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.bots import bot_members, bot_profile
+from matchmaker.matching.teams.choosing import choose_values
 from matchmaker.matching.teams.region import best_region
 from matchmaker.matching.teams.roles import assign_roles
 from matchmaker.rating.odds import PLACES
-from matchmaker.rules.keys.overlap import first_shared
 
 by_arrival = attrgetter("seq")
 _ticket, _member = attrgetter("ticket"), itemgetter(1)
@@ -40,8 +40,10 @@ def line_up(
         if ticket.rtt or ticket.region:
             plan.region = _region(rules, tickets, now_ms)
             break
-    for number, name in enumerate(rules.queue.overlap):
-        plan.attributes[name] = first_shared(tickets, number)
+    if rules.queue.regions and plan.region is None:
+        plan.region = rules.queue.regions[0]
+    if rules.queue.overlap:
+        plan.attributes = choose_values(rules.queue, tickets, now_ms)
     return plan
 
 
@@ -103,7 +105,9 @@ def _strongest_first(team: PlannedTeam) -> tuple[float, float, float]:
 
 def _add_bots(rules: Rules, teams: Sequence[PlannedTeam]) -> None:
     humans = [[seat[1] for seat in team.seats] for team in teams]
-    for team, config, members in zip(teams, rules.layout, bot_members(humans, rules.seats.sizes)):
+    kept_empty = [team.seats[0][0].vacancies if team.seats else 0 for team in teams]
+    sizes = [size - empty for size, empty in zip(rules.seats.sizes, kept_empty)]
+    for team, config, members in zip(teams, rules.layout, bot_members(humans, sizes)):
         open_roles = (Counter(config.roles) - Counter(seat[2] for seat in team.seats if seat[2])).elements()
         team.bots = [
             Bot(member, next(open_roles, None), bot_profile(rules.queue, member.rating)) for member in members

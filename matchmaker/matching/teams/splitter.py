@@ -134,7 +134,7 @@ class Splitter:
         if not self.limits.limit_balance:
             return 0
         if self.bots:
-            sizes = [sum([len(ticket.members) for ticket in team]) for team in lineup.teams]
+            sizes = [sum([len(ticket.seats) for ticket in team]) for team in lineup.teams]
             seats = zip(lineup.teams, sizes, self.rules.seats.sizes)
             lineup = Lineup([team if size == full else [] for team, size, full in seats], lineup.names)
         if sum(map(bool, lineup.teams)) < 2:

@@ -13,7 +13,10 @@ _UNRATED: frozenset[Hashable] = frozenset({"unrated"})
 class Guests(SharedRule):
     kind: str = "guests"
 
-    def values(self, ticket: Candidate, clock: Clock) -> frozenset[Hashable]:
+    def values(self, ticket: Candidate, clock: Clock) -> frozenset[Hashable] | None:
+        # It chose its company, and a guest's `join` is refused if the match is rated.
+        if ticket.join:
+            return None
         for member in ticket.members:
             if member.extras and member.extras.get("guest"):
                 return _UNRATED

@@ -1,6 +1,6 @@
 """All tickets share a value of one of their attributes, and the match names it."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.protocol import Clock
@@ -23,9 +23,3 @@ class Overlap(SharedRule):
 
     def reason(self, name: str) -> str:
         return "without a choice in common with you, such as a map or a mode"
-
-
-def first_shared(tickets: Sequence[Candidate], number: int) -> str:
-    """Of the values that all have, the one that the first ticket lists first."""
-    first, *others = [ticket.overlap[number] for ticket in tickets]
-    return next(value for value in first if all(value in own for own in others))

@@ -206,7 +206,7 @@ class PlannedRealm:
             earlier = {key: past for key, past in recent.items() if key != match_id}
             # In place, since a waiting ticket may hold it.
             recent.clear()
-            recent.update({match_id: PastMatch(self.now_ms, team, off_role)} | earlier)
+            recent.update({match_id: PastMatch(self.now_ms, team, off_role, match.attributes)} | earlier)
 
     def _recall(self, queue: Queue, player_id: str) -> dict[str, PastMatch]:
         recent = self._recent[queue.name, player_id]

@@ -149,12 +149,22 @@ def _apply(
 
 
 @configured
-def apply_if_empty(realm: Realm, config: Config) -> Op[bool]:
-    """Configure a realm that has no configuration, and say whether it now has this one."""
+def apply_if_empty(realm: Realm, config: Config, *, scratch: bool = False) -> Op[bool]:
+    """Configure a realm that has no configuration, and say whether it now has this one.
+
+    A `scratch` realm is for trying things, so made-up players may enter it unasked.
+    """
     settings = yield from realm.refresh()
     if not settings.version:
-        yield from _write_version(realm, settings, config, [], "", "")
+        yield from _write_version(
+            realm, settings, config, [], "", "", fields={"scratch": "1"} if scratch else {}
+        )
     return realm.settings.config == config
+
+
+def is_scratch(realm: Realm) -> Op[bool]:
+    _, (marked,) = yield from realm.read(("HGET", "meta", "scratch"))
+    return bool(marked)
 
 
 def switch_season(

@@ -108,7 +108,7 @@ class Queue:
             "quit_penalty": config.quit_penalty > 0,
             "penalties": self._locks_out and (self.name if config.penalties else ""),
             "exclusive": config.refuses_playing and exclusive_queues(self.realm_config),
-            "max_pools": MAX_POOLS if config.split_by else None,
+            "max_pools": MAX_POOLS,
             "board": config.rating,
             "initial": self.board and encode_skill(self.model.initial()),
             "percentile": self.percentile,

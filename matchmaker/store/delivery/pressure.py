@@ -1,28 +1,25 @@
 """The closed gates, as the planner, `explain` and `status` meet them."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pydantic_core import to_json
 
 from matchmaker.lifecycle.backoff import pause_ms
-from matchmaker.lifecycle.gates import WORKERS_GATE, Gate, closed_gates, gate_name
+from matchmaker.lifecycle.gates import WORKERS_GATE, Gate, live_gates, parse_gate_name
 from matchmaker.matching.pool.entries import Candidate, Opening, Plan
-from matchmaker.matching.rationing import Planner, Ration, home, rationed
+from matchmaker.matching.rationing import Destination, Planner, Ration, rationed
 from matchmaker.models.servers import Shortage
+from matchmaker.rules.wording import listed
 from matchmaker.store.configuration.queues import Queue
-from matchmaker.store.format.records import StoredTicket, id_in, in_queue
+from matchmaker.store.format.records import StoredTicket, canonical_json, id_in, in_queue, split_pool
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs
 
 _FIRST_PROBE_PAUSE_MS = 1_000
 _PROBES_BEFORE_ROTATING = 2
 _FEWEST_OLDEST, _MOST_OLDEST = 400, 2_000
-
-
-def read_gates(realm: Realm) -> Op[tuple[int, dict[str, Gate]]]:
-    now_ms, (stored,) = yield from realm.read(("HGETALL", "gates"))
-    return now_ms, closed_gates(pairs(stored), now_ms)
 
 
 def shortages(gates: Mapping[str, Gate]) -> list[Shortage]:
@@ -34,19 +31,28 @@ def _shortage(name: str, gate: Gate) -> Shortage:
     if name == WORKERS_GATE:
         message = "waiting for game servers: matches are found faster than the workers can place them"
         return Shortage(cause="busy", since=since, message=message)
-    queue, _, region = name.partition("\t")
-    where = f" in {region}" if region else ""
+    queue, region, values = parse_gate_name(name)
+    # Only the names, since a message is shown to those who may not see attributes.
+    where = (f" in {region}" if region else "") + (f" for this {listed([*values])}" if values else "")
     message = f"waiting for game servers{where}: the fleet has been failing to start matches"
-    return Shortage(cause="failing", queue=queue, region=region or None, since=since, message=message)
+    return Shortage(
+        cause="failing",
+        queue=queue,
+        region=region or None,
+        attributes=values or {},
+        since=since,
+        message=message,
+    )
 
 
-def shortage_for(realm: Realm, queue: Queue, ticket: Candidate) -> Op[Shortage | None]:
-    """What holds this ticket back: its own region's fleet before the workers."""
-    if queue.realm_config.delivery is None:
+def shortage_for(realm: Realm, queue: Queue, pool: str, ticket: Candidate) -> Op[Shortage | None]:
+    """What holds this ticket back: the fleet, if it fails wherever the ticket would play, or the workers."""
+    if (pressure := (yield from pressure_on(realm, queue, pool))) is None:
         return None
-    _, gates = yield from read_gates(realm)
-    names = [name for name in (gate_name(queue.name, home(ticket)), WORKERS_GATE) if name in gates]
-    return _shortage(names[0], gates[names[0]]) if names else None
+    wanted = pressure.ration.wanted_by(ticket)
+    if all(to in pressure.closed for to in wanted):
+        return _shortage(*pressure.closed[wanted[0]])
+    return _shortage(WORKERS_GATE, pressure.workers) if pressure.workers else None
 
 
 @dataclass
@@ -55,7 +61,8 @@ class Pressure:
 
     queue: Queue
     workers: Gate | None
-    regions: dict[str, Gate]
+    # With their names.
+    closed: dict[Destination, tuple[str, Gate]]
     ration: Ration
     # Whether the pass has only the oldest of the pool's tickets.
     oldest_only: bool = False
@@ -88,10 +95,7 @@ class Pressure:
     def plan(
         self, planner: Planner, tickets: Sequence[Candidate], openings: Sequence[Opening]
     ) -> Iterator[Plan | None]:
-        config = self.queue.config
-        # Without a ping limit, nothing says that another region is good enough.
-        may_travel = config.max_rtt is not None
-        return rationed(planner, self.ration, tickets, openings, config.match_size, may_travel)
+        return rationed(planner, self.ration, tickets, openings)
 
     def settle(self, realm: Realm, due_ms: int | None) -> Op[int | None]:
         """Charge the matches made, and bring the pool's next pass forward if any were held back."""
@@ -99,15 +103,15 @@ class Pressure:
         ration.total_held |= self.oldest_only
         uses = [
             {
-                "gate": gate_name(self.queue.name, region),
-                "made": ration.made[region],
-                "held": region in ration.held,
-                "pause_ms": pause_ms(_FIRST_PROBE_PAUSE_MS, gate.probes, f"{region} {gate.probe_at}"),
+                "gate": name,
+                "made": ration.made[to],
+                "held": to in ration.held,
+                "pause_ms": pause_ms(_FIRST_PROBE_PAUSE_MS, gate.probes, f"{name} {gate.probe_at}"),
             }
-            for region, gate in self.regions.items()
-            if ration.made[region] or region in ration.held
+            for to, (name, gate) in self.closed.items()
+            if ration.made[to] or to in ration.held
         ]
-        holding = [self.regions[region] for region in ration.held]
+        holding = [self.closed[to][1] for to in ration.held]
         if self.workers and (made or ration.total_held):
             proposed = made if self.queue.status == "proposed" else 0
             uses.append({"gate": WORKERS_GATE, "made": made, "proposed": proposed, "held": ration.total_held})
@@ -122,18 +126,40 @@ class Pressure:
         return min(times if due_ms is None else [*times, due_ms], default=None)
 
 
-def pressure_on(realm: Realm, queue: Queue) -> Op[Pressure | None]:
+def pressure_on(realm: Realm, queue: Queue, pool: str) -> Op[Pressure | None]:
     if queue.realm_config.delivery is None:
         return None
-    now_ms, gates = yield from read_gates(realm)
-    prefix, workers = gate_name(queue.name, None), gates.get(WORKERS_GATE)
-    regions = {name.removeprefix(prefix): gate for name, gate in gates.items() if name.startswith(prefix)}
-    if not (workers or regions):
+    now_ms, (stored,) = yield from realm.read(("HGETALL", "gates"))
+    own = {
+        name: text
+        for name, text in pairs(stored).items()
+        if name.startswith((f"{queue.name}\t", WORKERS_GATE))
+    }
+    gates = live_gates(own, now_ms)
+    workers = gates.pop(WORKERS_GATE, None)
+    pressure = Pressure(queue, workers, {}, Ration(queue.config, workers.room if workers else math.inf))
+    for name, gate in gates.items():
+        if to := _destination(queue, pool, name):
+            pressure.ration.rooms[to] = gate.allows(now_ms) if gate.is_closed(now_ms) else math.inf
+            if gate.is_closed(now_ms):
+                pressure.closed[to] = name, gate
+            if gate.probes >= _PROBES_BEFORE_ROTATING:
+                pressure.ration.rotating.add(to)
+    if not queue.config.overlap:
+        # Then a pool has one destination in each region, and its own gate there is all that counts.
+        for to in [to for to in pressure.ration.rooms if to.values is not None]:
+            pressure.closed.pop(Destination(to.region, None), None)
+    return pressure if workers or pressure.closed else None
+
+
+def _destination(queue: Queue, pool: str, gate: str) -> Destination | None:
+    """None for the gate of another pool."""
+    config, (_, region, values) = queue.config, parse_gate_name(gate)
+    if values is None:
+        return Destination(region, None)
+    if values.keys() != {*config.split_by, *config.overlap}:
         return None
-    ration = Ration(
-        regions={region: gate.allows(now_ms) for region, gate in regions.items()},
-        rotating={region for region, gate in regions.items() if gate.probes >= _PROBES_BEFORE_ROTATING},
-    )
-    if workers:
-        ration.total = workers.room
-    return Pressure(queue, workers, regions, ration)
+    split_values = canonical_json({name: values[name] for name in config.split_by}) if config.split_by else ""
+    if split_pool(queue.name, split_values) != pool:
+        return None
+    return Destination(region, tuple(values[name] for name in config.overlap))

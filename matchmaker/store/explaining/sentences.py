@@ -22,6 +22,7 @@ _CAUSES = {
     "before_arrival": ("the cancel came before the ticket", None),
     "queue_cleared": ("an operator cleared the queue", None),
     "loadout_removed": ("your loadout is no longer offered", "loadouts"),
+    "match_ended": ("the match that you asked to join has ended", "join"),
     "erased": ("a player's data was erased", None),
     "ticket_ttl": ("no match was found in the time that a ticket may wait", "ticket_ttl"),
     "heartbeat_ttl": ("your game stopped saying that you were still there", "heartbeat_ttl"),
@@ -54,6 +55,8 @@ def place(ticket: Ticket, queue: QueueConfig, state: TicketState) -> Sentence:
     roles = [either.join(player.roles) or "any role" for player in ticket.players]
     if with_roles := any(player.roles for player in ticket.players):
         text += f" as {listed(roles)}"
+    if ticket.no_fill:
+        text += ", for a team without strangers"
     values = {**queue.defaults, **ticket.attributes}
     if pool := [f"{name} {values[name]}" for name in queue.split_by if name in values]:
         text += f", among players with {listed(pool)}"

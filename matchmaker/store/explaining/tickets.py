@@ -9,7 +9,8 @@ from matchmaker.rules.registry import STORED
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import shortage_for
 from matchmaker.store.explaining import sentences
-from matchmaker.store.format.records import StoredTicket, id_in, in_each_queue, in_queue
+from matchmaker.store.explaining.joiners import diagnose_joiner
+from matchmaker.store.format.records import StoredTicket, id_in, in_each_queue, in_queue, is_joiners_pool
 from matchmaker.store.matches.recent import note_name, recall
 from matchmaker.store.monitoring.presence import presence
 from matchmaker.store.planning.candidates import candidate
@@ -94,6 +95,10 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
     if queue.lacks:
         told.sentences.append(Sentence(text=f"It cannot be explained here: {queue.lacks}."))
         return
+    if is_joiners_pool(stored.pool) and queue.state != "paused":
+        return (
+            yield from diagnose_joiner(realm, queue, candidate(queue.config, told.ticket_id, stored), told)
+        )
     pool, some = f"pool:{stored.pool}", ("LIMIT", 0, _NEIGHBOURS_EACH_SIDE)
     _, (below, above) = yield from realm.read(
         ("ZREVRANGEBYSCORE", pool, f"({stored.rating}", "-inf", *some),
@@ -119,7 +124,7 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
     found = reasons.explain(queue.rules, ticket, neighbours, now_ms)
     if queue.state == "paused":
         told.sentences.append(_PAUSED)
-    elif shortage := (yield from shortage_for(realm, queue, ticket)):
+    elif shortage := (yield from shortage_for(realm, queue, stored.pool, ticket)):
         told.sentences.append(Sentence(text=f"You are {shortage.message}.", rules=["delivery"]))
     elif reasons.MATCH_IS_POSSIBLE in found.sentences and not (yield from presence(realm)).worker:
         told.sentences.append(_NO_WORKER)

@@ -1,5 +1,6 @@
 """The stored form of tickets and ratings. `include/records.lua` has the same layout."""
 
+import hashlib
 import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -149,3 +150,21 @@ def parse_skill(record: str) -> Skill:
         int(decays or 0),
         int(origin) if origin else None,
     )
+
+
+def split_pool(queue: str, split_values: str) -> str:
+    """`split_values` is `canonical_json` of the `split_by` attributes, or empty if the queue has none."""
+    return f"{queue}:{_digest(split_values)}" if split_values else queue
+
+
+def joiners_pool(queue: str, match_id: str) -> str:
+    """Where the tickets wait that name this match in `join`. `join.lua` knows it by the plus."""
+    return f"{queue}:+{_digest(match_id)}"
+
+
+def is_joiners_pool(pool: str) -> bool:
+    return ":+" in pool
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:20]

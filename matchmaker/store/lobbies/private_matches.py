@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import Any
 
 from matchmaker.config.queues import QueueConfig, TeamConfig
@@ -49,12 +50,12 @@ class PrivateMatch:
             rated=False,
             created_at=0,
             private=True,
-            attributes=_match_attributes(config, self.attributes),
+            attributes=_match_attributes(config, self.attributes, self.id),
             backfill_open=self.backfill,
         )
         seats = challenges.seats_for(scene, match, self.players)
         lineup = self._line_up(queue, seats, scene.now_ms)
-        match.region = self.region or _nearest_region(self.players)
+        match.region = self.region or (None if config.regions else _nearest_region(self.players))
         by_id = {player.id: player for player in self.players}
         teams = [
             [
@@ -142,12 +143,12 @@ def _without_limits(config: QueueConfig, layout: Sequence[TeamConfig], players: 
     )
 
 
-def _match_attributes(config: QueueConfig, given: Mapping[str, Any]) -> dict[str, str]:
-    """The texts. An `overlap` attribute lists the values that the lobby accepts, and the first is taken."""
+def _match_attributes(config: QueueConfig, given: Mapping[str, Any], seed: str) -> dict[str, str]:
+    """The texts. An `overlap` attribute lists the values that the lobby accepts, best liked first."""
     values = {name: config.defaults.get(name) for name in (*config.split_by, *config.overlap)} | dict(given)
     for name in config.overlap:
         if isinstance(accepted := values[name], list) and accepted:
-            values[name] = accepted[0]
+            values[name] = Random(seed + name).choice(accepted) if name in config.drawn else accepted[0]
     return {name: value for name, value in values.items() if isinstance(value, str)}
 
 

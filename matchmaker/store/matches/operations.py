@@ -11,6 +11,7 @@ from matchmaker.lifecycle import backfill, challenges, ending, placing, playing,
 from matchmaker.lifecycle.deadlines import catch_up, heard
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
+from matchmaker.models.assignments import PER_PLAYER
 from matchmaker.models.fields import (
     BOOLEAN,
     ID,
@@ -25,6 +26,7 @@ from matchmaker.models.fields import (
 )
 from matchmaker.models.matches import Match
 from matchmaker.models.tickets import Player
+from matchmaker.store.format.records import canonical_json, split_pool
 from matchmaker.store.matches import tokens
 from matchmaker.store.matches.amending import Step, amend, observe, on_match, perform
 from matchmaker.store.realm import Realm
@@ -87,6 +89,13 @@ def sized(value: object, name: str, most_bytes: int = MAX_ASSIGNMENT_BYTES) -> d
     return result
 
 
+def checked_assignment(value: object) -> dict[str, Any]:
+    assignment = sized(value, "assignment")
+    if not isinstance(assignment.get(PER_PLAYER, {}), dict):
+        raise Invalid(f'assignment.{PER_PLAYER}: is a table by player id, such as {{"ann": …}}')
+    return assignment
+
+
 def get_match(realm: Realm, match_id: str) -> Op[Match]:
     """The match, with every deadline that has passed applied."""
     look = on_match(checked(ID, match_id, "match_id"), lambda scene, record: record.match)
@@ -95,7 +104,7 @@ def get_match(realm: Realm, match_id: str) -> Op[Match]:
 
 def assign(realm: Realm, match_id: str, assignment: Mapping[str, Any]) -> Op[Match]:
     """Say where the match is played, which makes it ready. The first assignment stands."""
-    return (yield from _step(realm, match_id, "itself", starting.assign, sized(assignment, "assignment")))
+    return (yield from _step(realm, match_id, "itself", starting.assign, checked_assignment(assignment)))
 
 
 def fail_placement(realm: Realm, match_id: str, reason: str = "refused") -> Op[Match]:
@@ -196,11 +205,33 @@ def reconnect(realm: Realm, token: str, player_id: str | None = None) -> Op[Matc
     )
 
 
-def set_backfill(realm: Realm, match_id: str, open: bool) -> Op[Match]:
-    """Open or close the match to backfill. A backfill that already holds seats goes on."""
-    return (
-        yield from _step(realm, match_id, "parent", backfill.set_backfill, checked(BOOLEAN, open, "open"))
-    )
+def set_backfill(
+    realm: Realm,
+    match_id: str,
+    open: bool,
+    *,
+    attributes: Mapping[str, str] | None = None,
+    replace_bots: bool | None = None,
+) -> Op[Match]:
+    """Open or close the match to strangers. A backfill that already holds seats goes on.
+
+    `attributes` change the match's own, such as its map. With `replace_bots`, its bots' seats count as open.
+    """
+    checked(BOOLEAN, open, "open")
+    changed = checked(_ATTRIBUTES, {} if attributes is None else attributes, "attributes")
+    if replace_bots is not None:
+        checked(BOOLEAN, replace_bots, "replace_bots")
+
+    def step(scene: Scene, record: MatchRecord) -> None:
+        backfill.update(scene, record, open, changed, replace_bots)
+        match, ledger, split_by = record.match, record.ledger, scene.queue(record).split_by
+        if ledger.pool and not changed.keys().isdisjoint(split_by):
+            values = canonical_json({name: match.attributes.get(name) for name in split_by})
+            if (pool := split_pool(match.queue, values)) != ledger.pool:
+                scene.former_pools[match.id], ledger.pool = ledger.pool, pool
+                scene.touch(record)
+
+    return (yield from _step(realm, match_id, "parent", step))
 
 
 def flag(

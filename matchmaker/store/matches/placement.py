@@ -10,13 +10,13 @@ from matchmaker.config.durations import ms
 from matchmaker.config.realm import DeliveryConfig
 from matchmaker.errors import MatchmakerError
 from matchmaker.lifecycle import placing, starting
-from matchmaker.lifecycle.gates import closed_gates
+from matchmaker.lifecycle.gates import live_gates
 from matchmaker.lifecycle.placing import Attempt, Outlook
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import MAX_TEXT_LENGTH
 from matchmaker.store.matches.amending import Step, on_match, perform_all
-from matchmaker.store.matches.operations import sized
+from matchmaker.store.matches.operations import checked_assignment
 from matchmaker.store.matches.snapshots import ABORT_OFFSET_MS, Snapshot
 from matchmaker.store.realm import Realm, Settings
 from matchmaker.store.redis.requests import Op, pairs
@@ -123,7 +123,7 @@ def _lease(
         options["read"] = read
     now_ms, (ids, aborts, gates, records) = yield from realm.run("lease", to_json(options))
     realm.outlook = Outlook(
-        closed_gates(pairs(gates), now_ms), ms(_CALL_MARGIN * pace.call_seconds) if pace else 0
+        live_gates(pairs(gates), now_ms), ms(_CALL_MARGIN * pace.call_seconds) if pace else 0
     )
     if read is None:
         return ids, aborts, None
@@ -157,7 +157,7 @@ def _end(scene: Scene, record: MatchRecord, answer: Answer) -> None:
         return
     if error is None:
         try:
-            assignment = sized(answer.assignment, "assignment")
+            assignment = checked_assignment(answer.assignment)
         except MatchmakerError as problem:
             error = str(problem)
         else:

@@ -19,7 +19,7 @@ from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
 from matchmaker.store.configuration.queues import exclusive_queues
 from matchmaker.store.format.packing import pack, unpack
-from matchmaker.store.format.records import parse_skill
+from matchmaker.store.format.records import joiners_pool, parse_skill
 from matchmaker.store.matches.recent import seats_of, to_remember
 from matchmaker.store.ratings.rows import encode_row, rating_keys
 
@@ -160,6 +160,10 @@ class Amendment:
             entry["ended"] = str(max(ms(record.match.ended_at), owed_ms, stays_ms))
         if record.ledger.pool:
             entry["pool"], entry["open"] = record.ledger.pool, has_open_seats(scene.queue(record), record)
+        if former := scene.former_pools.get(match_id):
+            entry["former_pool"] = former
+        if record.ledger.awaited:
+            entry["joiners"] = joiners_pool(record.match.queue, match_id)
         return entry
 
     def _seat(self, match: Match) -> dict[str, Any]:
@@ -171,8 +175,8 @@ class Amendment:
     def _recent(self, record: MatchRecord) -> dict[str, Any]:
         scene, match = self.scene, record.match
         match_id = match.backfill_of or match.id
-        for_ms = scene.queue(record).remembers_ms
-        return to_remember(match.queue, for_ms, match_id, seats_of(match), scene.now_ms)
+        config = scene.queue(record)
+        return to_remember(match.queue, config, match_id, seats_of(match), match.attributes, scene.now_ms)
 
     def _standings(self, board: str) -> Standings:
         if board not in self._boards:

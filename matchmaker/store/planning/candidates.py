@@ -7,6 +7,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from matchmaker.config.queues import QueueConfig
+from matchmaker.lifecycle.backfill import seats_taken
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.matching.pool.entries import Candidate, Member, Opening
 from matchmaker.models.fields import POINTS_PER_MU
@@ -64,11 +65,31 @@ def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Cand
         entry.sides = tuple(content.get("teams", ()))
         entry.max_gap = content.get("max_gap")
         entry.allow_bots = "allow_bots" in content
+        entry.join = content.get("join")
+        if "no_fill" in content:
+            entry.vacancies = min(team_sizes_for(config, len(members), entry.sides)) - len(members)
+    if config.regions:
+        keep_to_regions(config, entry)
     if config.overlap:
         given = content.get("attributes", {})
         values = [given.get(name, config.defaults.get(name, ())) for name in config.overlap]
         entry.overlap = tuple((value,) if isinstance(value, str) else tuple(value) for value in values)
     return entry
+
+
+def team_sizes_for(config: QueueConfig, party: int, sides: Sequence[str]) -> set[int]:
+    """Of the teams that such a party could be on."""
+    if isinstance(config.teams, int):
+        return {config.team_size}
+    return {team.size for team in config.teams if team.size >= party and (team.name in sides or not sides)}
+
+
+def keep_to_regions(config: QueueConfig, ticket: Candidate) -> None:
+    """Forgets the regions where the queue has no servers. An empty `rtt` reaches none within any limit."""
+    if ticket.rtt:
+        ticket.rtt = {region: ping for region, ping in ticket.rtt.items() if region in config.regions}
+    if ticket.region and ticket.region not in config.regions:
+        ticket.region, ticket.rtt = None, ticket.rtt or {}
 
 
 def _add_attributes(config: QueueConfig, ticket: Candidate, content: dict[str, Any]) -> None:
@@ -112,27 +133,28 @@ def _member(player_id: str, skill: str, player: dict[str, Any]) -> Member:
     return member
 
 
-def opening(config: QueueConfig, record: MatchRecord) -> Opening:
+def opening(config: QueueConfig, record: MatchRecord, to_strangers: bool = True) -> Opening:
     match, ledger = record.match, record.ledger
     taken: dict[str, list[str | None]] = {team.name: [] for team in config.layout}
-    everyone = set()
-    team_of: dict[str, str] = {}
-    for teams in (match.teams, *ledger.reserved.values()):
-        for team in teams:
-            for seat in team.players:
-                everyone.add(seat.id)
-                if seat.state != "left":
-                    taken.setdefault(team.name, []).append(seat.role)
-                    team_of[seat.id] = team.name
+    # By player, their team and the ticket that brought them. One who returned has an earlier ticket too.
+    places: dict[str, tuple[str, str | None]] = {}
+    for team, seat in seats_taken(record):
+        taken.setdefault(team, []).append(seat.role)
+        places[seat.id] = team, seat.ticket_id
     seated: dict[str, list[Candidate]] = {}
     for ticket_id, text in ledger.tickets.items():
         stored = StoredTicket.parse(text)
-        if staying := [player_id for player_id in stored.player_ids if player_id in team_of]:
-            ticket = candidate(config, ticket_id, stored)
+        if staying := [
+            one for one in stored.player_ids if one in places and places[one][1] in (ticket_id, None)
+        ]:
+            ticket, team = candidate(config, ticket_id, stored), places[staying[0]][0]
             if len(staying) < len(ticket.members):
                 ticket = _without_leavers(ticket, stored, staying)
-            seated.setdefault(team_of[staying[0]], []).append(ticket)
-    return Opening(match.id, match.region, match.attributes, taken, seated, frozenset(everyone))
+            seated.setdefault(team, []).append(ticket)
+            if ticket.vacancies and to_strangers:
+                taken[team] = next(one.seats for one in config.layout if one.name == team)
+    everyone = frozenset([*match.player_ids, *places])
+    return Opening(match.id, match.region, match.attributes, taken, seated, everyone)
 
 
 def _without_leavers(party: Candidate, stored: StoredTicket, staying: list[str]) -> Candidate:

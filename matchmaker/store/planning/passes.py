@@ -7,14 +7,17 @@ from matchmaker.matching.planner import Planner
 from matchmaker.matching.pool.entries import Candidate, Opening, Plan
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import Pressure, pressure_on
-from matchmaker.store.format.records import queue_of
+from matchmaker.store.format.records import is_joiners_pool, queue_of
 from matchmaker.store.matches.snapshots import Snapshot
 from matchmaker.store.planning.batches import Batches
 from matchmaker.store.planning.copies import PoolCopy
+from matchmaker.store.planning.joiners import MATCH_ENDED, Seating, read_target
 from matchmaker.store.planning.proposals import proposal
 from matchmaker.store.planning.surroundings import Work, read_openings, recall_recent
 from matchmaker.store.realm import Realm, Stale
 from matchmaker.store.redis.requests import Op
+from matchmaker.store.tickets.cancelling import cancel_for
+from matchmaker.store.tickets.states import STATES_PER_SCRIPT
 
 LEASE_MS = 3_000
 
@@ -80,7 +83,9 @@ class Pass:
             queue.warn_of_lack()
             # Another worker may have the kind.
             return self._now_ms + _OFFER_AGAIN_MS
-        pressure = (yield from pressure_on(self._realm, queue)) if any_gate else None
+        if is_joiners_pool(self._pool):
+            return (yield from self._seat_joiners(queue))
+        pressure = (yield from pressure_on(self._realm, queue, self._pool)) if any_gate else None
         # While the workers take only a few matches, the oldest tickets are tried before a whole backlog.
         if pressure and (oldest := (yield from pressure.oldest(self._realm, self._pool))):
             sample = PoolCopy(self._settings, queue, self._pool)
@@ -98,7 +103,7 @@ class Pass:
         openings = (yield from self._openings(queue)) if copy.has_openings else []
         if pressure:
             # The room has changed while the pool was read.
-            pressure = yield from pressure_on(self._realm, queue)
+            pressure = yield from pressure_on(self._realm, queue, self._pool)
         due_ms = yield from self._plan(queue, copy, openings, pressure)
         copy.keep()
         return due_ms
@@ -126,6 +131,26 @@ class Pass:
             due_ms = yield from pressure.settle(self._realm, due_ms)
         # The other tickets of a lost match still wait, and were left out of every later plan.
         return self._now_ms if lost else due_ms
+
+    def _seat_joiners(self, queue: Queue) -> Work[int | None]:
+        copy = PoolCopy(self._settings, queue, self._pool)
+        while not (yield from copy.read_on(self._realm)):
+            yield None
+        if not (tickets := list(copy.candidates.values())):
+            return None
+        target = yield from read_target(self._realm, queue, tickets[0].join or "", self._parents)
+        if target is None:
+            for start in range(0, len(tickets), STATES_PER_SCRIPT):
+                ids = [ticket.id for ticket in tickets[start : start + STATES_PER_SCRIPT]]
+                yield from cancel_for(self._realm, ids, MATCH_ENDED)
+                yield None
+            return None
+        self._now_ms = self._parents.now_ms
+        if target.seats:
+            yield from recall_recent(self._realm, queue, [*tickets, *target.seats.present])
+        seating = Seating(target, tickets, self._now_ms)
+        yield from self._commit(queue, copy, seating.plans())
+        return seating.due_ms
 
     def _openings(self, queue: Queue) -> Work[list[Opening]]:
         return read_openings(self._realm, queue, self._pool, self._parents, self._settings.version)

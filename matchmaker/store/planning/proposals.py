@@ -7,6 +7,7 @@ from pydantic_core import to_json
 
 from matchmaker.lifecycle import backfill
 from matchmaker.matching.pool.entries import Member, Plan, PlannedTeam
+from matchmaker.models.assignments import inherited
 from matchmaker.models.matches import Match
 from matchmaker.rules.applied import Waits
 from matchmaker.store.configuration.queues import Queue
@@ -56,19 +57,21 @@ def proposal(
             if "bot" not in seat
         ]
         entry["recent"] = to_remember(
-            queue.name, queue.remembers_ms, plan.backfill_of or match_id, seats, now_ms
+            queue.name, queue.config, plan.backfill_of or match_id, seats, plan.attributes, now_ms
         )
-    if queue.config.backfill:
+    if queue.config.backfill or plan.backfill_of:
         by_id = dict(zip(ticket_ids, records))
         if plan.backfill_of:
             amendment = Amendment(parents, queue.realm_config, now_ms)
             parent, match = amendment.scene.record(plan.backfill_of), Match.model_validate(document)
             backfill.reserve(amendment.scene, parent, match, by_id)
+            for team, reserved in zip(document["teams"], match.teams):
+                for seat, given in zip(team["players"], reserved.players):
+                    seat |= {"replaces": given.replaces} if given.replaces else {}
             if queue.status == "ready":
                 backfill.take_seats(amendment.scene, parent, match)
-                if parent.match.assignment is not None:
-                    document["assignment"] = parent.match.assignment
-                    entry["assignment"] = to_json(parent.match.assignment).decode()
+                if (assignment := inherited(parent.match.assignment, match.player_ids)) is not None:
+                    document["assignment"], entry["assignment"] = assignment, to_json(assignment).decode()
             entry["parent"] = amendment.change()
         else:
             document["backfill_open"], pool = True, StoredTicket.parse(first).pool

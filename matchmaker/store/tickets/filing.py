@@ -1,13 +1,12 @@
 """Where a valid ticket waits: in which pool, and at what rating."""
 
-import hashlib
 from typing import NamedTuple
 
 from matchmaker.models.tickets import Player, Ticket
 from matchmaker.rating.skill import points
 from matchmaker.rules.attributes import attributes_of
 from matchmaker.store.configuration.queues import Queue
-from matchmaker.store.format.records import ITEM, canonical_json
+from matchmaker.store.format.records import ITEM, canonical_json, joiners_pool, split_pool
 from matchmaker.store.planning.candidates import worst_pings
 
 # Asks `join.lua` to look the player up on the board.
@@ -23,11 +22,11 @@ class Filing(NamedTuple):
 
 
 def file_ticket(queue: Queue, ticket: Ticket) -> Filing:
-    pool, split_values = queue.name, ""
+    split_values = ""
     if split_by := queue.config.split_by:
         attributes = queue.config.defaults | ticket.attributes
         split_values = canonical_json({name: attributes[name] for name in split_by})
-        pool += ":" + hashlib.sha256(split_values.encode()).hexdigest()[:20]
+    pool = joiners_pool(queue.name, ticket.join) if ticket.join else split_pool(queue.name, split_values)
     players = ticket.players if queue.config.rating_from is None else _rated_by_attribute(queue, ticket)
     skills = [_skill(queue, player) for player in players]
     return Filing(pool, split_values, skills, _rating(queue, skills), _kind(queue, ticket))

@@ -72,10 +72,11 @@ end
 -- `t` is a filing in the queue. Returns its group and region or, with no group, whether there is provably none.
 local function search(q, t)
   -- Behind a closed gate only the planner makes matches, for those who have waited longest.
-  local gated = q.delivered and (t.facts == '' and held_back(q.name, '') or closed(gate(WORKERS_GATE)))
-  if gated or not q.arrival or t.size ~= '1' then return nil end
+  local gated = q.delivered and (t.facts == '' and held_back(q.name, '', '') or closed(gate(WORKERS_GATE)))
+  -- Tickets that wait to join a match have a plus in their pool's name, and make no match of their own.
+  if gated or not q.arrival or t.size ~= '1' or t.pool:find(':+', 1, true) then return nil end
   local group, found_out = (q.arrival == 'duel' and closest_partner or tightest_group)(q, keyed(t.pool).key, t)
-  if group and q.delivered and held_back(q.name, found_out) then return nil end
+  if group and q.delivered and held_back(q.name, found_out, facts(t).attributes) then return nil end
   return group, found_out
 end
 

@@ -46,7 +46,7 @@ def full_row(queue: Queue, ticket: Ticket, filing: Filing, replaces: str) -> tup
     body = _body(queue, content)
 
     # Lua never parses the body, so what it needs to match a ticket on arrival is repeated beside it.
-    on_arrival = queue.shape is not None and len(players) == 1
+    on_arrival = queue.shape is not None and len(players) == 1 and not ticket.join
     facts = _facts(ticket, filing.split_values) if on_arrival else ""
     extras = {name: value for name, value in content["players"][0].items() if name in SEAT_EXTRAS}
     seat = "," + canonical_json(extras)[1:-1] if on_arrival and extras else ""

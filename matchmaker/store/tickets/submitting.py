@@ -15,6 +15,7 @@ from matchmaker.store.redis.requests import Op
 from matchmaker.store.sharing.batches import shared
 from matchmaker.store.tickets.answers import Outcome, outcome_of
 from matchmaker.store.tickets.filing import file_ticket
+from matchmaker.store.tickets.joining import Checked, with_joins_checked
 from matchmaker.store.tickets.repeats import earlier_answers
 from matchmaker.store.tickets.rows import FURTHER_QUEUE, bare_row, full_row
 from matchmaker.store.tickets.validation import check_hope, check_ticket
@@ -36,7 +37,12 @@ def _submit_together(realm: Realm, tickets: list[TicketLike]) -> Op[list[Outcome
     settings, ticket = realm.settings, tickets[0]
     # A fast path without a batch's bookkeeping. If it fails, `_join` tries again and gives the reason.
     alone = len(tickets) == 1
-    if alone and type(ticket) is Ticket and not ticket.also and (queue := settings.queues.get(ticket.queue)):
+    if (
+        alone
+        and type(ticket) is Ticket
+        and not (ticket.also or ticket.join)
+        and (queue := settings.queues.get(ticket.queue))
+    ):
         try:
             pool, row, plain = _pack_for(queue, ticket, "")
             _, line = yield from realm.run(
@@ -126,16 +132,17 @@ def _ticket(given: TicketLike) -> Ticket | Invalid:
 
 
 @configured
-def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> Op[list[Outcome]]:
+def _join(realm: Realm, tickets: Sequence[Checked], replaces: str) -> Op[list[Outcome]]:
     """The outcomes of the first tickets, as many as one script takes: at least one."""
+    tickets = yield from with_joins_checked(realm, tickets)
     settings = realm.settings
-    taken: list[Ticket | Invalid] = []
+    taken: list[Checked] = []
     rows: list[str] = []
     pools: dict[str, Queue] = {}
     size = players = 0
     all_plain, malformed = not replaces, 0
     for ticket in tickets:
-        if isinstance(ticket, Invalid):
+        if isinstance(ticket, MatchmakerError):
             malformed += 1
         else:
             try:
@@ -164,7 +171,7 @@ def _join(realm: Realm, tickets: Sequence[Ticket | Invalid], replaces: str) -> O
     lines = iter(answer.split("\n"))
     outcomes: list[Outcome] = []
     for ticket in taken:
-        if isinstance(ticket, Invalid):
+        if isinstance(ticket, MatchmakerError):
             outcomes.append(ticket)
         elif line := next(lines, None):
             outcomes.append(outcome_of(ticket, line, replaces))

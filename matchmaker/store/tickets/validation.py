@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from matchmaker.config.queues import QueueConfig
 from matchmaker.errors import Invalid, shorten
 from matchmaker.lifecycle.loadouts import check_loadouts
 from matchmaker.matching.pool.entries import Candidate, Member
@@ -13,7 +14,7 @@ from matchmaker.rules.hopeless import never_met
 from matchmaker.rules.keys.max_rtt import reach
 from matchmaker.rules.protocol import TOLERANCE
 from matchmaker.store.configuration.queues import Queue
-from matchmaker.store.planning.candidates import worst_pings
+from matchmaker.store.planning.candidates import keep_to_regions, team_sizes_for, worst_pings
 
 
 def check_ticket(queue: Queue, ticket: Ticket) -> None:
@@ -23,11 +24,13 @@ def check_ticket(queue: Queue, ticket: Ticket) -> None:
     if len({player.id for player in ticket.players}) < len(ticket.players):
         raise Invalid("players: one player is on the ticket twice")
     check_loadouts(config, ticket.players)
+    if ticket.join and (ticket.also or ticket.no_fill):
+        raise Invalid("join: the ticket is for one match's open seats, so it takes neither also nor no_fill")
     attributes = config.defaults | ticket.attributes
     for name in config.split_by:
         if not isinstance(attributes.get(name), str):
             raise Invalid(f"attributes.{name}: queue {queue.name!r} is split by it; give one text value")
-    for name in config.overlap:
+    for name in () if ticket.join else config.overlap:
         if not (isinstance(attributes.get(name), str | list) and attributes[name] != []):
             raise Invalid(
                 f"attributes.{name}: queue {queue.name!r} matches on it; give the acceptable values"
@@ -36,6 +39,8 @@ def check_ticket(queue: Queue, ticket: Ticket) -> None:
         members = [Member(player.id, 0, roles=tuple(player.roles)) for player in ticket.players]
         if problem := queue.rules.misfit(members, ticket.teams):
             raise Invalid(f"the ticket can never be matched in queue {queue.name!r}: {problem}")
+    if ticket.no_fill:
+        _check_no_fill(config, ticket)
     for player in ticket.players:
         if config.rules or config.rating_from:
             _check_attributes(
@@ -63,7 +68,7 @@ def check_hope(queues: Sequence[Queue], ticket: Ticket) -> None:
 
 def _never_met(queue: Queue, ticket: Ticket) -> str | None:
     config, players = queue.config, ticket.players
-    by_ping = config.max_rtt and len(players) > 1
+    by_ping = config.max_rtt and (len(players) > 1 or config.regions)
     if not (by_ping or queue.rules_of_one_ticket):
         return None
     members = tuple(
@@ -73,13 +78,25 @@ def _never_met(queue: Queue, ticket: Ticket) -> str | None:
     pings = worst_pings([player.rtt for player in players])
     sides = tuple(ticket.teams) if isinstance(config.teams, list) else ()
     party = Candidate(ticket.id, 0, 0, 0, members, pings, region=ticket.region, sides=sides)
+    if config.regions:
+        keep_to_regions(config, party)
     if by_ping and config.max_rtt and reach(party, config.max_rtt.values[-1]) == []:
-        return "max_rtt"
+        if len(players) > 1:
+            return "max_rtt"
+        if not party.rtt:
+            return "regions"
     try:
         return never_met(queue.rules_of_one_ticket, party, queue.team_sizes)
     except Exception:
         # A plug-in's fault is no fault of the ticket's. The planner holds the ticket, and says why.
         return None
+
+
+def _check_no_fill(config: QueueConfig, ticket: Ticket) -> None:
+    if len(config.layout) == 1:
+        raise Invalid("no_fill: the queue has one team, so the party would play alone; use create_match")
+    if len(team_sizes_for(config, len(ticket.players), ticket.teams)) > 1:
+        raise Invalid("no_fill: the queue's teams differ in size, so say in teams which one the party wants")
 
 
 def _check_party_spread(queue: Queue, ticket: Ticket, name: str, most: float) -> None:

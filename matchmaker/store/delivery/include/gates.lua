@@ -23,4 +23,8 @@ end
 
 local function closed(g) return g and (g.closed_at or INF) <= now_ms end
 
-local function held_back(queue, region) return closed(gate(WORKERS_GATE)) or closed(gate(queue .. '\t' .. region)) end
+-- `values` is the JSON of the match's `split_by` attributes, or empty.
+local function held_back(queue, region, values)
+  local name = queue .. '\t' .. region
+  return closed(gate(WORKERS_GATE)) or closed(values ~= '' and gate(name .. '\t' .. values) or gate(name))
+end

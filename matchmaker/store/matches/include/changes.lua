@@ -93,7 +93,10 @@ local function apply_change(change)
         end
       end
       if r.pool then score(K.openings, r.pool .. '\t' .. r.id, r.open and '0' or false) end
+      if r.former_pool then score(K.openings, r.former_pool .. '\t' .. r.id, false) end
       if r.open then mark(r.pool, now_ms) end
+      -- Earlier than the strangers, so that a friend is first to be offered a seat.
+      if r.joiners and call('SISMEMBER', K.pools, r.joiners) == 1 then mark(r.joiners, now_ms - 1) end
     end
   end
   for _, event in ipairs(change.events or NONE) do emit(event[1], event[2]) end
