@@ -125,3 +125,31 @@ def test_the_client_the_command_and_the_api_give_a_ladder_position_in_the_same_w
         assert api.get("/v1/players/cy/explain").json()["summary"] == text
         with pytest.raises(NotFound):
             client.explain_player("nobody")
+
+
+def test_a_ready_check_that_ran_out_with_no_worker_is_told_as_over(realm, clock):
+    client = realm(accept_within=15)
+    client.submit_many([solo("ann"), solo("bob")])
+    client.accept("ann", "ann")
+    clock.advance(315)
+    silent, ready = client.explain("bob"), client.explain("ann")
+    assert silent.summary == "Cancelled after 5 min 15 s, because the match was not accepted in time."
+    assert ready.summary.startswith("You have waited 5 min 15 s in q.")
+    assert "another player did not accept in time" in ready.summary
+
+
+def test_a_step_after_the_tickets_own_time_limit_is_not_promised(realm):
+    client = realm(window={0: 50, 90: 400}, ticket_ttl=60)
+    client.submit_many([solo("ann"), solo("bob", 1700)])
+    told = client.explain("ann")
+    assert (told.relaxes_in, "400" in told.summary) == (None, False)
+
+
+def test_a_partys_ping_is_put_down_to_the_member_who_has_it(realm):
+    client = realm(team_size=2, max_rtt={0: 80, 60: 150})
+    client.submit(
+        Ticket(id="t", queue="q", players=[player("ann", rtt={"eu": 20}), player("bob", rtt={"eu": 140})])
+    )
+    summary = client.explain_player("ann").summary
+    assert "for all of your party. bob's ping to eu is 140 ms" in summary
+    assert "Your connection" not in summary

@@ -125,7 +125,7 @@ def _announce(context: Context, stack: Stack, http: object, game_server: str | N
             ("History", history or "none; it needs the history extra and, with --redis, --history"),
             ("Queues", ", ".join(queues)),
             ("Workers", _WORKERS),
-            ("Game server", servers.get(game_server) or redact(game_server or "")),
+            ("Game server", servers.get(game_server) or without_secrets(game_server or "")),
             ("Dashboard", http or "not installed; for it and the API: pip install 'redis-matchmaker[http]'"),
             ("API", http and f"{http}/docs"),
             ("Traffic", f"{traffic} made-up tickets a second" if traffic else None),

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from matchmaker.config.queues import QueueConfig
 from matchmaker.models.tickets import Sentence, Ticket, TicketState
-from matchmaker.rules.wording import listed, number, seconds
+from matchmaker.rules.wording import duration, listed, seconds
 
 _UNDER_WAY = {
-    "proposed": "A match was found after {waited} s, and waits for every player to accept.",
-    "placing": "A match was found after {waited} s, and waits for a game server.",
-    "matched": "Matched after {waited} s.",
+    "proposed": "A match was found after {waited}, and waits for every player to accept.",
+    "placing": "A match was found after {waited}, and waits for a game server.",
+    "matched": "Matched after {waited}.",
 }
 # By a final ticket's reason: the cause, and the key behind it.
 _CAUSES = {
@@ -37,12 +37,12 @@ _SETBACKS = {
 
 
 def outcome(state: TicketState) -> Sentence:
-    waited = number(round(state.waited, 1))
+    waited = duration(round(state.waited, 1))
     if state.status in _UNDER_WAY:
         return Sentence(text=_UNDER_WAY[state.status].format(waited=waited))
     cause, key = _CAUSES.get(state.reason or "", (state.reason, None))
     return Sentence(
-        text=f"{state.status.capitalize()} after {waited} s, because {cause}.", rules=[key] if key else []
+        text=f"{state.status.capitalize()} after {waited}, because {cause}.", rules=[key] if key else []
     )
 
 
@@ -50,7 +50,7 @@ def place(ticket: Ticket, queue: QueueConfig, state: TicketState) -> Sentence:
     """How long it has waited, as what, and among whom."""
     party = len(ticket.players)
     who = "You have" if party == 1 else f"Your party of {party} has"
-    text = f"{who} waited {int(state.waited)} s in {state.queue}"
+    text = f"{who} waited {duration(int(state.waited))} in {state.queue}"
     either = " or " if party == 1 else "/"
     roles = [either.join(player.roles) or "any role" for player in ticket.players]
     if with_roles := any(player.roles for player in ticket.players):

@@ -1,8 +1,11 @@
 """Why a ticket waits, or how its wait ended."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 
 from matchmaker.config import Config
+from matchmaker.errors import NotFound
 from matchmaker.matching.explain import diagnosis as reasons
 from matchmaker.models.tickets import Explanation, Sentence
 from matchmaker.rules.registry import STORED
@@ -11,6 +14,7 @@ from matchmaker.store.delivery.pressure import shortage_for
 from matchmaker.store.explaining import sentences
 from matchmaker.store.explaining.joiners import diagnose_joiner
 from matchmaker.store.format.records import StoredTicket, id_in, in_each_queue, in_queue, is_joiners_pool
+from matchmaker.store.matches.operations import get_match
 from matchmaker.store.matches.recent import note_name, recall
 from matchmaker.store.monitoring.presence import presence
 from matchmaker.store.planning.candidates import candidate
@@ -33,6 +37,11 @@ _NO_GAME_SERVER = Sentence(
 def explain(realm: Realm, ticket_id: str) -> Op[Explanation]:
     """The limits in force and what rules out the nearest candidates; or how the ticket's wait ended."""
     state = yield from get_ticket(realm, ticket_id)
+    if state.status in ("proposed", "placing") and state.match_id:
+        # With no worker running, nothing else may have applied the match's deadline.
+        with suppress(NotFound):
+            yield from get_match(realm, state.match_id)
+        state = yield from get_ticket(realm, ticket_id)
     settings = realm.settings
     _, (record,) = yield from realm.read(("HGET", "tickets", ticket_id), version=settings.version)
     if not record:
@@ -121,7 +130,8 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
         members = [member for each in (ticket, *neighbours) for member in each.members][:_PLAYERS_RECALLED]
         _, (notes,) = yield from realm.read(("HMGET", "notes", *[note_name(member.id) for member in members]))
         recall(queue.name, members, notes, now_ms)
-    found = reasons.explain(queue.rules, ticket, neighbours, now_ms)
+    left_ms = int(stored.created) + int(stored.ttl) - now_ms if stored.ttl else math.inf
+    found = reasons.explain(queue.rules, ticket, neighbours, now_ms, left_ms)
     if queue.state == "paused":
         told.sentences.append(_PAUSED)
     elif shortage := (yield from shortage_for(realm, queue, stored.pool, ticket)):
