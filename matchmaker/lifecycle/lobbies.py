@@ -132,7 +132,7 @@ def catch_up(scene: LobbyScene) -> None:
     if record.match_id and scene.match_ended_ms is not None:
         scene.changed, record.played_until_ms = True, scene.match_ended_ms
         record.match_id = record.request = ""
-    if record.members and _idle_at(scene) <= scene.now_ms:
+    if _idle_at(scene) <= scene.now_ms:
         close(scene, "idle")
     for member in [member for member in record.members if _silent_at(scene, member) <= scene.now_ms]:
         _drop(scene, member, "idle")
@@ -166,13 +166,12 @@ def join(scene: LobbyScene, player: Player) -> None:
     """A member who joins again takes on the fields that `player` gives, such as new pings."""
     record = scene.record
     if member := scene.find(player.id):
+        update_member(scene, player.id, roles=player.roles if "roles" in player.model_fields_set else None)
         given = {name: getattr(player, name) for name in player.model_fields_set - {"roles"}}
         renewed = (member.player or Player(id=player.id)).model_copy(update=given)
         if renewed != member.player:
             member.player, scene.changed = renewed, True
-        return update_member(
-            scene, player.id, roles=player.roles if "roles" in player.model_fields_set else None
-        )
+        return
     blocked = any(player.id in member.player.blocked for member in record.members if member.player)
     # A block reads as a lock, so that nobody learns that they are blocked.
     if record.locked or blocked or digest(record.id, player.id) in record.banned:
@@ -185,7 +184,8 @@ def join(scene: LobbyScene, player: Player) -> None:
 
 
 def leave(scene: LobbyScene, player_id: str) -> None:
-    if member := scene.find(player_id):
+    """In a ready-check they stay, until the caller has declined it for them."""
+    if (member := scene.find(player_id)) and not (scene.ticket and scene.ticket.status == "proposed"):
         _drop(scene, member, "left")
 
 
@@ -224,10 +224,11 @@ def remove(scene: LobbyScene, player_id: str, ban: bool, caller: str | None) -> 
     mark = digest(record.id, player_id)
     if member or (ban and mark not in record.banned):
         require_leader(scene, caller)
+        if member:
+            _require_no_proposal(scene)
         if ban:
             scene.changed, record.banned = True, [*record.banned, mark][-_BANS_KEPT:]
     if member:
-        _require_no_proposal(scene)
         _drop(scene, member, "removed")
 
 
@@ -249,6 +250,11 @@ def update(scene: LobbyScene, wanted: dict[str, Any], caller: str | None) -> Non
 
 
 def close(scene: LobbyScene, reason: str) -> None:
+    if scene.record.members:
+        _close(scene, reason)
+
+
+def _close(scene: LobbyScene, reason: str) -> None:
     _stop_search(scene)
     record = scene.record
     record.members, record.leader, record.attributes, record.banned = [], "", {}, []
@@ -307,7 +313,7 @@ def _drop(scene: LobbyScene, member: LobbyMember, reason: str) -> None:
     record.members.remove(member)
     scene.tell("left", player_id=member.id, reason=reason)
     if not record.members:
-        close(scene, "idle" if reason == "idle" else "empty")
+        _close(scene, "idle" if reason == "idle" else "empty")
     elif record.leader == member.id:
         record.leader = record.members[0].id
         scene.tell("changed", fields=["leader"])

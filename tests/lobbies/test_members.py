@@ -1,9 +1,11 @@
+import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from redis import Redis
 
-from matchmaker import Client, Conflict, Invalid, NotFound, Player, RateLimited
+from matchmaker import AsyncClient, Client, Conflict, Invalid, NotFound, Player, RateLimited
 from tests.builders import events, settle, solo
 from tests.lobbies.builders import gather, names, player
 
@@ -226,6 +228,30 @@ def test_of_all_who_take_the_last_place_at_once_one_gets_it(redis_url):
             answers = list(pool.map(join, clients, [code] * 8, [f"p{game}-{n}" for n in range(8)]))
             assert (answers.count(True), answers.count("full")) == (1, 7)
     assert clients[0].check().violations == []
+
+
+def test_simultaneous_calls_share_scripts_and_each_gets_its_own_answer(redis_url):
+    async def rush():
+        async with AsyncClient(redis_url) as client:
+            await client.create_lobby("elsewhere")
+            lobby = await client.create_lobby("host", max_players=41)
+            comers = [*(f"p{n}" for n in range(20)), "elsewhere", *(f"p{n}" for n in range(20, 45))]
+            joins = await asyncio.gather(
+                *[client.join_lobby(lobby.code, p) for p in comers], return_exceptions=True
+            )
+            refused = {name: str(one) for name, one in zip(comers, joins) if isinstance(one, Conflict)}
+            del refused["elsewhere"]
+            assert ["full" in why for why in refused.values()] == [True] * 5
+
+            before = server.info("commandstats")["cmdstat_evalsha"]["calls"]
+            members = names(await client.get_lobby(lobby.id))
+            await asyncio.gather(*[client.set_ready(lobby.id, name) for name in members])
+            assert server.info("commandstats")["cmdstat_evalsha"]["calls"] - before < 20
+            assert [one.ready for one in (await client.get_lobby(lobby.id)).members] == [True] * 41
+            assert (await client.check()).violations == []
+
+    with Redis.from_url(redis_url) as server:
+        asyncio.run(rush())
 
 
 def test_export_has_their_lobby_and_erasure_takes_them_out_of_every_one(realm, redis):

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from pydantic import TypeAdapter
 
 from matchmaker.errors import Conflict, Invalid, NotFound, shorten
 from matchmaker.lifecycle import lobbies
-from matchmaker.lifecycle.lobbies import LobbyRecord, LobbyScene, digest, no_lobby
+from matchmaker.lifecycle.lobbies import LobbyRecord, LobbyScene, digest
 from matchmaker.models.fields import BOOLEAN, ID, MAX_TICKET_BYTES, checked, new_id
 from matchmaker.models.lobbies import DEFAULT_LOBBY_SIZE, Lobby, LobbyAttributes, LobbySize, Roles
 from matchmaker.models.tickets import Player
@@ -98,29 +99,20 @@ def join_lobby(realm: Realm, code: str, player: PlayerLike) -> Op[Lobby]:
     newcomer = _player(player)
     lobby_id = yield from codes.guess(realm, code, newcomer.id)
     try:
-        return (yield from change(realm, lobby_id, lobbies.join, newcomer)).view()
+        return (yield from change(realm, lobby_id, partial(lobbies.join, player=newcomer))).view()
     except NotFound:
         raise codes.wrong_code(code) from None
 
 
 def leave_lobby(realm: Realm, id: str, player_id: str) -> Op[Lobby]:
     """Leave, which cancels a waiting ticket and declines a ready-check. The last one closes the lobby."""
-    checked(ID, player_id, "player_id")
-
-    def attempt() -> Op[LobbyScene]:
-        _, stored = yield from read_one(realm, "ids", checked(ID, id, "id"))
-        if stored is None:
-            raise no_lobby(id)
-        scene, ticket = stored.scene, stored.scene.ticket
-        if ticket and ticket.status == "proposed" and scene.find(player_id):
-            with suppress(Conflict, NotFound):
-                yield from decline(realm, ticket.id, player_id)
-                raise Moved
-        lobbies.leave(scene, player_id)
-        yield from write(realm, stored)
-        return scene
-
-    return (yield from until_done(attempt)).view()
+    step = partial(lobbies.leave, player_id=checked(ID, player_id, "player_id"))
+    while (scene := (yield from change(realm, id, step, even_if_closed=True))).find(
+        player_id
+    ) and scene.ticket:
+        with suppress(Conflict, NotFound):
+            yield from decline(realm, scene.ticket.id, player_id)
+    return scene.view()
 
 
 def set_ready(realm: Realm, id: str, player_id: str, ready: bool = True) -> Op[Lobby]:
@@ -138,21 +130,21 @@ def update_member(
     team: str | None = None,
 ) -> Op[Lobby]:
     """Change what is given. New `roles` cancel a waiting ticket, and an empty `team` takes a choice back."""
-    scene = yield from change(
-        realm,
-        id,
+    step = partial(
         lobbies.update_member,
-        checked(ID, player_id, "player_id"),
+        player_id=checked(ID, player_id, "player_id"),
         ready=optional(BOOLEAN, ready, "ready"),
         roles=optional(_ROLES, roles, "roles"),
         team=team if team == "" else optional(ID, team, "team"),
     )
-    return scene.view()
+    return (yield from change(realm, id, step)).view()
 
 
 def heartbeat_lobby(realm: Realm, id: str, player_id: str) -> Op[Lobby]:
     """Keep a member for another `member_ttl`, and the lobby's ticket for another `heartbeat_ttl`."""
-    scene = yield from change(realm, id, lobbies.heartbeat, checked(ID, player_id, "player_id"))
+    scene = yield from change(
+        realm, id, partial(lobbies.heartbeat, player_id=checked(ID, player_id, "player_id"))
+    )
     if scene.record.searching:
         with suppress(NotFound):
             yield from heartbeat(realm, scene.record.ticket_id)
@@ -165,7 +157,8 @@ def remove_member(
     """Put a member out; with `ban`, for good. Give the `caller` who asks, to refuse anyone but the leader."""
     checked(ID, player_id, "player_id")
     ban, caller = checked(BOOLEAN, ban, "ban"), optional(ID, caller, "caller")
-    return (yield from change(realm, id, lobbies.remove, player_id, ban, caller)).view()
+    step = partial(lobbies.remove, player_id=player_id, ban=ban, caller=caller)
+    return (yield from change(realm, id, step)).view()
 
 
 def update_lobby(
@@ -187,7 +180,8 @@ def update_lobby(
         "max_players": optional(_SIZE, max_players, "max_players"),
         "attributes": optional(ATTRIBUTES, attributes, "attributes"),
     }
-    return (yield from change(realm, id, lobbies.update, wanted, optional(ID, caller, "caller"))).view()
+    step = partial(lobbies.update, wanted=wanted, caller=optional(ID, caller, "caller"))
+    return (yield from change(realm, id, step)).view()
 
 
 def close_lobby(realm: Realm, id: str, *, by: str = "", reason: str = "") -> Op[Lobby]:
@@ -196,17 +190,7 @@ def close_lobby(realm: Realm, id: str, *, by: str = "", reason: str = "") -> Op[
         with suppress(NotFound):
             yield from open_lobby(realm, id)
             yield from record_action(realm, "close_lobby", id, by=by, reason=reason)
-
-    def attempt() -> Op[LobbyScene]:
-        _, stored = yield from read_one(realm, "ids", checked(ID, id, "id"))
-        if stored is None:
-            raise no_lobby(id)
-        if stored.scene.status != "closed":
-            lobbies.close(stored.scene, "requested")
-        yield from write(realm, stored)
-        return stored.scene
-
-    scene = yield from until_done(attempt)
+    scene = yield from change(realm, id, partial(lobbies.close, reason="requested"), even_if_closed=True)
     if scene.ticket and scene.ticket.status == "proposed":
         (scene.ticket,) = yield from cancel_for(realm, [scene.ticket.id], "lobby_changed")
     return scene.view()

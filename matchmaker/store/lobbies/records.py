@@ -4,18 +4,18 @@ A record is five lines: a revision, the ticket's id, the match's id, the members
 the JSON of a `LobbyRecord`. Scripts read only the first four.
 """
 
-from contextlib import suppress
 from typing import Any
 
 from pydantic_core import to_json
 
 from matchmaker.config.durations import ms
-from matchmaker.errors import Invalid, NotFound
+from matchmaker.errors import Invalid
 from matchmaker.lifecycle.lobbies import LobbyRecord, LobbyScene, catch_up, next_deadline_ms
 from matchmaker.models.fields import new_id
+from matchmaker.models.matches import Match
 from matchmaker.store.format.records import ITEM, parse_state
 from matchmaker.store.lobbies.indexes import entries, listed_by, names_of, player_name
-from matchmaker.store.matches.operations import get_match
+from matchmaker.store.matches.amending import on_match, perform_all
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
 
@@ -108,22 +108,26 @@ def _parse(realm: Realm, now_ms: int, stored: str, names: str, ticket: str, ende
     return StoredLobby(scene, stored.partition("\n")[0])
 
 
+def bring_up_to_date(realm: Realm, scene: LobbyScene) -> Op[bool]:
+    """Adds its match, and applies what has happened. False if the lobby must be read again."""
+    ticket = scene.ticket
+    match_id = scene.record.match_id or (ticket.match_id if ticket and scene.record.searching else None)
+    if match_id and scene.match_ended_ms is None:
+        (match,) = yield from perform_all(realm, [on_match(match_id, lambda _, one: one.match)], [match_id])
+        if isinstance(match, Match):
+            # Reading the match may have applied its deadline, which moves the ticket.
+            if match.final and ticket and not ticket.final:
+                return False
+            scene.match = match
+            scene.match_ended_ms = None if match.ended_at is None else ms(match.ended_at)
+    catch_up(scene)
+    return True
+
+
 def read_one(realm: Realm, *selection: str) -> Op[tuple[int, StoredLobby | None]]:
-    """The time, and one lobby as it stands now, with its match."""
+    """The time, and one lobby as it stands now."""
     while True:
         now_ms, found = yield from read_rows(realm, *selection)
         stored = next(iter(found.values()), None)
-        if stored is None:
-            return now_ms, None
-        scene, ticket = stored.scene, stored.scene.ticket
-        match_id = scene.record.match_id or (ticket.match_id if ticket and scene.record.searching else None)
-        if match_id and scene.match_ended_ms is None:
-            with suppress(NotFound):
-                scene.match = yield from get_match(realm, match_id)
-            if scene.match and scene.match.final and (ticket and not ticket.final):
-                # Reading the match has applied its deadline, which moved the ticket.
-                continue
-            if scene.match and scene.match.ended_at is not None:
-                scene.match_ended_ms = ms(scene.match.ended_at)
-        catch_up(scene)
-        return now_ms, stored
+        if stored is None or (yield from bring_up_to_date(realm, stored.scene)):
+            return now_ms, stored
