@@ -75,6 +75,17 @@ def test_up_in_a_configured_realm_keeps_its_configuration_and_takes_none_of_its_
     assert client.get_ticket("a").status == "placing"
 
 
+def test_up_prints_the_name_of_its_game_server(tmp_path):
+    (tmp_path / "fleet.py").write_text("class Fleet:\n    def start_match(self, match): ...\n")
+    command = [sys.executable, "-m", "matchmaker", "up", "--port", "0", "--redis-port", "0"]
+    options = {"cwd": tmp_path, "env": {"PATH": os.environ["PATH"]}, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, "--game-server", "fleet:Fleet"], **options) as up:
+        try:
+            assert next(line for line in up.stdout if "Game server" in line).split()[-1] == "fleet:Fleet"
+        finally:
+            up.terminate()
+
+
 def test_up_refuses_to_replace_a_configuration(client, run):
     Path("other.toml").write_text("[queues.other]\n")
     assert "matchmaker apply other.toml" in run("up --port 0 --config other.toml", 1).stderr

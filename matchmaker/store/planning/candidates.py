@@ -56,7 +56,7 @@ def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Cand
     if len(members) > 1:
         if config.party_bonus:
             _add_bonus(config, entry)
-        for member, player in zip(members, players) if config.region_by == "mean" else ():
+        for member, player in zip(members, players) if rtt else ():
             member.rtt = player.get("rtt")
     if '"blocked"' in body:
         entry.blocked = frozenset(name for player in players for name in player.get("blocked", ()))

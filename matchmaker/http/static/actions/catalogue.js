@@ -129,12 +129,14 @@ async function voidMatch({ id }) {
   };
 }
 
+const invalidatedBy = ({ timeline }) => timeline.findLast(({ type }) => type === "invalidated")?.detail.by;
+
 async function invalidate({ id }) {
   const [{ result, timeline }, reversed] = await Promise.all([
     get(path`v1/matches/${id}`),
     get(path`dashboard/refunds?id=${id}`),
   ]);
-  const who = timeline.findLast(({ type }) => type === "invalidated")?.detail.by;
+  const who = invalidatedBy({ timeline });
   return {
     question: ["Invalidate the result of match ", name(id), "?"],
     basis: [result.ranks, reversed],
@@ -146,8 +148,8 @@ async function invalidate({ id }) {
       refunds(reversed),
     ],
     async run({ by, reason }) {
-      await post(path`v1/matches/${id}/invalidate`, { by, reason });
-      return "The result is invalidated.";
+      const done = invalidatedBy(await post(path`v1/matches/${id}/invalidate`, { by, reason })) ?? by;
+      return done === by ? "The result is invalidated." : `Nothing was done: ${done} invalidated it a moment before.`;
     },
   };
 }
