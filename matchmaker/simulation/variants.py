@@ -64,7 +64,9 @@ class Variant:
 
     @property
     def playable(self) -> Config:
-        queues = {name: one.model_copy(update=dict.fromkeys(_LEFT_OUT)) for name, one in self.queues.items()}
+        # Nobody reports a replayed game, so its players would never be free to queue again.
+        changes = {**dict.fromkeys(_LEFT_OUT), "while_playing": "allow"}
+        queues = {name: one.model_copy(update=changes) for name, one in self.queues.items()}
         # The players stand for a whole board, on which all of them are ranked.
         ranked = {"placement_games": 0, "inactive_after": None, "decay": None}
         boards = {name: board.model_copy(update=ranked) for name, board in self.given.ratings.items()}
@@ -116,7 +118,9 @@ def sweep(base: Variant, text: str) -> list[Variant]:
         raise Invalid(f"--sweep: {key} has no values; write it as in {key}=50,100,200")
     variants, data = [], base.given.model_dump(exclude_unset=True)
     for value in values:
-        data["queues"][base.queue_name][key] = value
+        table = data["queues"][base.queue_name]
+        seconds = key == "target_wait" and not isinstance(value, dict)
+        table[key] = {**(table.get(key) or {}), "p90": value} if seconds else value
         try:
             variants.append(replace(base, label=f"{key}={_shown(value)}", given=Config.model_validate(data)))
         except ValidationError as error:
