@@ -5,10 +5,11 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from pydantic_core import to_json
+from pydantic_core import to_jsonable_python
 
 from matchmaker.errors import Conflict, Unavailable, shorten
-from matchmaker.models.fields import ID, checked, new_id
+from matchmaker.models.fields import ID, checked
+from matchmaker.store.format.records import canonical_json
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
 
@@ -52,7 +53,7 @@ def once(
     if key is not None:
         return (yield from op(KeyedCall(checked(ID, key, "key"), action, digest)))
     key, until = realm.calls_in_doubt.pop(digest, ("", 0))
-    key = key if until > time.monotonic() else new_id()
+    key = key if until > time.monotonic() else realm.match_ids()
     try:
         return (yield from op(KeyedCall(key, action, digest)))
     except Unavailable as error:
@@ -63,4 +64,4 @@ def once(
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(to_json(value)).hexdigest()[:32]
+    return hashlib.sha256(canonical_json(to_jsonable_python(value)).encode()).hexdigest()[:32]

@@ -23,7 +23,7 @@ CALLS = {
     "apply": ([NARROWER], {"force": True}),
     "cancel": (["yes"], {}),
     "clear_queue": (["q"], {}),
-    "create_match": (["q", [["x"], ["y"]]], {"match_id": "m"}),
+    "create_match": (["q", [["x"], ["y"]]], {"key": "k"}),
     "decline": (["yes", "yes"], {}),
     "drop_connection": (["gateway"], {}),
     "erase_player": (["ann"], SIGNED),

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field, StrictBool, StrictInt, field_validator
 
 from matchmaker.http.problems import Forbidden
-from matchmaker.http.routes.acting import By, key_name
+from matchmaker.http.routes.acting import KEY_MEANING, By, KeyHeader, key_name, one_key
 from matchmaker.http.routes.tickets import OfPlayer
 from matchmaker.http.routing import AppClient, Limit, Offset, PathId, Role, notes, require
 from matchmaker.models.fields import MAX_MATCH_SIZE, Id, Input, JsonObject, Text
@@ -42,6 +42,7 @@ _DEPARTURE = [*_PRESENCE, Depends(_may_forfeit)]
 class Challenge(Input):
     queue: Id = Field(description="The queue's name.")
     teams: list[list[Player | Id]] = Field(description="Each team's players, or just their ids.")
+    key: Id | None = Field(default=None, description=KEY_MEANING)
     match_id: Id | None = Field(
         default=None, description="Your own id for the match, which makes a repeat safe."
     )
@@ -141,9 +142,9 @@ async def list_matches(
         queue_closed="the queue is draining",
     ),
 )
-async def create_match(client: AppClient, body: Challenge) -> Match:
-    """Start a private match. Players may be given by id. With a `match_id`, a repeat is safe."""
-    return await client.create_match(**dict(body))
+async def create_match(client: AppClient, body: Challenge, header: KeyHeader = None) -> Match:
+    """Start a private match. Players may be given by id. With a `key`, a repeat is safe."""
+    return await client.create_match(**dict(body) | {"key": one_key(body.key, header)})
 
 
 @router.get("/matches/{match_id}", dependencies=[require(Role.READ_ONLY, Role.GAME_SERVER)])

@@ -93,6 +93,7 @@ def rollback(
 
 def _apply(
     realm: Realm,
+    /,
     new: Config,
     dry_run: bool,
     force: bool,

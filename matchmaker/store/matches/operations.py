@@ -27,10 +27,11 @@ from matchmaker.models.fields import (
 from matchmaker.models.matches import Match
 from matchmaker.models.tickets import Player
 from matchmaker.store.format.records import canonical_json, split_pool
+from matchmaker.store.keyed_calls import KeyedCall, once
 from matchmaker.store.matches import tokens
 from matchmaker.store.matches.amending import Step, amend, observe, on_match, perform
-from matchmaker.store.realm import Realm
-from matchmaker.store.redis.requests import Op
+from matchmaker.store.realm import MATCH_ID_LENGTH, Realm
+from matchmaker.store.redis.requests import Confirm, Op
 
 MAX_FLAG_BYTES = 2_048
 
@@ -117,12 +118,13 @@ def create_match(
     queue: str,
     teams: Sequence[Sequence[Player | Mapping[str, Any] | str]],
     *,
+    key: str | None = None,
     match_id: str | None = None,
     region: str | None = None,
     attributes: Mapping[str, str] | None = None,
     rated: bool = False,
 ) -> Op[Match]:
-    """Start a private match. Players may be given by id. With a `match_id`, a repeat is safe."""
+    """Start a private match. Players may be given by id. With a `key` or `match_id`, a repeat is safe."""
     if isinstance(teams, list | tuple) and all(isinstance(team, list | tuple) for team in teams):
         teams = [[{"id": player} if isinstance(player, str) else player for player in team] for team in teams]
     players = checked(_TEAMS, teams, "teams")
@@ -131,7 +133,7 @@ def create_match(
         "teams",
     )
     blank = Match(
-        id=realm.match_ids() if match_id is None else checked(ID, match_id, "match_id"),
+        id="" if match_id is None else checked(ID, match_id, "match_id"),
         queue=checked(ID, queue, "queue"),
         status="ready",
         teams=[],
@@ -157,10 +159,22 @@ def create_match(
             or (match.queue, match.board is not None) != (queue, rated)
             or [[s.id for s in t.players] for t in match.teams] != wanted
         ):
-            raise Conflict(f"match {shorten(blank.id)} exists with other players; choose a new id")
+            raise Conflict(f"match {shorten(blank.id)} exists with other players; choose a new id or key")
         return match
 
-    return (yield from perform(realm, create, [blank.id]))
+    def make(call: KeyedCall) -> Op[Match]:
+        # The match itself answers a repeat. A key's receipt outlasts it, and covers all the arguments.
+        blank.id = blank.id or call.name[:MATCH_ID_LENGTH]
+        if key is not None and (yield from call.earlier_outcome(realm)) is not None:
+            yield Confirm()
+            return (yield from get_match(realm, blank.id))
+        match = yield from perform(realm, create, [blank.id])
+        if key is not None:
+            yield from realm.run("remember_key", *call.receipt())
+        return match
+
+    content = players, blank
+    return (yield from once(realm, "create_match", key, content, make))
 
 
 def begin_play(realm: Realm, match_id: str) -> Op[Match]:
