@@ -6,20 +6,23 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import psycopg
 from sqlalchemy import (
     URL,
     Connection,
+    DateTime,
     Engine,
     QueuePool,
     Select,
     Table,
     create_engine,
     event,
+    func,
     inspect,
     make_url,
+    select,
 )
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
@@ -82,29 +85,32 @@ class Database:
 
     def append(self, connection: Connection, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
         """Add rows that are sure to be new. Each has the table's columns in order."""
-        names = table.c.keys()
+        # Straight to the driver, which takes rows several times as fast as a statement of SQLAlchemy's.
+        driver: Any = connection.connection.driver_connection
+        target = f"{table.name} ({', '.join(table.c.keys())})"
         if self.sqlite:
-            if listed := [dict(zip(names, row)) for row in rows]:
-                connection.execute(table.insert(), listed)
+            driver.executemany(
+                f"INSERT INTO {target} VALUES ({','.join('?' * len(table.c))})", _timed(table, rows)
+            )
             return
-        # COPY takes rows several times as fast as INSERT.
-        driver = cast(psycopg.Connection[Any], connection.connection.driver_connection)
-        with (
-            driver.cursor() as cursor,
-            cursor.copy(f"COPY {table.name} ({', '.join(names)}) FROM STDIN") as copy,
-        ):
+        with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
 
-    def append_new(self, connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
-        """`append` for rows of which a few may be there already."""
-        if not self.sqlite:
-            with suppress(psycopg.errors.UniqueViolation), connection.begin_nested():
-                return self.append(connection, table, rows)
-        names = table.c.keys()
-        connection.execute(
-            self.insert(table).on_conflict_do_nothing(), [dict(zip(names, row)) for row in rows]
-        )
+    def append_if_new(self, connection: Connection, table: Table, rows: Iterable[tuple[Any, ...]]) -> bool:
+        """Add all of the rows, or none if the table has one of them already."""
+        with suppress(psycopg.errors.UniqueViolation, sqlite3.IntegrityError), connection.begin_nested():
+            self.append(connection, table, rows)
+            return True
+        return False
+
+    def new_numbers(self, connection: Connection, table: Table, count: int) -> Sequence[int]:
+        """For that many rows of a table that numbers its own. SQLite has one writer at a time."""
+        if self.sqlite:
+            first = (connection.scalar(select(func.max(table.c.number))) or 0) + 1
+            return range(first, first + count)
+        following = func.nextval(func.pg_get_serial_sequence(table.name, "number"))
+        return connection.scalars(select(following).select_from(func.generate_series(1, count))).all()
 
     def close(self) -> None:
         self._engine.dispose()
@@ -114,7 +120,7 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except (SQLAlchemyError, psycopg.Error) as error:
+        except (SQLAlchemyError, psycopg.Error, sqlite3.Error) as error:
             # The database may come back empty.
             self._checked = False
             # SQLAlchemy's own message has the statement, and players' data with it.
@@ -153,6 +159,15 @@ class Database:
         except CommandError:
             raise _newer(_revision(connection)) from None
         connection.commit()
+
+
+def _timed(table: Table, rows: Iterable[tuple[Any, ...]]) -> Iterator[list[Any]]:
+    """With times as SQLAlchemy writes them to SQLite."""
+    places = [place for place, column in enumerate(table.c) if isinstance(column.type, DateTime)]
+    for row in map(list, rows):
+        for place in places:
+            row[place] = row[place] and row[place].isoformat(" ", "microseconds").removesuffix("+00:00")
+        yield row
 
 
 def _newer(revision: str | None) -> Unavailable:

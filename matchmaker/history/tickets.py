@@ -29,10 +29,10 @@ class Tickets:
 
     def put(self, connection: Connection, rows: Sequence[tuple[Any, ...]]) -> None:
         """Each row has the columns after `realm`, with its time in seconds. A ticket is stored once."""
-        if rows:
-            self._database.append_new(
-                connection, tickets, [(self._realm, moment(at), *row) for at, *row in rows]
-            )
+        whole = [(self._realm, moment(at), *row) for at, *row in rows]
+        if whole and not self._database.append_if_new(connection, tickets, whole):
+            named = [dict(zip(tickets.c.keys(), row)) for row in whole]
+            connection.execute(self._database.insert(tickets).on_conflict_do_nothing(), named)
 
     def page(self, player_id: str, limit: int | None, before: tuple[float, int] | None) -> list[TicketRecord]:
         """Newest first. `before` is a time and an arrival."""

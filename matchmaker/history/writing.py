@@ -1,6 +1,7 @@
 """Filling the tables, and emptying them. Any of it may be done twice, or late."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, Executable, delete, select, tuple_, update
@@ -12,6 +13,7 @@ from matchmaker.models.fields import new_id
 from matchmaker.models.matches import Match
 
 _IDENTITY = ("realm", "id", "created_at")
+_COLUMNS = matches.c.keys()[1:]
 _PURGED_AT_ONCE = 500
 
 
@@ -43,13 +45,23 @@ class Writer:
         # In one order, so that two workers with the same matches cannot deadlock.
         by_id = {match.id: match for match in sorted(final, key=lambda match: match.id)}
         rows = [match_row(self._realm, match) for match in by_id.values()]
-        numbers = _written(connection, self._insert, rows)
+        numbers = self._add_new(connection, rows)
         if replaced := _written(connection, self._upsert, [row for row in rows if row["id"] not in numbers]):
             _delete_parts(connection, [*replaced.values()])
         if taken := [(number, by_id[name]) for name, number in (numbers | replaced).items()]:
             append = self._database.append
             append(connection, seats, (row for one in taken for row in seat_rows(self._realm, *one)))
             append(connection, timeline, (row for one in taken for row in timeline_rows(*one)))
+
+    def _add_new(self, connection: Connection, rows: list[dict[str, Any]]) -> dict[str, int]:
+        """By id, the numbers of those that were not there yet. As a rule that is all of them."""
+        if not rows:
+            return {}
+        numbers, columns = self._database.new_numbers(connection, matches, len(rows)), itemgetter(*_COLUMNS)
+        numbered = [(number, *columns(row)) for number, row in zip(numbers, rows)]
+        if self._database.append_if_new(connection, matches, numbered):
+            return {row["id"]: number for number, row in zip(numbers, rows)}
+        return _written(connection, self._insert, rows)
 
     def purge(self, before: float) -> bool:
         """Delete some of what ended before this time, and say whether there is more."""

@@ -154,7 +154,7 @@ class Realm:
         self.holds_restore = ""
         # False only for the steps of a migration (store/format/migrations.py).
         self.migrates = True
-        self._clock = clock
+        self._clock, self.keeps_real_time = clock, clock is None
         self._random_bytes: Callable[[int], bytes] = rng.randbytes if rng else os.urandom
         self._needed_lately: dict[str, Sequence[str]] = {}
 

@@ -15,13 +15,15 @@ from matchmaker.store.history.access import PATIENCE_SECONDS, ask, open_ledger, 
 from matchmaker.store.history.batches import Stored, store, take
 from matchmaker.store.ledger.position import standing, start_ledger
 from matchmaker.store.realm import BehindHistory, Realm
-from matchmaker.store.redis.requests import AwaitFuture, Op
+from matchmaker.store.redis.requests import AwaitFuture, Op, Sleep
 
 _RETRY_MS = 1_000
 _LOOK_EVERY_MS = 1_000
 _PURGE_EVERY_MS = 60_000
 _RECORDED_PAGES_PER_BATCH = 20
 _IDLE_WAIT_SECONDS = 0.005
+# A transaction costs as much as fifty matches, so after a small batch the next may grow for a moment.
+_SMALL_BATCH, _GATHER_SECONDS = 500, 0.1
 _REPEAT_WARNING_SECONDS = 60
 
 _log = logging.getLogger("matchmaker.history")
@@ -47,7 +49,7 @@ class Archiver:
         # The number of the last entry that Redis was seen to have passed on. If that falls, it has lost data.
         self._furthest = 0
         self._failed_ms = self._purged_ms = self._looked_ms = 0
-        self._looked_at = 0.0
+        self._looked_at = self._gathering_until = 0.0
         self._warned_at: float | None = None
 
     def step(self, owed: str, position: str, now_ms: int, *, idle: bool) -> Op[bool]:
@@ -58,7 +60,7 @@ class Archiver:
         try:
             job = self._jobs.pop()
         except IndexError:
-            return (yield from self._begin(owed, position, now_ms))
+            return (yield from self._begin(owed, position, now_ms, idle))
         if idle:
             yield AwaitFuture(job.future, _IDLE_WAIT_SECONDS)
         if not job.future.done():
@@ -74,7 +76,7 @@ class Archiver:
             return self._fail(other, now_ms)
         return True
 
-    def _begin(self, owed: str, position: str, now_ms: int) -> Op[bool]:
+    def _begin(self, owed: str, position: str, now_ms: int, idle: bool) -> Op[bool]:
         if abs(now_ms - self._failed_ms) < _RETRY_MS:
             return False
         number, furthest = Position.parse(position).number, self._furthest
@@ -89,12 +91,20 @@ class Archiver:
         purging = shortest and abs(now_ms - self._purged_ms) >= min(_PURGE_EVERY_MS, 1000 * shortest)
         if not (owed or purging):
             return False
+        if time.monotonic() < self._gathering_until:
+            if idle:
+                yield Sleep(_IDLE_WAIT_SECONDS)
+            return True
         self._purged_ms = now_ms if purging else self._purged_ms
         for _ in range(_RECORDED_PAGES_PER_BATCH if owed == "record" else 0):
             if not (yield from self._realm.run("ledger_record"))[1]:
                 break
         if not (batch := (yield from take(self._realm, self._identity, self._token))):
             return False
+
+        is_small = len(batch.entries) + len(batch.tickets) < _SMALL_BATCH and owed != "record"
+        if is_small and self._realm.keeps_real_time:
+            self._gathering_until = time.monotonic() + _GATHER_SECONDS
 
         def work() -> tuple[Stored | None, bool]:
             return store(self._archive, batch), bool(
