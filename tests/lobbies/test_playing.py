@@ -34,6 +34,16 @@ def test_a_lobby_queues_as_a_party_and_is_there_for_the_next_game(realm):
         assert (now.status, now.ticket_id, now.match_id, now.match) == ("open", None, None, None)
 
 
+def test_a_member_is_told_what_their_lobby_waits_for(realm):
+    client = realm(team_size=2)
+    lobby = gather(client, "ann", "bob")
+    assert client.explain_player("bob").summary.endswith("of 2, which waits for its leader to start a game.")
+    client.queue_lobby(lobby.id, "q")
+    client.set_ready(lobby.id, "bob", False)
+    said = client.explain_player("ann").summary
+    assert ("your lobby changed" in said, said.endswith("waits for 1 of them to get ready.")) == (True, True)
+
+
 def test_a_game_that_is_never_reported_does_not_hold_up_the_next(realm):
     client = realm(teams=1, team_size=1)
     lobby = gather(client, "ann")

@@ -37,6 +37,7 @@ def show(context: Context, player_id: str) -> None:
             ("Player", state.id),
             ("Ticket", f"{ticket.id}, {ticket.status} in {ticket.queue}" if ticket else "none"),
             ("Ladder", state.ladder),
+            ("Lobby", state.lobby_id),
             ("Match", ", ".join(f"{match.id} in {match.queue}" for match in state.matches) or "none"),
             *_penalty(state, ""),
             *[fact for name, own in state.penalties.items() for fact in _penalty(own, f" in {name}")],

@@ -23,6 +23,7 @@ _CAUSES = {
     "queue_cleared": ("an operator cleared the queue", None),
     "loadout_removed": ("your loadout is no longer offered", "loadouts"),
     "match_ended": ("the match that you asked to join has ended", "join"),
+    "lobby_changed": ("your lobby changed while it waited", None),
     "erased": ("a player's data was erased", None),
     "ticket_ttl": ("no match was found in the time that a ticket may wait", "ticket_ttl"),
     "heartbeat_ttl": ("your game stopped saying that you were still there", "heartbeat_ttl"),
