@@ -2,9 +2,10 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from matchmaker import Client
+from matchmaker import Client, Player, Ticket
 from tests.builders import match_of, settle, solo
 from tests.dashboard.pages import CONFIG, MARKUP, fits_a_phone, go, look_up, shows
 
@@ -65,6 +66,26 @@ def test_a_players_page_has_their_past(history, visit, redis_url, clock):
     shows(page, "#details", "Locked out", "5 min from now", "1 leave")
     expect(page.locator("#details .dot")).to_have_count(3)
     assert ("MATCHMAKER_HISTORY_URL" in page.locator("#details").inner_text()) != bool(history)
+    assert fits_a_phone(page)
+
+
+@pytest.mark.parametrize("history", ["sqlite", "postgresql"], indirect=True)
+def test_last_nights_tickets_are_found_by_the_player_and_have_pages(history, visit, client, redis_url, clock):
+    settle(client)
+    for number in range(22):
+        client.submit(Ticket(id=f"t{number}", queue="q", players=[Player(id="ann", rtt={"eu": 140})]))
+        clock.advance(599)
+        client.cancel(f"t{number}")
+    settle(client)
+    clock.advance(8 * 3_600)
+    settle(client)
+    assert client.get_player("ann").recent == []
+    page = visit(redis_url)
+    shows(page, "#operations", "Historyhas yet to getmatches0")
+    look_up(page, "ann")
+    shows(page, "#details", "Latest tickets", "t21 q", "eu 140 ms", "cancelledrequested10 min")
+    page.get_by_role("link", name="Older tickets").click()
+    expect(page.locator("#details tbody code")).to_have_text(["t1", "t0"])
     assert fits_a_phone(page)
 
 

@@ -21,6 +21,7 @@ import {
   table,
   ticketLink,
 } from "../parts.js";
+import { pastTickets } from "./past_tickets.js";
 import { boardSection } from "./ratings.js";
 import { boardChange, outcome } from "./results.js";
 import { cancelButton, sentences, workings } from "./ticket.js";
@@ -42,7 +43,10 @@ export async function playerPage(id, { overview }, address) {
     [...state.recent, ...state.matches].map((one) => [one.id, one.status]),
   ]);
   const url = path`dashboard/past?id=${id}` + (before ? path`&before=${before}` : "");
-  const loaded = await load(url, { seldom: true, version });
+  const [loaded, tickets] = await Promise.all([
+    load(url, { seldom: true, version }),
+    pastTickets(state, overview, address),
+  ]);
   const unloaded = loaded.problem || (loaded.at == null && "It is still loading");
   const past = { matches: [], points: [], ...loaded.value, ...(unloaded && { problem: unloaded }) };
   const told = explained.value?.ticket;
@@ -67,7 +71,7 @@ export async function playerPage(id, { overview }, address) {
       ];
     }),
     (past.matches.length > 0 || before != null || Object.keys(ratings).length > 0) && pastMatches(id, past, before),
-    state.recent.length > 0 && recentTickets(state.recent),
+    tickets,
   ];
   const known = sections.flat().some(Boolean);
   const title = heading(["Player ", name(id)]);
@@ -132,13 +136,4 @@ function pastMatches(id, { matches, older }, before) {
       older && link("player", id, "Older matches", { before: matches.at(-1).id }),
     ),
   ];
-}
-
-function recentTickets(recent) {
-  const row = (ticket) => [
-    [ticketLink(ticket.id), " ", muted(ticket.queue)],
-    [badge(ticket.status), ticket.reason != null && html("div", { class: "note" }, name(words(ticket.reason)))],
-    duration(ticket.waited),
-  ];
-  return [subheading("Recent tickets"), table({ Ticket: "wide", Outcome: null, Waited: "number" }, recent.map(row))];
 }

@@ -40,7 +40,7 @@ export async function ticketPage(id, { overview }) {
       figures([
         ["at", moment(record.created_at)],
         !overview.unrated.includes(state.queue) && ["matched by rating", rating(record.rating)],
-        ...asked(ticket, ["also", "region", "teams", "max_gap", "allow_bots", "attributes"]),
+        ...asked(ticket, ["also", "join", "region", "teams", "max_gap", "allow_bots", "no_fill", "attributes"]),
       ]),
       table(
         { Player: "rule", "": "wide" },
@@ -52,7 +52,7 @@ export async function ticketPage(id, { overview }) {
   ];
 }
 
-function playerFacts(player) {
+export function playerFacts(player) {
   const pings = Object.entries(player.rtt).map(([region, ms]) => `${region} ${number(ms)} ms`);
   return figures(
     asked({ ...player, pings }, ["rating", "roles", "pings", "loadout", "guest", "blocked", "attributes"]),
