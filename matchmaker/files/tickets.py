@@ -37,12 +37,16 @@ _OF_TICKET: dict[str, cells.Reader] = {
     "teams": cells.names,
     "max_gap": cells.whole,
     "allow_bots": cells.yes_or_no,
+    "no_fill": cells.yes_or_no,
     "connection_id": cells.text,
     "attributes": cells.nested,
     "at": cells.measure,
     "patience": cells.measure,
 }
-_TICKET_KEYS = {name: Column(name, name, None, read) for name, read in _OF_TICKET.items()}
+# Only a line of JSON has `join`. As a heading it would make attributes such as `coin` look misspelt.
+_TICKET_KEYS = {
+    name: Column(name, name, None, read) for name, read in {**_OF_TICKET, "join": cells.text}.items()
+}
 _PLAYER_KEYS = {
     name: Column(name, name, None, read) for name, read in {"id": cells.text, **_OF_PLAYER}.items()
 }

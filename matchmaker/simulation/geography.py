@@ -1,6 +1,7 @@
 """Where made-up players live, and their pings from there."""
 
 import random
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -22,11 +23,11 @@ _TABLE = TypeAdapter(Annotated[dict[Id, dict[Id, _Ping]], Field(min_length=1)])
 
 
 class Geography:
-    """Every region that has players has servers too."""
+    """Players measure every region that has players. Without other word, they live where `served` says."""
 
-    def __init__(self, demand: Demand) -> None:
+    def __init__(self, demand: Demand, served: Sequence[str] = ()) -> None:
         table = _read(demand.pings) if demand.pings else None
-        self.homes: Weights = demand.regions or (dict.fromkeys(table, 1.0) if table else _DEFAULT_REGIONS)
+        self.homes: Weights = demand.regions or dict.fromkeys(table or served, 1.0) or _DEFAULT_REGIONS
         if len(self.homes) > MAX_REGIONS:
             raise Invalid(f"--regions: a player measures at most {MAX_REGIONS} regions; name fewer")
         if table is None:

@@ -84,7 +84,9 @@ class Population:
             seats.update(team.roles)
         self._roles, self._all_roles = demand.roles or seats, list(seats)
         pinged = demand.regions or demand.pings or any(q.max_rtt or needs_pings(q) for q in queues)
-        self._geography = Geography(demand) if pinged else None
+        self._geography = (
+            Geography(demand, [region for q in queues for region in q.regions]) if pinged else None
+        )
         needed = [name for queue in queues for name in (*queue.split_by, *queue.overlap)]
         self._attributes = {name: demand.attributes.get(name, _ONE_VALUE) for name in needed}
         made_up = made_up_attributes(queues, demand.attributes)

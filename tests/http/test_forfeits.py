@@ -2,10 +2,11 @@
 
 import pytest
 
+from matchmaker.http.routing import Role
 from tests.builders import solo
 from tests.http.serving import CONFIG, serving
 
-KEYS = {"platform": "platform", "game_server": "game"}
+KEYS = {Role.PLATFORM: ["platform"], Role.GAME_SERVER: ["game"]}
 
 
 @pytest.fixture

@@ -186,3 +186,15 @@ def test_bots_stay_off_such_a_team_too(realm):
 def test_no_fill_needs_opponents_and_one_size_of_team(realm, teams):
     with pytest.raises(Invalid, match="no_fill"):
         realm(teams=teams).submit(Ticket(queue="q", players=[Player(id="a", rating=1)], no_fill=True))
+
+
+def test_a_lobby_can_join_a_match_together(realm):
+    client = realm(team_size=3, rating_from=False)
+    match = client.create_match("q", [["a"], ["b", "c"]])
+    lobby = client.create_lobby("d")
+    client.join_lobby(lobby.code, "e")
+    client.set_ready(lobby.id, "e")
+    client.queue_lobby(lobby.id, "q", join=match.id)
+    settle(client)
+    assert [team_of(client, match, name) for name in "de"] == ["blue", "blue"]
+    assert client.get_lobby(lobby.id).status == "playing"

@@ -158,6 +158,8 @@ def update(context: Context, /, name: str, attributes: tuple[str, ...], **change
 @_ATTRIBUTES
 @click.option("--also", multiple=True, metavar="QUEUE", help="Search this queue too, with the one ticket.")
 @click.option("--allow-bots", is_flag=True, help="Consent to a match with bots.")
+@click.option("--no-fill", is_flag=True, help="Have no strangers on the party's team.")
+@click.option("--join", metavar="MATCH", help="Take open seats in this live match, and nowhere else.")
 @pass_context
 def queue(
     context: Context, /, name: str, queue: str | None, attributes: tuple[str, ...], **fields: Any

@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 import click
 
-from matchmaker.cli.arguments import LIMIT, OFFSET, audit_options, the_one
+from matchmaker.cli.arguments import LIMIT, OFFSET, audit_options, pairs, the_one
 from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, table
@@ -13,11 +13,14 @@ from matchmaker.models.matches import Match, MatchStatus, RatingChange, Timeline
 from matchmaker.models.realm import AuditEntry
 
 _LINE_UP_LENGTH = 100
+_attribute_option = click.option(
+    "--attribute", "attributes", multiple=True, metavar="NAME=VALUE", help="Such as its map. May be repeated."
+)
 
 
 @click.group()
 def match() -> None:
-    """Find, inspect, void and invalidate matches."""
+    """Find, inspect, make, change, void and invalidate matches."""
 
 
 @match.command("list")
@@ -51,6 +54,67 @@ def list_matches(context: Context, /, **filters: Any) -> None:
 def show(context: Context, match_id: str) -> None:
     """Show a match's teams, result, flags and whole timeline."""
     (json_line if context.json else _show)(context.client.get_match(match_id))
+
+
+@match.command()
+@click.argument("teams", nargs=-1, required=True)
+@click.option("--queue", "-q", metavar="NAME", help="Needed if the realm has several.")
+@click.option("--rated", is_flag=True, help="Count its result on the queue's board.")
+@click.option("--id", "match_id", help="The match's id, which makes a repeat safe.")
+@click.option("--region", metavar="NAME", help="Where it should be hosted.")
+@_attribute_option
+@pass_context
+def create(
+    context: Context,
+    /,
+    teams: tuple[str, ...],
+    queue: str | None,
+    attributes: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Start a private match. Each of TEAMS is players' ids, separated by commas.
+
+    \b
+      matchmaker match create ann,bob cy,di --rated --id final
+    """
+    made = context.client.create_match(
+        the_one("queue", queue, context.client.get_config().queues),
+        [[player_id.strip() for player_id in team.split(",")] for team in teams],
+        attributes=dict(pairs("--attribute", attributes)),
+        **options,
+    )
+    (json_line if context.json else _show)(made)
+
+
+@match.command()
+@click.argument("match_id", metavar="ID")
+@click.argument("player_id", metavar="PLAYER")
+@pass_context
+def eliminate(context: Context, match_id: str, player_id: str) -> None:
+    """Knock a player out. They may queue again, and their team's place rates them."""
+    (json_line if context.json else _show)(context.client.eliminate(match_id, player_id))
+
+
+@match.command()
+@click.argument("match_id", metavar="ID")
+@click.option("--open/--close", "is_open", default=None, help="Whether strangers may take its open seats.")
+@click.option("--replace-bots/--keep-bots", default=None, help="Whether its bots' seats count as open.")
+@_attribute_option
+@pass_context
+def backfill(
+    context: Context,
+    match_id: str,
+    is_open: bool | None,
+    replace_bots: bool | None,
+    attributes: tuple[str, ...],
+) -> None:
+    """Change what a live match offers to waiting players. What is left out stays as it is."""
+    client = context.client
+    if is_open is None:
+        is_open = client.get_match(client.get_match(match_id).backfill_of or match_id).backfill_open
+    values = dict(pairs("--attribute", attributes))
+    changed = client.set_backfill(match_id, is_open, attributes=values, replace_bots=replace_bots)
+    (json_line if context.json else _show)(changed)
 
 
 @match.command()
@@ -124,6 +188,8 @@ def _kind(found: Match) -> str:
         "rated": found.rated,
         "private": found.private,
         "backfill": found.backfill_of,
+        "open to backfill": found.backfill_open,
+        "bots give way": found.replace_bots and not found.final,
         "flagged": any(entry.type == "flagged" for entry in found.timeline),
         "invalidated": found.result and found.result.invalidated,
     }
@@ -162,7 +228,9 @@ def _show(found: Match) -> None:
             seat_name(seat),
             f"{seat.rating} +{seat.bonus}" if seat.bonus else seat.rating,
             f"{seat.role} (off-role)" if seat.off_role else seat.role,
-            seat.state + (", backfilled" if seat.backfilled else ""),
+            seat.state
+            + (", backfilled" if seat.backfilled else "")
+            + (" for a bot" if seat.replaces else ""),
             changes.get(seat.id),
         )
         for number, team in enumerate(found.teams)

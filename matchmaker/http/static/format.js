@@ -38,3 +38,9 @@ export function ratingMove(before, after) {
 export function covered({ start, end }, now) {
   return now - end > LATE_SECONDS ? `from ${clock(start)} to ${clock(end)}` : `over the last ${duration(end - start)}`;
 }
+
+// A shortage of game servers. A key that may not see attributes gets none.
+export function heldBack({ message, attributes }) {
+  const values = Object.values(attributes ?? {});
+  return values.length ? `${message} (${values.join(", ")})` : message;
+}

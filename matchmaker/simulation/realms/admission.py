@@ -18,6 +18,8 @@ _BLANK = StoredTicket(*[""] * len(StoredTicket._fields))
 
 def stored(queue: Queue, ticket: Ticket, seq: int, now_ms: int, board: Sequence[int]) -> StoredTicket:
     """Every player brings a rating. `board` is in order, and is read only for percentiles."""
+    if ticket.join:
+        raise Invalid("join: it names a match of a real realm, which a simulation does not have")
     check_ticket(queue, ticket)
     filing, config = file_ticket(queue, ticket), queue.config
     ratings = [int(skill.partition(",")[0]) for skill in filing.skills]

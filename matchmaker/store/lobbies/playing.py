@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from pydantic import TypeAdapter
 
-from matchmaker.errors import Invalid, MatchmakerError
+from matchmaker.errors import Invalid
 from matchmaker.lifecycle import lobbies
 from matchmaker.lifecycle.lobbies import digest
 from matchmaker.lifecycle.scene import Scene
@@ -20,7 +20,7 @@ from matchmaker.store.matches.operations import get_match
 from matchmaker.store.matches.rounds import Retry, one_round
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
-from matchmaker.store.tickets.submitting import submit_many
+from matchmaker.store.tickets.submitting import submit_through
 
 _TICKET = TypeAdapter(Ticket)
 
@@ -48,10 +48,7 @@ def queue_lobby(
         attributes = record.attributes | blank.attributes
         ticket = dict(blank) | {"players": lobbies.players_for_a_game(scene), "attributes": attributes}
         lobbies.queue(scene, ticket_id, queue, request)
-        (outcome,) = yield from submit_many(cast(Realm, WithLobby(realm, stored, ticket_id)), [ticket])
-        if isinstance(outcome, MatchmakerError):
-            raise outcome
-        return outcome
+        return (yield from submit_through(realm, cast(Realm, WithLobby(realm, stored, ticket_id)), ticket))
 
     return (yield from until_done(attempt))
 

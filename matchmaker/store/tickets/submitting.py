@@ -71,7 +71,7 @@ def submit_many(realm: Realm, tickets: Iterable[TicketLike]) -> Op[list[Outcome]
     while batch := list(islice(remaining, TICKETS_PER_SCRIPT)):
         while batch:
             try:
-                answered = yield from _join(realm, batch, "")
+                answered = yield from _join(realm, (yield from with_joins_checked(realm, batch)), "")
             except Unavailable as error:
                 if not outcomes:
                     raise
@@ -84,7 +84,13 @@ def submit_many(realm: Realm, tickets: Iterable[TicketLike]) -> Op[list[Outcome]
 def replace(realm: Realm, ticket_id: str, ticket: TicketLike) -> Op[TicketState]:
     """Swap a waiting ticket for a new one that shares its queue and a player, and keep its wait."""
     checked(ID, ticket_id, "ticket_id")
-    return _or_raise((yield from _join(realm, [_ticket(ticket)], ticket_id))[0])
+    return (yield from submit_through(realm, realm, ticket, ticket_id))
+
+
+def submit_through(realm: Realm, writer: Realm, ticket: TicketLike, replaces: str = "") -> Op[TicketState]:
+    """One ticket, whose script is run by `writer`."""
+    tickets = yield from with_joins_checked(realm, [_ticket(ticket)])
+    return _or_raise((yield from _join(writer, tickets, replaces))[0])
 
 
 def pack(settings: Settings, ticket: Ticket, replaces: str = "") -> tuple[dict[str, Queue], str, bool]:
@@ -134,7 +140,6 @@ def _ticket(given: TicketLike) -> Ticket | Invalid:
 @configured
 def _join(realm: Realm, tickets: Sequence[Checked], replaces: str) -> Op[list[Outcome]]:
     """The outcomes of the first tickets, as many as one script takes: at least one."""
-    tickets = yield from with_joins_checked(realm, tickets)
     settings = realm.settings
     taken: list[Checked] = []
     rows: list[str] = []

@@ -3,7 +3,7 @@
 import { queueButtons } from "../actions/buttons.js";
 import { path } from "../api.js";
 import { html } from "../dom.js";
-import { clock, count, duration, number, percent } from "../format.js";
+import { clock, count, duration, heldBack, number, percent } from "../format.js";
 import { drawn, load } from "../loading.js";
 import { queueFigures } from "../overview/queues.js";
 import { trendCharts } from "../overview/trends.js";
@@ -72,7 +72,7 @@ function heldBack({ name: queue, state }, { waiting, sampled, holds }, at, statu
   const shortages = status.waiting_for_game_servers.filter((one) => [queue, null].includes(one.queue));
   return [
     state === "paused" && notice("warn", "The queue is paused, so nobody is matched, whatever the rules allow."),
-    shortages.map(({ message }) => notice("warn", `The queue is ${message}.`)),
+    shortages.map((one) => notice("warn", `The queue is ${heldBack(one)}.`)),
     notice(
       "told",
       worst

@@ -1,7 +1,7 @@
 // The realm at a glance, and whatever needs an operator.
 
 import { html } from "../dom.js";
-import { count, covered, duration, number } from "../format.js";
+import { count, covered, duration, heldBack, number } from "../format.js";
 import { code, muted, notice } from "../parts.js";
 
 const STALLED_SECONDS = 15;
@@ -49,7 +49,7 @@ function notices(status) {
   // No worker can check in or tick then, so starting one would not help.
   const blocked = ["read_only", "refusing_writes", "full"].includes(status.redis);
   return [
-    ...shortages.map(({ queue, message }) => warning(`${queue ? `Queue ${queue}` : "Every queue"} is ${message}.`)),
+    ...shortages.map((one) => warning(`${one.queue ? `Queue ${one.queue}` : "Every queue"} is ${heldBack(one)}.`)),
     !blocked &&
       !workers.length &&
       warning(
