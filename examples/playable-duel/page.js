@@ -1,7 +1,8 @@
 // The player's own client. It holds no API key: only a token for its own ticket or lobby.
 import { Matchmaker, MatchmakerError } from "redis-matchmaker-client";
 
-/** @typedef {{player: string, matchmakerUrl: string, rating: number, ticket?: string, lobby?: string, game?: string}} Me */
+/** @typedef {{ticket?: string, lobby?: string, game?: string}} Place */
+/** @typedef {Place & {player: string, matchmakerUrl: string, rating: number}} Me */
 
 const RETRY_MS = 2000;
 /** @type {Record<string, string>} */
@@ -93,7 +94,7 @@ async function resume(news = "") {
   }
 }
 
-/** @param {Me} me @param {{ticket?: string, lobby?: string}} subject */
+/** @param {Me} me @param {Place} subject */
 function withToken({ matchmakerUrl }, subject) {
   const key = async () => (await post("/api/token", subject)).token;
   return new Matchmaker({ baseUrl: matchmakerUrl, key, retries: 1, timeout: 10 });

@@ -23,7 +23,8 @@ namespace RedisMatchmaker
 
         // The server writes every 15 s, so a longer silence is a connection that died unnoticed.
         private static readonly TimeSpan LongestSilence = TimeSpan.FromSeconds(45);
-        private static readonly HttpClient Http = new HttpClient { Timeout = System.Threading.Timeout.InfiniteTimeSpan };
+        private static readonly HttpClient Http =
+            new HttpClient { Timeout = System.Threading.Timeout.InfiniteTimeSpan };
 
         private readonly string _baseUrl;
         private readonly Func<Task<string>> _getToken;
@@ -61,7 +62,8 @@ namespace RedisMatchmaker
                 try
                 {
                     using var response = await OpenAsync(method, path, body, whole: true, stop);
-                    return await Within(Timeout, async _ => Json.Parse(await response.Content.ReadAsStringAsync()), stop);
+                    var text = await response.Content.ReadAsStringAsync();
+                    return await Within(Timeout, _ => Task.FromResult(Json.Parse(text)), stop);
                 }
                 // A long wait is the caller's to decide on.
                 catch (MatchmakerException error)
@@ -92,7 +94,8 @@ namespace RedisMatchmaker
                 try
                 {
                     using var response = await OpenAsync(HttpMethod.Get, path + "/events", default, whole: false, stop);
-                    var lines = new StreamReader(await Within(Timeout, _ => response.Content.ReadAsStreamAsync(), stop));
+                    var body = await Within(Timeout, _ => response.Content.ReadAsStreamAsync(), stop);
+                    var lines = new StreamReader(body);
                     string name = "", data = "";
                     while (await Within(LongestSilence, _ => lines.ReadLineAsync(), stop) is string line)
                     {
@@ -134,7 +137,10 @@ namespace RedisMatchmaker
                 var token = _token ??= await Within(Timeout, _ => _getToken(), stop);
                 using var request = new HttpRequestMessage(method, url);
                 request.Headers.Authorization = new AuthenticationHeaderValue("Bearer", token);
-                request.Content = body.IsNull ? null : new StringContent(body.ToString(), Encoding.UTF8, "application/json");
+                if (!body.IsNull)
+                {
+                    request.Content = new StringContent(body.ToString(), Encoding.UTF8, "application/json");
+                }
                 var response = await Within(Timeout, late => Http.SendAsync(request, until, late), stop);
                 if (response.IsSuccessStatusCode)
                 {
@@ -144,7 +150,8 @@ namespace RedisMatchmaker
                 {
                     if (response.StatusCode != HttpStatusCode.Unauthorized || renewed)
                     {
-                        throw RefusalIn(response, await Within(Timeout, _ => response.Content.ReadAsStringAsync(), stop));
+                        var text = await Within(Timeout, _ => response.Content.ReadAsStringAsync(), stop);
+                        throw RefusalIn(response, text);
                     }
                     _token = null;
                 }
@@ -169,8 +176,9 @@ namespace RedisMatchmaker
                 problem["retry_after"].Number ?? response.Headers.RetryAfter?.Delta?.TotalSeconds ?? 0);
         }
 
-        /// <summary>Turns lateness and a network's failures into unavailable. Not every read can be cancelled.</summary>
-        private static async Task<T> Within<T>(TimeSpan time, Func<CancellationToken, Task<T>> start, CancellationToken stop)
+        /// <summary>Turns lateness and broken replies into unavailable, even where a read ignores a cancel.</summary>
+        private static async Task<T> Within<T>(
+            TimeSpan time, Func<CancellationToken, Task<T>> start, CancellationToken stop)
         {
             using var late = CancellationTokenSource.CreateLinkedTokenSource(stop);
             var givenUp = new TaskCompletionSource<T>();
@@ -194,7 +202,7 @@ namespace RedisMatchmaker
             }
         }
 
-        /// <summary>Waits longer after each failure, with jitter, so that clients do not all come back at once.</summary>
+        /// <summary>Waits longer after each failure, with jitter, so that clients do not return at once.</summary>
         private Task BackOffAsync(int failures, double atLeast, CancellationToken stop)
         {
             var pause = Math.Min(FirstPauseSeconds * Math.Pow(2, failures), LongestPauseSeconds);

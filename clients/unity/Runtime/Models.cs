@@ -22,7 +22,7 @@ namespace RedisMatchmaker
         /// <summary>Why it was cancelled or has expired, such as accept_timeout.</summary>
         public string? Reason { get; }
         public string? MatchId { get; }
-        /// <summary>Its match, if this state came with it. Otherwise ask <see cref="TicketClient.MatchAsync"/>.</summary>
+        /// <summary>Its match, if this state came with it. Or ask <see cref="TicketClient.MatchAsync"/>.</summary>
         public Match? Match { get; }
         /// <summary>The whole wait to expect, in seconds.</summary>
         public double? EstimatedWait { get; }
