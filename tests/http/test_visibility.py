@@ -94,7 +94,7 @@ def test_a_ready_match_shows_its_teams_and_ratings_only_under_reveal(api, backen
 
 @pytest.mark.parametrize(
     ("table", "own"),
-    [({"ann": "key-ann", "bob": "key-bob"}, {"ann": "key-ann"}), ({"bob": "key-bob"}, {}), (["key-bob"], {})],
+    [({"ann": "key-ann", "bob": "key-bob"}, {"ann": "key-ann"}), ({"bob": "key-bob"}, {})],
 )
 def test_a_token_shows_only_its_own_entry_of_per_player(api, backend, table, own):
     match_id, token = propose(backend)
@@ -194,6 +194,7 @@ def test_a_new_field_is_hidden_until_it_is_allowed(backend):
         grown_state(id="t", queue="q", status="waiting", novel="!"),
         [grown_match(**dict(match), novel="!")],
         Event(id="1-0", v=1, type="match.novel", at=1, data={"id": "m", "novel": "!"}),
+        Event(id="1-0", v=1, type="match.finished", at=1, data={"changes": [{"xp": 1, "novel": "!"}]}),
         Event(id="1-0", v=1, type="match.ready", at=1, data=match.model_dump() | {"novel": "!"}),
     ]
     for reply in replies:

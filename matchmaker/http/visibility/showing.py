@@ -13,6 +13,8 @@ from matchmaker.models.matches import Match, TimelineEntry
 from matchmaker.models.realm import Event
 
 _PLAYED = ("ready", "finished")
+# The keys of events' data that hold models, as plain tables.
+_LISTS_OF = {"changes": "RatingChange", "arenas": "Arena"}
 _NO_ONE = Audience(0)
 
 _Reader = Callable[[Any, Viewer], Any]
@@ -77,10 +79,14 @@ def _event_data(event: Event, viewer: Viewer) -> Any:
     return shown(Match.model_validate(event.data), viewer)
 
 
-def _data(data: dict[str, Any], viewer: Viewer) -> dict[str, Any]:
-    audiences, fields = _audiences(None), {}
+def _data(data: dict[str, Any], viewer: Viewer, model: str | None = None) -> dict[str, Any]:
+    audiences, fields = _audiences(model), {}
     for name, value in data.items():
         if audiences.get(name, _NO_ONE) & viewer.audience:
+            if name in _LISTS_OF and isinstance(value, list):
+                value = [
+                    _data(one, viewer, _LISTS_OF[name]) if isinstance(one, dict) else one for one in value
+                ]
             fields[name] = value
         elif of_value := in_part.OF_VALUE.get(name):
             fields[name] = of_value(value, viewer)
