@@ -20,6 +20,7 @@ from matchmaker.models.matches import Match, Penalty, PlayerState, Seat, Team
 from matchmaker.models.ratings import Rating, Season
 from matchmaker.models.realm import Event
 from matchmaker.models.servers import PENDING, FleetBusy, GameServer
+from matchmaker.models.summaries import MatchSummary
 from matchmaker.models.tickets import Explanation, Player, Ticket, TicketState
 from matchmaker.models.tokens import PlayerToken
 from matchmaker.simple import MatchMaker
@@ -47,6 +48,7 @@ __all__ = [
     "LockedOut",
     "Match",
     "MatchMaker",
+    "MatchSummary",
     "MatchmakerError",
     "NotFound",
     "Penalty",

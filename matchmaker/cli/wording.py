@@ -1,7 +1,7 @@
 """How times, counts, waits and teams read in a terminal."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 import click
@@ -10,6 +10,7 @@ from matchmaker.cli.output import plain
 from matchmaker.models.matches import Match, Seat
 from matchmaker.models.realm import QueueStatus, Status
 from matchmaker.models.servers import Shortage
+from matchmaker.models.summaries import outcome_of, place_of
 from matchmaker.models.tickets import TicketState
 from matchmaker.store.monitoring.vitals import MEANINGS
 from matchmaker.store.realm import BehindHistory
@@ -41,7 +42,7 @@ def estimate(seconds: float | None) -> str:
     return f"about {duration(seconds)} in all (an estimate from recent waits)"
 
 
-def compact(value: Mapping[str, object] | None) -> str | None:
+def compact(value: object) -> str | None:
     return None if value is None else json.dumps(value, ensure_ascii=False)
 
 
@@ -59,11 +60,10 @@ def with_reason(status: str, reason: str | None) -> str:
 
 
 def outcome(ranks: Sequence[int], team: int) -> str:
-    rank = ranks[team]
-    word = "lost" if rank > min(ranks) else "drawn" if ranks.count(rank) > 1 else "won"
+    word = outcome_of(ranks, team)
     if len(ranks) == 2:
         return word
-    place = f"place {1 + sum(other < rank for other in ranks)} of {len(ranks)}"
+    place = f"place {place_of(ranks, team)} of {len(ranks)}"
     return "finished" if len(ranks) == 1 else f"{word}, {place}"
 
 

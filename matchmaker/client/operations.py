@@ -86,6 +86,7 @@ class Operations:
     report_many = operation(results.report_many)
     void = operation(matches.void)
     invalidate = operation(moderating.invalidate)
+    correct = operation(moderating.correct)
     audit_trail = operation(trail.audit_trail)
     get_rating = operation(boards.get_rating)
     leaderboard = operation(boards.leaderboard)
@@ -95,6 +96,7 @@ class Operations:
     start_season = operation(seasons.start_season)
 
     match_history = operation(looking_up.match_history)
+    match_summaries = operation(looking_up.match_summaries)
     rating_history = operation(looking_up.rating_history)
     ticket_history = operation(looking_up.ticket_history)
     restore_history = operation(recovery.restore_history)

@@ -45,11 +45,18 @@ class Reader:
         following = self._database.rows(query.order_by(matches.c.id).limit(limit))
         return [match_id for (match_id,) in following if match_id.startswith(prefix)]
 
-    def page(self, player_id: str, limit: int, before: str | None, status: str | None) -> list[Match]:
+    def page(
+        self, player_id: str, limit: int, before: str | None, status: str | None, queue: str | None = None
+    ) -> list[Match]:
+        """The status `played` stands for the matches that have a result, or whose play began."""
         # The players of a backfill that lasted to its parent's end have seats in the parent too.
         repeats = matches.c.backfill_of.is_not(None) & (matches.c.reason == "parent_ended")
         query = self._played(player_id, matches.c.document).where(~repeats)
-        if status:
+        if queue is not None:
+            query = query.where(matches.c.queue == queue)
+        if status == "played":
+            query = query.where((matches.c.status == "finished") | matches.c.started_at.is_not(None))
+        elif status:
             query = query.where(matches.c.status == status)
         if before is not None:
             named = select(matches.c.ended_at, matches.c.number).filter_by(realm=self._realm, id=before)

@@ -1,65 +1,47 @@
-"""Results, and taking them back."""
+"""How a match ends with a result, or without one."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 from matchmaker.config.boards import BoardConfig
-from matchmaker.config.durations import ms
-from matchmaker.errors import Conflict, Invalid
+from matchmaker.errors import Conflict
 from matchmaker.lifecycle import offences
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.record import MatchRecord
+from matchmaker.lifecycle.reports import Ranks, as_result, difference
 from matchmaker.lifecycle.scene import Scene
-from matchmaker.models.matches import RatingChange, Result
-from matchmaker.models.ratings import Season
+from matchmaker.models.matches import Result
 from matchmaker.models.realm import AuditEntry
-from matchmaker.rating.results import after_result, audited, carried_to, change, reverse, reverse_carried
-from matchmaker.rating.skill import Skill
+from matchmaker.rating.results import after_result, change
 from matchmaker.rating.standings import Standings
 
 
-def report(scene: Scene, record: MatchRecord, ranks: list[int], key: str | None) -> None:
+def report(
+    scene: Scene,
+    record: MatchRecord,
+    ranks: Ranks,
+    key: str | None,
+    scores: Mapping[str, float] | None = None,
+    stats: Mapping[str, Any] | None = None,
+) -> None:
     match = record.match
-    if len(ranks) != len(match.teams):
-        raise Invalid(
-            f"ranks: match {match.id} has {len(match.teams)} teams, so give {len(match.teams)} ranks"
-        )
+    result = as_result(match, ranks, key, scores, stats)
     if match.result and match.reason is None:
-        if (match.result.key, match.result.ranks) == (key, ranks):
+        other = difference(match, match.result, result)
+        if match.result.key == key and not other:
             return
-        problem = "with other ranks" if match.result.key == key else "under another key"
-        raise Conflict(f"match {match.id} already has a result {problem}; a match takes only one")
+        problem = f"with other {other}" if match.result.key == key else "under another key"
+        raise Conflict(f"match {match.id} already has a result {problem}; only `correct` can replace it")
     record.require("take a result", "ready")
-    finish(scene, record, ranks, key)
+    finish(scene, record, result)
 
 
 def finish(
-    scene: Scene,
-    record: MatchRecord,
-    ranks: list[int],
-    key: str | None,
-    reason: str | None = None,
-    at_ms: int | None = None,
+    scene: Scene, record: MatchRecord, result: Result, reason: str | None = None, at_ms: int | None = None
 ) -> None:
     match = record.match
-    result, ended_ms = Result(ranks=ranks, key=key), scene.now_ms if at_ms is None else at_ms
-    board = scene.config.ratings.get(match.board or "")
-    if match.rated and match.board and board:
-        stored = {**scene.load_skills(match.board, match.player_ids), **record.ledger.erased}
-        odds, standings = scene.odds(match), Standings(board)
-        before = {
-            name: standings.rested(skill or odds.model.initial(), scene.now_ms)
-            for name, skill in stored.items()
-        }
-        for name, skill in after_result(board, odds, match, ranks, before).items():
-            if name not in record.ledger.erased:
-                # Never after this match's end, or the result could not be taken back.
-                origin_ms = before[name].origin_ms if stored[name] else ended_ms
-                scene.skills[match.board, name] = skill._replace(
-                    played_ms=scene.now_ms, entered_ms=None, origin_ms=origin_ms and min(origin_ms, ended_ms)
-                )
-            result.changes.append(change(standings, name, before[name], skill))
+    if match.rated and match.board and (board := scene.config.ratings.get(match.board)):
+        _rate(scene, record, result, match.board, board, scene.now_ms if at_ms is None else at_ms)
     else:
         match.rated = False
     match.result = result
@@ -67,6 +49,25 @@ def finish(
     if any(rule.remembers_ms() for rule in scene.queue(record).rules.values()):
         scene.remember(record)
     close(scene, record, "finished", reason, at_ms, **result.model_dump(exclude_defaults=True))
+
+
+def _rate(
+    scene: Scene, record: MatchRecord, result: Result, name: str, board: BoardConfig, ended_ms: int
+) -> None:
+    match, standings = record.match, Standings(board)
+    stored = {**scene.load_skills(name, match.player_ids), **record.ledger.erased}
+    before = {
+        player: standings.rested(skill or standings.newcomer, scene.now_ms)
+        for player, skill in stored.items()
+    }
+    for player, skill in after_result(board, scene.odds(match), match, result, before).items():
+        if player not in record.ledger.erased:
+            # Never after this match's end, or the result could not be taken back.
+            origin_ms = skill.origin_ms if stored[player] else ended_ms
+            scene.skills[name, player] = skill._replace(
+                played_ms=scene.now_ms, entered_ms=None, origin_ms=origin_ms and min(origin_ms, ended_ms)
+            )
+        result.changes.append(change(standings, player, before[player], skill, None))
 
 
 def void(scene: Scene, record: MatchRecord, reason: str, by: str = "") -> None:
@@ -82,48 +83,3 @@ def void(scene: Scene, record: MatchRecord, reason: str, by: str = "") -> None:
             scene.audit = AuditEntry(
                 at=at, action="void", by=by, reason=reason, subject=match_id, match_id=match_id
             )
-
-
-def invalidate(
-    scene: Scene, record: MatchRecord, by: str, reason: str, seasons: Mapping[str, Season]
-) -> None:
-    match = record.match
-    record.require("invalidate its result", "finished")
-    if match.result is None or match.result.invalidated:
-        return
-    ended_ms = ms(match.ended_at or 0)
-    reversed_ = _take_back(scene, match.board or "", match.result, ended_ms, reverse)
-    for board, share in carried_to(match, seasons).items():
-        carried = _take_back(scene, board, match.result, ended_ms, partial(reverse_carried, share=share))
-        reversed_ += [made | {"board": board} for made in carried]
-    match.result.invalidated = True
-    scene.tell(record, "invalidated", by=by, reason=reason)
-    scene.audit = AuditEntry(
-        at=scene.now_ms / 1000,
-        action="invalidate",
-        by=by,
-        reason=reason,
-        subject=match.id,
-        match_id=match.id,
-        board=match.board,
-        ranks=match.result.ranks,
-        changes=reversed_,
-    )
-
-
-def _take_back(
-    scene: Scene,
-    board: str,
-    result: Result,
-    ended_ms: int,
-    undo: Callable[[Standings, Skill, RatingChange], Skill],
-) -> list[dict[str, Any]]:
-    """Returns the changes for the audit entry."""
-    standings, changes = Standings(scene.config.ratings.get(board) or BoardConfig()), []
-    stored = scene.load_skills(board, [made.player_id for made in result.changes])
-    for made in result.changes:
-        # An erased player stays erased, and a rating that was imported or earned afresh since stays as it is.
-        if (before := stored[made.player_id]) and (before.origin_ms or 0) <= ended_ms:
-            after = scene.skills[board, made.player_id] = undo(standings, before, made)
-            changes.append(audited(made.player_id, before, after))
-    return changes

@@ -69,8 +69,11 @@ class Alias:
         match.player_ids, match.accepted = self.json(match.player_ids), self.json(match.accepted)
         match.attributes, match.assignment = self.json(match.attributes), self.json(match.assignment)
         self._in_reasons(match)
-        for made in match.result.changes if match.result else []:
-            made.player_id = self.name(made.player_id)
+        if result := match.result:
+            result.stats.pop(self.player_id, None)
+            result.scores, result.stats = self.json(result.scores), self.json(result.stats)
+            for made in result.changes:
+                made.player_id = self.name(made.player_id)
         for entry in match.timeline:
             self._in_timeline(entry)
         self._note(match, now)
@@ -83,8 +86,8 @@ class Alias:
     def _in_reasons(self, match: Match) -> None:
         match.reason = match.reason and self.prose(match.reason)
         for entry in match.timeline:
-            if entry.type == "invalidated":
-                entry.detail = {name: self.prose(text) for name, text in entry.detail.items()}
+            if entry.type in ("invalidated", "corrected"):
+                entry.detail |= {name: self.prose(entry.detail[name]) for name in ("by", "reason")}
 
     def _in_timeline(self, entry: TimelineEntry) -> None:
         if entry.player_id == self.player_id:

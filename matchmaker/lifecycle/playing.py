@@ -13,7 +13,7 @@ from matchmaker.lifecycle.ending import finish
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.lifecycle.turnover import forget_early_leavers
-from matchmaker.models.matches import Match, Seat, Team
+from matchmaker.models.matches import Match, Result, Seat, Team
 
 MAX_FLAGS = 500
 
@@ -137,6 +137,6 @@ def _end_if_deserted(scene: Scene, record: MatchRecord, at_ms: int) -> None:
         went_at = record.ledger.departures
         out_at = [max(went_at.get(seat.id, math.inf) for seat in team.players) for team in match.teams]
         order = sorted(set(out_at), reverse=True)
-        finish(scene, record, [order.index(at) + 1 for at in out_at], None, "forfeit", at_ms)
+        finish(scene, record, Result(ranks=[order.index(at) + 1 for at in out_at]), "forfeit", at_ms)
     elif deserted and not (standing and any(seat.state == "eliminated" for seat in match.seats)):
         close(scene, record, "void", "abandoned", at_ms)

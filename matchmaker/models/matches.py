@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, Field, computed_field
+from pydantic import AliasChoices, BaseModel, Field, computed_field
 
 from matchmaker.models.quality import Quality
 from matchmaker.models.tickets import TicketState
@@ -67,17 +67,24 @@ class Team(BaseModel):
     ordinal: float = Field(description="Its strength as one number, for display.")
 
 
+def _change_in(name: str) -> Any:
+    """Stored matches of format 2 have it under the bare name."""
+    names = AliasChoices(f"{name}_change", name)
+    return Field(default=None, validation_alias=names, description=f"What was added to `{name}`.")
+
+
 class RatingChange(BaseModel):
-    """What one result did: the board's rating `before` and `after`. The other numbers are differences."""
+    """What one result did to one player."""
 
     player_id: str = Field(description="The player's id, as your platform gave it.")
     before: float = Field(description="The board's rating before the result.")
     after: float = Field(description="The board's rating after it.")
     xp: int = Field(default=0, description="Experience points gained.")
-    mu: float | None = Field(default=None, description="The change in `mu`.")
-    sigma: float | None = Field(default=None, description="The change in `sigma`.")
-    deviation: float | None = Field(default=None, description="The change in `deviation`.")
-    volatility: float | None = Field(default=None, description="The change in `volatility`.")
+    role: str | None = Field(default=None, description="With `by_role`, the role whose rating this is.")
+    mu_change: float | None = _change_in("mu")
+    sigma_change: float | None = _change_in("sigma")
+    deviation_change: float | None = _change_in("deviation")
+    volatility_change: float | None = _change_in("volatility")
     tier_before: str | None = Field(
         default=None, description="Their tier before the result; null during placements."
     )
@@ -97,6 +104,11 @@ class Result(BaseModel):
         default_factory=list, description="What it did to each stored rating."
     )
     invalidated: bool = Field(default=False, description="Whether those changes were taken back.")
+    scores: dict[str, float] = Field(default_factory=dict, description="By player; higher is better.")
+    stats: dict[str, Any] = Field(
+        default_factory=dict, description="By player, whatever the game server reported."
+    )
+    corrected: bool = Field(default=False, description="Whether it was entered in place of another result.")
 
 
 class TimelineEntry(BaseModel):

@@ -173,7 +173,7 @@ class AuditEntry(BaseModel):
     details: dict[str, Any] = Field(default_factory=dict, description="Depends on the action.")
     match_id: str = Field(default="", description="Empty unless one match was acted on.")
     board: str | None = Field(default=None, description="The name of a board of ratings.")
-    ranks: list[int] = Field(default_factory=list, description="Those of an invalidated result.")
+    ranks: list[int] = Field(default_factory=list, description="Those of a result that was taken back.")
     changes: list[dict[str, Any]] = Field(
         default_factory=list, description="Each has a `player_id`, and their rating `before` and `after`."
     )

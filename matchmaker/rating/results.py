@@ -7,27 +7,41 @@ from typing import Any
 from matchmaker.config.boards import BoardConfig, XpConfig
 from matchmaker.errors import Invalid
 from matchmaker.models.fields import POINTS_PER_MU
-from matchmaker.models.matches import Match, RatingChange
+from matchmaker.models.matches import Match, RatingChange, Result
 from matchmaker.models.ratings import Season
 from matchmaker.rating.lineups import Lineups, absentees, as_made, as_played, at_the_start, let_down
 from matchmaker.rating.odds import Odds
+from matchmaker.rating.roles import in_role
+from matchmaker.rating.scores import Played, with_scores
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
 
 
 def after_result(
-    board: BoardConfig, odds: Odds, match: Match, ranks: Sequence[int], skills: Mapping[str, Skill]
+    board: BoardConfig, odds: Odds, match: Match, result: Result, skills: Mapping[str, Skill]
 ) -> dict[str, Skill]:
     """A leaver shares their team's loss, but not its gain or XP. One who joined in play gets only the XP.
 
     Where a player never came and nobody took their seat, those whom that let down lose nothing.
     """
-    made, played, absent = as_made(match), as_played(match), absentees(match)
+    ranks, made, played, absent = result.ranks, as_made(match), as_played(match), absentees(match)
     spared = let_down(match, at_the_start(match)) if absent else [False] * len(made)
     rated = _rate(odds, match, played, ranks, skills)
     # Leaving before play is no way to dodge a loss.
     if played != made:
         rated = _rate(odds, match, made, ranks, skills) | rated
+    if board.use_scores and result.scores:
+        # The score of part of a game says little.
+        whole = {
+            seat.id: Played(skills[seat.id], rated[seat.id], team, result.scores[seat.id], seat.role)
+            for team, seats in enumerate(played)
+            for seat in seats
+            if seat.id in result.scores
+            and seat.id in rated
+            and seat.state != "left"
+            and seat.id not in absent
+        }
+        rated.update(zip(whole, with_scores(odds.model, list(whole.values()), ranks)))
     after = {}
     for team, players, rank, is_spared in zip(match.teams, played, ranks, spared):
         has_leaver = any(seat.state == "left" for seat in players)
@@ -73,38 +87,41 @@ def _xp(xp: XpConfig, rank: int, ranks: Sequence[int]) -> int:
     return xp.draw if ranks.count(rank) > 1 else xp.win
 
 
-def change(standings: Standings, player_id: str, before: Skill, after: Skill) -> RatingChange:
+def change(
+    standings: Standings, player_id: str, before: Skill, after: Skill, role: str | None
+) -> RatingChange:
     made = RatingChange(
-        player_id=player_id, before=before.rating, after=after.rating, xp=after.xp - before.xp
+        player_id=player_id, before=before.rating, after=after.rating, xp=after.xp - before.xp, role=role
     )
     if standings.board.tiers:
         made.tier_before, made.tier_after = standings.tier(before), standings.tier(after)
     if before.sigma and after.sigma:
         if before.mu is not None and after.mu is not None:
-            made.mu, made.sigma = after.mu - before.mu, after.sigma - before.sigma
+            made.mu_change, made.sigma_change = after.mu - before.mu, after.sigma - before.sigma
         elif before.volatility and after.volatility:
-            made.deviation, made.volatility = after.sigma - before.sigma, after.volatility - before.volatility
+            made.deviation_change = after.sigma - before.sigma
+            made.volatility_change = after.volatility - before.volatility
     return made
 
 
-def reverse(standings: Standings, skill: Skill, made: RatingChange) -> Skill:
-    """Subtract one result's change from a rating that later results may have moved on."""
-    sigma, most = _less(skill.sigma, made.sigma or made.deviation), standings.newcomer.sigma
+def counted(standings: Standings, skill: Skill, made: RatingChange, sign: int) -> Skill:
+    """Add one result's change to a rating that later results may have moved on, or with -1 subtract it."""
+    sigma = _plus(skill.sigma, sign * (made.sigma_change or made.deviation_change or 0))
     # An import or an absence may have given back the doubt that the result took away.
-    if sigma and most and (skill.sigma or 0) <= most:
+    if sign < 0 and sigma and (most := standings.newcomer.sigma) and (skill.sigma or 0) <= most:
         sigma = min(sigma, most)
     skill = skill._replace(
-        games=max(skill.games - 1, 0),
-        xp=max(skill.xp - made.xp, 0),
+        games=max(skill.games + sign, 0),
+        xp=max(skill.xp + sign * made.xp, 0),
         sigma=sigma,
-        volatility=_less(skill.volatility, made.volatility),
+        volatility=_plus(skill.volatility, sign * (made.volatility_change or 0)),
     )
-    if skill.mu is not None and made.mu is not None:
-        mu = skill.mu - made.mu
+    if skill.mu is not None and made.mu_change is not None:
+        mu = skill.mu + sign * made.mu_change
         return skill._replace(rating=POINTS_PER_MU * mu, mu=mu)
-    # With no later result, the old value comes back to the last bit.
-    rating = made.before if skill.rating == made.after else skill.rating - (made.after - made.before)
-    return skill._replace(rating=rating)
+    start, end = (made.before, made.after)[::sign]
+    # With no later result, the value is right to the last bit.
+    return skill._replace(rating=end if skill.rating == start else skill.rating + (end - start))
 
 
 def carried_to(match: Match, seasons: Mapping[str, Season]) -> dict[str, float]:
@@ -116,17 +133,27 @@ def carried_to(match: Match, seasons: Mapping[str, Season]) -> dict[str, float]:
     return shares
 
 
-def reverse_carried(standings: Standings, skill: Skill, made: RatingChange, share: float) -> Skill:
-    """Subtract what a season carried over of one result: that share of the points, and all the XP."""
-    moved = standings.model.moved(skill, skill.rating - share * (made.after - made.before))
-    return moved._replace(xp=max(skill.xp - made.xp, 0))
+def counted_in_part(standings: Standings, skill: Skill, made: RatingChange, sign: int, share: float) -> Skill:
+    """`counted` for what a season carries over of one result: that share of the points, and all the XP."""
+    moved = standings.model.moved(skill, skill.rating + sign * share * (made.after - made.before))
+    return moved._replace(xp=max(skill.xp + sign * made.xp, 0))
 
 
-def _less(value: float | None, added: float | None) -> float | None:
-    """The value without what was added, as long as that leaves it above zero."""
-    return value - added if value and added and value > added else value
+def _plus(value: float | None, added: float) -> float | None:
+    """The sum, as long as that is above zero."""
+    return value + added if value and value + added > 0 else value
 
 
 def audited(player_id: str, before: Skill, after: Skill) -> dict[str, Any]:
     """One of an audit entry's `changes`."""
     return {"player_id": player_id, "before": before.shown(), "after": after.shown()}
+
+
+def audited_roles(standings: Standings, player_id: str, before: Skill, after: Skill) -> list[dict[str, Any]]:
+    """An audit entry's `changes` for one player: their rating, or else each of their roles that changed."""
+    changes = []
+    for role in (before.roles or {}) | (after.roles or {}):
+        old, new = (in_role(standings.model, skill, role) for skill in (before, after))
+        if old.shown() != new.shown():
+            changes.append(audited(player_id, old, new) | {"role": role})
+    return changes or [audited(player_id, before, after)]

@@ -19,6 +19,8 @@ class Skill(NamedTuple):
     decays: int = 0
     # When it was last imported, or else first earned. Results from before then have no part in it.
     origin_ms: int | None = None
+    # On a board with `by_role`. The numbers above are then the player's overall.
+    roles: "dict[str, Skill] | None" = None
 
     @property
     def absent_since_ms(self) -> int | None:

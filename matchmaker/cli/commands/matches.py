@@ -1,5 +1,7 @@
 """`matchmaker match`."""
 
+import re
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import click
@@ -9,6 +11,7 @@ from matchmaker.cli.asking import confirm, on_terminal, yes_option
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, table
 from matchmaker.cli.wording import compact, line_up, moment, outcome, seat_name, show_facts, with_reason
+from matchmaker.errors import Invalid
 from matchmaker.models.matches import Match, MatchStatus, RatingChange, TimelineEntry
 from matchmaker.models.realm import AuditEntry
 
@@ -20,7 +23,7 @@ _attribute_option = click.option(
 
 @click.group()
 def match() -> None:
-    """Find, inspect, make, change, void and invalidate matches."""
+    """Find, inspect, make, change, void, invalidate and correct matches."""
 
 
 @match.command("list")
@@ -143,6 +146,29 @@ def invalidate(context: Context, match_id: str, by: str, reason: str) -> None:
 
 
 @match.command()
+@click.argument("match_id", metavar="ID")
+@click.argument("ranks", nargs=-1, required=True)
+@audit_options(required=True)
+@pass_context
+def correct(context: Context, match_id: str, ranks: Sequence[str], by: str, reason: str) -> None:
+    """Take a result back and enter the true one.
+
+    RANKS are the teams' places, by name as in blue=2 orange=1, or in the match's order as in 2 1. It takes
+    effect once, however often it is run, and is written to the audit trail.
+    """
+    (json_line if context.json else _show)(context.client.correct(match_id, _ranks(ranks), by, reason))
+
+
+def _ranks(words: Sequence[str]) -> list[int] | dict[str, int]:
+    parts = [part.strip().rpartition("=") for word in words for part in word.split(",") if part.strip()]
+    if all(re.fullmatch("[0-9]{1,9}", place) for *_, place in parts):
+        by_name = {name: int(place) for name, _, place in parts if name}
+        if len(by_name) in (0, len(parts)):
+            return by_name or [int(place) for *_, place in parts]
+    raise Invalid("ranks: give each team's place once, as in blue=2 orange=1, or just 2 1")
+
+
+@match.command()
 @click.argument("match_id", metavar="[ID]", required=False)
 @pass_context
 def audit(context: Context, match_id: str | None) -> None:
@@ -166,6 +192,7 @@ def audit(context: Context, match_id: str | None) -> None:
 def _changes(entry: AuditEntry) -> str:
     return ", ".join(
         f"{one['player_id']} {one['before']['rating']:.1f} -> {one['after']['rating']:.1f}"
+        + (f" as {one['role']}" if one.get("role") else "")
         + (f" on {one['board']}" if one.get("board") else "")
         for one in entry.changes
     )
@@ -192,6 +219,7 @@ def _kind(found: Match) -> str:
         "bots give way": found.replace_bots and not found.final,
         "flagged": any(entry.type == "flagged" for entry in found.timeline),
         "invalidated": found.result and found.result.invalidated,
+        "corrected": found.result and found.result.corrected,
     }
     return ", ".join(mark for mark, applies in marks.items() if applies)
 
@@ -220,6 +248,8 @@ def _show(found: Match) -> None:
     result = found.result
     undone = ", invalidated (reversed)" if result and result.invalidated else ""
     changes = {c.player_id: _change(c) + undone for c in result.changes} if result else {}
+    given = {"Score": result.scores, "Stats": result.stats} if result else {}
+    reported = {heading: values for heading, values in given.items() if values}
     seats = [
         (
             team.name,
@@ -232,6 +262,7 @@ def _show(found: Match) -> None:
             + (", backfilled" if seat.backfilled else "")
             + (" for a bot" if seat.replaces else ""),
             changes.get(seat.id),
+            *[compact(values.get(seat.id)) for values in reported.values()],
         )
         for number, team in enumerate(found.teams)
         for seat in team.players
@@ -241,6 +272,6 @@ def _show(found: Match) -> None:
         *[(moment(e.at), e.type, e.player_id, _detail(e)) for e in found.timeline],
     ]
     of_seats = ["Team", "Win chance", "Result", "Player", "Matched at", "Role", "State", "Board rating"]
-    for columns, rows in ((of_seats, seats), (["When", "What", "Player", "Detail"], timeline)):
+    for columns, rows in (([*of_seats, *reported], seats), (["When", "What", "Player", "Detail"], timeline)):
         click.echo()
         console().print(table(columns, rows))

@@ -58,9 +58,17 @@ def _penalty(standing: PlayerState | Penalty, where: str) -> list[tuple[str, obj
 @click.option("--limit", type=LIMIT, default=20, show_default=True, help="The most to show.")
 @click.option("--before", metavar="MATCH", help="Only those that ended before this one.")
 @click.option("--status", type=click.Choice(get_args(MatchStatus)), help="Only with this status.")
+@click.option("--queue", "-q", metavar="NAME", help="Only this queue.")
+@click.option("--compact", is_flag=True, help="Print JSON that is fit to pass on to the player.")
 @pass_context
-def match_history(context: Context, /, player_id: str, **filters: Any) -> None:
+def match_history(context: Context, /, player_id: str, compact: bool, **filters: Any) -> None:
     """List a player's ended matches, newest first."""
+    if compact:
+        if filters.pop("status"):
+            raise click.UsageError("--compact has every match that was played, so leave out --status")
+        for summary in context.client.match_summaries(player_id, **filters):
+            json_line(summary)
+        return
     found = context.client.match_history(player_id, **filters)
     if context.json:
         for match in found:

@@ -32,7 +32,7 @@ def _of_match(match: Match, row: Row) -> Game:
         return Game(row.at_ms, [], [])
     teams = [[seat.id for seat in team.players if not seat.backfilled] for team in match.teams]
     roles = {seat.id: seat.role for seat in match.seats if seat.role}
-    return _checked(Game(row.at_ms, teams, match.result.ranks, False, {}, roles), row)
+    return _checked(Game(row.at_ms, teams, match.result.ranks, False, match.result.scores, roles), row)
 
 
 def _checked(game: Game, row: Row) -> Game:

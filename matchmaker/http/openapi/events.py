@@ -92,7 +92,14 @@ class MatchFinished(MatchNamed):
             ),
         ]
     ]
+    scores: NotRequired[Annotated[dict[str, float], Field(description="By player; higher is better.")]]
+    stats: NotRequired[Annotated[dict[str, Any], Field(description="By player, as they were reported.")]]
     reason: NotRequired[Annotated[str, Field(description="Why it happened.")]]
+
+
+class MatchCorrected(MatchFinished):
+    by: Annotated[str, Field(description="Who did it, for the audit trail.")]
+    previous_ranks: Annotated[list[int], Field(description="Those of the result that was taken back.")]
 
 
 class MatchInvalidated(MatchEnded):
@@ -221,6 +228,7 @@ DATA: dict[str, type] = {
     "match.backfilled": MatchBackfilled,
     "match.flagged": PlayerFlagged,
     "match.finished": MatchFinished,
+    "match.corrected": MatchCorrected,
     "match.invalidated": MatchInvalidated,
     "ticket.waiting": TicketNamed,
     **dict.fromkeys(["ticket.cancelled", "ticket.expired"], TicketEnded),

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
-from pydantic import BaseModel, Field, StrictBool, StrictInt, field_validator
+from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt, field_validator
 
 from matchmaker.http.problems import Forbidden
 from matchmaker.http.routes.acting import KEY_MEANING, By, KeyHeader, key_name, one_key
@@ -95,10 +95,19 @@ class Suspicion(OfPlayer):
     detail: JsonObject | None = Field(default=None, description="The evidence, for a moderator.")
 
 
-class Report(Input):
-    ranks: list[StrictInt] = Field(
-        description="One rank for each team, in the match's order: lower wins, equal draws."
+class Outcome(Input):
+    ranks: list[StrictInt] | dict[str, StrictInt] = Field(
+        description="Each team's place, in the match's order or by its name: lower wins, equal draws."
     )
+    scores: dict[Id, StrictFloat] | None = Field(
+        default=None, max_length=MAX_MATCH_SIZE, description="A number for each player; higher is better."
+    )
+    stats: JsonObject | None = Field(
+        default=None, description="Any JSON for each player, by their id, up to 64 KiB in all."
+    )
+
+
+class Report(Outcome):
     key: Id | None = Field(
         default=None, description="The game server's own name for the result. A repeat must bring the same."
     )
@@ -107,6 +116,10 @@ class Report(Input):
 class Invalidation(Input):
     by: Text = Field(description="Who did it, for the audit trail.")
     reason: Text = Field(description="Why it happened.")
+
+
+class Correction(Outcome, Invalidation):
+    """The true result. `scores` and `stats` stay as they were unless they are given."""
 
 
 def _given(body: Reason | None) -> dict[str, str]:
@@ -261,8 +274,8 @@ async def flag(client: AppClient, match_id: PathId, body: Suspicion) -> Match:
     openapi_extra=notes(example={"ranks": [1, 2]}, conflict="the match has another result, or is not ready"),
 )
 async def report(client: AppClient, match_id: PathId, body: Report) -> Match:
-    """Apply the result once: one rank a team, lower wins, equal draws. Repeating it is safe."""
-    return await client.report(match_id, body.ranks, body.key)
+    """Apply the result once: each team's place, where lower wins and equal draws. A repeat is safe."""
+    return await client.report(match_id, body.ranks, body.key, body.scores, body.stats)
 
 
 @router.post(
@@ -289,3 +302,16 @@ async def void(
 async def invalidate(client: AppClient, match_id: PathId, body: Invalidation) -> Match:
     """Reverse a result's rating and XP changes, once, and record that in the audit trail."""
     return await client.invalidate(match_id, body.by, body.reason)
+
+
+@router.post(
+    "/matches/{match_id}/correct",
+    dependencies=[require(Role.MODERATOR)],
+    openapi_extra=notes(
+        example={"ranks": [2, 1], "by": "moderator-7", "reason": "reported the wrong way round"},
+        conflict="the match has no result, or its board has left the configuration",
+    ),
+)
+async def correct(client: AppClient, match_id: PathId, body: Correction) -> Match:
+    """Take a result back and enter the true one, in one audited step. A repeat changes nothing."""
+    return await client.correct(match_id, **dict(body))

@@ -10,12 +10,15 @@ from matchmaker.models.fields import Input, Text
 from matchmaker.models.matches import Match, MatchStatus
 from matchmaker.models.players import Erasure, PlayerExport, PlayerInvalidation, RatingPoint
 from matchmaker.models.realm import Restoration
+from matchmaker.models.summaries import MatchSummary
 from matchmaker.models.tickets import TicketRecord
 
 router = APIRouter(prefix="/v1", tags=["players"])
 _READER = [require(Role.READ_ONLY)]
 _MODERATOR = [require(Role.MODERATOR)]
 _A_MOMENT = "Seconds since the Unix epoch, or an ISO 8601 date or time, which is UTC unless it has a zone."
+_Before = Annotated[str | None, Query(description="The id of the last match of the page before.")]
+_Queue = Annotated[str | None, Query(description="Only matches of this queue.")]
 
 
 class Justification(Input):
@@ -41,11 +44,24 @@ async def match_history(
     client: AppClient,
     player_id: PathId,
     limit: Limit = 20,
-    before: Annotated[str | None, Query(description="The id of the last match of the page before.")] = None,
+    before: _Before = None,
     status: Annotated[MatchStatus | None, Query(description="Only matches that ended so.")] = None,
+    queue: _Queue = None,
 ) -> list[Match]:
     """A player's ended matches, newest first. It needs the history."""
-    return await client.match_history(player_id, limit, before, status=status)
+    return await client.match_history(player_id, limit, before, status=status, queue=queue)
+
+
+@router.get(
+    "/players/{player_id}/summaries",
+    dependencies=_READER,
+    openapi_extra=notes(not_found="the history has no match with the id in `before`"),
+)
+async def match_summaries(
+    client: AppClient, player_id: PathId, limit: Limit = 20, before: _Before = None, queue: _Queue = None
+) -> list[MatchSummary]:
+    """The matches that a player played, newest first, fit to pass on to them. It needs the history."""
+    return await client.match_summaries(player_id, limit, before, queue=queue)
 
 
 @router.get(

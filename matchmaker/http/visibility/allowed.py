@@ -81,8 +81,18 @@ FIELDS: dict[str, Rows] = {
     },
     "BotProfile": {KEYS: "reaction_ms mistake_rate"},
     "Quality": {RATINGS: "spread team_gap imbalance", KEYS: "party_gap off_role"},
-    "Result": {KEYS: "ranks key changes invalidated"},
-    "RatingChange": {KEYS: "player_id before after xp mu sigma deviation volatility tier_before tier_after"},
+    "Result": {KEYS: "ranks key changes invalidated corrected scores", ATTRIBUTES: "stats"},
+    "RatingChange": {
+        KEYS: "player_id before after xp role mu_change sigma_change deviation_change volatility_change"
+        " tier_before tier_after"
+    },
+    "MatchSummary": {
+        KEYS: "id queue region started_at ended_at team outcome forfeit invalidated rated xp tier_before"
+        " tier_after rating_before rating_after teams",
+        ATTRIBUTES: "attributes",
+    },
+    "TeamSummary": {KEYS: "name place players"},
+    "SeatSummary": {KEYS: "id role bot left score", ATTRIBUTES: "stats"},
     "TimelineEntry": {KEYS: "at type player_id", STAFF: "detail"},
     "ReconnectToken": {PLATFORM | GAME_SERVER: "token"},
     # Players and ratings
@@ -161,9 +171,10 @@ EVENT_DATA: Rows = {
     ALL: "id queue fields",
     KEYS: "player_id player_ids ticket_ids match_id attempt reconnect_by backfill ranks key changes offence"
     " count locked_until scale previous_scale window late_share board players ladder round ends_at arenas"
-    " position rank winner_id loser_id replace_bots ticket_id",
+    " position rank winner_id loser_id replace_bots ticket_id"
+    " scores previous_ranks",
     ASSIGNMENTS: "assignment",
-    ATTRIBUTES: "attributes",
+    ATTRIBUTES: "stats attributes",
     STAFF: "by reason kind evidence",
 }
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
 
 from pydantic_core import from_json
 
@@ -14,6 +15,8 @@ from matchmaker.rating.skill import Skill
 ITEM = "\x1f"
 # Starts each filing at the end of a record. Only a ticket with `also` has any.
 FILING = "\x1d"
+# Starts each role at the end of a rating.
+ROLE = "\x1e"
 
 # The fields before `seq`, which change, and hold for all of a ticket's queues.
 _HEAD_FIELDS = 9
@@ -125,9 +128,17 @@ def board_keys(board: str | None) -> tuple[str, ...]:
     return (f"board:{board}", f"ranks:{board}") if board else ()
 
 
+def role_tag(role: str) -> str:
+    """A role's name in a key or a record, where it must hold no separator."""
+    return quote(role, safe="")
+
+
 def encode_skill(skill: Skill) -> str:
-    """The fields after the fifth are written only when one of them is set."""
-    rating, mu, sigma, games, xp, volatility, played_ms, entered_ms, decays, origin_ms = skill
+    """The fields after the fifth are written only when one of them is set. Each role's record follows."""
+    if skill.roles:
+        roles = [f"{role_tag(role)}\t{encode_skill(own)}" for role, own in skill.roles.items()]
+        return ROLE.join([encode_skill(skill._replace(roles=None)), *roles])
+    rating, mu, sigma, games, xp, volatility, played_ms, entered_ms, decays, origin_ms, _ = skill
     record = f"{rating!r}\t{'' if mu is None else mu}\t{sigma or ''}\t{games}\t{xp}"
     if volatility is None and played_ms is None and entered_ms is None and origin_ms is None:
         return record
@@ -136,6 +147,10 @@ def encode_skill(skill: Skill) -> str:
 
 
 def parse_skill(record: str) -> Skill:
+    if ROLE in record:
+        overall, *roles = record.split(ROLE)
+        parts = [role.partition("\t") for role in roles]
+        return parse_skill(overall)._replace(roles={unquote(tag): parse_skill(own) for tag, _, own in parts})
     rating, mu, sigma, games, xp, *rest = record.split("\t")
     first = float(rating), float(mu) if mu else None, float(sigma) if sigma else None, int(games), int(xp)
     if not rest:

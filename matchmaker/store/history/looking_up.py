@@ -8,6 +8,7 @@ from matchmaker.errors import Invalid, NotFound, shorten
 from matchmaker.models.fields import ID, checked
 from matchmaker.models.matches import Match, MatchStatus
 from matchmaker.models.players import RatingPoint
+from matchmaker.models.summaries import MatchSummary
 from matchmaker.models.tickets import TicketRecord
 from matchmaker.store.history.access import ask, required
 from matchmaker.store.matches import operations
@@ -40,14 +41,32 @@ def match_history(
     before: str | None = None,
     *,
     status: MatchStatus | None = None,
+    queue: str | None = None,
 ) -> Op[list[Match]]:
     """A player's ended matches, newest first. For the next page, give the last one's id as `before`."""
+    if status not in (None, *get_args(MatchStatus)):
+        raise Invalid(f"status: must be one of {', '.join(get_args(MatchStatus))}, not {shorten(status)}")
+    return (yield from _page(realm, player_id, limit, before, queue, status))
+
+
+def match_summaries(
+    realm: Realm, player_id: str, limit: int = 20, before: str | None = None, *, queue: str | None = None
+) -> Op[list[MatchSummary]]:
+    """`match_history` in a compact form that is fit for the player's own eyes, and only what was played."""
+    found = yield from _page(realm, player_id, limit, before, queue, "played")
+    queues = (yield from realm.refresh()).config.queues
+    revealing = {name for name, one in queues.items() if "ratings" in one.reveal}
+    return [MatchSummary.of(match, player_id, match.queue in revealing) for match in found]
+
+
+def _page(
+    realm: Realm, player_id: str, limit: int, before: str | None, queue: str | None, status: str | None
+) -> Op[list[Match]]:
     checked(ID, player_id, "player_id")
     page(limit)
     before = None if before is None else checked(ID, before, "before")
-    if status not in (None, *get_args(MatchStatus)):
-        raise Invalid(f"status: must be one of {', '.join(get_args(MatchStatus))}, not {shorten(status)}")
-    return (yield from ask(realm, required(realm).reader.page, player_id, limit, before, status))
+    queue = None if queue is None else checked(ID, queue, "queue")
+    return (yield from ask(realm, required(realm).reader.page, player_id, limit, before, status, queue))
 
 
 def rating_history(

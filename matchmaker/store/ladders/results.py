@@ -9,6 +9,7 @@ from matchmaker.lifecycle.ending import finish
 from matchmaker.lifecycle.record import Ledger, MatchRecord
 from matchmaker.models.fields import ID, checked, new_id
 from matchmaker.models.ladders import ROUND, Arena
+from matchmaker.models.matches import Result
 from matchmaker.rating.models import model_of
 from matchmaker.store.ladders.calls import Calls, StoredDuel, not_on_ladder, on_ladder
 from matchmaker.store.matches.snapshots import Amendment, Snapshot
@@ -68,7 +69,7 @@ def _rate(ladder: Calls, duel: Duel, decided: StoredDuel, ratings: list[str], no
         if forfeit and seat.id != decided.winner:
             seat.state = "left"
     ranks, reason = duel.ranks(decided.winner), "forfeit" if forfeit else None
-    finish(amendment.scene, MatchRecord(match, Ledger()), ranks, None, reason)
+    finish(amendment.scene, MatchRecord(match, Ledger()), Result(ranks=ranks), reason)
     return to_json(amendment.change())
 
 

@@ -43,7 +43,7 @@ def _rating(cause: str, change: Change, present: str, newcomer: Skill) -> str:
     old, new = (parse_skill(record) if record else newcomer for record in (change.old, change.new))
     now = parse_skill(present) if present else newcomer._replace(origin_ms=new.origin_ms)
     # An import or an erasure has already wiped out what this takes back.
-    wiped = cause == "invalidate" and (not present or now.origin_ms != old.origin_ms)
+    wiped = cause in ("invalidate", "correct") and (not present or now.origin_ms != old.origin_ms)
     return present if wiped or now.kind != new.kind else encode_skill(moved(now, old, new))
 
 

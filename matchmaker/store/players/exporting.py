@@ -76,6 +76,8 @@ def _hide_others(match: Match, player_id: str) -> None:
     for seat in match.seats:
         if seat.id != player_id:
             seat.attributes, seat.ticket_id = {}, None
+    if match.result:
+        match.result.stats = {name: own for name, own in match.result.stats.items() if name == player_id}
     match.assignment = own_part(match.assignment, player_id)
     match.ticket_ids = [seat.ticket_id for seat in match.seats if seat.ticket_id]
     match.timeline = [one for one in match.timeline if one.type != "flagged" or one.player_id == player_id]

@@ -1,11 +1,13 @@
-"""Taking results back, and pardoning."""
+"""Taking results back, correcting them, and pardoning."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import product
+from typing import Any
 
 from matchmaker.errors import MatchmakerError, NotFound
-from matchmaker.lifecycle import ending
+from matchmaker.lifecycle import taking_back
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.fields import BOOLEAN, ID, checked, required_text
@@ -17,6 +19,7 @@ from matchmaker.store.audit.trail import audit_entry
 from matchmaker.store.history.access import if_kept, open_ledger, refuse_if_behind
 from matchmaker.store.history.looking_up import Moment, get_match, seconds_of
 from matchmaker.store.history.restoring import amend_anywhere
+from matchmaker.store.matches.reporting import checked_report
 from matchmaker.store.players.finding import boards_of, matches_of
 from matchmaker.store.ratings.rows import read_ratings
 from matchmaker.store.realm import Realm
@@ -27,8 +30,34 @@ def invalidate(realm: Realm, match_id: str, by: str, reason: str) -> Op[Match]:
     """Reverse a result's rating and XP changes, once, and record that in the audit trail."""
     by, reason = required_text(by, "by"), required_text(reason, "reason")
 
+    return (yield from _change_result(realm, match_id, partial(taking_back.invalidate, by=by, reason=reason)))
+
+
+def correct(
+    realm: Realm,
+    match_id: str,
+    ranks: Sequence[int] | Mapping[str, int],
+    by: str,
+    reason: str,
+    *,
+    scores: Mapping[str, float] | None = None,
+    stats: Mapping[str, Any] | None = None,
+) -> Op[Match]:
+    """Take a result back and enter the true one, in one audited step. A repeat changes nothing.
+
+    It also serves for a result that was invalidated. `scores` and `stats` stay unless they are given.
+    """
+    true = checked_report(match_id, ranks, None, scores, stats)
+    by, reason = required_text(by, "by"), required_text(reason, "reason")
+    change = partial(
+        taking_back.correct, ranks=true.ranks, scores=true.scores, stats=true.stats, by=by, reason=reason
+    )
+    return (yield from _change_result(realm, match_id, change))
+
+
+def _change_result(realm: Realm, match_id: str, change: Callable[..., None]) -> Op[Match]:
     def step(scene: Scene, record: MatchRecord) -> Match:
-        ending.invalidate(scene, record, by, reason, realm.settings.seasons)
+        change(scene, record, seasons=realm.settings.seasons)
         return record.match
 
     yield from refuse_if_behind(realm)
@@ -63,7 +92,7 @@ def invalidate_player(
 
     def step(scene: Scene, record: MatchRecord) -> bool:
         if due := stands(record.match):
-            ending.invalidate(scene, record, by, reason, realm.settings.seasons)
+            taking_back.invalidate(scene, record, by, reason, realm.settings.seasons)
         return due
 
     yield from if_kept(realm) if dry_run else open_ledger(realm)

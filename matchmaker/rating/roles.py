@@ -1,0 +1,50 @@
+"""A rating for each role. They are kept within the player's overall rating, which is their mean."""
+
+import math
+from statistics import fmean
+
+from matchmaker.rating.models.protocol import RatingModel
+from matchmaker.rating.skill import Skill
+
+# How far skill in one role may lie from skill in the others, as a share of the doubt about a newcomer.
+_DOUBT_OF_A_NEW_ROLE = 0.6
+
+
+def in_role(model: RatingModel, skill: Skill, role: str | None) -> Skill:
+    """A role that they have not played starts from the overall rating, less sure. No role is the overall."""
+    if role is None:
+        return skill
+    if skill.roles and role in skill.roles:
+        return skill.roles[role]
+    sigma, most = skill.sigma, model.initial().sigma
+    if sigma and most and sigma < most:
+        sigma = min(math.hypot(sigma, _DOUBT_OF_A_NEW_ROLE * most), most)
+    return Skill(skill.rating, skill.mu, sigma, volatility=skill.volatility)
+
+
+def with_role(model: RatingModel, skill: Skill, role: str | None, new: Skill) -> Skill:
+    """The player once `in_role` has become `new`. A change to the overall rating moves every role as far."""
+    if role is None:
+        if not skill.roles:
+            return new
+        shift = new.rating - skill.rating
+        return new._replace(
+            roles={name: model.moved(own, own.rating + shift) for name, own in skill.roles.items()}
+        )
+    old = in_role(model, skill, role)
+    played_ms = max(skill.played_ms or 0, new.played_ms or 0) or None
+    totals = skill._replace(
+        games=max(skill.games + new.games - old.games, 0),
+        xp=max(skill.xp + new.xp - old.xp, 0),
+        played_ms=played_ms,
+        entered_ms=None if played_ms else skill.entered_ms,
+    )
+    return overall(model, totals, (skill.roles or {}) | {role: new})
+
+
+def overall(model: RatingModel, skill: Skill, roles: dict[str, Skill]) -> Skill:
+    """The player with these roles. Each counts by its games, and one more, since an import may have none."""
+    weights = [own.games + 1 for own in roles.values()]
+    sigma = skill.sigma and fmean([own.sigma or 0 for own in roles.values()], weights)
+    rating = fmean([own.rating for own in roles.values()], weights)
+    return model.moved(skill, rating)._replace(sigma=sigma, roles=roles)
