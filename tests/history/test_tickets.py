@@ -11,7 +11,8 @@ from matchmaker.cli import main
 from matchmaker.history import tickets
 from tests.builders import settle
 from tests.history.losing import go_back, snapshot
-from tests.history.playing import CONFIG, keys, outlive_retention, sql, start, tables
+from tests.history.playing import CONFIG, keys, outlive_retention, play, sql, start, tables
+from tests.http.serving import serving
 
 sqlite_only = pytest.mark.parametrize("history", ["sqlite"], indirect=True)
 
@@ -142,6 +143,24 @@ def test_an_erasure_reaches_them_and_those_that_name_the_player(client, clock, h
     assert (erased.tickets, client.ticket_history(gone)) == (6, [])
     assert [one.id for one in client.ticket_history("ann")[0].ticket.players] == ["ann", erased.placeholder]
     assert client.ticket_history("bob")[0].ticket.players[0].blocked == [erased.placeholder, "cy"]
+
+
+@sqlite_only
+def test_support_can_see_last_nights_wait(client, clock, redis_url, history, monkeypatch):
+    play(client, clock, "a/b", "bob")
+    waited = give_up(client, clock, "a/b", 95)
+    outlive_retention(client, clock)
+    told = client.explain_player("a/b")
+    assert told.summary.startswith("You last queued for elo on 2023-11-14 at 22:13 UTC. Cancelled after ")
+    assert told.ticket is None
+    for arguments in (["explain", "--player", "a/b"],):
+        said = command(*arguments, history=history, redis_url=redis_url).output
+        assert waited.id in said
+        assert "matched" in said
+    monkeypatch.setenv("MATCHMAKER_HISTORY_URL", history)
+    with serving(redis_url, clock=clock) as api:
+        page = api.get("/v1/players/a%2Fb/tickets", params={"before": waited.id}).json()
+        assert [one["state"]["status"] for one in page] == ["matched"]
 
 
 def write(path, window):

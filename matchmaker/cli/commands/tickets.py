@@ -1,15 +1,15 @@
 """`matchmaker ticket`, `token`, `tickets`, `cancel` and `explain`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import click
 
 from matchmaker.cli.arguments import LIMIT, OFFSET, audit_options
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
-from matchmaker.cli.wording import counted, duration, estimate, show_facts, show_ticket, with_reason
-from matchmaker.errors import Conflict, shorten
-from matchmaker.models.tickets import Explanation
+from matchmaker.cli.wording import counted, duration, estimate, moment, show_facts, show_ticket, with_reason
+from matchmaker.errors import Conflict, Unavailable, shorten
+from matchmaker.models.tickets import Explanation, TicketRecord
 from matchmaker.store.tickets.player_tokens import DEFAULT_TTL
 
 
@@ -101,7 +101,8 @@ def cancel(context: Context, ticket_id: str, by: str, reason: str) -> None:
 def explain(context: Context, ticket_id: str | None, player: str | None) -> None:
     """Say why a ticket waits, or how its wait ended.
 
-    Shows the limits in force, when they next relax, and what rules out the nearest candidates.
+    Shows the limits in force, when they next relax, and what rules out the nearest candidates. For a player,
+    it also lists the last tickets that the history has.
     """
     if (ticket_id is None) == (player is None):
         raise click.UsageError("give either TICKET or --player ID")
@@ -109,14 +110,42 @@ def explain(context: Context, ticket_id: str | None, player: str | None) -> None
         context.client.explain(ticket_id or "") if player is None else context.client.explain_player(player)
     )
     told = said if isinstance(said, Explanation) else said.ticket
+    past = _past_tickets(context, player) if player is not None and context.history else []
     if context.json:
         # A player's is flattened, so that it has the fields of a ticket's.
-        return json_line((told.model_dump() if told else {}) | said.model_dump(exclude={"ticket"}))
+        fields = (told.model_dump() if told else {}) | said.model_dump(exclude={"ticket"})
+        return json_line(fields | ({"past_tickets": past} if past else {}))
     for sentence in said.sentences:
         click.echo(plain(sentence.text + (f"  [{', '.join(sentence.rules)}]" if sentence.rules else "")))
     if told:
         click.echo()
         _show_details(told)
+    if past:
+        click.echo()
+        show_past_tickets(past)
+
+
+def _past_tickets(context: Context, player_id: str) -> list[TicketRecord]:
+    try:
+        return context.client.ticket_history(player_id)
+    except Unavailable as error:
+        click.echo(f"note: their past tickets are left out, since {plain(error)}", err=True)
+        return []
+
+
+def show_past_tickets(past: Sequence[TicketRecord]) -> None:
+    rows = [
+        (
+            one.ticket.id,
+            one.state.queue,
+            moment(one.created_at),
+            duration(one.state.waited),
+            with_reason(one.state.status, one.state.reason),
+            one.requeues or None,
+        )
+        for one in past
+    ]
+    console().print(table(["Ticket", "Queue", "Came", "Waited", "Outcome", "Requeues"], rows))
 
 
 def _show_details(told: Explanation) -> None:

@@ -2,11 +2,13 @@
 
 from collections import Counter
 
-from matchmaker.errors import NotFound, shorten
+from matchmaker.errors import NotFound, Unavailable, shorten
 from matchmaker.models.ladders import LadderState
 from matchmaker.models.lobbies import Lobby
 from matchmaker.models.tickets import PlayerExplanation, Sentence
+from matchmaker.store.explaining.sentences import last_wait
 from matchmaker.store.explaining.tickets import explain, lock_outs
+from matchmaker.store.history.looking_up import ticket_history
 from matchmaker.store.ladders import players as ladders
 from matchmaker.store.ladders.calls import LadderRef
 from matchmaker.store.lobbies.reading import lobby_of
@@ -16,7 +18,10 @@ from matchmaker.store.redis.requests import Op
 
 
 def explain_player(realm: Realm, player_id: str) -> Op[PlayerExplanation]:
-    """A player's ladder position or else latest ticket, their live match and lobby, and any lock-out."""
+    """A player's ladder position or else latest ticket, their live match and lobby, and any lock-out.
+
+    After `retention`, their latest ticket comes from the history.
+    """
     player = yield from get_player(realm, player_id)
     said: list[Sentence] = []
     ticket = None
@@ -32,6 +37,15 @@ def explain_player(realm: Realm, player_id: str) -> Op[PlayerExplanation]:
         said.append(_in_lobby(lobby))
     if not ticket:
         said += yield from lock_outs(realm, [player_id])
+    if realm.history and not (player.ladder or player.recent):
+        try:
+            latest = yield from ticket_history(realm, player_id, 1)
+        except Unavailable:
+            # What Redis knows is worth telling by itself.
+            if not said:
+                raise
+        else:
+            said += [sentence for one in latest for sentence in last_wait(one)]
     if not said:
         raise NotFound(f"player {shorten(player_id)} has no ticket, or retention has removed it")
     summary = " ".join(sentence.text for sentence in said)

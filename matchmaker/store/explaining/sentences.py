@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 
 from matchmaker.config.queues import QueueConfig
-from matchmaker.models.tickets import Sentence, Ticket, TicketState
+from matchmaker.models.tickets import Sentence, Ticket, TicketRecord, TicketState
 from matchmaker.rules.wording import duration, listed, seconds
 
 _UNDER_WAY = {
@@ -24,6 +25,7 @@ _CAUSES = {
     "loadout_removed": ("your loadout is no longer offered", "loadouts"),
     "match_ended": ("the match that you asked to join has ended", "join"),
     "lobby_changed": ("your lobby changed while it waited", None),
+    "restored": ("the matchmaker was restored from a backup", None),
     "erased": ("a player's data was erased", None),
     "ticket_ttl": ("no match was found in the time that a ticket may wait", "ticket_ttl"),
     "heartbeat_ttl": ("your game stopped saying that you were still there", "heartbeat_ttl"),
@@ -45,6 +47,13 @@ def outcome(state: TicketState) -> Sentence:
     return Sentence(
         text=f"{state.status.capitalize()} after {waited}, because {cause}.", rules=[key] if key else []
     )
+
+
+def last_wait(past: TicketRecord) -> list[Sentence]:
+    """Of a ticket that only the history has."""
+    came = datetime.fromtimestamp(past.created_at, UTC).strftime("%Y-%m-%d at %H:%M UTC")
+    said = [Sentence(text=f"You last queued for {past.ticket.queue} on {came}."), outcome(past.state)]
+    return [*said, setbacks(past.requeues, ())] if past.requeues else said
 
 
 def place(ticket: Ticket, queue: QueueConfig, state: TicketState) -> Sentence:
