@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from matchmaker.rules.candidates import Candidate
+from matchmaker.rules.guarding import is_plug_in
 from matchmaker.rules.protocol import Clock, Lineup, Rule, WidenBy
 from matchmaker.rules.shapes import Combination, LineupRule, SharedRule
 
@@ -45,6 +46,10 @@ class Applied:
         )
         self.attributes_only: bool = (
             all(part.attributes_only for part in parts.values()) if parts else rule.attributes_only
+        )
+        # Whether it may matter to the rule which of two named teams a set of tickets is.
+        self.tells_teams_apart: bool = (
+            bool(rule.teams_named()) or is_plug_in(rule) or any(p.tells_teams_apart for p in parts.values())
         )
         self.first_step_ms: float = min(
             [*self.steps_ms, math.inf, *[p.first_step_ms for p in parts.values()]]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from matchmaker.rules.applied import Applied, Waits
 from matchmaker.rules.candidates import Candidate
+from matchmaker.rules.guarding import Unharmed, has_raised_for
 from matchmaker.rules.kinds.avoid import Avoid
 from matchmaker.rules.partial import rules_out
 from matchmaker.rules.protocol import Lineup
@@ -16,7 +17,8 @@ _AT_LAST = Waits(sys.maxsize, sys.maxsize, sys.maxsize, sys.maxsize)
 def can_judge_alone(applied: Applied) -> bool:
     """At submit there are only ids, attributes and pings: no stored ratings, and no recent matches."""
     rule = applied.rule
-    if rule.until is not None or rule.compares_teams:
+    # A plug-in that raises is no fault of the caller's. The ticket waits, and plays once that is mended.
+    if rule.until is not None or rule.compares_teams or isinstance(rule, Unharmed):
         return False
     if applied.parts:
         return any(map(can_judge_alone, applied.parts.values()))
@@ -30,7 +32,11 @@ def never_met(rules: Iterable[Applied], ticket: Candidate, sizes: Mapping[str, i
     for team in _teams_to_try(rules := list(rules), ticket, sizes):
         if not (broken := next((each.name for each in rules if _breaks(each, ticket, team, sizes)), None)):
             return None
-    return broken
+    return None if any(has_raised_for(each.rule, ticket) for each in _with_parts(rules)) else broken
+
+
+def _with_parts(rules: Iterable[Applied]) -> list[Applied]:
+    return [each for rule in rules for each in (rule, *_with_parts(rule.parts.values()))]
 
 
 def _teams_to_try(rules: list[Applied], ticket: Candidate, sizes: Mapping[str, int]) -> list[str]:

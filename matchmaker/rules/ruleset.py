@@ -7,6 +7,7 @@ from typing import Any
 from matchmaker.rules.applied import Applied, OneRegion, Waits
 from matchmaker.rules.attributes import ANY, AttributeType, all_of_type, problem_with
 from matchmaker.rules.candidates import Candidate
+from matchmaker.rules.guarding import Guard, Unharmed, is_plug_in
 from matchmaker.rules.protocol import Lineup, Rule, WidenBy
 from matchmaker.rules.shapes import Combination, SharedRule
 
@@ -18,7 +19,8 @@ class RuleSet:
     """Raises `ValueError`, with the rule's place in the configuration, if the rules contradict each other."""
 
     def __init__(self, rules: Mapping[str, Rule], widen_by: WidenBy) -> None:
-        self._rules = rules
+        self.guards = {name: Guard(name, rule) for name, rule in rules.items() if is_plug_in(rule)}
+        self._rules = {**rules, **{name: guard.rule for name, guard in self.guards.items()}}
         self.all: dict[str, Applied] = {}
         inner = {name for rule in rules.values() if isinstance(rule, Combination) for name in rule.parts()}
         for name in rules:
@@ -31,6 +33,11 @@ class RuleSet:
         choosers = [e for e in self.hard if isinstance(e.rule, SharedRule) and e.rule.chooses_region]
         if len(choosers) > 1 or any(each.per_team and not each.rule.team for each in choosers):
             self.hard.append(OneRegion(choosers))
+        for name, guard in self.guards.items():
+            held = Unharmed(
+                kind="unharmed", guard=guard, until=guard.rule.until, widen_by=guard.rule.widen_by
+            )
+            self.hard.insert(0, Applied(name, held, widen_by, {}))
         self.preferred = [each for each in binding if each.rule.weight is not None]
         # Those that charge by the unit.
         self.graded = [each for each in self.preferred if each.weight and each.rule.overrides(Rule, "cost")]

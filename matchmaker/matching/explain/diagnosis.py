@@ -82,9 +82,11 @@ def explain(
                 found.relaxes_in, found.next_limits = (step_ms - waited_ms) / 1000, limits
             break
 
+    # The trial may show that a plug-in raises for the ticket.
+    outlook = "nothing" if broken_alone(rules, ticket, now_ms) else _trial(rules, group, now_ms)
     if own := broken_alone(rules, ticket, now_ms):
         _describe_own_fault(found, rules, own, ticket, now_ms)
-    elif (outlook := _trial(rules, group, now_ms)) == "matched":
+    elif outlook == "matched":
         found.sentences.append(MATCH_IS_POSSIBLE)
     else:
         _describe_neighbours(found, len(group) - 1)
@@ -101,6 +103,11 @@ def explain(
         else:
             in_force = _in_force(found, rules, ticket, now_ms)
             found.say("There are enough players, but no teams with you meet every rule at once.", *in_force)
+        for name, guard in rules.named_rules.guards.items():
+            if error := guard.met.get((ticket.id, ticket.seq)):
+                found.say(
+                    f"The plug-in behind the rule {name} fails for you with some others ({error}).", name
+                )
         if outlook == "nothing":
             keeps_apart = found.ruled_out[0].rule if found.ruled_out else None
             found.held_by = most_to_blame(rules, [ticket, *others], keeps_apart, now_ms)

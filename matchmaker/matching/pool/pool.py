@@ -38,6 +38,7 @@ class Pool:
         self._timers: list[tuple[int, int, Candidate]] = []
         self._due_ms: dict[Candidate, int] = {}
         self._serials = count()
+        self._late_holds = 0
         self._steps_ms = sorted({*rules.steps_by["oldest"], *rules.steps_by["newest"]})
         self._kinds: dict[object, Kind | None] = {}
 
@@ -81,6 +82,7 @@ class Pool:
         self.index.now_ms = now_ms
         for ticket in list(self._entries) if clock_went_back else ():
             self.add(ticket)
+        self._reread_held()
         while (due_ms := self._next_timer_ms()) is not None and due_ms <= now_ms:
             ticket = heappop(self._timers)[-1]
             if self._outdated_ms.get(ticket, now_ms + 1) <= now_ms:
@@ -121,6 +123,14 @@ class Pool:
         if not self.fresh:
             # A dictionary that has been large stays slow to walk.
             self.fresh = {}
+
+    def _reread_held(self) -> None:
+        """A plug-in may have turned out to raise for a ticket that is indexed as fit to play."""
+        guards = self.rules.named_rules.guards.values()
+        if (holds := sum([guard.late_holds for guard in guards])) != self._late_holds:
+            self._late_holds = holds
+            for ticket in [t for t in self._entries if any((t.id, t.seq) in guard.held for guard in guards)]:
+                self.add(ticket)
 
     def _next_timer_ms(self) -> int | None:
         timers = self._timers
