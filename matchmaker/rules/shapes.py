@@ -135,6 +135,10 @@ class LineupRule(Rule):
         """If one more player on `team` completes it: an attribute, and the range that theirs must be in."""
         return None
 
+    def levels(self, clock: Clock) -> tuple[str, float] | None:
+        """An attribute, and a gap between the teams' means of it beyond which the rule never holds."""
+        return None
+
     def distance(self, oldest: Candidate, other: Candidate, clock: Clock) -> float:
         """For a graded preference: about what `other` adds to the cost. The nearest are tried first."""
         return 0

@@ -11,7 +11,7 @@ from typing import Any
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.pool.bitsets import bitset
 from matchmaker.matching.search.cases import Case, Cases
-from matchmaker.matching.search.descent.pairs import may_join
+from matchmaker.matching.search.descent.pairs import may_join, within_reach
 from matchmaker.matching.search.filters.base import Filter, allowed_by_all, join_all, step_all
 from matchmaker.matching.search.goals import Found, Goal, Teams
 from matchmaker.matching.search.judge import Judge
@@ -68,6 +68,8 @@ def _match(case: Case, judge: Judge, first: int, left: int, widest: float) -> St
     if case.waits.mean and case.waits.mean > index.wait_of(first):
         return None
     near = left & case.admitted & index.rated_up_to[index.ratings[first] + widest]
+    if case.pairs:
+        near &= within_reach(case, first)
     if not near >> first & 1 or not (teams := _fill(case, first, near)):
         return None
     return (yield from judge.new_match(teams, None, case))

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from heapq import nsmallest
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from matchmaker.matching.meter import EXACT_TICKETS, Steps
@@ -16,6 +16,7 @@ from matchmaker.matching.search.descent.pairs import all_get_on, conflicts_among
 from matchmaker.matching.search.filters.base import join_all
 from matchmaker.matching.search.goals import Found, Goal, Teams
 from matchmaker.matching.search.judge import Judge
+from matchmaker.matching.search.stretches import stretches
 from matchmaker.rules.shapes import LineupRule
 
 # How long a case is searched in the preferred order, and for a cheaper match once there is one. In a large
@@ -51,14 +52,14 @@ class Search:
         # How many large groups it has found no valid split for. Each takes long, and the next is much alike.
         self.large_groups_refused = 0
         self._cannot_improve = False
-        self._loosely_allowed = 0
+        self.loosely_allowed = 0
 
     def may_succeed(self) -> bool:
         """Quickly, whether even the loosest limits leave it enough partners. Most searches end here."""
         most = 0
         for case in self.cases.loosest:
             candidates, players = self._beside_anchor(case, case.rule_abiding)
-            self._loosely_allowed |= candidates
+            self.loosely_allowed |= candidates
             most = max(most, players)
         self.most_players = most
         return most >= self.goal.players
@@ -70,12 +71,12 @@ class Search:
         """
         index, anchor = self.index, 1 << self.anchor
         full = self.goal.players == index.rules.size and not self.goal.opening
-        scarce = index.scarcest(self._loosely_allowed, anchor, _MOST_KEEPERS) if full else 0
+        scarce = index.scarcest(self.loosely_allowed, anchor, _MOST_KEEPERS) if full else 0
         return numbers_in(anchor if not scarce or index.same_kind(self.anchor) & scarce else scarce)
 
     def find_any(self) -> Steps[None]:
         """Sets `best`, unless there is no match. It may take long."""
-        if self._loosely_allowed and self.goal.players == 2 and not self.goal.opening:
+        if self.loosely_allowed and self.goal.players == 2 and not self.goal.opening:
             yield from self._try_first_partner()
         # In turns, so that one hard case does not hide an easy one.
         turns: deque[Steps[None]] = deque()
@@ -130,8 +131,16 @@ class Search:
 
     def _partners(self, case: Case) -> int | None:
         """None if they are too few."""
+        index, anchor = self.index, self.anchor
         candidates, players = self._beside_anchor(case, case.admitted)
-        return candidates if players >= self.goal.players else None
+        has_elder = index.wait_of(anchor) >= case.waits.oldest or candidates & index.waited(case.waits.oldest)
+        return candidates if players >= self.goal.players and has_elder else None
+
+    def _stretches(self, case: Case, candidates: int) -> Iterator[int]:
+        if self.goal.players <= EXACT_TICKETS or self.goal.opening:
+            return iter([candidates])
+        states = join_all(case.filters, case.states, self.anchor, 0)[1]
+        return stretches(case.filters, states, candidates, self.goal.players - self.index.sizes[self.anchor])
 
     def _last_step_to_choose(self) -> int:
         large = self.judge.by_cost and len(self.index.tickets) >= _LARGE_POOL
@@ -142,10 +151,10 @@ class Search:
         """In a duel, the nearest or oldest candidate is usually allowed, and then no other can be better."""
         index, anchor, cases = self.index, self.anchor, self.cases
         if self.judge.by_cost:
-            partner = index.nearest(self._loosely_allowed, index.ratings[anchor])
+            partner = index.nearest(self.loosely_allowed, index.ratings[anchor])
         else:
-            partner = index.by_age.lowest(self._loosely_allowed)
-        if index.sizes[anchor] + index.sizes[partner] == 2 and (teams := self._seat([anchor, partner])):
+            partner = index.by_age.lowest(self.loosely_allowed)
+        if index.sizes[anchor] + index.sizes[partner] == 2 and (teams := self.seat([anchor, partner])):
             case, *others = cases.loosest
             checked = not (others or case.has_minimums) and (not case.pairs or all_get_on(case, teams))
             if index.tickets[anchor].id != index.tickets[partner].id:
@@ -160,6 +169,9 @@ class Search:
             self.decided_by_filters = False
             yield from self._try_every_set(case, candidates)
             return
+        stretches_left = self._stretches(case, candidates)
+        if (fullest := next(stretches_left, None)) is None:
+            return
         # First in the preferred order. If that takes long, in the order that is likeliest to succeed.
         pick = None if self.judge.by_cost and case.waits.mean == case.waits.newest else index.by_age.lowest
         first = Descent(case, goal, self.anchor, self._consider_any, pick)
@@ -173,13 +185,21 @@ class Search:
         if first.failed_by_wait:
             self.retry_ms = index.now_ms
             return
+        for stretch in chain([fullest], stretches_left):
+            yield from self._find_among(case, stretch, crowded_out=bool(first.refusals))
+            if self.best:
+                return
+
+    def _find_among(self, case: Case, candidates: int, crowded_out: bool) -> Steps[None]:
+        """`crowded_out` says that pair rules have been in the way."""
+        index, goal = self.index, self.goal
         conflicts: dict[int, int] = {}
 
         def least_in_the_way(options: int) -> int:
             index.meter.steps += options.bit_count() // 4
             return min(numbers_in(options), key=lambda number: (conflicts[number] & options).bit_count())
 
-        if first.refusals and goal.players > EXACT_TICKETS and candidates.bit_count() <= _MOST_PAIRED:
+        if crowded_out and goal.players > EXACT_TICKETS and candidates.bit_count() <= _MOST_PAIRED:
             conflicts = yield from conflicts_among(case, candidates | 1 << self.anchor)
             candidates &= ~conflicts[self.anchor]
         second = Descent(case, goal, self.anchor, self._consider_any, least_in_the_way if conflicts else None)
@@ -228,13 +248,16 @@ class Search:
         index, graded = self.index, self.index.rules.named_rules.graded
         needed = self.goal.players - index.sizes[self.anchor]
         states = join_all(case.filters, case.states, self.anchor, 0)[1]
-        sets = self._sets(case, [self.anchor], 1 << self.anchor, candidates, states, needed)
-        for rank, numbers in sorted([(self.judge.rank(each), each) for each in sets]):
+        order = index.by_age.first(candidates, EXACT_TICKETS)
+        sets = self._sets(case, order, [self.anchor], 1 << self.anchor, candidates, states, needed)
+        # They come in order of age.
+        ranked = ((self.judge.rank(each), each) for each in sets)
+        for rank, numbers in sorted(ranked) if self.judge.by_cost else ranked:
             if index.meter.spend(10):
                 yield None
             if self.best and (not to_the_end or (rank >= self.best.rank and not graded)):
                 return
-            if not (teams := self._seat(numbers)):
+            if max(map(index.wait_of, numbers)) < case.waits.oldest or not (teams := self.seat(numbers)):
                 continue
             if case.waits.mean > case.waits.newest and (surplus := surplus_ms(case, numbers)) < 0:
                 self.retry_ms = min(self.retry_ms, index.now_ms - surplus / len(numbers))
@@ -242,22 +265,33 @@ class Search:
                 yield from self._consider(teams, case, passed=not case.pairs)
 
     def _sets(
-        self, case: Case, chosen: list[int], bits: int, candidates: int, states: list[Any], needed: int
+        self,
+        case: Case,
+        order: list[int],
+        chosen: list[int],
+        bits: int,
+        candidates: int,
+        states: list[Any],
+        needed: int,
     ) -> Iterator[list[int]]:
+        """Each way to add candidates, in `order`, to those `chosen`, who are also given as `bits`."""
         index = self.index
         if not needed and all(each.complete(state) for each, state in zip(case.filters, states)):
             yield chosen
-        while needed and index.could_seat(candidates | bits) >= self.goal.players:
-            number = candidates.bit_length() - 1
-            candidates ^= 1 << number
+        for place, number in enumerate(order if needed else (), 1):
+            if not candidates & (bit := 1 << number):
+                continue
+            if index.could_seat(candidates | bits) < self.goal.players:
+                return
+            candidates ^= bit
             index.meter.steps += 5
             if (size := index.sizes[number]) <= needed:
                 left, joined = join_all(case.filters, states, number, candidates)
                 yield from self._sets(
-                    case, [*chosen, number], bits | 1 << number, left, joined, needed - size
+                    case, order[place:], [*chosen, number], bits | bit, left, joined, needed - size
                 )
 
-    def _seat(self, numbers: list[int]) -> Teams | None:
+    def seat(self, numbers: list[int]) -> Teams | None:
         """One way to seat them by size, side and role."""
         seats = self.index.rules.seats
         if (places := seats.place([self.index.entries[number].kind for number in numbers])) is None:

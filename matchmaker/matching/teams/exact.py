@@ -6,7 +6,7 @@ from functools import cache
 from itertools import combinations
 
 from matchmaker.matching.meter import Steps
-from matchmaker.matching.teams.splitter import TOLERANCE, Splitter
+from matchmaker.matching.teams.splitter import Splitter
 
 # Only many teams have more splits than this allows for. With a valid one in hand, it gives up sooner.
 _MOST_STEPS, _MOST_STEPS_TO_IMPROVE = 400_000, 60_000
@@ -39,7 +39,7 @@ class _Search:
 
     def _traits(self, team: int) -> object:
         rules, seats = self.splitter.rules, self.seats
-        if rules.of_splits:
+        if any(each.tells_teams_apart for each in rules.of_splits):
             return team
         loads = [entry.kind.loads[team] for entry in self.splitter.group]
         advantage = rules.queue.advantage.get(seats.names[team], 0)
@@ -89,9 +89,9 @@ class _Search:
         self._sizes, self._costs, self._uneven = sizes, splitter.costs(sizes), splitter.unevenness(sizes)
         self._order = [team for team, size in enumerate(sizes) if size]
         self._teams = [0] * len(sizes)
-        # No wider gap in strength is allowed. `max_team_gap` is about the means without their handicaps.
+        # No wider gap in strength is allowed. The rules are about the means without their handicaps.
         handicap = max(self._costs.handicaps)
-        self._widest = math.inf if splitter.bots else splitter.limits.max_team_gap + handicap + 2 * TOLERANCE
+        self._widest = splitter.widest_gap + handicap
         # Between two like teams, the odds follow the gap. So once one is too wide, so is every wider one.
         self._odds_follow_gap = len(sizes) == 2 and sizes[0] == sizes[1] and not (handicap or splitter.bots)
         everyone = (1 << len(self._points)) - 1

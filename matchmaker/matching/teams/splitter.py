@@ -7,6 +7,7 @@ that `fill` prefers, and then costs least.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from operator import attrgetter
 
 from matchmaker.matching.meter import Meter
@@ -15,6 +16,7 @@ from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.costs import Costs, TeamView
 from matchmaker.rules.applied import Waits
 from matchmaker.rules.protocol import Clock, Lineup
+from matchmaker.rules.shapes import LineupRule
 
 # For each team, its tickets.
 Seating = list[list[Entry]]
@@ -54,6 +56,21 @@ class Splitter:
         if (key := tuple(sizes)) not in self._costs:
             self._costs[key] = Costs(self.rules, self.group, sizes, self.bots)
         return self._costs[key]
+
+    @cached_property
+    def widest_gap(self) -> float:
+        """No split with a wider gap between its teams' mean ratings keeps the rules."""
+        if self.bots:
+            return math.inf
+        gaps = [self.limits.max_team_gap]
+        for each in self.rules.of_splits:
+            rule, clock = each.rule, each.clock(self.waits)
+            binds = rule.weight is None and not each.per_team
+            if binds and clock and isinstance(rule, LineupRule) and (levelled := rule.levels(clock)):
+                attribute, gap = levelled
+                if all(m.points == m[attribute] for entry in self.group for m in entry.ticket.members):
+                    gaps.append(gap)
+        return min(gaps) + 2 * TOLERANCE
 
     def bar(self, unevenness: int) -> float:
         """Only a split that costs less than this can be better than the best."""

@@ -57,7 +57,11 @@ class _Table:
         if self.faults[0] == math.inf or (self.faultless and self.costs.odds_only):
             return
         # Dealing has levelled the teams as well as swaps could.
-        if self.faults[0] and not self.splitter.rules.of_splits and not any(self.costs.handicaps):
+        strengths = [view.strength for view in self.views.values()]
+        too_wide = (
+            max(strengths) - min(strengths) > self.splitter.widest_gap or not self.splitter.rules.of_splits
+        )
+        if self.faults[0] and too_wide and not any(self.costs.handicaps):
             return
         # Two tickets that are whole unnamed teams gain nothing by changing places.
         named, group = self.splitter.rules.named, self.group

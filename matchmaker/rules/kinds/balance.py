@@ -20,6 +20,9 @@ class Balance(AttributeRule, LineupRule):
     def holds(self, lineup: Lineup, clock: Clock) -> bool:
         return not self.excess(lineup, clock)
 
+    def levels(self, clock: Clock) -> tuple[str, float] | None:
+        return (self.attribute, self.max.at(clock.waited_ms)) if self.party in ("each", "mean") else None
+
     def last_player(self, lineup: Lineup, team: int, clock: Clock) -> tuple[str, float, float] | None:
         teams = [[value for ticket in tickets for value in self.of(ticket)] for tickets in lineup.teams]
         own, gap = teams.pop(team), self.max.at(clock.waited_ms) + TOLERANCE

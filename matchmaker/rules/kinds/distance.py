@@ -35,6 +35,13 @@ class Distance(BoundedRule):
             for (a_low, a_high), (b_low, b_high) in pairs
         )
 
+    def levels(self, clock: Clock) -> tuple[str, float] | None:
+        own, to = self.measure, self.to
+        team_means = own.per_team and own.take == ["mean"] and own.party in ("each", "mean") and not own.teams
+        if not (self.max and own.attribute and team_means and isinstance(to, Measure) and to.single):
+            return None
+        return own.attribute, 2 * self.max.at(clock.waited_ms)
+
     def implied(self) -> Sequence[Rule]:
         """Players who are all near one value are near each other."""
         own, to = self.measure, self.to

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
 from matchmaker.matching.pool.bitsets import Holders
@@ -67,6 +67,10 @@ class Filter(ABC):
     def most_players(self, state: Any, candidates: int) -> float:
         """No more of these candidates' players can join together."""
         return math.inf
+
+    def parts(self, state: Any, candidates: int, players: int) -> Iterator[int]:
+        """Sets of candidates, of which one holds any so many players who can join together."""
+        yield candidates
 
     def complete(self, state: Any) -> bool:
         """Whether the rule holds if nobody else joins."""

@@ -1,9 +1,12 @@
 """A range rule. The state is the lowest and highest number so far."""
 
-from collections.abc import Sequence
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
-from matchmaker.matching.pool.bitsets import where
+from matchmaker.matching.pool.bitsets import numbers_in, where
 from matchmaker.matching.pool.index import Index
 from matchmaker.matching.pool.ranking import Ranking
 from matchmaker.matching.search.filters.base import BROKEN, Filter
@@ -12,6 +15,8 @@ from matchmaker.rules.protocol import TOLERANCE
 from matchmaker.rules.shapes import RangeRule
 
 Span = tuple[float, float]
+# With this many times the players that are needed, stretches are not worth listing.
+_AMPLE = 4
 
 
 class _Spans:
@@ -77,6 +82,28 @@ class RangeFilter(Filter):
     def allowed(self, state: Any) -> int:
         spans = self._spans
         return spans.lows.at_least[state[1] - self.width] & spans.highs.at_most[state[0] + self.width]
+
+    def parts(self, state: Any, candidates: int, players: int) -> Iterator[int]:
+        """The stretches that hold enough players, the fullest first. Among very many, any would."""
+        index, spans = self.index, self._spans
+        if self.width == math.inf or index.players.total(candidates) > _AMPLE * players:
+            yield candidates
+            return
+        numbers = list(numbers_in(candidates))
+        index.meter.steps += len(numbers) // 2
+        lows, sizes = (
+            zip(*sorted([(spans.each[n][0], index.sizes[n]) for n in numbers])) if numbers else ((), ())
+        )
+        before, found, last = [0, *accumulate(sizes)], [], -1
+        for start, low in enumerate(lows):
+            if before[-1] - before[start] < players:
+                break
+            # A stretch that gains nobody at its top is part of the one before.
+            if (stop := bisect_right(lows, low + self.width)) > last or spans.lows is not spans.highs:
+                found += [(before[start] - before[stop], low)] * (before[stop] - before[start] >= players)
+            last = stop
+        for _, low in sorted(set(found)):
+            yield candidates & spans.lows.at_least[low] & spans.highs.at_most[low + self.width]
 
     def no_easier(self, state: Any, number: int) -> int:
         (low, high), tickets = self.facts[number], self.index.everyone

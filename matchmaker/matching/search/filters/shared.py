@@ -1,7 +1,7 @@
 """A shared-value rule. The state is the values that all have so far."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from matchmaker.matching.pool.bitsets import Cache, Holders, bitset, grouped
@@ -65,6 +65,14 @@ class SharedFilter(Filter):
         if state is None or not self._needed or not 1 < len(state) <= _VALUES_COUNTED:
             return math.inf
         return max([self.index.players.total(candidates & self.having[value]) for value in state])
+
+    def parts(self, state: Any, candidates: int, players: int) -> Iterator[int]:
+        if state is None or not self._needed or not 1 < len(state) <= _VALUES_COUNTED:
+            yield candidates
+            return
+        total = self.index.players.total
+        holders = {candidates & self.having[value] for value in state}
+        yield from sorted([some for some in holders if total(some) >= players], key=total, reverse=True)
 
     def in_company(self, players: int) -> int:
         if not self._needed:
