@@ -63,6 +63,7 @@ class _Operations:
     skim_events = operation(by_ticket.skim_events)
     events_by_id = operation(by_ticket.events_by_id)
     ticket_created_ms = operation(by_ticket.ticket_created_ms)
+    ratings_of = operation(boards.ratings_of)
     scan_ratings = operation(boards.scan_ratings)
 
     def __init__(self, driver: Driver | AsyncDriver, realm: Realm) -> None:

@@ -63,6 +63,7 @@ class BoardConfig(Input):
     leaver_relief: Annotated[float, Field(strict=True, ge=0, le=1)] = Field(
         default=0, description="The share of their loss that a leaver's teammates are spared."
     )
+    by_role: StrictBool = Field(default=False, description="Each player has a rating for each role.")
     use_scores: StrictBool = Field(
         default=False, description="Players' `scores` in a report move their ratings too."
     )

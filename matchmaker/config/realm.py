@@ -80,6 +80,11 @@ class Config(Input):
     def penalties_in(self, queue: str) -> PenaltyConfig | None:
         return (queue in self.queues and self.queues[queue].penalties) or self.penalties
 
+    def roles_on(self, board: str) -> list[str]:
+        """Those of the queues that the board rates."""
+        queues = [queue for queue in self.queues.values() if queue.rating == board]
+        return list(dict.fromkeys([role for queue in queues for team in queue.layout for role in team.roles]))
+
     def boards_in_use(self) -> list[tuple[str, str]]:
         """The path of each rated queue and ladder, and its board."""
         used = [(f"queues.{name}", queue.rating) for name, queue in self.queues.items()]
@@ -91,6 +96,10 @@ class Config(Input):
         for where, board in self.boards_in_use():
             if board not in self.ratings:
                 raise ValueError(f"{where}.rating: there is no board {board!r}; add [ratings.{board}]")
+        for name, queue in self.queues.items():
+            by_role = queue.rating and self.ratings[queue.rating].by_role
+            if by_role and queue.match_by == "percentile" and any(team.roles for team in queue.layout):
+                raise ValueError(f"queues.{name}.match_by: a board with by_role matches by rating; remove it")
         return self
 
     @model_validator(mode="after")

@@ -29,13 +29,14 @@ _LAYOUT = Layout(
         "deviation": cells.measure,
         "volatility": cells.measure,
         "last_played": str,
+        "role": cells.player_id,
     },
     aliases={"playerid": PLAYER, "gamesplayed": "games", "rd": "deviation"},
     hint=", or say which column is which, as in --column player=profile_id",
 )
 _NUMBERS = ("rating", "mu", "sigma", "games", "xp", "rank", "percentile")
 # Written only for a board that has them.
-OPTIONAL_COLUMNS = ("deviation", "volatility", "last_played", "tier")
+OPTIONAL_COLUMNS = ("deviation", "volatility", "last_played", "tier", "role")
 
 
 class RatingFile:

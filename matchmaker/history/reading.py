@@ -1,9 +1,11 @@
 """Questions about one match or one player. All but one are answered from an index."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
-from sqlalchemy import Select, literal, null, select, tuple_
+from sqlalchemy import Select, false, literal, null, select, tuple_
 
 from matchmaker.errors import NotFound, shorten
 from matchmaker.history.database import Database
@@ -20,8 +22,10 @@ from matchmaker.history.tables import (
 )
 from matchmaker.models.matches import Match
 from matchmaker.models.players import RatingPoint
+from matchmaker.models.ratings import board_and_role
 
 _PLACE = (seats.c.ended_at, seats.c.match_number)
+_OF_ROLE = re.compile("\x1e([^\t]*)\t([^\t]*)")
 _SCANNED_AT_ONCE = 20_000
 
 
@@ -89,26 +93,38 @@ class Reader:
         return last[0].number, self._matches(query.where(matches.c.number <= last[0].number))
 
     def ratings(
-        self, player_id: str, board: str | None, limit: int | None, before: float | None
+        self,
+        player_id: str,
+        board: str | None,
+        limit: int | None,
+        before: float | None,
+        role: str | None = None,
     ) -> list[RatingPoint]:
-        """Newest first. Without a board, on all."""
+        """Newest first. Without a board, on all. A result has the role that was played, on any board."""
         of_seat = (seats.c.ended_at, seats.c.rating_before, seats.c.rating_after, literal("result"))
-        results = self._played(player_id, *of_seat, matches.c.id, matches.c.board, matches.c.invalidated)
+        results = self._played(
+            player_id, *of_seat, matches.c.id, matches.c.board, matches.c.invalidated, seats.c.role
+        )
         a = adjustments.c
         others = (
             select(a.at, a.rating_before, a.rating_after, a.action, a.match_id, a.board, null())
             .where(a.player_id == player_id, a.realm == self._realm)
             .order_by(a.at.desc(), a.audit_id.desc())
         )
+        if board is not None:
+            results = results.where(matches.c.board == board, *([seats.c.role == role] if role else []))
+            in_any_role = false() if role else a.board.startswith(board_and_role(board, ""), autoescape=True)
+            others = others.where((a.board == board_and_role(board, role)) | in_any_role)
         points = []
         # Of two at one moment, the adjustment is the later: it may take back that result.
         query: Any
         for query in (others, results.where(seats.c.rating_after.is_not(None))):
             columns = query.selected_columns
-            query = query if board is None else query.where(columns.board == board)
             query = query if before is None else query.where(columns[0] < moment(before))
             points += [_point(*row) for row in self._database.rows(query.limit(limit))]
-        points += self._set_in_bulk(player_id, board, limit, before)
+        points += [
+            one for one in self._set_in_bulk(player_id, board, limit, before) if role in (None, one.role)
+        ]
         return sorted(points, key=lambda point: -point.at)[:limit]
 
     def _set_in_bulk(
@@ -123,10 +139,11 @@ class Reader:
         )
         query = query if before is None else query.where(ledger.c.at < moment(before))
         return [
-            _point(at, _rating(old), _rating(new), BULK_CAUSES[cause], None, place.removeprefix(BOARD), False)
+            _point(at, was, now, BULK_CAUSES[cause], None, place.removeprefix(BOARD), False, role)
             for at, old, new, cause, place in self._database.rows(
                 query.order_by(c.number.desc()).limit(limit)
             )
+            for role, was, now in _differences(old, new)
         ]
 
     def _played(self, player_id: str, *columns: Any) -> Select[Any]:
@@ -141,13 +158,28 @@ class Reader:
         return [Match.model_validate_json(document) for (document,) in self._database.rows(query)]
 
 
+def _differences(old: str, new: str) -> list[tuple[str | None, float | None, float | None]]:
+    """The roles in which two stored records differ, or else their overall ratings."""
+    was, now = ({unquote(role): float(value) for role, value in _OF_ROLE.findall(one)} for one in (old, new))
+    changed = [role for role in was | now if was.get(role) != now.get(role)]
+    return [(role, was.get(role), now.get(role)) for role in changed] or [(None, _rating(old), _rating(new))]
+
+
 def _rating(record: str) -> float | None:
     return float(record.partition("\t")[0]) if record else None
 
 
 def _point(
-    at: Any, before: Any, after: Any, cause: str, match_id: Any, board: str, undone: Any
+    at: Any,
+    before: Any,
+    after: Any,
+    cause: str,
+    match_id: Any,
+    board: str,
+    undone: Any,
+    role: str | None = None,
 ) -> RatingPoint:
+    board, _, of_adjustment = board.partition("/")
     return RatingPoint(
         at=seconds(at),
         board=board,
@@ -156,4 +188,5 @@ def _point(
         cause=cause,
         match_id=match_id,
         invalidated=bool(undone),
+        role=role or of_adjustment or None,
     )

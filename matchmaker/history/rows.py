@@ -7,6 +7,7 @@ from pydantic_core import to_json
 
 from matchmaker.history.tables import moment
 from matchmaker.models.matches import Match
+from matchmaker.models.ratings import board_and_role
 from matchmaker.models.realm import AuditEntry
 
 
@@ -61,7 +62,7 @@ def adjustment_rows(realm: str, entry_id: str, entry: AuditEntry) -> Iterator[di
             "position": position,
             "at": moment(entry.at),
             "action": entry.action,
-            "board": made.get("board", entry.board),
+            "board": board_and_role(made.get("board", entry.board), made.get("role")),
             "match_id": entry.match_id or None,
             "player_id": made["player_id"],
             "rating_before": made["before"]["rating"] if made.get("before") else None,

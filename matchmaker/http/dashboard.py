@@ -110,8 +110,10 @@ async def player_past(client: AppClient, id: Id, before: Id | None = None) -> Pa
 
 
 @router.get("/dashboard/board", dependencies=_READER)
-async def board_page(client: AppClient, board: Id, limit: Limit = 50, offset: Offset = 0) -> BoardPage:
-    return await client.internal.board_page(board, limit, offset)
+async def board_page(
+    client: AppClient, board: Id, limit: Limit = 50, offset: Offset = 0, role: Id | None = None
+) -> BoardPage:
+    return await client.internal.board_page(board, limit, offset, role)
 
 
 @router.get("/dashboard/refunds", dependencies=[require(Role.MODERATOR)])

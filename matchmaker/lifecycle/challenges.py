@@ -13,6 +13,7 @@ from matchmaker.models.fields import MAX_MATCH_SIZE, MAX_RATING
 from matchmaker.models.matches import Match, Seat, Team
 from matchmaker.models.tickets import Player
 from matchmaker.rating.models.protocol import RatingModel
+from matchmaker.rating.roles import in_role
 from matchmaker.rating.seats import seat_of
 from matchmaker.rating.skill import Skill, points
 from matchmaker.rules.attributes import NUMBER, attributes_of, type_of
@@ -53,6 +54,10 @@ def seats_for(scene: Scene, match: Match, players: Sequence[Player]) -> list[Sea
     """Each with the rating that the player is seated by."""
     queue, model = scene.config.queues[match.queue], scene.odds(match).model
     stored = scene.load_skills(queue.rating, [player.id for player in players]) if queue.rating else {}
+    if queue.rating and scene.config.ratings[queue.rating].by_role:
+        known = {role for team in queue.layout for role in team.roles}
+        roles = {one.id: one.roles[0] for one in players if one.roles and one.roles[0] in known}
+        stored = {name: skill and in_role(model, skill, roles.get(name)) for name, skill in stored.items()}
     given = _from_attributes(queue, players)
     return [
         _seat(model, one, given.get(one.id), None if one.guest else stored.get(one.id)) for one in players

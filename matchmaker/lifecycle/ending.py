@@ -13,6 +13,7 @@ from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.matches import Result
 from matchmaker.models.realm import AuditEntry
 from matchmaker.rating.results import after_result, change
+from matchmaker.rating.roles import in_role, with_role
 from matchmaker.rating.standings import Standings
 
 
@@ -56,18 +57,31 @@ def _rate(
 ) -> None:
     match, standings = record.match, Standings(board)
     stored = {**scene.load_skills(name, match.player_ids), **record.ledger.erased}
+    model, roles = standings.model, _rated_roles(scene, record) if board.by_role else {}
+    wholes = {player: skill or standings.newcomer for player, skill in stored.items()}
     before = {
-        player: standings.rested(skill or standings.newcomer, scene.now_ms)
-        for player, skill in stored.items()
+        player: standings.rested(in_role(model, whole, roles.get(player)), scene.now_ms)
+        for player, whole in wholes.items()
     }
     for player, skill in after_result(board, scene.odds(match), match, result, before).items():
-        if player not in record.ledger.erased:
-            # Never after this match's end, or the result could not be taken back.
-            origin_ms = skill.origin_ms if stored[player] else ended_ms
-            scene.skills[name, player] = skill._replace(
-                played_ms=scene.now_ms, entered_ms=None, origin_ms=origin_ms and min(origin_ms, ended_ms)
-            )
-        result.changes.append(change(standings, player, before[player], skill, None))
+        result.changes.append(change(standings, player, before[player], skill, roles.get(player)))
+        if player in record.ledger.erased:
+            continue
+        # Never after this match's end, or the result could not be taken back.
+        origin_ms = skill.origin_ms and min(skill.origin_ms, ended_ms)
+        played = skill._replace(played_ms=scene.now_ms, entered_ms=None, origin_ms=origin_ms)
+        whole = with_role(model, wholes[player], roles.get(player), played)
+        if not stored[player] or (whole.origin_ms or 0) > ended_ms:
+            whole = whole._replace(origin_ms=ended_ms)
+        scene.skills[name, player] = whole
+
+
+def _rated_roles(scene: Scene, record: MatchRecord) -> dict[str, str]:
+    """A private match's players may name any role, but only the queue's own have ratings."""
+    match, known = record.match, {role for team in scene.queue(record).layout for role in team.roles}
+    return {
+        seat.id: seat.role for seat in match.seats if seat.role and (seat.role in known or not match.private)
+    }
 
 
 def void(scene: Scene, record: MatchRecord, reason: str, by: str = "") -> None:

@@ -14,7 +14,7 @@ from matchmaker.models.ratings import Season
 from matchmaker.models.realm import AuditEntry
 from matchmaker.rating.results import (
     after_result,
-    audited_roles,
+    audited,
     carried_to,
     change,
     counted,
@@ -130,7 +130,7 @@ def _exchange(
                     skill = counted_in_part(standings, skill, made, sign, share)
             after = scene.skills[board, name] = with_role(standings.model, before, role, skill)
             elsewhere = {} if share is None else {"board": board}
-            listed += [one | elsewhere for one in audited_roles(standings, name, before, after)]
+            listed += [one | elsewhere for one in audited(standings, name, before, after)]
     return listed
 
 

@@ -50,6 +50,7 @@ class BoardPage(BaseModel):
     ratings: list[Rating]
     ranked: int
     unranked: int
+    roles: list[str]
     placement_games: int
     inactive_after: float | None
 

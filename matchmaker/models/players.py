@@ -21,6 +21,9 @@ class RatingPoint(BaseModel):
     cause: str = Field(description="`result`, or the action of an audit entry, such as `invalidate`.")
     match_id: str | None = Field(description="The match whose result was applied or taken back.")
     invalidated: bool = Field(description="Whether this is a result that was later taken back.")
+    role: str | None = Field(
+        default=None, description="On a board with `by_role`, the role whose rating it is."
+    )
 
 
 class Refund(BaseModel):
@@ -29,6 +32,9 @@ class Refund(BaseModel):
     board: str = Field(description="The board of those results, or of a later season that carried them.")
     player_id: str = Field(description="An opponent, a teammate, or the player themselves.")
     rating: float = Field(default=0, description="The points added; negative if points are taken.")
+    role: str | None = Field(
+        default=None, description="On a board with `by_role`, the role that is refunded."
+    )
     xp: int = Field(default=0, description="The XP added, which is never positive.")
 
 
@@ -52,7 +58,9 @@ class PlayerExport(BaseModel):
     player_id: str = Field(description="Whose data this is.")
     state: PlayerState = Field(description="As `get_player` gives it, with offences and the lock-out.")
     lobby: Lobby | None = Field(default=None, description="The lobby that they are in.")
-    ratings: dict[str, Rating] = Field(description="By board, earlier seasons included.")
+    ratings: dict[str, Rating] = Field(
+        description="By board, earlier seasons included. A role's is under `board/role`."
+    )
     rating_history: list[RatingPoint] = Field(description="On all boards, newest first.")
     tickets: list[TicketRecord] = Field(description="Those that retention has not yet removed.")
     matches: list[Match] = Field(description="Live, ended and archived, newest first.")

@@ -15,6 +15,11 @@ Volatility = Annotated[float, Field(strict=True, ge=1e-6, le=1)]
 _Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 
 
+def board_and_role(board: str, role: str | None) -> str:
+    """One name for both, such as `ranked/tank`. No board's name has a slash."""
+    return board if role is None else f"{board}/{role}"
+
+
 class RatingRow(Input):
     """A rating to import: `rating`, or `mu` and `sigma`, or all three. What is left out keeps its value."""
 
@@ -31,6 +36,7 @@ class RatingRow(Input):
     last_played: Annotated[float, Field(strict=True, ge=0, lt=10**10)] | None = Field(
         default=None, description="Their last rated result, in seconds since the Unix epoch."
     )
+    role: Id | None = Field(default=None, description="On a board with `by_role`, the role that it is for.")
     # Taken so that a `Rating` can be passed back, but the board works them out for itself.
     tier: Id | None = Field(default=None, description="Ignored, so that an export can be imported again.")
     provisional: bool = Field(default=False, description="Ignored, so that an export can be imported again.")
@@ -73,6 +79,9 @@ class Rating(BaseModel):
     tier: str | None = Field(default=None, description="None while the rating is provisional.")
     provisional: bool = Field(default=False, description="Short of `placement_games`, and so not ranked.")
     inactive: bool = Field(default=False, description="Away for `inactive_after`, and so not ranked.")
+    role: str | None = Field(
+        default=None, description="The role that it is for; null for the overall rating."
+    )
 
 
 class Season(BaseModel):

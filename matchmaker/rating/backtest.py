@@ -13,6 +13,7 @@ from matchmaker.config.queues import QueueConfig, TeamConfig
 from matchmaker.errors import Invalid
 from matchmaker.rating.models.protocol import score
 from matchmaker.rating.odds import PLACES, Odds
+from matchmaker.rating.roles import in_role, with_role
 from matchmaker.rating.scores import Played, with_scores
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
@@ -73,8 +74,10 @@ def backtest(
     newcomer, count = standings.newcomer, 0
     for count, game in enumerate((game for game in games if len(game.teams) > 1), 1):
         odds, now_ms = fixture if game.at_home else neutral, game.at_ms
+        roles, model = game.roles if board.by_role else {}, standings.model
+        whole = {name: standings.decayed(skills.get(name, newcomer), now_ms) for name in chain(*game.teams)}
         teams = [
-            [standings.rested(standings.decayed(skills.get(name, newcomer), now_ms), now_ms) for name in team]
+            [standings.rested(in_role(model, whole[name], roles.get(name)), now_ms) for name in team]
             for team in game.teams
         ]
         if count > skip:
@@ -94,7 +97,9 @@ def backtest(
                 if name in game.scores
             }
             after.update(zip(played, with_scores(odds.model, list(played.values()), game.ranks)))
-        skills |= {name: new._replace(played_ms=now_ms, games=new.games + 1) for name, new in after.items()}
+        for name, new in after.items():
+            own = new._replace(played_ms=now_ms, games=new.games + 1)
+            skills[name] = with_role(model, whole[name], roles.get(name), own)
     if not calls:
         raise Invalid(f"there is nothing to score: {count:,} games have two teams, and {skip:,} are skipped")
     return _figures(count - skip, calls)

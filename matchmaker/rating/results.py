@@ -144,16 +144,11 @@ def _plus(value: float | None, added: float) -> float | None:
     return value + added if value and value + added > 0 else value
 
 
-def audited(player_id: str, before: Skill, after: Skill) -> dict[str, Any]:
-    """One of an audit entry's `changes`."""
-    return {"player_id": player_id, "before": before.shown(), "after": after.shown()}
-
-
-def audited_roles(standings: Standings, player_id: str, before: Skill, after: Skill) -> list[dict[str, Any]]:
+def audited(standings: Standings, player_id: str, before: Skill, after: Skill) -> list[dict[str, Any]]:
     """An audit entry's `changes` for one player: their rating, or else each of their roles that changed."""
     changes = []
     for role in (before.roles or {}) | (after.roles or {}):
-        old, new = (in_role(standings.model, skill, role) for skill in (before, after))
-        if old.shown() != new.shown():
-            changes.append(audited(player_id, old, new) | {"role": role})
-    return changes or [audited(player_id, before, after)]
+        old, new = (in_role(standings.model, skill, role).shown() for skill in (before, after))
+        if old != new:
+            changes.append({"player_id": player_id, "role": role, "before": old, "after": new})
+    return changes or [{"player_id": player_id, "before": before.shown(), "after": after.shown()}]

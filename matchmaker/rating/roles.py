@@ -16,7 +16,12 @@ def in_role(model: RatingModel, skill: Skill, role: str | None) -> Skill:
         return skill
     if skill.roles and role in skill.roles:
         return skill.roles[role]
-    sigma, most = skill.sigma, model.initial().sigma
+    return new_role(skill, model.initial().sigma)
+
+
+def new_role(skill: Skill, most: float | None) -> Skill:
+    """`most` is the doubt about a newcomer."""
+    sigma = skill.sigma
     if sigma and most and sigma < most:
         sigma = min(math.hypot(sigma, _DOUBT_OF_A_NEW_ROLE * most), most)
     return Skill(skill.rating, skill.mu, sigma, volatility=skill.volatility)

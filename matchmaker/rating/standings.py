@@ -4,6 +4,7 @@ from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
 from matchmaker.models.ratings import Rating
 from matchmaker.rating.models import model_of
+from matchmaker.rating.roles import overall
 from matchmaker.rating.skill import Skill
 
 
@@ -37,14 +38,25 @@ class Standings:
     def rested(self, skill: Skill, now_ms: int) -> Skill:
         return self.model.rested(skill, absence_ms(skill, now_ms))
 
-    def as_of(self, skill: Skill, now_ms: int) -> Skill:
-        """A rating that is right as it stands: absence and decay count on from here."""
+    def as_of(self, skill: Skill, now_ms: int, roles_owe: bool = False) -> Skill:
+        """A rating that is right as it stands: absence and decay count on from here.
+
+        With `roles_owe`, decay that is due in a role stays due, since a game in another is no excuse.
+        """
+        if skill.roles:
+            roles = {role: self.as_of(own, now_ms) for role, own in skill.roles.items()}
+            for role, own in skill.roles.items() if roles_owe else ():
+                roles[role] = roles[role]._replace(decays=min(roles[role].decays, own.decays))
+            skill = skill._replace(roles=roles)
         if skill.absent_since_ms is None:
             skill = skill._replace(entered_ms=now_ms)
         decays = self._decays_due(skill, now_ms)
         return skill if decays == skill.decays else skill._replace(decays=decays)
 
     def decayed(self, skill: Skill, now_ms: int) -> Skill:
+        if skill.roles:
+            roles = {role: self.decayed(own, now_ms) for role, own in skill.roles.items()}
+            return skill if roles == skill.roles else overall(self.model, skill, roles)
         steps, decay = self._decays_due(skill, now_ms) - skill.decays, self.board.decay
         if decay is None or steps <= 0 or skill.rating <= self._floor():
             return skill
@@ -55,14 +67,21 @@ class Standings:
         board, waits = self.board, []
         if board.inactive_after and self.ranked(skill, now_ms):
             waits.append(ms(board.inactive_after))
-        if board.decay and skill.rating > self._floor():
+        if board.decay and not skill.roles and skill.rating > self._floor():
             waits.append(ms(board.decay.after) + skill.decays * ms(board.decay.every))
-        return (skill.absent_since_ms or 0) + min(waits) if waits else None
+        own = (skill.absent_since_ms or 0) + min(waits) if waits else None
+        if not skill.roles:
+            return own
+        of_roles = [self.next_review_ms(one, now_ms) for one in skill.roles.values()]
+        return min(filter(None, [own, *of_roles]), default=None)
 
-    def shown(self, player_id: str, skill: Skill, place: tuple[int, int, int] | None) -> Rating:
+    def shown(
+        self, player_id: str, skill: Skill, place: tuple[int, int, int] | None, role: str | None = None
+    ) -> Rating:
         """`place` counts the ranked players above, below and in all, if this one is among them."""
         rating = Rating(
             player_id=player_id,
+            role=role,
             **skill.shown(),
             last_played=None if skill.played_ms is None else skill.played_ms / 1000,
             tier=self.tier(skill),
@@ -85,6 +104,9 @@ class Standings:
         rating = keep * skill.rating + (1 - keep) * mean
         kept = Skill(rating, mu, sigma, 0, skill.xp, volatility, skill.played_ms, skill.entered_ms)
         kept = kept._replace(origin_ms=skill.origin_ms)
+        if skill.roles and self.board.by_role:
+            roles = {role: self.carried(own, mean, keep) for role, own in skill.roles.items()}
+            return overall(self.model, kept, roles)
         return kept if mu is None else self.model.moved(kept, rating)
 
     def _decays_due(self, skill: Skill, now_ms: int) -> int:

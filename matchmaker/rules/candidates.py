@@ -39,6 +39,11 @@ class Member:
     bonus: int = 0
     # By id, newest first. Set only in a queue that remembers matches, and has only that queue's.
     recent: Mapping[str, PastMatch] | None = None
+    # In a cast, where its one role stands among the player's wishes. 0 is the first.
+    role_place: int = 0
+
+    def is_off_role(self, role: str | None) -> bool:
+        return bool(self.role_place or (role and self.roles and role != self.roles[0]))
 
     @property
     def points(self) -> float:
@@ -96,6 +101,12 @@ class Candidate:
         """Of all its seats together."""
         members = self.seats if self.vacancies else self.members
         return members[0].points if len(members) == 1 else sum([member.points for member in members])
+
+    def share_recent(self) -> None:
+        """Gives its casts the recent matches that its members have been given."""
+        for cast in self.casts:
+            for member, own in zip(cast.members, self.members):
+                member.recent = own.recent
 
     def but(self, **changes: Any) -> "Candidate":
         """A copy, whose casts have the same changes."""

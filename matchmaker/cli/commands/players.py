@@ -11,6 +11,7 @@ from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.wording import counted, moment, outcome, show_facts, with_reason
 from matchmaker.models.matches import Match, MatchStatus, Penalty, PlayerState
 from matchmaker.models.players import PlayerInvalidation
+from matchmaker.models.ratings import board_and_role
 
 _player = click.argument("player_id", metavar="PLAYER")
 _by = click.option("--by", required=True, metavar="WHO", help="For the audit trail.")
@@ -100,15 +101,21 @@ def _move(before: float | None, after: float | None) -> str | None:
 @click.argument("board")
 @click.option("--limit", type=LIMIT, default=100, show_default=True, help="The most to show.")
 @click.option("--before", metavar="DATE", help=f"Only earlier changes; {_DATE}.")
+@click.option("--role", metavar="NAME", help="Only this role, on a board with by_role.")
 @pass_context
-def ratings(context: Context, player_id: str, board: str, limit: int, before: str | None) -> None:
+def ratings(
+    context: Context, player_id: str, board: str, limit: int, before: str | None, role: str | None
+) -> None:
     """List the changes to a player's rating, newest first."""
-    points = context.client.rating_history(board, player_id, limit, before)
+    points = context.client.rating_history(board, player_id, limit, before, role=role)
     if context.json:
         for point in points:
             json_line(point)
     elif points:
-        causes = [with_reason(p.cause, "invalidated" if p.invalidated else None) for p in points]
+        causes = [
+            with_reason(p.cause + f" as {p.role}" * bool(p.role), "invalidated" if p.invalidated else None)
+            for p in points
+        ]
         rows = [(moment(p.at), _move(p.before, p.rating), why, p.match_id) for p, why in zip(points, causes)]
         console().print(table(["When", "Rating", "Cause", "Match"], rows))
     else:
@@ -150,7 +157,10 @@ def invalidate(context: Context, /, player_id: str, yes: bool, dry_run: bool, **
     done = context.client.invalidate_player(player_id, **how, dry_run=dry_run)
     if context.json:
         return json_line(done)
-    if rows := [(one.board, one.player_id, f"{one.rating:+.1f}", one.xp) for one in done.refunds]:
+    if rows := [
+        (board_and_role(one.board, one.role), one.player_id, f"{one.rating:+.1f}", one.xp)
+        for one in done.refunds
+    ]:
         console().print(table(["Board", "Player", "Rating", "XP"], rows))
     click.echo(f"{'Would take' if dry_run else 'Took'} back {counted(len(done.match_ids), 'result')}.")
     for line in _out_of_reach(done):

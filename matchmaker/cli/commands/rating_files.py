@@ -20,14 +20,12 @@ from matchmaker.config.boards import BoardConfig
 from matchmaker.errors import Invalid, NotFound, Unavailable, shorten
 from matchmaker.files.ratings import FORMATS, OPTIONAL_COLUMNS, RatingFile, write_ratings
 from matchmaker.models.ratings import Rating, RatingRow
-from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
+from matchmaker.store.ratings.boards import Scanned
 from matchmaker.store.ratings.editing import imported, unused_by
 from matchmaker.store.realm import unknown
 
 _ROWS_PER_CALL = 5_000
-# Each player's rating, and whether it is ranked.
-_Board = dict[str, tuple[Skill, bool]]
 
 
 @click.command("import")
@@ -42,7 +40,8 @@ def import_(context: Context, board: str, file: str, columns: dict[str, str], by
     A bad file changes nothing. Players who are not in it keep their ratings, and importing it again is
     safe. FILE may be - for standard input.
     """
-    boards, rows = context.client.get_config().ratings, RatingFile(file, columns)
+    config, rows = context.client.get_config(), RatingFile(file, columns)
+    boards = config.ratings
     if board not in boards:
         raise NotFound(unknown("board", board, boards))
     standings, skipped = Standings(boards[board]), set[str]()
@@ -53,9 +52,12 @@ def import_(context: Context, board: str, file: str, columns: dict[str, str], by
         return row.model_copy(update=dict.fromkeys(unused)) if unused else row
 
     with nothing_done("imported"):
-        total = _count_valid(((line, fitted(row)) for line, row in rows), rows.name, standings)
+        total = _count_valid(
+            ((line, fitted(row)) for line, row in rows), rows.name, standings, config.roles_on(board)
+        )
     for name in sorted(skipped):
-        click.echo(f"note: {name} is skipped, since the board's model is {boards[board].model}", err=True)
+        cause = "board lacks by_role" if name == "role" else f"board's model is {boards[board].model}"
+        click.echo(f"note: {name} is skipped, since the {cause}", err=True)
     done, remaining = 0, (fitted(row) for _, row in rows)
     try:
         with progress("Importing", total) as advance:
@@ -68,12 +70,14 @@ def import_(context: Context, board: str, file: str, columns: dict[str, str], by
     context.tell(f"Imported {counted(done, 'rating')} into {board}.", board=board, imported=done)
 
 
-def _count_valid(rows: Iterable[tuple[int, RatingRow]], file: str, standings: Standings) -> int:
-    lines: dict[str, int] = {}
+def _count_valid(
+    rows: Iterable[tuple[int, RatingRow]], file: str, standings: Standings, roles: Sequence[str]
+) -> int:
+    lines: dict[tuple[str, str | None], int] = {}
     for line, row in rows:
         try:
-            imported(standings, row)
-            if (first := lines.setdefault(row.player_id, line)) != line:
+            imported(standings, row, roles)
+            if (first := lines.setdefault((row.player_id, row.role), line)) != line:
                 raise Invalid(f"player {shorten(row.player_id)} is on line {first} too; keep one row")
         except Invalid as error:
             raise Invalid(f"{file}, line {line}: {error}") from None
@@ -88,13 +92,15 @@ def _count_valid(rows: Iterable[tuple[int, RatingRow]], file: str, standings: St
 def export(context: Context, board: str, file: str, form: str | None) -> None:
     """Write a whole board, best first, to FILE or standard output.
 
-    Every player is in it once, even while results come in. `ratings import` reads it back exactly.
+    Every player is in it once, even while results come in. `ratings import` reads it back exactly. On a
+    board with by_role, each role's ratings follow the overall ones.
     """
     lines = context.json if file == "-" else file.lower().endswith((".jsonl", ".ndjson", ".json"))
     form = form or ("jsonl" if lines else "csv")
     skills = _whole_board(context.client, board)
     standings = Standings(context.client.internal.settings.for_matches.ratings.get(board) or BoardConfig())
-    rows, optional = _ranked(standings, skills), _optional_columns(standings, skills)
+    rows = (row for role, own in skills.items() for row in _ranked(standings, own, role))
+    optional = _optional_columns(standings, skills[None]) + ["role"] * (len(skills) > 1)
     if file == "-":
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
@@ -123,17 +129,18 @@ def _write_file(path: Path, rows: Iterator[Rating], form: str, optional: Sequenc
     return count
 
 
-def _whole_board(client: Client, board: str) -> _Board:
+def _whole_board(client: Client, board: str) -> dict[str | None, Scanned]:
     """By a scan, since results move players between the leaderboard's pages."""
-    skills: _Board = {}
+    skills: dict[str | None, Scanned] = {None: {}}
     cursor: str | None = "0"
     while cursor is not None:
         cursor, some = client.internal.scan_ratings(board, cursor)
-        skills |= some
+        for role, own in some.items():
+            skills.setdefault(role, {}).update(own)
     return skills
 
 
-def _optional_columns(standings: Standings, skills: _Board) -> list[str]:
+def _optional_columns(standings: Standings, skills: Scanned) -> list[str]:
     found = {name for skill, _ in islice(skills.values(), 1) for name in skill.shown()}
     if any(skill.played_ms for skill, _ in skills.values()):
         found.add("last_played")
@@ -142,9 +149,9 @@ def _optional_columns(standings: Standings, skills: _Board) -> list[str]:
     return [name for name in OPTIONAL_COLUMNS if name in found]
 
 
-def _ranked(standings: Standings, skills: _Board) -> Iterator[Rating]:
+def _ranked(standings: Standings, skills: Scanned, role: str | None) -> Iterator[Rating]:
     rising = sorted(skill.rating for skill, ranked in skills.values() if ranked)
     for name in sorted(skills, key=lambda name: (skills[name][0].rating, name), reverse=True):
         (skill, ranked), total = skills[name], len(rising)
         below, not_above = bisect_left(rising, skill.rating), bisect_right(rising, skill.rating)
-        yield standings.shown(name, skill, (total - not_above, below, total) if ranked else None)
+        yield standings.shown(name, skill, (total - not_above, below, total) if ranked else None, role)

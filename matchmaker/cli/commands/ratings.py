@@ -16,6 +16,7 @@ from matchmaker.errors import NotFound, shorten
 from matchmaker.models.ratings import Rating
 
 _ALWAYS_SHOWN = ("Rank", "Player", "Rating", "Games", "XP", "Percentile")
+_role = click.option("--role", metavar="NAME", help="Only this role, on a board with by_role.")
 
 
 @click.group(commands=[import_, export, backtest])
@@ -26,11 +27,12 @@ def ratings() -> None:
 @ratings.command()
 @click.argument("board")
 @click.argument("player")
+@_role
 @pass_context
-def show(context: Context, board: str, player: str) -> None:
-    """Show one player's rating, rank and percentile."""
-    rating = context.client.get_rating(board, player)
-    _show(context, [rating])
+def show(context: Context, board: str, player: str, role: str | None) -> None:
+    """Show one player's rating, rank and percentile, overall and in each of their roles."""
+    rating = context.client.get_rating(board, player, role=role)
+    _show(context, [rating] if role else [*context.client.internal.ratings_of(board, player).values()])
     if rating.provisional:
         context.say("This player has no rank until they have played their placement games.")
     elif rating.inactive:
@@ -45,29 +47,42 @@ def show(context: Context, board: str, player: str) -> None:
 @click.option("--offset", type=OFFSET, default=0, metavar="N", help="Skip the best N.")
 @click.option("--around", metavar="PLAYER", help="Show the page that has this player in its middle.")
 @click.option("--player", "players", multiple=True, metavar="ID", help="Show only these. May be repeated.")
+@_role
 @pass_context
 def top(
-    context: Context, board: str, limit: int, offset: int, around: str | None, players: Sequence[str]
+    context: Context,
+    board: str,
+    limit: int,
+    offset: int,
+    around: str | None,
+    players: Sequence[str],
+    role: str | None,
 ) -> None:
     """Show a page of the leaderboard."""
-    _show(context, context.client.leaderboard(board, limit, offset, around=around, players=players or None))
+    _show(
+        context,
+        context.client.leaderboard(board, limit, offset, around=around, players=players or None, role=role),
+    )
 
 
 @ratings.command(cls=TakesNegatives)
 @click.argument("board")
 @click.argument("player")
 @click.argument("delta")
+@_role
 @audit_options(required=True)
 @key_option
 @yes_option
 @pass_context
-def adjust(context: Context, /, board: str, player: str, delta: str, yes: bool, **how: Any) -> None:
+def adjust(
+    context: Context, /, board: str, player: str, delta: str, role: str | None, yes: bool, **how: Any
+) -> None:
     """Add DELTA points to a player's rating, and keep their games and XP."""
     points = number("delta", delta)
     if on_terminal() and not yes:
-        now = context.client.get_rating(board, player).rating
+        now = context.client.get_rating(board, player, role=role).rating
         confirm(f"Move the rating of {plain(player)} on {plain(board)} from {now:.1f} to {now + points:.1f}?")
-    _show(context, [context.client.adjust_rating(board, player, points, **how)])
+    _show(context, [context.client.adjust_rating(board, player, points, role=role, **how)])
 
 
 @ratings.command()
@@ -128,6 +143,7 @@ def _cells(r: Rating) -> dict[str, object]:
     return {
         "Rank": r.rank,
         "Player": r.player_id,
+        "Role": r.role,
         **{name: None if value is None else f"{value:.2f}" for name, value in numbers.items()},
         "Games": r.games,
         "XP": r.xp,

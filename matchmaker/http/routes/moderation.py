@@ -88,9 +88,10 @@ async def rating_history(
     player_id: PathId,
     limit: Limit = 100,
     before: Annotated[str | None, Query(description=f"Only earlier changes. {_A_MOMENT}")] = None,
+    role: Annotated[str | None, Query(description="On a board with `by_role`, only this role's.")] = None,
 ) -> list[RatingPoint]:
     """The changes to a player's rating, newest first. It needs the history."""
-    return await client.rating_history(board, player_id, limit, before)
+    return await client.rating_history(board, player_id, limit, before, role=role)
 
 
 @router.post(

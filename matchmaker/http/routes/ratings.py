@@ -16,10 +16,16 @@ _READER = [require(Role.READ_ONLY)]
 _MODERATOR = [require(Role.MODERATOR)]
 _By = Annotated[str, Query(description="Who does it, for the audit trail.")]
 _Reason = Annotated[str, Query(description="Why, for the audit trail.")]
+_OfRole = Annotated[
+    str | None, Query(description="On a board with `by_role`, that role's and not the overall.")
+]
 
 
 class Adjustment(Input):
     delta: float = Field(strict=True, description="The points to add; negative to take some away.")
+    role: Id | None = Field(
+        default=None, description="On a board with `by_role`, only this role and not all."
+    )
     by: Text = Field(description="Who does it, for the audit trail.")
     reason: Text = Field(description="Why, for the audit trail.")
     key: Id | None = Field(default=None, description=KEY_MEANING)
@@ -50,9 +56,10 @@ async def leaderboard(
     offset: Offset = 0,
     around: Annotated[str | None, Query(description="The player to put in the middle of the page.")] = None,
     players: Annotated[list[str] | None, Query(description="Only these players; repeat it for each.")] = None,
+    role: _OfRole = None,
 ) -> list[Rating]:
     """A page of the ranked players, best first. Equal ratings share a rank."""
-    return await client.leaderboard(board, limit, offset, around=around, players=players)
+    return await client.leaderboard(board, limit, offset, around=around, players=players, role=role)
 
 
 @router.get(
@@ -60,9 +67,9 @@ async def leaderboard(
     dependencies=_READER,
     openapi_extra=notes(not_found="the board has no rating for the player"),
 )
-async def get_rating(client: AppClient, board: PathId, player_id: PathId) -> Rating:
+async def get_rating(client: AppClient, board: PathId, player_id: PathId, role: _OfRole = None) -> Rating:
     """A player who has no rating gets the board's initial one, with no games and no rank."""
-    return await client.get_rating(board, player_id)
+    return await client.get_rating(board, player_id, role=role)
 
 
 @router.post(
@@ -95,7 +102,13 @@ async def adjust_rating(
 ) -> Rating:
     """Add points to a player's rating, and keep their games and XP. With a `key`, a repeat is safe."""
     return await client.adjust_rating(
-        board, player_id, body.delta, by=body.by, reason=body.reason, key=one_key(body.key, header)
+        board,
+        player_id,
+        body.delta,
+        by=body.by,
+        reason=body.reason,
+        key=one_key(body.key, header),
+        role=body.role,
     )
 
 

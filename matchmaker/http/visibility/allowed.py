@@ -100,13 +100,13 @@ FIELDS: dict[str, Rows] = {
     "Penalty": {KEYS: "offences locked_until"},
     "Rating": {
         KEYS: "player_id rating mu sigma games xp rank percentile deviation volatility last_played tier"
-        " provisional inactive"
+        " provisional inactive role"
     },
-    "RatingPoint": {KEYS: "at board before rating cause match_id invalidated"},
+    "RatingPoint": {KEYS: "at board before rating cause match_id invalidated role"},
     # Moderation
     "AuditEntry": {MODERATOR: "id at action by reason subject details match_id board ranks changes"},
     "PlayerInvalidation": {MODERATOR: "player_id dry_run match_ids refunds out_of_reach"},
-    "Refund": {MODERATOR: "board player_id rating xp"},
+    "Refund": {MODERATOR: "board player_id rating role xp"},
     "PlayerExport": {MODERATOR: "player_id state lobby ratings rating_history tickets matches audit notes"},
     "Erasure": {MODERATOR: "placeholder boards matches tickets audit_entries"},
     "Pardoned": {MODERATOR: "pardoned"},
@@ -152,7 +152,7 @@ FIELDS: dict[str, Rows] = {
     "Hit": {KEYS: "kind id"},
     "Standing": {KEYS: "state ratings quit_penalty_until"},
     "Past": {KEYS: "matches points reach problem older"},
-    "BoardPage": {KEYS: "ratings ranked unranked placement_games inactive_after"},
+    "BoardPage": {KEYS: "ratings ranked unranked placement_games inactive_after roles"},
     "Sharing": {KEYS: "others partial"},
     "Mark": {KEYS: "at queue action"},
     "Rates": {KEYS: "start end human_per_minute bot_per_minute ladder_per_minute"},

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 
 from matchmaker.matching.pool.entries import Candidate
 from matchmaker.matching.queue_rules import Limits, Rules
@@ -15,6 +16,7 @@ _SEATING = {
     "teams": "unable to share a match with you, by side or party size",
     "roles": "unable to share a match with you, by role",
 }
+_CASTS_TRIED = 6
 _UNREADABLE = ("attributes", "without an attribute that a rule added since then needs")
 
 
@@ -32,7 +34,11 @@ def _sit_together(rules: Rules, a: Candidate, b: Candidate, roles: bool) -> bool
 
 
 def first_obstacle(rules: Rules, ticket: Candidate, other: Candidate, now_ms: int) -> tuple[str, str] | None:
-    """A rule's name and its reason."""
+    """A rule's name and its reason. Where ratings depend on roles, any choice of them may clear the way."""
+    if ticket.casts or other.casts:
+        pairs = product(ticket.casts[:_CASTS_TRIED] or [ticket], other.casts[:_CASTS_TRIED] or [other])
+        verdicts = [first_obstacle(rules, *pair, now_ms) for pair in pairs]
+        return verdicts[0] if all(verdicts) else None
     if not rules.named_rules.readable([other]):
         return _UNREADABLE
     pair, waits = [ticket, other], Waits.of([ticket, other], now_ms)

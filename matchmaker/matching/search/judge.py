@@ -7,6 +7,7 @@ from matchmaker.matching.meter import Steps
 from matchmaker.matching.pool.index import Index
 from matchmaker.matching.search.cases import Case
 from matchmaker.matching.search.goals import Found, Goal, Teams
+from matchmaker.matching.teams.costs import off_role_cost
 from matchmaker.matching.teams.splitting import best_split, splitter_for
 from matchmaker.rules.applied import Waits
 from matchmaker.rules.protocol import Lineup
@@ -25,6 +26,8 @@ class Judge:
         index, rules = self.index, self.rules
         ratings = [index.ratings[number] for number in numbers] + self.goal.seated_ratings
         cost = max(ratings) - min(ratings) + penalty if self.by_cost else 0
+        if self.by_cost and index.has_casts:
+            cost += sum([off_role_cost(rules, index.tickets[number]) for number in numbers])
         if not (self.by_cost and rules.by_closeness):
             return cost, 0, sorted([index.entries[number].age for number in numbers])
         lowest = min(ratings) if rules.queue.tie_break == "lowest_rating" else 0

@@ -5,7 +5,7 @@ from operator import sub
 from typing import NamedTuple
 
 from matchmaker.matching.pool.bitsets import numbers_in
-from matchmaker.matching.pool.entries import Entry, Member
+from matchmaker.matching.pool.entries import Candidate, Entry, Member
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.roles import assign_roles
 
@@ -23,6 +23,12 @@ class TeamView(NamedTuple):
     roles: Sequence[str]
     ratings: Sequence[float]
     ids: Sequence[str]
+
+
+def off_role_cost(rules: Rules, cast: Candidate) -> float:
+    """A cast's roles are settled before the split, which therefore does not count them."""
+    weights = rules.queue.fair_weights
+    return sum([one.role_place * (weights.roles + weights.spare * one.was_off_role) for one in cast.members])
 
 
 class Costs:

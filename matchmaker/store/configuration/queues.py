@@ -37,6 +37,7 @@ class Queue:
         self.config = self.realm_config.queues[self.name].scaled(self.scale)
         self.board: BoardConfig | None = self.realm_config.ratings.get(self.config.rating or "")
         self.model = model_of(self.board)
+        self.by_role = bool(self.board and self.board.by_role) and any(t.roles for t in self.config.layout)
         self.remembers_ms = self.config.remembers_ms
         self.percentile = self.config.match_by == "percentile"
         # Why this process can do nothing with the queue, if it lacks a plug-in.
@@ -111,6 +112,7 @@ class Queue:
             "max_pools": MAX_POOLS,
             "board": config.rating,
             "initial": self.board and encode_skill(self.model.initial()),
+            "by_role": self.by_role,
             "percentile": self.percentile,
             "max_party_spread": None if config.rating_from else config.max_party_spread,
             "party_max": config.party_rating == "max",

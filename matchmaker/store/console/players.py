@@ -7,12 +7,14 @@ from matchmaker.errors import NotFound, Unavailable
 from matchmaker.models.console import Past, Standing
 from matchmaker.models.matches import Match
 from matchmaker.models.players import RatingPoint
+from matchmaker.models.ratings import Rating
 from matchmaker.models.realm import AuditEntry
 from matchmaker.store.history.access import ask
+from matchmaker.store.history.looking_up import rating_points
 from matchmaker.store.matches.snapshots import parse_match
 from matchmaker.store.players.finding import audit_of, boards_of, mentions
 from matchmaker.store.players.state import get_player
-from matchmaker.store.ratings.boards import get_rating
+from matchmaker.store.ratings.boards import ratings_of
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
 
@@ -24,9 +26,9 @@ MOST_SCANNED = 5_000
 
 def standing(realm: Realm, player_id: str) -> Op[Standing]:
     state = yield from get_player(realm, player_id)
-    ratings = {}
+    ratings: dict[str, Rating] = {}
     for board in (yield from boards_of(realm, player_id)):
-        ratings[board] = yield from get_rating(realm, board, player_id)
+        ratings |= yield from ratings_of(realm, board, player_id)
     now_ms, (until,) = yield from realm.read(("HGET", "notes", f"quit\t{player_id}"))
     until_ms = int(until or 0)
     return Standing(
@@ -42,7 +44,7 @@ def past(realm: Realm, player_id: str, before: str | None = None) -> Op[Past]:
     reader = realm.history.reader
     try:
         archived = yield from ask(realm, reader.page, player_id, MATCHES_SHOWN + 1, before, None)
-        points = yield from ask(realm, reader.ratings, player_id, None, POINTS_SHOWN, None)
+        points = yield from rating_points(realm, player_id, limit=POINTS_SHOWN)
     except (Unavailable, NotFound) as error:
         found = yield from _in_redis(realm, player_id, latest, before)
         return found.model_copy(update={"problem": str(error)})
@@ -107,6 +109,7 @@ def _results(matches: Sequence[Match], player_id: str) -> Iterator[RatingPoint]:
                     cause="result",
                     match_id=match.id,
                     invalidated=result.invalidated,
+                    role=made.role,
                 )
 
 
@@ -121,4 +124,5 @@ def _audited(entries: Sequence[AuditEntry], player_id: str) -> Iterator[RatingPo
                 cause=entry.action,
                 match_id=entry.match_id or None,
                 invalidated=False,
+                role=made.get("role"),
             )

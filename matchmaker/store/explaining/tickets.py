@@ -8,7 +8,9 @@ from matchmaker.config import Config
 from matchmaker.errors import NotFound
 from matchmaker.matching.explain import diagnosis as reasons
 from matchmaker.models.tickets import Explanation, Sentence
+from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.registry import STORED
+from matchmaker.rules.wording import listed
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import shortage_for
 from matchmaker.store.explaining import sentences
@@ -130,6 +132,9 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
         members = [member for each in (ticket, *neighbours) for member in each.members][:_PLAYERS_RECALLED]
         _, (notes,) = yield from realm.read(("HMGET", "notes", *[note_name(member.id) for member in members]))
         recall(queue.name, members, notes, now_ms)
+        for each in (ticket, *neighbours):
+            each.share_recent()
+    told.sentences += _ratings_by_role(ticket)
     left_ms = int(stored.created) + int(stored.ttl) - now_ms if stored.ttl else math.inf
     found = reasons.explain(queue.rules, ticket, neighbours, now_ms, left_ms)
     if queue.state == "paused":
@@ -143,3 +148,18 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
     told.limits, told.next_limits, told.relaxes_in = found.limits, found.next_limits, found.relaxes_in
     told.candidates, told.ruled_out, told.needs = len(neighbours), found.ruled_out, found.needs
     told.held_by = found.held_by
+
+
+def _ratings_by_role(ticket: Candidate) -> list[Sentence]:
+    if len(ticket.members) > 1 and ticket.casts:
+        return [
+            Sentence(
+                text="Each of you is matched by their rating in the role that they get.", rules=["roles"]
+            )
+        ]
+    ratings = [
+        f"{cast.rating} as {cast.members[0].roles[0]}"
+        for cast in ticket.casts
+        if len(cast.members[0].roles) == 1
+    ]
+    return [Sentence(text=f"You are rated {listed(ratings)}.", rules=["roles"])] if ratings else []

@@ -13,7 +13,7 @@ from matchmaker.models.tickets import TicketRecord
 from matchmaker.store.history.access import ask, required
 from matchmaker.store.matches import operations
 from matchmaker.store.paging import page
-from matchmaker.store.ratings.boards import open_board
+from matchmaker.store.ratings.boards import check_role, open_board
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
 
@@ -70,14 +70,22 @@ def _page(
 
 
 def rating_history(
-    realm: Realm, board: str, player_id: str, limit: int = 100, before: Moment | None = None
+    realm: Realm,
+    board: str,
+    player_id: str,
+    limit: int = 100,
+    before: Moment | None = None,
+    *,
+    role: str | None = None,
 ) -> Op[list[RatingPoint]]:
     """The changes to a player's rating, newest first. For the next page, give the last `at` as `before`."""
     checked(ID, board, "board")
     checked(ID, player_id, "player_id")
     page(limit)
     until = seconds_of(before, "before")
-    points = yield from ask(realm, required(realm).reader.ratings, player_id, board, limit, until)
+    yield from realm.refresh()
+    yield from check_role(realm, board, role)
+    points = yield from rating_points(realm, player_id, board, limit, until, role)
     if not points:
         # So that a misspelt board is an error.
         yield from open_board(realm, board)
@@ -104,6 +112,22 @@ def ticket_history(
                 " time such as 2026-03-01T18:00:00Z"
             ) from None
     return (yield from ask(realm, tickets.page, player_id, limit, place))
+
+
+def rating_points(
+    realm: Realm,
+    player_id: str,
+    board: str | None = None,
+    limit: int | None = None,
+    before: float | None = None,
+    role: str | None = None,
+) -> Op[list[RatingPoint]]:
+    points = yield from ask(realm, required(realm).reader.ratings, player_id, board, limit, before, role)
+    boards = realm.settings.config.ratings
+    for point in points:
+        if point.board in boards and not boards[point.board].by_role:
+            point.role = None
+    return points
 
 
 def seconds_of(given: Moment | None, name: str) -> float | None:

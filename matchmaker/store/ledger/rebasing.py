@@ -8,6 +8,8 @@ from matchmaker.history import entries as kinds
 from matchmaker.history.entries import Change
 from matchmaker.models.matches import Match
 from matchmaker.rating.models import model_of
+from matchmaker.rating.models.protocol import RatingModel
+from matchmaker.rating.roles import in_role, overall, with_role
 from matchmaker.rating.skill import Skill
 from matchmaker.store.format.records import encode_skill, parse_skill
 
@@ -28,27 +30,36 @@ def rebased(cause: str, change: Change, present: str | None, boards: Mapping[str
         return change.new
     if change.place.startswith(kinds.BOARD):
         board = boards.get(change.place.removeprefix(kinds.BOARD)) or BoardConfig()
-        return _rating(cause, change, present, model_of(board).initial())
+        return _rating(cause, change, present, model_of(board))
     if change.place.startswith(kinds.NOTES):
         # A pardon stands, and so does the longer of two penalties.
         return change.new and max(change.new, present, key=lambda note: int(note.partition("\t")[0] or 0))
     return change.new if change.name == "states" else present
 
 
-def _rating(cause: str, change: Change, present: str, newcomer: Skill) -> str:
+def _rating(cause: str, change: Change, present: str, model: RatingModel) -> str:
     if cause in _SETTING:
         return change.new
     if cause in _DERIVED or not change.new:
         return present
+    newcomer = model.initial()
     old, new = (parse_skill(record) if record else newcomer for record in (change.old, change.new))
     now = parse_skill(present) if present else newcomer._replace(origin_ms=new.origin_ms)
     # An import or an erasure has already wiped out what this takes back.
     wiped = cause in ("invalidate", "correct") and (not present or now.origin_ms != old.origin_ms)
-    return present if wiped or now.kind != new.kind else encode_skill(moved(now, old, new))
+    return present if wiped or now.kind != new.kind else encode_skill(moved(model, now, old, new))
 
 
-def moved(skill: Skill, old: Skill, new: Skill) -> Skill:
+def moved(model: RatingModel, skill: Skill, old: Skill, new: Skill) -> Skill:
     """By as much as `old` was to `new`. Those are the points that the players were shown."""
+    whole = _moved(skill, old, new)
+    if not new.roles:
+        return with_role(model, skill, None, whole)
+    roles = {role: _moved(*[in_role(model, one, role) for one in (skill, old, new)]) for role in new.roles}
+    return overall(model, whole, (skill.roles or {}) | roles)
+
+
+def _moved(skill: Skill, old: Skill, new: Skill) -> Skill:
     played = new.played_ms != old.played_ms and (new.played_ms or 0) >= (skill.played_ms or 0)
     times = new if played else skill
     return skill._replace(

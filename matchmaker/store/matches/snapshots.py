@@ -21,7 +21,7 @@ from matchmaker.store.configuration.queues import exclusive_queues
 from matchmaker.store.format.packing import pack, unpack
 from matchmaker.store.format.records import joiners_pool, parse_skill
 from matchmaker.store.matches.recent import seats_of, to_remember
-from matchmaker.store.ratings.rows import encode_row, rating_keys
+from matchmaker.store.ratings.rows import encode_row, ranks_key, rating_keys
 
 # An abort's time in `placements` is moved below zero, so that aborts and starts can be leased apart.
 ABORT_OFFSET_MS = 10**13
@@ -104,7 +104,11 @@ class Amendment:
 
     def keys(self) -> set[str]:
         """Those that the change is known to need."""
-        return {key for board, _ in self._reads.ratings for key in rating_keys(board)}
+        keys = {key for board, _ in self._reads.ratings for key in rating_keys(board)}
+        for (board, _), skill in self.scene.skills.items():
+            if skill.roles:
+                keys.update([ranks_key(board, role) for role in skill.roles])
+        return keys
 
     def change(self) -> dict[str, Any] | None:
         scene = self.scene
@@ -186,5 +190,7 @@ class Amendment:
     def _rating(self, row: tuple[str, str]) -> dict[str, str]:
         entry = {"board": row[0], "player": row[1], "was": self._snapshot.ratings[row]}
         if row in self.scene.skills:
-            entry["row"] = encode_row(self._standings(row[0]), self.scene.skills[row], self.scene.now_ms)
+            entry["row"] = encode_row(
+                self._standings(row[0]), self.scene.skills[row], self.scene.now_ms, roles_owe=True
+            )
         return entry

@@ -106,16 +106,22 @@ local placement_games, inactive_ms = tonumber(ARGV[6]), tonumber(ARGV[7])
 local board = match(name, '^board:(.*)')
 local reindexing = board and get(K.meta, 'reindex:' .. board)
 
-function audits.board(id, record)
-  local ranks, reviews = key('ranks:' .. board), key('reviews:' .. board)
+local function audit_rank(id, record, role)
+  local ranks, reviews = key('ranks:' .. board .. role), key('reviews:' .. board)
+  local where = name .. role
   if missing or reindexing then return end
   local rating, games, played, entered = match(record, '^([^\t]*)\t[^\t]*\t[^\t]*\t(%d+)\t%d+\t?[^\t]*\t?(%d*)\t?(%d*)')
   local ranked, placing = tonumber(call('ZSCORE', ranks, id) or ''), tonumber(games) < placement_games
   local away = inactive_ms and now_ms - (tonumber(played) or tonumber(entered) or now_ms) >= inactive_ms
-  if not ranked then return expect(placing or away, '%s does not rank player %s', name, id) end
-  expect(ranked == tonumber(rating), '%s ranks player %s by another rating', name, id)
-  expect(not placing, '%s ranks player %s, who is short of placement_games', name, id)
-  expect(not inactive_ms or listed(reviews, id), '%s will never find player %s inactive', name, id)
+  if not ranked then return expect(placing or away, '%s does not rank player %s', where, id) end
+  expect(ranked == tonumber(rating), '%s ranks player %s by another rating', where, id)
+  expect(not placing, '%s ranks player %s, who is short of placement_games', where, id)
+  expect(not inactive_ms or listed(reviews, id), '%s will never find player %s inactive', where, id)
+end
+
+function audits.board(id, record)
+  audit_rank(id, match(record, '^[^\30]*'), '')
+  for role, own in record:gmatch('\30([^\t]*)\t([^\30]*)') do audit_rank(id, own, ':' .. role) end
 end
 
 function audits.gates(id, record)

@@ -28,7 +28,7 @@ def tally(queue: str, plan: Plan) -> dict[str, int]:
             ratings.append(member.rating - member.bonus)
             if len(ticket.members) > party:
                 party = len(ticket.members)
-            if role and member.roles and role != member.roles[0]:
+            if role and member.is_off_role(role):
                 off_role += 1
         largest.append(party)
         chances.append(team.win_probability)

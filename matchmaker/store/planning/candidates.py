@@ -14,6 +14,7 @@ from matchmaker.models.fields import POINTS_PER_MU
 from matchmaker.rating.skill import points
 from matchmaker.rules.attributes import attributes_of
 from matchmaker.store.format.records import ITEM, StoredTicket
+from matchmaker.store.planning.casts import casts_of
 
 SEAT_EXTRAS = frozenset({"guest", "loadout", "attributes"})
 _NO_ATTRIBUTES: Mapping[str, Any] = {}
@@ -53,10 +54,8 @@ def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Cand
         _add_attributes(config, entry, content if body else {"players": [{}]})
     if not body:
         return entry
-    if len(members) > 1:
-        if config.party_bonus:
-            _add_bonus(config, entry)
-        for member, player in zip(members, players) if rtt else ():
+    if len(members) > 1 and rtt:
+        for member, player in zip(members, players):
             member.rtt = player.get("rtt")
     if '"blocked"' in body:
         entry.blocked = frozenset(name for player in players for name in player.get("blocked", ()))
@@ -74,7 +73,22 @@ def candidate(config: QueueConfig, ticket_id: str, stored: StoredTicket) -> Cand
         given = content.get("attributes", {})
         values = [given.get(name, config.defaults.get(name, ())) for name in config.overlap]
         entry.overlap = tuple((value,) if isinstance(value, str) else tuple(value) for value in values)
+    if stored.skills.endswith(",") or ",;" in stored.skills:
+        entry = _in_roles(config, entry, stored.skills.split(";"))
+    if len(members) > 1 and config.party_bonus:
+        for party in (entry, *entry.casts):
+            _add_bonus(config, party)
     return entry
+
+
+def _in_roles(config: QueueConfig, ticket: Candidate, skills: Sequence[str]) -> Candidate:
+    """With several casts, the ticket itself has the ratings of the first, and all its wishes."""
+    casts = casts_of(config, ticket, skills)
+    if len(casts) < 2:
+        return casts[0] if casts else ticket
+    pairs = zip(casts[0].members, ticket.members)
+    members = tuple([replace(first, roles=own.roles, role_place=0) for first, own in pairs])
+    return replace(ticket, rating=casts[0].rating, members=members, casts=tuple(casts))
 
 
 def team_sizes_for(config: QueueConfig, party: int, sides: Sequence[str]) -> set[int]:
@@ -124,8 +138,10 @@ def _add_bonus(config: QueueConfig, party: Candidate) -> None:
 def _member(player_id: str, skill: str, player: dict[str, Any]) -> Member:
     roles = tuple(player["roles"]) if "roles" in player else ()
     if "," in skill:
-        rating, mu, sigma = skill.split(",")
-        member = Member(player_id, int(rating), float(mu) if mu else None, float(sigma), roles)
+        rating, mu, sigma = skill.split(",", 3)[:3]
+        member = Member(
+            player_id, int(rating), float(mu) if mu else None, float(sigma) if sigma else None, roles
+        )
     else:
         member = Member(player_id, int(skill), None, None, roles)
     if not SEAT_EXTRAS.isdisjoint(player):
@@ -138,9 +154,10 @@ def opening(config: QueueConfig, record: MatchRecord, to_strangers: bool = True)
     taken: dict[str, list[str | None]] = {team.name: [] for team in config.layout}
     # By player, their team and the ticket that brought them. One who returned has an earlier ticket too.
     places: dict[str, tuple[str, str | None]] = {}
+    roles: dict[str, str | None] = {}
     for team, seat in seats_taken(record):
         taken.setdefault(team, []).append(seat.role)
-        places[seat.id] = team, seat.ticket_id
+        places[seat.id], roles[seat.id] = (team, seat.ticket_id), seat.role
     seated: dict[str, list[Candidate]] = {}
     for ticket_id, text in ledger.tickets.items():
         stored = StoredTicket.parse(text)
@@ -148,6 +165,9 @@ def opening(config: QueueConfig, record: MatchRecord, to_strangers: bool = True)
             one for one in stored.player_ids if one in places and places[one][1] in (ticket_id, None)
         ]:
             ticket, team = candidate(config, ticket_id, stored), places[staying[0]][0]
+            for cast in reversed(ticket.casts):
+                if all(roles.get(one.id) in (None, *one.roles) for one in cast.members):
+                    ticket = cast
             if len(staying) < len(ticket.members):
                 ticket = _without_leavers(ticket, stored, staying)
             seated.setdefault(team, []).append(ticket)

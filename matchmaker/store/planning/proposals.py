@@ -129,7 +129,7 @@ def _team(team: PlannedTeam, match_id: str, backfilled: bool) -> dict[str, Any]:
             _describe(seat, member, role)
         elif role:
             seat["role"] = role
-        if role and member.roles and role != member.roles[0]:
+        if role and member.is_off_role(role):
             seat["off_role"] = True
         if backfilled:
             seat["backfilled"] = True

@@ -61,3 +61,5 @@ def recall_recent(realm: Realm, queue: Queue, tickets: Sequence[Candidate]) -> W
             ("HMGET", "notes", *[note_name(member.id) for member in some])
         )
         recall(queue.name, some, notes, now_ms)
+    for ticket in tickets:
+        ticket.share_recent()

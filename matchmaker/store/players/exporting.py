@@ -3,12 +3,14 @@
 from matchmaker.models.assignments import own_part
 from matchmaker.models.matches import Match
 from matchmaker.models.players import PlayerExport
+from matchmaker.models.ratings import Rating
 from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.history.access import ask, if_kept
+from matchmaker.store.history.looking_up import rating_points
 from matchmaker.store.lobbies.reading import lobby_of
 from matchmaker.store.players.finding import audit_of, boards_of, is_their_note, matches_of, mentions
 from matchmaker.store.players.state import get_player
-from matchmaker.store.ratings.boards import get_rating
+from matchmaker.store.ratings.boards import ratings_of
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op
 from matchmaker.store.tickets.states import STATES_PER_SCRIPT
@@ -23,9 +25,9 @@ def export_player(realm: Realm, player_id: str) -> Op[PlayerExport]:
     for match in [*matches, *([state.match] if state.match else [])]:
         _hide_others(match, player_id)
 
-    ratings = {}
+    ratings: dict[str, Rating] = {}
     for board in (yield from boards_of(realm, player_id)):
-        ratings[board] = yield from get_rating(realm, board, player_id)
+        ratings |= yield from ratings_of(realm, board, player_id)
 
     stored = yield from mentions(realm, "tickets", player_id)
     ids = [name for name, record in stored.items() if player_id in StoredTicket.parse(record).player_ids]
@@ -54,7 +56,7 @@ def export_player(realm: Realm, player_id: str) -> Op[PlayerExport]:
             member.player = member.player if member.id == player_id else None
 
     notes = yield from mentions(realm, "notes", player_id)
-    points = (yield from ask(realm, history.reader.ratings, player_id, None, None, None)) if history else []
+    points = (yield from rating_points(realm, player_id)) if history else []
     return PlayerExport(
         player_id=player_id,
         state=state,

@@ -134,12 +134,14 @@ def _out_of_reach(realm: Realm, player_id: str, kept: Sequence[Match], earliest:
 
 
 def refunds_for(taken: Iterable[Match], seasons: Mapping[str, Season]) -> list[Refund]:
-    refunds: dict[tuple[str, str], Refund] = {}
+    refunds: dict[tuple[str, str, str | None], Refund] = {}
     for match in taken:
         shares = {match.board or "": 1.0} | carried_to(match, seasons)
         for board, made in product(shares, match.result.changes if match.result else []):
             name = made.player_id
-            refund = refunds.setdefault((board, name), Refund(board=board, player_id=name))
+            refund = refunds.setdefault(
+                (board, name, made.role), Refund(board=board, player_id=name, role=made.role)
+            )
             refund.rating -= shares[board] * (made.after - made.before)
             refund.xp -= made.xp
     return sorted(refunds.values(), key=lambda refund: (refund.board, -refund.rating))

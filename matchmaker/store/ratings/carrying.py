@@ -88,7 +88,7 @@ def _carry_page(realm: Realm, season: Season, state: str, debts: Mapping[str, st
         base, _, source = debt.partition("\n")
         present = parse_skill(was) if was else None
         if state == CLOSED:
-            after = _late(present, carried(base), carried(source), standings.newcomer)
+            after = _late(present, carried(base), carried(source), standings)
         else:
             # Whoever has played on the new board keeps what they earned there.
             after = present if present and present.games else carried(source)
@@ -97,11 +97,13 @@ def _carry_page(realm: Realm, season: Season, state: str, debts: Mapping[str, st
     yield from _run(realm, season.old, season.new, state, "".join(lines), settings.version)
 
 
-def _late(present: Skill | None, base: Skill | None, owed: Skill | None, newcomer: Skill) -> Skill | None:
+def _late(
+    present: Skill | None, base: Skill | None, owed: Skill | None, standings: Standings
+) -> Skill | None:
     """A player whose rating has moved since the switch gets only the difference."""
     if (present and present.shown()) == (base and base.shown()):
         return owed
-    return moved(present, base or newcomer, owed) if present and owed else present
+    return moved(standings.model, present, base or standings.newcomer, owed) if present and owed else present
 
 
 def _run(

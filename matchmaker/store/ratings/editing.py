@@ -7,15 +7,16 @@ from pydantic import Field, TypeAdapter
 
 from matchmaker.config.durations import ms
 from matchmaker.errors import Invalid, NotFound, shorten
-from matchmaker.models.fields import ID, MAX_RATING, NAME, checked, required_text
+from matchmaker.models.fields import ID, MAX_MATCH_SIZE, MAX_RATING, NAME, checked, required_text
 from matchmaker.models.ratings import Rating, RatingRow
 from matchmaker.rating.results import audited
+from matchmaker.rating.roles import in_role, with_role
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
 from matchmaker.store.audit.trail import audit_entry
 from matchmaker.store.history.access import refuse_if_behind
 from matchmaker.store.keyed_calls import KeyedCall, once
-from matchmaker.store.ratings.boards import open_board, placed
+from matchmaker.store.ratings.boards import check_role, open_board, placed
 from matchmaker.store.ratings.rows import ERASED, encode_row, read_ratings
 from matchmaker.store.ratings.writing import Write, write_ratings
 from matchmaker.store.realm import Realm, configured, unknown
@@ -24,6 +25,7 @@ from matchmaker.store.redis.requests import Confirm, Op
 _ROWS_PER_SCRIPT = 200
 _ROWS = TypeAdapter(list[RatingRow])
 _DELTA = TypeAdapter(Annotated[float, Field(strict=True, ge=-MAX_RATING, le=MAX_RATING)])
+_Rows = list[tuple[RatingRow, Skill]]
 
 
 def configured_board(realm: Realm, board: str) -> Standings:
@@ -34,18 +36,22 @@ def configured_board(realm: Realm, board: str) -> Standings:
 
 
 def unused_by(standings: Standings, row: RatingRow) -> list[str]:
-    """The row's numbers that only another model has. `mu` and `sigma` may come beside any rating."""
+    """The row's fields that only another kind of board has. `mu` and `sigma` may come beside any rating."""
     given = [name for name in ("deviation", "volatility") if getattr(row, name) is not None]
-    return [name for name in given if name not in standings.newcomer.shown()]
+    unused = [name for name in given if name not in standings.newcomer.shown()]
+    return [*unused, "role"] if row.role and not standings.board.by_role else unused
 
 
-def imported(standings: Standings, row: RatingRow) -> Skill:
-    """The row as a newcomer's rating. Raises `Invalid` if it does not fit the board's model."""
+def imported(standings: Standings, row: RatingRow, roles: Sequence[str] = ()) -> Skill:
+    """The row as a newcomer's rating. Raises `Invalid` if it does not fit the board or its `roles`."""
     if unused := unused_by(standings, row):
+        kind = "without by_role" if unused[0] == "role" else f"of model {standings.board.model!r}"
         raise Invalid(
-            f"player {shorten(row.player_id)} has a {unused[0]}, which a board of model"
-            f" {standings.board.model!r} cannot keep; leave it out"
+            f"player {shorten(row.player_id)} has a {unused[0]}, which a board {kind} cannot keep;"
+            " leave it out"
         )
+    if roles and row.role not in (None, *roles):
+        raise Invalid(f"player {shorten(row.player_id)}: {unknown('role', row.role or '', roles)}")
     try:
         return standings.model.imported(row)
     except ValueError as lack:
@@ -67,28 +73,50 @@ def _after_import(row: RatingRow, given: Skill, before: Skill, now_ms: int) -> S
     )
 
 
+def _after_imports(standings: Standings, rows: _Rows, skill: Skill, now_ms: int) -> Skill:
+    """One player's rows. That for the overall rating moves every role, and so goes before theirs."""
+    model = standings.model
+    for row, given in sorted(rows, key=lambda pair: pair[0].role is not None):
+        was = skill
+        skill = with_role(
+            model, was, row.role, _after_import(row, given, in_role(model, was, row.role), now_ms)
+        )
+        if row.role and (roles := (skill.roles or {}).values()):
+            # The totals may have been imported too, and then count this role already.
+            games, xp = sum([own.games for own in roles]), sum([own.xp for own in roles])
+            skill = skill._replace(games=max(was.games, games), xp=max(was.xp, xp))
+    if len(skill.roles or ()) > MAX_MATCH_SIZE:
+        raise Invalid(f"player {shorten(rows[0][0].player_id)} would have over {MAX_MATCH_SIZE} roles")
+    return skill
+
+
 def import_ratings(
     realm: Realm, board: str, rows: Iterable[RatingRow | Mapping[str, Any]], *, by: str = "", reason: str = ""
 ) -> Op[int]:
-    """Set these players' ratings, and return how many players. A bad row changes nothing.
+    """Set these players' ratings, and return how many were set. A bad row changes nothing.
 
     A field that a row leaves out, such as `games` or `xp`, keeps its value.
     """
     yield from refuse_if_behind(realm)
     yield from realm.refresh()
     standings, valid = configured_board(realm, board), checked(_ROWS, list(rows), "rows")
-    given = list({row.player_id: (row, imported(standings, row)) for row in valid}.values())
+    roles = realm.settings.config.roles_on(board) if standings.board.by_role else []
+    ratings = {(row.player_id, row.role): (row, imported(standings, row, roles)) for row in valid}
+    by_player: dict[str, _Rows] = {}
+    for (name, _), pair in ratings.items():
+        by_player.setdefault(name, []).append(pair)
+    given = list(by_player.items())
     for start in range(0, len(given), _ROWS_PER_SCRIPT):
-        page = given[start : start + _ROWS_PER_SCRIPT]
+        page = dict(given[start : start + _ROWS_PER_SCRIPT])
         yield from _import(realm, board, page, len(given), by, reason, is_first=not start)
-    return len(given)
+    return len(ratings)
 
 
 @configured
 def _import(
     realm: Realm,
     board: str,
-    page: Sequence[tuple[RatingRow, Skill]],
+    page: Mapping[str, _Rows],
     total: int,
     by: str,
     reason: str,
@@ -96,17 +124,18 @@ def _import(
     is_first: bool,
 ) -> Op[None]:
     version, standings = realm.settings.version, configured_board(realm, board)
-    now_ms, found = yield from read_ratings(realm, board, [row.player_id for row, _ in page])
+    now_ms, found = yield from read_ratings(realm, board, [*page])
     # The trail is never trimmed, so for a large import it has only the old values that no ledger gets.
     in_bulk = total > len(page)
     in_ledger = in_bulk and bool(found) and (yield from realm.read(("HEXISTS", "meta", "history")))[1][0]
     writes, changes = [], []
-    for row, given in page:
-        record, before = found.get(row.player_id) or ("", standings.newcomer)
-        after = _after_import(row, given, before, now_ms)
-        writes.append(Write(row.player_id, record, encode_row(standings, after, now_ms)))
-        if not in_bulk or (record and not in_ledger and after.shown() != before.shown()):
-            changes.append(audited(row.player_id, before, after))
+    for name, rows in page.items():
+        record, before = found.get(name) or ("", standings.newcomer._replace(origin_ms=now_ms))
+        after = _after_imports(standings, rows, before, now_ms)
+        writes.append(Write(name, record, encode_row(standings, after, now_ms)))
+        if not in_bulk or (record and not in_ledger):
+            listed = audited(standings, name, before, after)
+            changes += [one for one in listed if not in_bulk or one["before"] != one["after"]]
     audit = (is_first or changes) and audit_entry(
         "import_ratings", board, by, reason, {"players": total}, board=board, changes=changes
     )
@@ -117,31 +146,50 @@ def _import(
 
 
 def adjust_rating(
-    realm: Realm, board: str, player_id: str, delta: float, *, by: str, reason: str, key: str | None = None
+    realm: Realm,
+    board: str,
+    player_id: str,
+    delta: float,
+    *,
+    by: str,
+    reason: str,
+    key: str | None = None,
+    role: str | None = None,
 ) -> Op[Rating]:
     """Add `delta` points to a player's rating, keep their games and XP, and return their rating.
 
-    A repeat with the same `key` changes nothing.
+    On a board with `by_role` it moves that `role`, or without one every role. A repeat with the same `key`
+    changes nothing.
     """
     board, player_id = checked(ID, board, "board"), checked(ID, player_id, "player_id")
     by, reason = required_text(by, "by"), required_text(reason, "reason")
-    points = float(checked(_DELTA, delta, "delta"))
+    points, role = float(checked(_DELTA, delta, "delta")), None if role is None else checked(ID, role, "role")
 
     def adjust(call: KeyedCall) -> Op[Rating]:
         yield from refuse_if_behind(realm)
         standings = yield from open_board(realm, board)
-        yield from _adjust(realm, call, board, player_id, points, by, reason)
+        yield from check_role(realm, board, role)
+        yield from _adjust(realm, call, board, player_id, role, points, by, reason)
         yield Confirm()
-        for rating in (yield from placed(realm, board, standings, [player_id])):
+        for rating in (yield from placed(realm, board, standings, [player_id], role)):
             return rating
         raise NotFound(f"player {shorten(player_id)} was adjusted, and has since been erased from {board!r}")
 
-    return (yield from once(realm, "adjust_rating", key, (board, player_id, points, by, reason), adjust))
+    return (
+        yield from once(realm, "adjust_rating", key, (board, player_id, role, points, by, reason), adjust)
+    )
 
 
 @configured
 def _adjust(
-    realm: Realm, call: KeyedCall, board: str, player_id: str, delta: float, by: str, reason: str
+    realm: Realm,
+    call: KeyedCall,
+    board: str,
+    player_id: str,
+    role: str | None,
+    delta: float,
+    by: str,
+    reason: str,
 ) -> Op[None]:
     version, standings = realm.settings.version, configured_board(realm, board)
     if (yield from call.earlier_outcome(realm)) is not None:
@@ -152,10 +200,11 @@ def _adjust(
             f"player {shorten(player_id)} has no rating on board {board!r}; check the id, or import a rating"
         )
     record, before = found[player_id]
-    after = standings.model.moved(before, before.rating + delta)
-    if abs(after.rating) > MAX_RATING:
+    model, old = standings.model, in_role(standings.model, before, role)
+    after = with_role(model, before, role, model.moved(old, old.rating + delta))
+    if max([abs(own.rating) for own in (after, *(after.roles or {}).values())]) > MAX_RATING:
         raise Invalid(f"delta: would take the rating beyond ±{MAX_RATING:,}")
-    changes = [audited(player_id, before, after)]
+    changes = audited(standings, player_id, before, after)
     audit = audit_entry(
         "adjust_rating", player_id, by, reason, {"delta": delta}, board=board, changes=changes
     )
@@ -167,13 +216,13 @@ def _adjust(
 
 @configured
 def erase_rating(realm: Realm, board: str, player_id: str, *, by: str = "", reason: str = "") -> Op[bool]:
-    """Remove a player from the board, and say whether they were on it."""
+    """Remove a player from the board, in every role, and say whether they were on it."""
     checked(ID, player_id, "player_id")
     yield from refuse_if_behind(realm)
-    newcomer = (yield from open_board(realm, board)).newcomer
+    standings = yield from open_board(realm, board)
     _, found = yield from read_ratings(realm, board, [player_id])
-    record, before = found.get(player_id) or ("", newcomer)
-    changes = [audited(player_id, before, newcomer)]
+    record, before = found.get(player_id) or ("", standings.newcomer)
+    changes = audited(standings, player_id, before, standings.newcomer)
     audit = audit_entry("erase_rating", player_id, by, reason, board=board, changes=changes)
     write, version = Write(player_id, record, ERASED), realm.settings.version
     yield from write_ratings(realm, version, board, [write], "ratings.erased", audit=found and audit)

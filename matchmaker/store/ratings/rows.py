@@ -6,7 +6,7 @@ from typing import NamedTuple
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
 from matchmaker.store.format.migrations import played_key
-from matchmaker.store.format.records import board_keys, encode_skill, parse_skill
+from matchmaker.store.format.records import board_keys, encode_skill, parse_skill, role_tag
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Call, Op, text
 
@@ -24,16 +24,31 @@ def rating_keys(board: str | None) -> tuple[str, ...]:
     return (*board_keys(board), f"reviews:{board}") if board else ()
 
 
-def encode_row(standings: Standings, skill: Skill, now_ms: int) -> str:
-    """Whether it is ranked, its next review, and the record."""
+def ranks_key(board: str, role: str | None) -> str:
+    return f"ranks:{board}" if role is None else f"ranks:{board}:{role_tag(role)}"
+
+
+def encode_row(standings: Standings, skill: Skill, now_ms: int, roles_owe: bool = False) -> str:
+    """Whether it is ranked, and then each of its roles; its next review; and the record."""
+    review = None
     if standings.counts_absence:
-        skill = standings.as_of(skill, now_ms)
+        skill = standings.as_of(skill, now_ms, roles_owe)
         review = standings.next_review_ms(skill, now_ms)
-        return f"{'1' * standings.ranked(skill, now_ms)}\t{review or ''}\t{encode_skill(skill)}"
-    # If the board ever counts absence again, it starts afresh.
-    if skill.entered_ms is not None or skill.decays:
-        skill = skill._replace(entered_ms=None, decays=0)
-    return f"{'' if standings.provisional(skill) else '1'}\t\t{encode_skill(skill)}"
+    else:
+        skill = _never_absent(skill)
+    ranked = "1" * standings.ranked(skill, now_ms)
+    if skill.roles:
+        ranked += "".join(["+" if standings.ranked(own, now_ms) else "-" for own in skill.roles.values()])
+    return f"{ranked}\t{review or ''}\t{encode_skill(skill)}"
+
+
+def _never_absent(skill: Skill) -> Skill:
+    """If the board ever counts absence again, it starts afresh."""
+    if skill.roles:
+        skill = skill._replace(roles={role: _never_absent(own) for role, own in skill.roles.items()})
+    return (
+        skill._replace(entered_ms=None, decays=0) if skill.entered_ms is not None or skill.decays else skill
+    )
 
 
 def read_ratings(realm: Realm, board: str, player_ids: Sequence[str]) -> Op[tuple[int, dict[str, Stored]]]:

@@ -76,6 +76,6 @@ def _review(
         after = skill if cursor else standings.decayed(skill, now_ms)
         writes.append(Write(name, record, encode_row(standings, after, now_ms)))
         if after != skill:
-            changes.append(audited(name, skill, after))
+            changes += audited(standings, name, skill, after)
     audit = changes and audit_entry("decay", board, "matchmaker", "absence", board=board, changes=changes)
     yield from write_ratings(realm, settings.version, board, writes, audit=audit, cursor=cursor)

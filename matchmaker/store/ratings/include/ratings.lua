@@ -19,13 +19,25 @@ local function owe_next_season(board, id, record)
   put(owed, id, match(get(owed, id) or get(board.records, id) or '', '^[^\n]*') .. '\n' .. record)
 end
 
+-- Ranks the player in each of the record's roles whose flag is `+`, and takes them out of the others.
+local function rank_roles(board, id, record, flags)
+  local n = 0
+  for role, rating in record:gmatch('\30([^\t]*)\t([^\t]*)') do
+    n = n + 1
+    score(key('ranks:' .. board.name .. ':' .. role), id, flags:sub(n, n) == '+' and rating)
+  end
+end
+
 -- `row` is from store/ratings/rows.py. One with no record removes the player. `was` saves a look at the
 -- old record.
 local function store_rating(board, id, row, was)
-  local ranked, review, record = match(row, '^(1?)\t(%d*)\t(.*)')
+  local ranked, flags, review, record = match(row, '^(1?)([+-]*)\t(%d*)\t(.*)')
+  was = was or not missing and get(board.records, id) or ''
+  if was:find('\30', 1, true) then rank_roles(board, id, was, '') end
+  if flags ~= '' then rank_roles(board, id, record, flags) end
   if not missing and has_history() then
     local is_first_write = was and pending(hashes, board.records)[id] == nil
-    journal(board.place, id, is_first_write and was or get(board.records, id) or '', record)
+    journal(board.place, id, is_first_write and was, record)
   end
   owe_next_season(board, id, record)
   put(board.records, id, record ~= '' and record)

@@ -18,15 +18,25 @@ local function percentile(q, rating_text)
   return 50 * (call('ZCOUNT', ranks, '-inf', '(' .. rating_text) + call('ZCOUNT', ranks, '-inf', rating_text)) / total
 end
 
+-- For store/planning/casts.py.
+local function of_roles(q, record)
+  local parts = {select(3, match(q.initial, '^' .. F:rep(3))) .. ','}
+  for role, rating, mu, sigma in record:gmatch('\30' .. F:rep(4)) do
+    parts[#parts + 1] = role .. ',' .. rating .. ',' .. mu .. ',' .. sigma .. ','
+  end
+  return concat(parts)
+end
+
 -- A skill is `rating` or `rating,mu,sigma`, or `?` for the stored one.
 local function look_up_ratings(q, t, ids)
   local skills, sum, highest = split(t.skills, '[^;]+'), 0, -INF
   for i = 1, #skills do
     local exact
     if skills[i] == '?' then
-      local mu, sigma
-      exact, mu, sigma = match(call('HGET', key('board:' .. q.board), ids[i]) or q.initial, '^' .. F:rep(3))
-      skills[i] = int(floor(exact + 0.5)) .. (sigma ~= '' and ',' .. mu .. ',' .. sigma or '')
+      local record, mu, sigma = call('HGET', key('board:' .. q.board), ids[i]) or q.initial
+      exact, mu, sigma = match(record, '^' .. F:rep(3))
+      skills[i] = int(floor(exact + 0.5)) .. ((sigma ~= '' or q.by_role) and ',' .. mu .. ',' .. sigma or '')
+      if q.by_role then skills[i] = skills[i] .. ',' .. of_roles(q, record) end
     end
     local rounded = match(skills[i], '^[^,]*')
     local value = q.percentile and percentile(q, exact or rounded) or tonumber(rounded)
