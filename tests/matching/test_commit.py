@@ -1,6 +1,7 @@
 """The planner's path through Redis."""
 
 import random
+import re
 
 import pytest
 
@@ -9,13 +10,37 @@ from matchmaker import Client, Ticket
 from matchmaker.store.planning import copies
 from matchmaker.store.planning import passes as planning
 from tests.builders import Clock, settle
-from tests.store.test_shortcut import contents
 
 QUEUES = [
     {},
     {"bots_after": 2, "backfill": True, "min_players": {0: 10, 4: 4}, "ticket_ttl": None},
     {"split_by": ["version"], "ticket_ttl": 5},
 ]
+
+
+def contents(connection):
+    readers = {
+        b"hash": connection.hgetall,
+        b"list": lambda key: connection.lrange(key, 0, -1),
+        b"set": connection.smembers,
+        b"zset": lambda key: connection.zrange(key, 0, -1, withscores=True),
+        b"stream": lambda key: [fields for _, fields in connection.xrange(key)],
+    }
+    found = {
+        key.decode().rpartition("}:")[2]: readers[connection.type(key)](key) for key in connection.scan_iter()
+    }
+    # Which tickets share a timer depends on where a batch was cut, and the rest is random.
+    found["finals"] = sorted((at, name) for at, *names in map(bytes.split, found["finals"]) for name in names)
+    del found["meta"]
+    # So do the gaps between arrival numbers; their order shows in the sorted sets. Revisions are random.
+    return {
+        key: re.sub(r"(?<=[t'])[0-9a-f]{10}(?=[\\ ])|(?<=')\w{8}(?=\\n)", "#", _in_order(value))
+        for key, value in found.items()
+    }
+
+
+def _in_order(value):
+    return repr(sorted(value.items()) if isinstance(value, dict) else value)
 
 
 def play(connection, keys):

@@ -156,7 +156,7 @@ def test_bad_penalties_are_refused(realm, rules):
         realm({"penalties": rules})
 
 
-@pytest.mark.parametrize("queue", [{}, {"joins_per_minute": 99}], ids=["shortcut", "full join"])
+@pytest.mark.parametrize("queue", [{}, {"joins_per_minute": 99}], ids=["plain", "rate limited"])
 def test_a_live_match_outlasts_any_number_of_later_ones(realm, clock, queue):
     client = realm({"retention": 5}, **queue)
     first, _ = start(client, "ann", "bob")

@@ -7,6 +7,7 @@ import pytest
 from openskill.models import PlackettLuce
 
 from matchmaker import Match, Player, Ticket
+from matchmaker.store.configuration import arrival
 from tests.builders import events, match_of, party, settle, solo, statuses
 
 
@@ -145,3 +146,21 @@ def test_an_openskill_duel_has_the_librarys_win_probability(realm, mu, sigma):
     assert team.win_probability == pytest.approx(chance, abs=1e-4)
     assert (team.ordinal, team.players[0].rating) == (pytest.approx(mu - 3 * sigma), round(60 * mu))
     assert teams[0].ordinal >= teams[1].ordinal
+
+
+@pytest.mark.parametrize("queue", [{}, {"teams": 1, "team_size": 2}], ids=["duel", "group"])
+@pytest.mark.parametrize("fields", ["_TICKET_FIELDS", "_PLAYER_FIELDS"])
+@pytest.mark.parametrize("order", [["novel", "plain"], ["plain", "novel"]])
+def test_a_field_that_lua_does_not_know_leaves_its_ticket_to_the_planner(
+    realm, monkeypatch, queue, fields, order
+):
+    monkeypatch.setattr(arrival, fields, getattr(arrival, fields) - {"max_gap", "loadout"})
+    client = realm(window=10, **queue)
+    client.submit(solo("further", 108))
+    client.pause("q")
+    tickets = {"novel": solo("novel", 95, max_gap=50, loadout="axe"), "plain": solo("plain", 98)}
+    client.submit(tickets[order[0]])
+    client.resume("q")
+    assert client.submit(tickets[order[1]]).status == "waiting"
+    settle(client)
+    assert statuses(client, "plain") == ["matched"]

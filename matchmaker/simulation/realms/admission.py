@@ -30,7 +30,7 @@ def stored(queue: Queue, ticket: Ticket, seq: int, now_ms: int, board: Sequence[
     if queue.percentile:
         places = [50 * (bisect_left(board, own) + bisect_right(board, own)) / len(board) for own in ratings]
         rating = str(math.floor((max if config.party_rating == "max" else fmean)(places) + 0.5))
-    row, _ = full_row(queue, ticket, filing, "")
+    row = full_row(queue, ticket, filing, "")
     return _BLANK._replace(
         seq=f"{seq:x}",
         created=str(now_ms),

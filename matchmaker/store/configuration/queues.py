@@ -21,7 +21,7 @@ from matchmaker.rules.applied import Applied
 from matchmaker.rules.hopeless import can_judge_alone
 from matchmaker.rules.registry import MissingKind
 from matchmaker.rules.schedule import Schedule
-from matchmaker.store.configuration.arrival import lua_can_match, shortcut_can_match
+from matchmaker.store.configuration.arrival import lua_can_match
 from matchmaker.store.format.records import board_keys, encode_skill
 
 
@@ -131,30 +131,6 @@ class Queue:
         # Null is truthy in Lua.
         given = {key: value for key, value in rules.items() if value is not None and value is not False}
         return to_json({self.name: given})[1:-1]
-
-    @cached_property
-    def for_shortcut(self) -> bytes:
-        """The rules as `include/shortcut.lua` reads them; empty if it does not know them all."""
-        config = self.config
-        if self._locks_out or not shortcut_can_match(config):
-            return b""
-        if not (self.shape == "duel" and self._matches_on_arrival() and self.state == "open"):
-            return b""
-        window = config.window or Schedule.constant(math.inf)
-        fields = (
-            self.name,
-            self.status,
-            self.status_ms,
-            config.ticket_ttl and ms(config.ticket_ttl),
-            config.heartbeat_ttl and ms(config.heartbeat_ttl),
-            self._first_step_ms(),
-            "earliest" if config.tie_break == "earliest" else None,
-            "oldest" if config.widen_by == "oldest" else None,
-            None if math.isinf(window.values[-1]) else math.floor(window.values[-1]),
-            to_json(_flat(window)).decode() if len(window.values) > 1 else None,
-            f'}}],"rated":true,"board":"{config.rating}"}}' if config.rating else '}],"rated":false}',
-        )
-        return " ".join("" if field is None else str(field) for field in fields).encode()
 
     @property
     def _locks_out(self) -> bool:

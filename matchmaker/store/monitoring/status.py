@@ -16,7 +16,7 @@ from matchmaker.store.monitoring.rule_counts import rule_statuses
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Op, pairs
 
-# The buckets of include/constants.lua, in seconds and in points.
+# The buckets of include/matches.lua, in seconds and in points.
 WAIT_BOUNDS = [0.1, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600]
 SPREAD_BOUNDS = [0.0, 5, 10, 25, 50, 100, 200, 400, 800]
 # A worker that has not checked in for this long is taken to be gone.

@@ -2,9 +2,8 @@
 
 A line `--! include a b` pulls in `include/a.lua` and `include/b.lua`, once each. A line `--! keys x y`
 declares the realm's keys `x` and `y`, which the script then has as `K.x` and `K.y`. Every script
-starts with `opening.lua` and `base.lua`, and `--! first a` puts an include between the two. A script
-with the line `--! any format` runs on an older realm as it is, and so does not start a migration. One
-with `--! then b` goes on into the whole of the script `b`.
+starts with `opening.lua` and `base.lua`. One with the line `--! any format` runs on an older realm as it is,
+and so does not start a migration. One with `--! then b` goes on into the whole of the script `b`.
 """
 
 import hashlib
@@ -14,7 +13,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-_DIRECTIVE = re.compile(r"^--! (first|include|keys|then) (.+)$", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^--! (include|keys|then) (.+)$", re.MULTILINE)
 _KEY = re.compile(r"\bK\.(\w+)")
 _FUNCTION = re.compile(r"^local function (\w+)\((?:.* end$|.*\n(?:(?: .*)?\n)*?end$)", re.MULTILINE)
 _COMMENT = re.compile(r"^ *--.*$", re.MULTILINE)
@@ -64,9 +63,6 @@ def script(name: str) -> Script:
                 add(f"{word}.lua")
 
     add("include/opening.lua")
-    for directive, word in _DIRECTIVE.findall(_FILES[f"{name}.lua"].read_text(encoding="utf-8")):
-        if directive == "first":
-            add(f"include/{word}.lua")
     add("include/base.lua")
     add(f"{name}.lua")
     # Filled in here, since a table of names would be built again on every call.

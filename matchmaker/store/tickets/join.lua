@@ -3,12 +3,9 @@
 -- ARGV[3]  JSON: the rules of the tickets' queues (store/configuration/queues.py)
 -- ARGV[4]  one line a ticket, and another for each queue in its `also` (store/tickets/rows.py)
 -- ARGV[5]  16 random characters a ticket, for match ids
--- ARGV[6]  the rules as include/shortcut.lua reads them; empty unless all are plain tickets of one queue,
---          whose keys then come first in KEYS
 -- Answer   one line for each ticket taken so far; the caller sends the rest again:
 --          `joined status match estimate`, `known <state>`, or a refusal's word and details
 -- Events   ticket.waiting, match.<status>, ticket.expired, ticket.cancelled (replaced)
---! first shortcut
 --! include gates states admission search documents
 
 local MOST_EFFORT = 1500
@@ -73,8 +70,7 @@ end
 local function search(q, t)
   -- Behind a closed gate only the planner makes matches, for those who have waited longest.
   local gated = q.delivered and (t.facts == '' and held_back(q.name, '', '') or closed(gate(WORKERS_GATE)))
-  -- Tickets that wait to join a match have a plus in their pool's name, and make no match of their own.
-  if gated or not q.arrival or t.size ~= '1' or t.pool:find(':+', 1, true) then return nil end
+  if gated or not q.arrival or t.size ~= '1' or for_planner(t) then return nil end
   local group, found_out = (q.arrival == 'duel' and closest_partner or tightest_group)(q, keyed(t.pool).key, t)
   if group and q.delivered and held_back(q.name, found_out, facts(t).attributes) then return nil end
   return group, found_out

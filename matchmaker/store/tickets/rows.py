@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from matchmaker.errors import Invalid, shorten
 from matchmaker.models.fields import MAX_TICKET_BYTES
 from matchmaker.models.tickets import Ticket
+from matchmaker.store.configuration.arrival import lua_can_judge
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.records import FILING, ITEM, canonical_json
 from matchmaker.store.planning.candidates import SEAT_EXTRAS
@@ -15,6 +16,8 @@ from matchmaker.store.tickets.filing import Filing
 # In place of the id that a ticket replaces, on its line for a queue in its `also`.
 FURTHER_QUEUE = ITEM
 
+# In place of the facts of a ticket that `join.lua` must neither match nor pass over.
+_FOR_PLANNER = "?"
 _BARE_TICKET = frozenset({"id", "queue", "players"})
 _BARE_PLAYER = frozenset({"id", "rating"})
 _TABS_IN_A_ROW = 11
@@ -35,8 +38,8 @@ def bare_row(queue: Queue, ticket: Ticket, replaces: str) -> str | None:
     return None
 
 
-def full_row(queue: Queue, ticket: Ticket, filing: Filing, replaces: str) -> tuple[str, bool]:
-    """The line of any ticket, and whether it is plain enough for `include/shortcut.lua`."""
+def full_row(queue: Queue, ticket: Ticket, filing: Filing, replaces: str) -> str:
+    """The line of any ticket."""
     players = ticket.players
     content = _given(ticket, "id", "queue")
     content["players"] = [_given(player, "id") for player in players]
@@ -46,18 +49,19 @@ def full_row(queue: Queue, ticket: Ticket, filing: Filing, replaces: str) -> tup
     body = _body(queue, content)
 
     # Lua never parses the body, so what it needs to match a ticket on arrival is repeated beside it.
-    on_arrival = queue.shape is not None and len(players) == 1 and not ticket.join
+    on_arrival = queue.shape is not None and len(players) == 1
     facts = _facts(ticket, filing.split_values) if on_arrival else ""
+    if on_arrival and not lua_can_judge(content, content["players"][0]):
+        facts = _FOR_PLANNER
     extras = {name: value for name, value in content["players"][0].items() if name in SEAT_EXTRAS}
     seat = "," + canonical_json(extras)[1:-1] if on_arrival and extras else ""
 
     connection = ticket.connection_id or ""
-    # The shortcut passes over a ticket or a partner that has `skills`, and knows nothing of `also`.
-    skills = "" if filing.skills == [filing.rating] and not ticket.also else ";".join(filing.skills)
+    skills = "" if filing.skills == [filing.rating] else ";".join(filing.skills)
     names = ITEM.join([player.id for player in players])
     place = (filing.rating, filing.pool, str(len(players)), filing.kind)
     row = "\t".join((ticket.id, replaces, *place, connection, skills, names, facts, seat, body))
-    return _line(ticket, row), on_arrival and not (filing.kind or connection or skills or facts)
+    return _line(ticket, row)
 
 
 def _given(model: BaseModel, *left_out: str) -> dict[str, Any]:

@@ -44,13 +44,12 @@ def _submit_together(realm: Realm, tickets: list[TicketLike]) -> Op[list[Outcome
         and (queue := settings.queues.get(ticket.queue))
     ):
         try:
-            pool, row, plain = _pack_for(queue, ticket, "")
+            pool, row = _pack_for(queue, ticket, "")
             _, line = yield from realm.run(
                 "join",
                 b"{%b}" % queue.for_lua,
                 row,
                 realm.match_ids(),
-                queue.for_shortcut if plain else b"",
                 keys=("pool:" + pool, *queue.keys),
                 version=settings.version,
             )
@@ -93,33 +92,32 @@ def submit_through(realm: Realm, writer: Realm, ticket: TicketLike, replaces: st
     return _or_raise((yield from _join(writer, tickets, replaces))[0])
 
 
-def pack(settings: Settings, ticket: Ticket, replaces: str = "") -> tuple[dict[str, Queue], str, bool]:
-    """Its pools, its lines for `join.lua`, and whether it may take the shortcut. Raises `Invalid`."""
+def pack(settings: Settings, ticket: Ticket, replaces: str = "") -> tuple[dict[str, Queue], str]:
+    """Its pools, and its lines for `join.lua`. Raises `Invalid`."""
     queue = settings.queue(ticket.queue)
-    pool, lines, plain = _pack_for(queue, ticket, replaces)
+    pool, lines = _pack_for(queue, ticket, replaces)
     pools = {pool: queue}
     for name in ticket.also:
         try:
             if any(name == known.name for known in pools.values()):
                 raise Invalid("the ticket searches that queue already; name each queue once")
             queue = settings.queue(name)
-            pool, line, _ = _pack_for(queue, ticket, FURTHER_QUEUE)
+            pool, line = _pack_for(queue, ticket, FURTHER_QUEUE)
         except Invalid as error:
             raise Invalid(f"also {shorten(name)}: {error}") from None
         pools[pool] = queue
         lines += line
     if ticket.also:
         check_hope([*pools.values()], ticket)
-    return pools, lines, plain
+    return pools, lines
 
 
-def _pack_for(queue: Queue, ticket: Ticket, replaces: str) -> tuple[str, str, bool]:
+def _pack_for(queue: Queue, ticket: Ticket, replaces: str) -> tuple[str, str]:
     if row := bare_row(queue, ticket, replaces):
-        return queue.name, row, True
+        return queue.name, row
     check_ticket(queue, ticket)
     filing = file_ticket(queue, ticket)
-    row, plain = full_row(queue, ticket, filing, replaces)
-    return filing.pool, row, plain
+    return filing.pool, full_row(queue, ticket, filing, replaces)
 
 
 def _or_raise(outcome: Outcome) -> TicketState:
@@ -144,20 +142,18 @@ def _join(realm: Realm, tickets: Sequence[Checked], replaces: str) -> Op[list[Ou
     taken: list[Checked] = []
     rows: list[str] = []
     pools: dict[str, Queue] = {}
-    size = players = 0
-    all_plain, malformed = not replaces, 0
+    size = players = malformed = 0
     for ticket in tickets:
         if isinstance(ticket, MatchmakerError):
             malformed += 1
         else:
             try:
-                its_pools, row, plain = pack(settings, ticket, replaces)
+                its_pools, row = pack(settings, ticket, replaces)
             except Invalid as error:
                 ticket = error
             else:
                 rows.append(row)
                 pools |= its_pools
-                all_plain = all_plain and plain
                 size += len(row)
                 players += len(ticket.players) * len(its_pools)
         taken.append(ticket)
@@ -168,10 +164,9 @@ def _join(realm: Realm, tickets: Sequence[Checked], replaces: str) -> Op[list[Ou
     # The script runs even if every ticket was refused here, to confirm that our configuration is current.
     if malformed < len(taken):
         rules, keys = _rules_and_keys(pools)
-        shortcut = next(iter(pools.values())).for_shortcut if all_plain and len(pools) == 1 else b""
         match_ids = realm.match_ids(len(rows))
         _, answer = yield from realm.run(
-            "join", rules, "".join(rows), match_ids, shortcut, keys=keys, version=settings.version
+            "join", rules, "".join(rows), match_ids, keys=keys, version=settings.version
         )
     lines = iter(answer.split("\n"))
     outcomes: list[Outcome] = []

@@ -20,8 +20,8 @@ do
   local function seat(t)
     local rating, mu, sigma = t.rating, '', ''
     if details(t).skills ~= '' then rating, mu, sigma = match(t.skills, '^([^,]*),?([^,]*),?(.*)$') end
-    local s = {player = quote(t.players), ticket = quote(t.id), rating = tonumber(rating)}
-    s.ordinal = s.rating
+    local points = tonumber(rating)
+    local s = {player = quote(t.players), ticket = quote(t.id), rating = points, ordinal = points, json = ''}
     if mu ~= '' then
       s.mu, s.sigma = tonumber(mu), tonumber(sigma)
       s.ordinal, rating = s.mu - 3 * s.sigma, rating .. ',"mu":' .. mu .. ',"sigma":' .. sigma

@@ -3,6 +3,10 @@
 --! include tickets waits
 --! keys matches match_deadlines placements
 
+-- store/monitoring/status.py labels these buckets.
+local WAIT_BOUNDS_MS = {100, 500, 1000, 2000, 5000, 10000, 20000, 30000, 60000, 120000, 300000, 600000}
+local SPREAD_BOUNDS = {0, 5, 10, 25, 50, 100, 200, 400, 800}
+
 local histograms = {}
 
 local function observe(histogram, bounds, value)

@@ -11,6 +11,9 @@ end
 
 local NO_FACTS = {blocked = '', region = '', attributes = ''}
 
+-- The ticket has a field that these rules do not know (store/configuration/arrival.py).
+local function for_planner(t) return details(t).facts == '?' end
+
 local function facts(t)
   if details(t).facts == '' then return NO_FACTS end
   if not t.known then
@@ -24,7 +27,7 @@ local function facts(t)
   return t.known
 end
 
-local function choosy(t) return details(t).facts ~= '' or t.penalty ~= '' end
+local function picky(t) return details(t).facts ~= '' or t.penalty ~= '' end
 
 -- max_gap, blocked and quit_penalty, as `a` sees `b`.
 local function accepts(a, b)
@@ -82,7 +85,7 @@ local function judge(q, group, spread)
   if spread > limit(q.window, pace(q, group)) then return nil end
   local plain = true
   for i = 1, #group do
-    if choosy(group[i]) then
+    if picky(group[i]) then
       plain = false
       for j = 1, #group do
         if i ~= j and not accepts(group[i], group[j]) then return nil end

@@ -3,6 +3,8 @@
 --! include tickets
 --! keys players match_deadlines
 
+local EARLIER_TICKETS = 4
+
 local players = {}
 
 local function parse_player(record)

@@ -3,7 +3,9 @@
 --! include pairing matches
 
 local FIRST_ROWS, MOST_ROWS, SPARE_GROUP_ROWS = 3, 32, 8
-local MOST_CHOOSY_GROUP = 24
+-- A window with fewer tickets than this is read in one call.
+local WHOLE_WINDOW_ROWS = 16
+local MOST_PICKY_GROUP = 24
 
 -- Rows looked at, so that a batch can stop before it holds Redis up.
 local effort = 0
@@ -45,23 +47,25 @@ local function by_rating(a, b)
   return a.seq < b.seq
 end
 
-local function by_gap_then(tie_break)
-  return function(a, b)
-    if a.gap ~= b.gap then return a.gap < b.gap end
-    return tie_break(a, b)
-  end
+local function closest_then_earliest(a, b)
+  if a.gap ~= b.gap then return a.gap < b.gap end
+  return a.seq < b.seq
 end
 
-local CLOSEST = {earliest = by_gap_then(by_arrival), lowest_rating = by_gap_then(by_rating)}
+local function closest_then_lowest(a, b)
+  if a.gap ~= b.gap then return a.gap < b.gap end
+  return by_rating(a, b)
+end
 
 local function closest_partner(q, pool_key, t, n)
   local rows, complete = neighbours(pool_key, t, min(limit(q.window, INF), facts(t).max_gap or INF), n or FIRST_ROWS)
-  if rows[2] then table.sort(rows, CLOSEST[q.tie_break]) end
+  if rows[2] then table.sort(rows, q.tie_break == 'earliest' and closest_then_earliest or closest_then_lowest) end
   for i = 1, #rows do
     if rows[i].gap >= complete then break end
     local other = filing_in(ticket(rows[i].id), t.pool)
     effort = effort + 2 + (other and #other.fixed / 100 or 0)
     if available(other) then
+      if for_planner(other) then return nil, false end
       local pair = {other, t}
       local region = judge(q, pair, rows[i].gap)
       if region then return pair, region end
@@ -114,12 +118,12 @@ local function tightest_group(q, pool_key, t)
   local group = {}
   for i = 1, wanted do
     group[i] = filing_in(ticket(chosen[i].id), t.pool)
-    if not available(group[i]) then return nil, false end
+    if not available(group[i]) or for_planner(group[i]) then return nil, false end
     effort = effort + 2 + #group[i].fixed / 100
   end
   group[q.size] = t
-  for i = 1, q.size > MOST_CHOOSY_GROUP and q.size or 0 do
-    if choosy(group[i]) then return nil, false end
+  for i = 1, q.size > MOST_PICKY_GROUP and q.size or 0 do
+    if picky(group[i]) then return nil, false end
   end
   local region = judge(q, group, spread)
   return region and group, region or false

@@ -1,8 +1,9 @@
 -- Tickets, and the indexes that follow from them.
 -- Scripts change a ticket's table and `save` it; its indexes are put right once, at the end.
---! include constants marks records
+--! include marks records
 --! keys tickets deadlines finals pools connections
 
+local IDS_PER_FINAL = 100
 local ACTIVE = {waiting = true, proposed = true, placing = true}
 local HELD = {proposed = true, placing = true}
 

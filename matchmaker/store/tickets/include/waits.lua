@@ -1,5 +1,11 @@
 -- The running mean of the waits of similar tickets: one pool, party size, kind and band of ratings.
---! include constants tickets notes
+--! include tickets notes
+
+local WAITS_AVERAGED = 10
+-- Recent waits go with retention, or after a quarter of an hour; in steps, so that their timer seldom moves.
+local WAITS_LAPSE_MS = min(tonumber(applied[2] or '') or INF, 900000)
+local WAITS_LAPSE_STEP_MS = floor(WAITS_LAPSE_MS / 15) + 1
+local BAND_POINTS, LOWEST_BAND, HIGHEST_BAND = 250, -8, 24
 
 local waits = {}
 
