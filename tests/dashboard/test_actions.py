@@ -247,3 +247,27 @@ def test_my_own_action_shows_at_once_in_the_list_that_i_came_from(visit, client,
     act(page, "#details", "Adjust rating", "+500", delta="500")
     page.keyboard.press("Escape")
     shows(page, "#boards tbody tr:first-child", last, "1984")
+
+
+def test_a_match_shows_its_scores_and_its_result_can_be_corrected(history, visit, client, redis_url):
+    client.submit_many([solo("ann"), solo("bob")])
+    match = match_of(client, "ann")
+    first, second = (team.players[0].id for team in match.teams)
+    client.report(match.id, [1, 2], scores={"ann": 13, "bob": 0}, stats={"ann": {"gun": MARKUP}})
+    settle(client)
+    page = visit(redis_url)
+    go(page, f"match={match.id}")
+    shows(page, "#details", f'score 13; {{"gun":"{MARKUP}"}}', "score 0")
+    page.get_by_role("button", name="Correct result").click()
+    expect(page.get_by_label(f"({first})")).to_have_value("1")
+    confirm(page)
+    shows(page, "#failure", "already has")
+    for player, place in ((first, "2"), (second, "1")):
+        page.get_by_label(f"({player})").fill(place)
+    assert fits_a_phone(page)
+    confirm(page)
+    shows(page, "#details", "corrected", "by: mia")
+    assert [client.get_rating("ranked", player).rating for player in (first, second)] == [1484, 1516]
+    settle(client)
+    go(page, f"player={second}")
+    shows(page, "#details", "result corrected", "1484 → 1516 (+32)")

@@ -1,7 +1,7 @@
 // What an operator can do. An action's `plan` reads how things stand now, and gives the `question`, the
 // `effect` in paragraphs, and `run`, which acts and says what came of it. With `asksAmount`, the effect is a
-// function of the points typed. The plan is made again before it is run: if its `basis` has changed, the operator
-// is asked again. `moot` says why there is nothing left to do.
+// function of the points typed, and with `places` each team's is asked for. The plan is made again before it is run:
+// if its `basis` has changed, the operator is asked again. `moot` says why there is nothing left to do.
 
 import { get, path, post } from "../api.js";
 import { count, moment, number, points, rating, ratingMove, words } from "../format.js";
@@ -154,6 +154,32 @@ async function invalidate({ id }) {
   };
 }
 
+async function correct({ id }) {
+  const { result, teams, player_ids: players } = await get(path`v1/matches/${id}`);
+  const placeOf = (index) => 1 + result.ranks.filter((rank) => rank < result.ranks[index]).length;
+  const label = ({ name: team, players: [first, ...others] }) =>
+    first ? `${team} (${first.id}${others.length ? ` +${others.length}` : ""})` : team;
+  const places = teams.map((team, index) => ({ team: label(team), place: placeOf(index) }));
+  return {
+    question: ["Correct the result of match ", name(id), "?"],
+    basis: [result.ranks, result.invalidated],
+    places,
+    effect: [
+      "Give each team's true place: 1 wins, and equal places draw. These are the reported ones.",
+      result.invalidated && "The result was invalidated. It counts again, with these places.",
+      result.changes.length
+        ? `The ratings and XP of its ${count(players.length, "player")} move as if these had been reported, in later seasons too.`
+        : "It changed no rating, so only its record changes.",
+    ],
+    async run(form) {
+      const same = form.ranks.every((rank, index) => rank === places[index].place);
+      if (same && !result.invalidated) throw new Error("Those are the places that it already has");
+      await post(path`v1/matches/${id}/correct`, form);
+      return "The result is corrected.";
+    },
+  };
+}
+
 async function invalidateAll({ id }) {
   const url = path`v1/players/${id}/invalidate`;
   const planned = await post(url, { by: "dashboard", reason: "preview", dry_run: true });
@@ -256,6 +282,7 @@ export const ACTIONS = {
   closeLobby: { role: "moderator", label: "Close lobby", plan: closeLobby },
   void: { role: "moderator", label: "Void match", plan: voidMatch },
   invalidate: { role: "moderator", label: "Invalidate result", plan: invalidate },
+  correct: { role: "moderator", label: "Correct result", plan: correct },
   invalidateAll: { role: "moderator", label: "Invalidate all results", plan: invalidateAll },
   pardon: { role: "moderator", label: "Pardon", plan: pardon },
   adjust: { role: "moderator", label: "Adjust rating", plan: adjust },

@@ -2,6 +2,7 @@
 
 import { html, render } from "../dom.js";
 import { sentence } from "../format.js";
+import { name } from "../parts.js";
 import { ACTIONS } from "./catalogue.js";
 
 const STORED_NAME = "matchmaker.by";
@@ -33,11 +34,20 @@ function showEffect() {
   );
 }
 
+const placeField = ({ team, place }, _, all) =>
+  html(
+    "label",
+    {},
+    html("span", {}, "Place of ", name(team)),
+    html("input", { type: "number", min: 1, max: all.length, value: place, required: "" }),
+  );
+
 function show(made) {
   plan = made;
   render($("question"), plan.question);
   showEffect();
   $("amount").hidden = delta.disabled = !plan.asksAmount;
+  $("places").replaceChildren(...(plan.places ?? []).map(placeField));
   $("proceed").disabled = Boolean(plan.moot);
 }
 
@@ -49,6 +59,7 @@ async function ask(action, subject) {
   replan = () => action.plan(subject);
   key = crypto.getRandomValues(new Uint32Array(4)).join("-");
   form.reset();
+  $("places").replaceChildren();
   $("changed").hidden = true;
   by.value = sessionStorage.getItem(STORED_NAME) ?? "";
   $("amount").hidden = delta.disabled = $("proceed").disabled = true;
@@ -88,6 +99,7 @@ async function proceed() {
     by: by.value.trim(),
     reason: reason.value.trim(),
     ...(plan.asksAmount && { delta: delta.valueAsNumber }),
+    ...(plan.places && { ranks: [...$("places").querySelectorAll("input")].map((one) => one.valueAsNumber) }),
   };
   let sent = false;
   try {

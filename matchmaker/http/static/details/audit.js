@@ -18,6 +18,7 @@ const SUBJECTS = {
   cancel: "ticket",
   void: "match",
   invalidate: "match",
+  correct: "match",
   pardon: "player",
   adjust_rating: "player",
   erase_rating: "player",
@@ -54,7 +55,7 @@ function entry({ at, action, subject, by, reason, board, details, changes }) {
       muted(moment(at), by && [" by ", name(by)]),
     ),
     reason && html("div", {}, name(reason)),
-    facts.length > 0 && figures(facts.map(([key, value]) => [words(key), name(String(value))])),
+    facts.length > 0 && figures(facts.map(([key, value]) => [words(key), name(typeof value === "object" ? JSON.stringify(value) : String(value))])),
     changes.length > 0 &&
       list([...changes.slice(0, MOST_CHANGES_SHOWN).map(change), ...(more > 0 ? [`and ${number(more)} more`] : [])]),
   );

@@ -30,6 +30,7 @@ export async function matchPage(id, { overview }) {
   const offers = buttons(
     match.ended_at == null && ["void", { id }],
     result && !result.invalidated && ["invalidate", { id }],
+    result && match.teams.length > 1 && ["correct", { id }],
   );
   const queued = overview.status.queues.some((queue) => queue.name === match.queue);
   return [
@@ -54,6 +55,12 @@ export async function matchPage(id, { overview }) {
   ];
 }
 
+function reported({ scores, stats }, id) {
+  const own = (table) => (Object.hasOwn(table, id) ? table[id] : null);
+  const facts = [own(scores) != null && `score ${own(scores)}`, own(stats) != null && JSON.stringify(own(stats))];
+  return html("div", { class: "note" }, name(facts.filter(Boolean).join("; ")));
+}
+
 function teamTable({ teams, result, status, accepted }, index, hasRatings) {
   const team = teams[index];
   const row = (seat) => [
@@ -66,6 +73,7 @@ function teamTable({ teams, result, status, accepted }, index, hasRatings) {
       seat.role != null && muted(name(seat.role), seat.off_role && " (not their first choice)", " "),
       seat.replaces != null && muted("in a bot's seat "),
       seat.ticket_id != null && html("small", { class: "muted" }, link("ticket", seat.ticket_id, "ticket")),
+      result && reported(result, seat.id),
     ],
     hasRatings && rating(seat.rating),
     boardChange(result, seat.id),

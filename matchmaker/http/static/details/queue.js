@@ -43,7 +43,7 @@ export async function queuePage(id, { overview, seconds }) {
   ]);
   return [
     [heading(`Queue ${id}`, badge(queue.state), queueButtons(queue)), queueFigures(queue, overview)],
-    [subheading("What holds players back"), drawn(holds, (found) => heldBack(queue, found, holds.at, overview.status))],
+    [subheading("What holds players back"), drawn(holds, (found) => holdsOf(queue, found, holds.at, overview.status))],
     trendCharts(id, overview, seconds, { all: true }),
     overview.versions.length > 0 && [
       subheading("Changes of configuration in this time"),
@@ -60,7 +60,7 @@ export async function queuePage(id, { overview, seconds }) {
   ];
 }
 
-function heldBack({ name: queue, state }, { waiting, sampled, holds }, at, status) {
+function holdsOf({ name: queue, state }, { waiting, sampled, holds }, at, status) {
   if (!holds.length) return empty("Nobody is waiting.");
   const players = holds.reduce((total, hold) => total + hold.players, 0);
   const worst = holds.find((hold) => hold.rule != null);

@@ -9,6 +9,7 @@ import { move } from "./results.js";
 const OTHER_CHANGES_SHOWN = 5;
 const CAUSES = {
   invalidate: "result taken back",
+  correct: "result corrected",
   adjust_rating: "adjusted by an operator",
   import_ratings: "imported",
 };

@@ -34,6 +34,7 @@ export function labels(match) {
     match.private && badge("private"),
     match.backfill_of != null && badge("backfill"),
     match.timeline.some((step) => step.type === "flagged") && badge("flagged"),
+    match.result?.corrected === true && badge("corrected"),
     match.result?.invalidated === true && badge("invalidated"),
   ];
 }
