@@ -44,6 +44,16 @@ def test_a_member_is_told_what_their_lobby_waits_for(realm):
     assert ("your lobby changed" in said, said.endswith("waits for 1 of them to get ready.")) == (True, True)
 
 
+def test_a_leader_cannot_start_one_game_server_after_another(realm):
+    client = realm()
+    lobby = gather(client, "ann")
+    first = client.start_lobby(lobby.id, "q", caller="ann")
+    client.set_ready(lobby.id, "ann")
+    with pytest.raises(Conflict, match="still in match"):
+        client.start_lobby(lobby.id, "q", caller="ann")
+    assert client.start_lobby(lobby.id, "q").id != first.id
+
+
 def test_a_game_that_is_never_reported_does_not_hold_up_the_next(realm):
     client = realm(teams=1, team_size=1)
     lobby = gather(client, "ann")

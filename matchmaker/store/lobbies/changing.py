@@ -53,7 +53,8 @@ def open_lobby(realm: Realm, lobby_id: str) -> Op[StoredLobby]:
 def change(realm: Realm, lobby_id: str, step: Step, *, even_if_closed: bool = False) -> Op[LobbyScene]:
     """The step must raise before it changes anything, since other callers' steps share its scene."""
     wish = _Wish(checked(ID, lobby_id, "id"), step, even_if_closed)
-    return (yield from until_done(lambda: shared(realm, _change_together, wish)))
+    scene: LobbyScene = yield from until_done(lambda: shared(realm, _change_together, wish))
+    return scene
 
 
 def _change_together(realm: Realm, wishes: list[_Wish]) -> Op[list[Any]]:

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from pydantic import TypeAdapter
 
-from matchmaker.errors import Invalid
+from matchmaker.errors import Conflict, Invalid
 from matchmaker.lifecycle import lobbies
 from matchmaker.lifecycle.lobbies import digest
 from matchmaker.lifecycle.scene import Scene
@@ -79,6 +79,9 @@ def start_lobby(
         lobbies.require_leader(lobby, caller)
         if record.match_id and (record.request == request or record.match_id == match_id):
             return (yield from get_match(realm, record.match_id))
+        # Otherwise one player could start game servers as fast as they can call.
+        if caller and record.match_id:
+            raise Conflict(f"lobby {record.id} is still in match {record.match_id}; finish that first")
         players = lobbies.players_for_a_game(lobby)
         chosen = {member.id: member.team for member in record.members if member.team}
         wish = PrivateMatch(match_id, players, chosen, region, record.attributes | given, backfill)
