@@ -131,3 +131,28 @@ def test_a_queues_page_names_the_rule_that_holds_most_players_back(visit, client
     page.get_by_role("link", name="q", exact=True).click()
     shows(page, "#details", "The rule window holds back the most players: 4 of the 4", "Longest waits")
     assert fits_a_phone(page)
+
+
+def test_a_rating_by_role_shows_on_the_players_page_and_the_boards(history, visit, client, redis_url):
+    queue = {"team_size": 2, "roles": {"tank": 1, "healer": 1}, "rating": "roles"}
+    client.apply({"ratings": {"roles": {"by_role": True}}, "queues": {"duo": queue}})
+    for name, role in zip(("ann", "bob", "cy", "dee"), ("tank", "healer") * 2):
+        client.submit(Ticket(id=name, queue="duo", players=[Player(id=name, roles=[role])]))
+    settle(client)
+    client.report(match_of(client, "ann").id, [1, 2])
+    settle(client)
+    page = visit(redis_url)
+    go(page, "board=roles")
+    page.get_by_role("link", name="tank").click()
+    shows(page, "#details", "Leaderboard roles as tank", "1 to 2 of 2")
+    page.locator("#details").get_by_role("link", name="ann").click()
+    as_tank = page.locator("#details .titled", has_text="Rating on roles as tank")
+    expect(as_tank.locator("~ figure .dot").first).to_be_attached()
+    before = client.get_rating("roles", "ann", role="tank").rating
+    as_tank.get_by_role("button").click()
+    shows(page, "#question", "on roles as tank?")
+    for label, text in (("Points to add", "40"), ("Your name", "mia"), ("Reason", "outage")):
+        page.get_by_label(label).fill(text)
+    page.locator("#proceed").click()
+    expect(page.locator("#confirm")).to_be_hidden()
+    assert client.get_rating("roles", "ann", role="tank").rating == pytest.approx(before + 40)

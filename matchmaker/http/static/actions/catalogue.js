@@ -11,6 +11,7 @@ const MOST_REFUNDS_LISTED = 12;
 
 const signedBy = (url, { by, reason }) =>
   `${url}${url.includes("?") ? "&" : "?"}${new URLSearchParams({ by, reason })}`;
+const asRole = (role) => role != null && [" as ", name(role)];
 const names = (ids) => ids.map((id, index) => [index > 0 && ", ", name(id)]);
 
 async function queueNamed(queue) {
@@ -40,7 +41,7 @@ function queueSwitch(verb, label, state, effect) {
 // The player whom it is about comes first, and so is never among those left out.
 function refunds(found, first) {
   const all = found.toSorted((a, b) => (b.player_id === first) - (a.player_id === first));
-  const line = (one) => [name(one.player_id), `: ${points(one.rating)} on ${one.board}`];
+  const line = (one) => [name(one.player_id), `: ${points(one.rating)} on ${one.board}`, asRole(one.role)];
   const more = all.length - MOST_REFUNDS_LISTED;
   return (
     all.length > 0 && list([...all.slice(0, MOST_REFUNDS_LISTED).map(line), ...(more > 0 ? [`and ${more} more`] : [])])
@@ -226,18 +227,22 @@ async function pardon({ id }) {
   };
 }
 
-async function adjust({ board, id }) {
+async function adjust({ board, id, role }) {
   const url = path`v1/boards/${board}/ratings/${id}`;
-  const now = (await get(url)).rating;
+  const { ratings } = await get(path`dashboard/player?id=${id}`);
+  const now = (await get(role == null ? url : url + path`?role=${role}`)).rating;
+  const inEveryRole = role == null && Object.keys(ratings).some((named) => named.startsWith(`${board}/`));
   return {
-    question: ["Adjust the rating of ", name(id), ` on ${board}?`],
+    question: ["Adjust the rating of ", name(id), ` on ${board}`, asRole(role), "?"],
     basis: now,
     asksAmount: true,
     effect: (delta) => [
       `${delta ? `It moves ${ratingMove(now, now + delta)}` : `It is now ${rating(now)}`}. Their games and XP stay.`,
+      inEveryRole && "Their rating in each role moves by as much.",
+      role != null && "Their overall rating follows it.",
     ],
     async run(form, key) {
-      return `The rating is now ${rating((await post(`${url}/adjust`, { ...form, key })).rating)}.`;
+      return `The rating is now ${rating((await post(`${url}/adjust`, { ...form, key, role })).rating)}.`;
     },
   };
 }

@@ -41,6 +41,7 @@ function entry({ at, action, subject, by, reason, board, details, changes }) {
     " ",
     ratingMove(one.before.rating, action === "erase_rating" ? null : one.after.rating),
     one.board && [" on ", name(one.board)],
+    one.role != null && [" as ", name(one.role)],
   ];
   const more = changes.length - MOST_CHANGES_SHOWN;
   const facts = Object.entries({ board, ...details }).filter(([, value]) => value != null);

@@ -60,13 +60,14 @@ export async function playerPage(id, { overview }, address) {
       titled(["Latest ticket ", ticketLink(told.ticket_id), " ", badge(told.status)], cancelButton(told)),
       workings(told),
     ],
-    Object.entries(ratings).map(([board, rating]) => {
-      const offer = buttons(overview.boards.includes(board) && ["adjust", { board, id }]);
+    Object.entries(ratings).map(([named, rating]) => {
+      const [{ role }, [board]] = [rating, named.split("/")];
+      const offer = buttons(overview.boards.includes(board) && ["adjust", { board, id, role }]);
       return [
-        titled(`Rating on ${board}`, offer),
+        titled([`Rating on ${board}`, role != null && [" as ", name(role)]], offer),
         boardSection(
           rating,
-          past.points.filter((point) => point.board === board),
+          past.points.filter((point) => point.board === board && point.role === role),
         ),
       ];
     }),

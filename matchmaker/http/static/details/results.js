@@ -2,7 +2,7 @@
 
 import { html } from "../dom.js";
 import { ratingMove } from "../format.js";
-import { badge, muted } from "../parts.js";
+import { badge, muted, name } from "../parts.js";
 
 export function outcome({ ranks }, team) {
   if (ranks.length === 1) return badge("finished");
@@ -21,5 +21,6 @@ export function boardChange(result, playerId) {
   if (!made) return null;
   const tier =
     made.tier_before !== made.tier_after && html("div", { class: "muted" }, `to ${made.tier_after ?? "no tier"}`);
-  return [move(made.before, made.after, result.invalidated), !result.invalidated && tier];
+  const role = made.role != null && html("div", { class: "muted" }, "as ", name(made.role));
+  return [move(made.before, made.after, result.invalidated), role, !result.invalidated && tier];
 }
