@@ -63,7 +63,8 @@ class StageWithHistory(Stage):
 def _lose(stage, snapshot, unnoticed_seconds=0):
     """Kill Redis, and start it from the snapshot or empty. Returns how many reports it took unnoticed."""
     with ExitStack() as asleep:
-        struck = time.time()
+        # A result has the time of the read that it was worked out from, which comes before its write.
+        struck = time.time() - 0.25
         at_risk = stage.redis.admin.zrange("mm:{main}:unarchived", 0, -1)
         stage.redis.kill()
         stage.ledger.at_risk.append((struck, time.time(), set(at_risk)))

@@ -1,10 +1,11 @@
 """Redis goes back to a snapshot, or starts empty, and the history brings back all that lasts."""
 
+import asyncio
 from contextlib import suppress
 
 import pytest
 
-from matchmaker import Client, Conflict, Invalid, Unavailable
+from matchmaker import AsyncClient, Client, Conflict, Invalid, Unavailable
 from matchmaker.store.ledger import recovery, values
 from matchmaker.store.ratings.seasons import start_season
 from tests.builders import settle
@@ -238,6 +239,50 @@ def test_results_from_before_anyone_noticed_are_kept(client, plain, clock, redis
 
 
 @sqlite_only
+@pytest.mark.parametrize("to", ["a snapshot", "nothing"])
+def test_so_are_those_on_a_board_by_role(client, plain, clock, redis_url, to):
+    queue = {"rating": "r", "team_size": 2, "roles": {"tank": 1, "healer": 1}}
+    config = {"ratings": {"r": {"by_role": True}}, "queues": {"q": queue}}
+
+    def game(by, tank, healer):
+        clock.advance(1)
+        teams = [[{"id": tank, "roles": ["tank"]}, {"id": healer, "roles": ["healer"]}], ["x", "y"]]
+        return by.report(by.create_match("q", teams, rated=True).id, [1, 2])
+
+    def anns(role):
+        found = client.get_rating("r", "ann", role=role)
+        return round(found.rating - 1500), found.games
+
+    client.apply(config, force=True)
+    settle(client)
+    old = snapshot(redis_url) if to == "a snapshot" else None
+    game(client, "ann", "bob")
+    client.correct(game(client, "bob", "ann").id, [2, 1], "mod", "the wrong way round")
+    settle(client)
+    tank, healer = anns("tank"), anns("healer")
+    go_back(redis_url, old)
+    plain.apply(config)
+    game(plain, "ann", "bob")
+    settle(client)
+    assert (anns("tank"), anns("healer")) == ((tank[0] + 16, 2), healer)
+    assert client.leaderboard("r", role="tank")[0].player_id == "ann"
+
+
+@sqlite_only
+def test_an_import_from_before_anyone_noticed_leaves_the_fields_that_it_left_out(
+    client, plain, clock, redis_url
+):
+    settle(client)
+    old = snapshot(redis_url)
+    play(client, clock, "ann", "bob")
+    settle(client)
+    go_back(redis_url, old)
+    plain.import_ratings("elo", [{"player_id": "ann", "rating": 1500}])
+    settle(client)
+    assert standing(client, "ann") == [(1500, 1)]
+
+
+@sqlite_only
 def test_changes_by_hand_from_before_anyone_noticed_are_kept(client, plain, clock, redis_url):
     first = play(client, clock, "ann", "bob")
     settle(client)
@@ -330,6 +375,28 @@ def test_a_restore_that_is_killed_anywhere_goes_on(client, clock, redis_url, his
         client.restore_history()
         assert lasting(client, "ann", "cy", "gone") == before
     assert requests > 100
+
+
+@sqlite_only
+def test_a_restore_notices_that_redis_has_lost_some_of_its_pages(client, plain, clock, redis_url):
+    client.import_ratings("elo", [{"player_id": f"p{n}", "rating": n} for n in range(1_300)])
+    settle(client)
+    go_back(redis_url)
+
+    def through_a_failover(op):
+        reply, pages = None, []
+        while True:
+            request = op.send(reply)
+            reply = yield request
+            if getattr(request, "script", None) and request.script.name == "restore_page":
+                pages.append(snapshot(redis_url))
+                if len(pages) == 3:
+                    go_back(redis_url, pages[0])
+
+    with pytest.raises(Unavailable, match="lost a part"):
+        client._driver.run(through_a_failover(recovery.restore_history(client._subject)))
+    client.restore_history()
+    assert client.get_rating("elo", "p0").rank == 1_300
 
 
 @sqlite_only
@@ -492,6 +559,20 @@ def test_an_empty_redis_that_first_met_another_database_is_still_restored(client
         astray.detach_history()
     settle(client)
     assert standing(client, "ann") == [(1516, 1)]
+
+
+@sqlite_only
+def test_the_asynchronous_client_archives_and_restores_too(client, plain, clock, redis_url, history):
+    async def work():
+        async with AsyncClient(redis_url, clock=clock, history=history) as other:
+            while await other.tick():
+                pass
+
+    duel(plain, clock, "ann", "bob")
+    asyncio.run(work())
+    go_back(redis_url)
+    asyncio.run(work())
+    assert standing(plain, "ann") == [(1516, 1)]
 
 
 def test_a_restore_needs_the_history(plain):

@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from matchmaker import Client
 from matchmaker.cli import main
 from tests.builders import settle
+from tests.history.losing import go_back
 from tests.history.playing import CONFIG, outlive_retention, play, sql, start
 from tests.http.serving import serving
 
@@ -71,7 +72,7 @@ def test_from_the_command(client, clock, redis_url):
     assert "leave 1 Locked out until" in run("player show ann")
     assert "is pardoned" in run("player pardon ann --by mod --reason appeal")
     invalidate = "player invalidate ann --by mod --reason aimbot --since 2020-01-01"
-    assert "bob +16.0 -25 elo ann -16.0 -100 Would take back 1 result" in run(f"{invalidate} --dry-run")
+    assert "ann -16.0 -100 elo bob +16.0 -25 Would take back 1 result" in run(f"{invalidate} --dry-run")
     assert "Took back 1 result" in run(invalidate)
     assert json.loads(run("player export ann"))["ratings"]["elo"]["rating"] == 1500
     assert "1 rating, 2 matches" in run("player erase ann")
@@ -101,3 +102,23 @@ def test_workers_that_start_together_and_are_killed_archive_each_match_once(post
         settle(heir)
     assert sql(url, "SELECT count(*), count(DISTINCT id) FROM matches") == [(count, count)]
     assert sql(url, "SELECT count(*) FROM seats") == [(2 * count,)]
+
+
+def test_a_loss_shows_everywhere_and_is_mended_by_hand(client, clock, redis_url):
+    def command(line):
+        return CliRunner().invoke(main, ["--redis", redis_url, *shlex.split(line)])
+
+    play(client, clock, "ann", "bob")
+    settle(client)
+    go_back(redis_url)
+    with serving(redis_url, clock=clock) as api:
+        assert api.get("/v1/status").json()["behind_history"]
+        assert 'matchmaker_behind_history{realm="default"} 1.0' in api.get("/metrics").text
+        assert api.post("/v1/history/restore?dry_run=true").json()["ratings"] == 2
+        assert "history restore" in command("status").output
+        assert command("check").exit_code == 1
+        assert "Would restore the configuration, 2 ratings" in command("history restore --dry-run").output
+        assert "Restored the configuration, 2 ratings" in command("history restore").output
+        assert "nothing to restore" in command("history restore").output
+        assert api.get("/v1/boards/elo/ratings/ann").json()["rating"] == 1516
+        assert 'matchmaker_behind_history{realm="default"} 0.0' in api.get("/metrics").text

@@ -153,7 +153,7 @@ def test_support_can_see_last_nights_wait(client, clock, redis_url, history, mon
     told = client.explain_player("a/b")
     assert told.summary.startswith("You last queued for elo on 2023-11-14 at 22:13 UTC. Cancelled after ")
     assert told.ticket is None
-    for arguments in (["explain", "--player", "a/b"],):
+    for arguments in (["explain", "--player", "a/b"], ["player", "tickets", "a/b"]):
         said = command(*arguments, history=history, redis_url=redis_url).output
         assert waited.id in said
         assert "matched" in said

@@ -6,6 +6,7 @@ import click
 
 from matchmaker.cli.arguments import LIMIT
 from matchmaker.cli.asking import confirm, on_terminal, yes_option
+from matchmaker.cli.commands.tickets import show_past_tickets
 from matchmaker.cli.context import Context, pass_context
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.wording import counted, moment, outcome, show_facts, with_reason
@@ -79,6 +80,23 @@ def match_history(context: Context, /, player_id: str, compact: bool, **filters:
         console().print(table(["Match", "Queue", "Ended", "Outcome", "Rating"], rows))
     else:
         click.echo("No matches.")
+
+
+@player.command("tickets")
+@_player
+@click.option("--limit", type=LIMIT, default=20, show_default=True, help="The most to show.")
+@click.option("--before", metavar="TICKET|DATE", help="Only those that came before this one, or this time.")
+@pass_context
+def ticket_history(context: Context, player_id: str, limit: int, before: str | None) -> None:
+    """List a player's ended tickets, newest first, and how long each waited."""
+    found = context.client.ticket_history(player_id, limit, before)
+    if context.json:
+        for ticket in found:
+            json_line(ticket)
+    elif found:
+        show_past_tickets(found)
+    else:
+        click.echo("No tickets.")
 
 
 def _outcome(match: Match, player_id: str) -> tuple[str, str | None]:

@@ -14,6 +14,7 @@ from matchmaker.lifecycle.record import Ledger, MatchRecord
 from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.matches import Match
 from matchmaker.rating.results import counted
+from matchmaker.rating.roles import in_role, with_role
 from matchmaker.rating.standings import Standings
 from matchmaker.store.format.records import encode_skill
 from matchmaker.store.history.access import ask, required
@@ -118,6 +119,7 @@ def _as_entry(realm: Realm, match: Match) -> Op[Entry]:
         if made.player_id in stored:
             # Only the difference is merged, so any rating will do as the new one.
             new = stored[made.player_id].skill
-            old = encode_skill(counted(standings, new, made, -1))
+            undone = counted(standings, in_role(standings.model, new, made.role), made, -1)
+            old = encode_skill(with_role(standings.model, new, made.role, undone))
             changes.append(Change(kinds.BOARD + board, made.player_id, old, encode_skill(new)))
     return Entry(mark_of(f"{match.id} {match.created_at}"), ms(match.ended_at or 0), "result", "", changes)

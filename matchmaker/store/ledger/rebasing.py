@@ -1,6 +1,6 @@
 """Carries a change that was made on lost ground over to what the ledger has. Nothing here does I/O."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from matchmaker.config.boards import BoardConfig
@@ -13,8 +13,7 @@ from matchmaker.rating.roles import in_role, overall, with_role
 from matchmaker.rating.skill import Skill
 from matchmaker.store.format.records import encode_skill, parse_skill
 
-# These set a rating, whatever it was.
-_SETTING = ("import_ratings", "bulk_import", "erase_rating")
+_IMPORTS = ("import_ratings", "bulk_import")
 # These follow from the old value, and are worked out again where they are still due.
 _DERIVED = ("decay", "upkeep", "carry")
 _Number = TypeVar("_Number", float, float | None)
@@ -38,7 +37,7 @@ def rebased(cause: str, change: Change, present: str | None, boards: Mapping[str
 
 
 def _rating(cause: str, change: Change, present: str, model: RatingModel) -> str:
-    if cause in _SETTING:
+    if cause == "erase_rating":
         return change.new
     if cause in _DERIVED or not change.new:
         return present
@@ -47,16 +46,32 @@ def _rating(cause: str, change: Change, present: str, model: RatingModel) -> str
     now = parse_skill(present) if present else newcomer._replace(origin_ms=new.origin_ms)
     # An import or an erasure has already wiped out what this takes back.
     wiped = cause in ("invalidate", "correct") and (not present or now.origin_ms != old.origin_ms)
-    return present if wiped or now.kind != new.kind else encode_skill(moved(model, now, old, new))
+    if wiped or now.kind != new.kind:
+        return present
+    return encode_skill(_role_by_role(model, _imported if cause in _IMPORTS else _moved, now, old, new))
 
 
 def moved(model: RatingModel, skill: Skill, old: Skill, new: Skill) -> Skill:
     """By as much as `old` was to `new`. Those are the points that the players were shown."""
-    whole = _moved(skill, old, new)
+    return _role_by_role(model, _moved, skill, old, new)
+
+
+def _role_by_role(
+    model: RatingModel, apply: Callable[[Skill, Skill, Skill], Skill], skill: Skill, old: Skill, new: Skill
+) -> Skill:
+    whole = apply(skill, old, new)
     if not new.roles:
         return with_role(model, skill, None, whole)
-    roles = {role: _moved(*[in_role(model, one, role) for one in (skill, old, new)]) for role in new.roles}
+    roles = {role: apply(*[in_role(model, one, role) for one in (skill, old, new)]) for role in new.roles}
     return overall(model, whole, (skill.roles or {}) | roles)
+
+
+def _imported(skill: Skill, old: Skill, new: Skill) -> Skill:
+    """An import sets the rating, and keeps the fields that its row left out."""
+    if old == new:
+        return skill
+    given = {name: value for name, value, was in zip(Skill._fields, new, old) if value != was}
+    return skill._replace(**given | {"rating": new.rating, "mu": new.mu, "roles": skill.roles})
 
 
 def _moved(skill: Skill, old: Skill, new: Skill) -> Skill:

@@ -142,7 +142,7 @@ class Restore:
             stored = yield from values.write(
                 realm, stored, progress.model_dump_json(), values.of_audit(trail)
             )
-        yield from self._open(progress, progress.merged)
+        yield from self._open(progress, stored, progress.merged)
         _log.warning("Redis is level with its history again, after %.1f s", time.monotonic() - started)
 
     def _reconcile(self, progress: _Progress) -> Op[Position]:
@@ -165,9 +165,10 @@ class Restore:
         yield from matches.reconcile(realm, merger, progress.since, progress.noticed.at_ms)
         return merger.head
 
-    def _open(self, progress: _Progress, merged: Position) -> Op[None]:
+    def _open(self, progress: _Progress, stored: str, merged: Position) -> Op[None]:
         realm = self._realm
         options: dict[str, Any] = {
+            "progress": stored,
             "position": str(merged),
             "lineage": progress.noticed.lineage or new_id(),
             "version": version_of(realm.settings.revision),

@@ -3,10 +3,12 @@
 -- ARGV[3]  the progress before this page
 -- ARGV[4]  the progress after it
 -- ARGV[5]  three lines a value: its place, its name, and a rating's row, a note or an audit entry
+-- Answer   `done`, or `stale` if Redis has lost an earlier page, as in a failover
 --! include ratings notes
 --! keys audit
 
-if get(K.meta, 'restore') ~= ARGV[3] then return finish('done') end
+local progress = get(K.meta, 'restore')
+if progress ~= ARGV[3] then return finish(progress == ARGV[4] and 'done' or 'stale') end
 journaling = false
 
 local trail = {}

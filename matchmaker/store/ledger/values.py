@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
+from matchmaker.errors import Unavailable
 from matchmaker.history.entries import AUDIT, BOARD, NOTES, Value
 from matchmaker.rating.standings import Standings
 from matchmaker.store.format.records import parse_skill
@@ -66,5 +67,6 @@ def write(realm: Realm, progress: str, following: str, lines: Sequence[Line]) ->
     places = {line.place for line in lines if line.place.startswith(BOARD)}
     keys = [key for place in sorted(places) for key in rating_keys(place.removeprefix(BOARD))]
     packed = "".join([f"{place}\n{name}\n{text}\n" for place, name, text in lines])
-    yield from realm.run("restore_page", progress, following, packed, keys=keys)
+    if (yield from realm.run("restore_page", progress, following, packed, keys=keys))[1] == "stale":
+        raise Unavailable("Redis has lost a part of the restore itself; try again, and it goes on from there")
     return following

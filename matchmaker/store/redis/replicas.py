@@ -20,7 +20,7 @@ _WAIT_MS = 1_000
 _UNCONFIRMED = frozenset(
     {"read", "scan", "follow", "stakes", "check", "ladder_check", "ladder_state"}
     | {"poll", "lease", "release", "check_in", "sample", "consume", "purge", "probe"}
-    | {"lobby_read", "mentions", "history_take", "history_done"}
+    | {"lobby_read", "mentions", "history_take", "history_done", "ledger_locate", "ledger_record"}
 )
 # WAIT covers the log only up to its connection's last write, and a repeat writes nothing. So each script
 # ends in a write that leaves no trace. The first removal lets it through at maxmemory.

@@ -32,13 +32,10 @@ end
 -- old record.
 local function store_rating(board, id, row, was)
   local ranked, flags, review, record = match(row, '^(1?)([+-]*)\t(%d*)\t(.*)')
-  was = was or not missing and get(board.records, id) or ''
+  if not was or pending(hashes, board.records)[id] ~= nil then was = not missing and get(board.records, id) or '' end
   if was:find('\30', 1, true) then rank_roles(board, id, was, '') end
   if flags ~= '' then rank_roles(board, id, record, flags) end
-  if not missing and has_history() then
-    local is_first_write = was and pending(hashes, board.records)[id] == nil
-    journal(board.place, id, is_first_write and was, record)
-  end
+  if not missing then journal(board.place, id, was, record) end
   owe_next_season(board, id, record)
   put(board.records, id, record ~= '' and record)
   score(board.ranks, id, ranked ~= '' and match(record, '^[^\t]*'))
