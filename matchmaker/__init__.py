@@ -1,68 +1,21 @@
 """A distributed matchmaker for online games, on Redis."""
 
-from matchmaker.client import AsyncClient, Client
-from matchmaker.config import Config
-from matchmaker.errors import (
-    AlreadyQueued,
-    Conflict,
-    Invalid,
-    LockedOut,
-    MatchmakerError,
-    NotFound,
-    QueueClosed,
-    RateLimited,
-    Unavailable,
-)
-from matchmaker.integrity import Flag, InputGuard
-from matchmaker.models.ladders import Arena, LadderPlace, LadderState
-from matchmaker.models.lobbies import Lobby, LobbyMember
-from matchmaker.models.matches import Match, Penalty, PlayerState, Seat, Team
-from matchmaker.models.ratings import Rating, Season
-from matchmaker.models.realm import Event
-from matchmaker.models.servers import PENDING, FleetBusy, GameServer
-from matchmaker.models.summaries import MatchSummary
-from matchmaker.models.tickets import Explanation, Player, Ticket, TicketState
-from matchmaker.models.tokens import PlayerToken
-from matchmaker.simple import MatchMaker
-from matchmaker.version import __version__
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "PENDING",
-    "AlreadyQueued",
-    "Arena",
-    "AsyncClient",
-    "Client",
-    "Config",
-    "Conflict",
-    "Event",
-    "Explanation",
-    "Flag",
-    "FleetBusy",
-    "GameServer",
-    "InputGuard",
-    "Invalid",
-    "LadderPlace",
-    "LadderState",
-    "Lobby",
-    "LobbyMember",
-    "LockedOut",
-    "Match",
-    "MatchMaker",
-    "MatchSummary",
-    "MatchmakerError",
-    "NotFound",
-    "Penalty",
-    "Player",
-    "PlayerState",
-    "PlayerToken",
-    "QueueClosed",
-    "RateLimited",
-    "Rating",
-    "Season",
-    "Seat",
-    "Team",
-    "Ticket",
-    "TicketState",
-    "Unavailable",
-    "__version__",
-]
+from matchmaker.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from matchmaker.public import *  # noqa: F403
+else:
+    # Loaded on first use, so that a command or a plug-in that needs one module does not load them all.
+    def __getattr__(name: str) -> object:
+        if name[0].isupper() or name == "__all__":
+            public = import_module("matchmaker.public")
+            globals().update({one: getattr(public, one) for one in public.__all__}, __all__=public.__all__)
+        if name not in globals():
+            raise AttributeError(f"module 'matchmaker' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*__getattr__("__all__"), *globals()})

@@ -2,16 +2,18 @@
 
 import random
 from collections.abc import Callable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from matchmaker.client.binding import Asynchronous
 from matchmaker.client.connecting import connection_for
 from matchmaker.client.internal import AsyncInternal
-from matchmaker.client.ladders import AsyncLadder
 from matchmaker.client.operations import Operations
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.async_driver import AsyncDriver, AsyncReplicatedDriver
 from matchmaker.store.redis.connection import close_sentinels
+
+if TYPE_CHECKING:
+    from matchmaker.client.ladders import AsyncLadder
 
 
 class AsyncClient(Asynchronous, Operations):
@@ -37,8 +39,10 @@ class AsyncClient(Asynchronous, Operations):
         )
         self.internal = AsyncInternal(self._driver, self._subject)
 
-    def ladder(self, name: str) -> AsyncLadder:
+    def ladder(self, name: str) -> "AsyncLadder":
         """The operations of `[ladders.NAME]`. This call itself is not awaited."""
+        from matchmaker.client.ladders import AsyncLadder
+
         return AsyncLadder(self._driver, self._subject, name)
 
     async def aclose(self) -> None:

@@ -2,16 +2,18 @@
 
 import random
 from collections.abc import Callable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from matchmaker.client.binding import Blocking
 from matchmaker.client.connecting import connection_for
 from matchmaker.client.internal import Internal
-from matchmaker.client.ladders import Ladder
 from matchmaker.client.operations import Operations
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.connection import close_sentinels
 from matchmaker.store.redis.driver import Driver, ReplicatedDriver
+
+if TYPE_CHECKING:
+    from matchmaker.client.ladders import Ladder
 
 
 class Client(Blocking, Operations):
@@ -40,8 +42,10 @@ class Client(Blocking, Operations):
         self._driver = ReplicatedDriver(redis, self._subject, replicas) if replicas else Driver(redis)
         self.internal = Internal(self._driver, self._subject)
 
-    def ladder(self, name: str) -> Ladder:
+    def ladder(self, name: str) -> "Ladder":
         """The operations of `[ladders.NAME]`."""
+        from matchmaker.client.ladders import Ladder
+
         return Ladder(self._driver, self._subject, name)
 
     def close(self) -> None:

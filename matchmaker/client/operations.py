@@ -1,115 +1,136 @@
 """Everything that a client can do. The work is in the store's modules."""
 
-from matchmaker.client.binding import operation
-from matchmaker.store.audit import trail
-from matchmaker.store.configuration import applying, history, states
-from matchmaker.store.events import groups, reading
-from matchmaker.store.explaining.players import explain_player
-from matchmaker.store.explaining.tickets import explain
-from matchmaker.store.history import access, looking_up
-from matchmaker.store.ledger import recovery
-from matchmaker.store.lobbies import members, playing
-from matchmaker.store.lobbies import reading as lobbies
-from matchmaker.store.lobbies.tokens import issue_lobby_token
-from matchmaker.store.matches import accepting, moderation
-from matchmaker.store.matches import operations as matches
-from matchmaker.store.matches import reporting as results
-from matchmaker.store.monitoring import checking
-from matchmaker.store.monitoring import status as reporting
-from matchmaker.store.players import erasing, exporting, moderating, state
-from matchmaker.store.ratings import boards, editing, seasons
-from matchmaker.store.tickets import cancelling, player_tokens, queue_sizes, submitting, waiting
-from matchmaker.store.ticks import ticking
+from typing import TYPE_CHECKING
+
+from matchmaker.client.binding import Deferred, operation
+
+if TYPE_CHECKING:
+    import matchmaker.store.audit.trail
+    import matchmaker.store.configuration.applying
+    import matchmaker.store.configuration.history
+    import matchmaker.store.configuration.states
+    import matchmaker.store.events.groups
+    import matchmaker.store.events.reading
+    import matchmaker.store.explaining.players
+    import matchmaker.store.explaining.tickets
+    import matchmaker.store.history.access
+    import matchmaker.store.history.looking_up
+    import matchmaker.store.ledger.recovery
+    import matchmaker.store.lobbies.members
+    import matchmaker.store.lobbies.playing
+    import matchmaker.store.lobbies.reading
+    import matchmaker.store.lobbies.tokens
+    import matchmaker.store.matches.accepting
+    import matchmaker.store.matches.moderation
+    import matchmaker.store.matches.operations
+    import matchmaker.store.matches.reporting
+    import matchmaker.store.monitoring.checking
+    import matchmaker.store.monitoring.status
+    import matchmaker.store.players.erasing
+    import matchmaker.store.players.exporting
+    import matchmaker.store.players.moderating
+    import matchmaker.store.players.state
+    import matchmaker.store.ratings.boards
+    import matchmaker.store.ratings.editing
+    import matchmaker.store.ratings.seasons
+    import matchmaker.store.tickets.cancelling
+    import matchmaker.store.tickets.player_tokens
+    import matchmaker.store.tickets.queue_sizes
+    import matchmaker.store.tickets.submitting
+    import matchmaker.store.tickets.waiting
+    import matchmaker.store.ticks.ticking
+else:
+    matchmaker = Deferred("matchmaker")
 
 
 class Operations:
-    apply = operation(applying.apply)
-    get_config = operation(applying.get_config)
-    config_history = operation(history.config_history)
-    rollback = operation(applying.rollback)
-    pause = operation(states.pause)
-    drain = operation(states.drain)
-    resume = operation(states.resume)
-    clear_queue = operation(cancelling.clear_queue)
-    tick = operation(ticking.tick)
+    apply = operation(matchmaker.store.configuration.applying.apply)
+    get_config = operation(matchmaker.store.configuration.applying.get_config)
+    config_history = operation(matchmaker.store.configuration.history.config_history)
+    rollback = operation(matchmaker.store.configuration.applying.rollback)
+    pause = operation(matchmaker.store.configuration.states.pause)
+    drain = operation(matchmaker.store.configuration.states.drain)
+    resume = operation(matchmaker.store.configuration.states.resume)
+    clear_queue = operation(matchmaker.store.tickets.cancelling.clear_queue)
+    tick = operation(matchmaker.store.ticks.ticking.tick)
 
-    submit = operation(submitting.submit)
-    submit_many = operation(submitting.submit_many)
-    replace = operation(submitting.replace)
-    get_ticket = operation(waiting.get_ticket)
-    cancel = operation(cancelling.cancel)
-    heartbeat = operation(waiting.heartbeat)
-    heartbeat_many = operation(waiting.heartbeat_many)
-    wait = operation(waiting.wait)
-    issue_token = operation(player_tokens.issue_token)
-    explain = operation(explain)
-    explain_player = operation(explain_player)
-    drop_connection = operation(cancelling.drop_connection)
-    get_player = operation(state.get_player)
-    list_tickets = operation(waiting.list_tickets)
-    scan_tickets = operation(waiting.scan_tickets)
-    queue_size = operation(queue_sizes.queue_size)
+    submit = operation(matchmaker.store.tickets.submitting.submit)
+    submit_many = operation(matchmaker.store.tickets.submitting.submit_many)
+    replace = operation(matchmaker.store.tickets.submitting.replace)
+    get_ticket = operation(matchmaker.store.tickets.waiting.get_ticket)
+    cancel = operation(matchmaker.store.tickets.cancelling.cancel)
+    heartbeat = operation(matchmaker.store.tickets.waiting.heartbeat)
+    heartbeat_many = operation(matchmaker.store.tickets.waiting.heartbeat_many)
+    wait = operation(matchmaker.store.tickets.waiting.wait)
+    issue_token = operation(matchmaker.store.tickets.player_tokens.issue_token)
+    explain = operation(matchmaker.store.explaining.tickets.explain)
+    explain_player = operation(matchmaker.store.explaining.players.explain_player)
+    drop_connection = operation(matchmaker.store.tickets.cancelling.drop_connection)
+    get_player = operation(matchmaker.store.players.state.get_player)
+    list_tickets = operation(matchmaker.store.tickets.waiting.list_tickets)
+    scan_tickets = operation(matchmaker.store.tickets.waiting.scan_tickets)
+    queue_size = operation(matchmaker.store.tickets.queue_sizes.queue_size)
 
-    create_lobby = operation(members.create_lobby)
-    join_lobby = operation(members.join_lobby)
-    leave_lobby = operation(members.leave_lobby)
-    set_ready = operation(members.set_ready)
-    update_member = operation(members.update_member)
-    heartbeat_lobby = operation(members.heartbeat_lobby)
-    remove_member = operation(members.remove_member)
-    update_lobby = operation(members.update_lobby)
-    close_lobby = operation(members.close_lobby)
-    get_lobby = operation(lobbies.get_lobby)
-    list_lobbies = operation(lobbies.list_lobbies)
-    queue_lobby = operation(playing.queue_lobby)
-    start_lobby = operation(playing.start_lobby)
-    issue_lobby_token = operation(issue_lobby_token)
+    create_lobby = operation(matchmaker.store.lobbies.members.create_lobby)
+    join_lobby = operation(matchmaker.store.lobbies.members.join_lobby)
+    leave_lobby = operation(matchmaker.store.lobbies.members.leave_lobby)
+    set_ready = operation(matchmaker.store.lobbies.members.set_ready)
+    update_member = operation(matchmaker.store.lobbies.members.update_member)
+    heartbeat_lobby = operation(matchmaker.store.lobbies.members.heartbeat_lobby)
+    remove_member = operation(matchmaker.store.lobbies.members.remove_member)
+    update_lobby = operation(matchmaker.store.lobbies.members.update_lobby)
+    close_lobby = operation(matchmaker.store.lobbies.members.close_lobby)
+    get_lobby = operation(matchmaker.store.lobbies.reading.get_lobby)
+    list_lobbies = operation(matchmaker.store.lobbies.reading.list_lobbies)
+    queue_lobby = operation(matchmaker.store.lobbies.playing.queue_lobby)
+    start_lobby = operation(matchmaker.store.lobbies.playing.start_lobby)
+    issue_lobby_token = operation(matchmaker.store.lobbies.tokens.issue_lobby_token)
 
-    get_match = operation(looking_up.get_match)
-    list_matches = operation(moderation.list_matches)
-    accept = operation(accepting.accept)
-    accept_many = operation(accepting.accept_many)
-    decline = operation(accepting.decline)
-    assign = operation(matches.assign)
-    fail_placement = operation(matches.fail_placement)
-    create_match = operation(matches.create_match)
+    get_match = operation(matchmaker.store.history.looking_up.get_match)
+    list_matches = operation(matchmaker.store.matches.moderation.list_matches)
+    accept = operation(matchmaker.store.matches.accepting.accept)
+    accept_many = operation(matchmaker.store.matches.accepting.accept_many)
+    decline = operation(matchmaker.store.matches.accepting.decline)
+    assign = operation(matchmaker.store.matches.operations.assign)
+    fail_placement = operation(matchmaker.store.matches.operations.fail_placement)
+    create_match = operation(matchmaker.store.matches.operations.create_match)
 
-    begin_play = operation(matches.begin_play)
-    leave = operation(matches.leave)
-    eliminate = operation(matches.eliminate)
-    disconnect = operation(matches.disconnect)
-    reconnect = operation(matches.reconnect)
-    set_backfill = operation(matches.set_backfill)
-    flag = operation(matches.flag)
+    begin_play = operation(matchmaker.store.matches.operations.begin_play)
+    leave = operation(matchmaker.store.matches.operations.leave)
+    eliminate = operation(matchmaker.store.matches.operations.eliminate)
+    disconnect = operation(matchmaker.store.matches.operations.disconnect)
+    reconnect = operation(matchmaker.store.matches.operations.reconnect)
+    set_backfill = operation(matchmaker.store.matches.operations.set_backfill)
+    flag = operation(matchmaker.store.matches.operations.flag)
 
-    report = operation(results.report)
-    report_many = operation(results.report_many)
-    void = operation(matches.void)
-    invalidate = operation(moderating.invalidate)
-    correct = operation(moderating.correct)
-    audit_trail = operation(trail.audit_trail)
-    get_rating = operation(boards.get_rating)
-    leaderboard = operation(boards.leaderboard)
-    import_ratings = operation(editing.import_ratings)
-    adjust_rating = operation(editing.adjust_rating)
-    erase_rating = operation(editing.erase_rating)
-    start_season = operation(seasons.start_season)
+    report = operation(matchmaker.store.matches.reporting.report)
+    report_many = operation(matchmaker.store.matches.reporting.report_many)
+    void = operation(matchmaker.store.matches.operations.void)
+    invalidate = operation(matchmaker.store.players.moderating.invalidate)
+    correct = operation(matchmaker.store.players.moderating.correct)
+    audit_trail = operation(matchmaker.store.audit.trail.audit_trail)
+    get_rating = operation(matchmaker.store.ratings.boards.get_rating)
+    leaderboard = operation(matchmaker.store.ratings.boards.leaderboard)
+    import_ratings = operation(matchmaker.store.ratings.editing.import_ratings)
+    adjust_rating = operation(matchmaker.store.ratings.editing.adjust_rating)
+    erase_rating = operation(matchmaker.store.ratings.editing.erase_rating)
+    start_season = operation(matchmaker.store.ratings.seasons.start_season)
 
-    match_history = operation(looking_up.match_history)
-    match_summaries = operation(looking_up.match_summaries)
-    rating_history = operation(looking_up.rating_history)
-    ticket_history = operation(looking_up.ticket_history)
-    restore_history = operation(recovery.restore_history)
-    detach_history = operation(access.detach_history)
-    invalidate_player = operation(moderating.invalidate_player)
-    pardon = operation(moderating.pardon)
-    export_player = operation(exporting.export_player)
-    erase_player = operation(erasing.erase_player)
+    match_history = operation(matchmaker.store.history.looking_up.match_history)
+    match_summaries = operation(matchmaker.store.history.looking_up.match_summaries)
+    rating_history = operation(matchmaker.store.history.looking_up.rating_history)
+    ticket_history = operation(matchmaker.store.history.looking_up.ticket_history)
+    restore_history = operation(matchmaker.store.ledger.recovery.restore_history)
+    detach_history = operation(matchmaker.store.history.access.detach_history)
+    invalidate_player = operation(matchmaker.store.players.moderating.invalidate_player)
+    pardon = operation(matchmaker.store.players.moderating.pardon)
+    export_player = operation(matchmaker.store.players.exporting.export_player)
+    erase_player = operation(matchmaker.store.players.erasing.erase_player)
 
-    read_events = operation(reading.read_events)
-    consume = operation(groups.consume)
-    acknowledge = operation(groups.acknowledge)
-    drop_group = operation(groups.drop_group)
+    read_events = operation(matchmaker.store.events.reading.read_events)
+    consume = operation(matchmaker.store.events.groups.consume)
+    acknowledge = operation(matchmaker.store.events.groups.acknowledge)
+    drop_group = operation(matchmaker.store.events.groups.drop_group)
 
-    status = operation(reporting.status)
-    check = operation(checking.check)
+    status = operation(matchmaker.store.monitoring.status.status)
+    check = operation(matchmaker.store.monitoring.checking.check)
