@@ -62,7 +62,7 @@ def adjustment_rows(realm: str, entry_id: str, entry: AuditEntry) -> Iterator[di
             "position": position,
             "at": moment(entry.at),
             "action": entry.action,
-            "board": board_and_role(made.get("board", entry.board), made.get("role")),
+            "board": board_and_role(made.get("board") or entry.board or "", made.get("role")),
             "match_id": entry.match_id or None,
             "player_id": made["player_id"],
             "rating_before": made["before"]["rating"] if made.get("before") else None,

@@ -59,7 +59,7 @@ def correct(
     new.changes, new.corrected = _rated_again(scene, match, old, new) if old.changes else [], True
     changes = _exchange(scene, match, [] if old.invalidated else old.changes, new.changes, seasons)
     match.result = new
-    detail = {"by": by, "reason": reason, "previous_ranks": old.ranks}
+    detail: dict[str, Any] = {"by": by, "reason": reason, "previous_ranks": old.ranks}
     scene.note(record, "corrected", **detail)
     scene.emit(record, "corrected", **detail, **new.model_dump(exclude_defaults=True, exclude={"corrected"}))
     scene.audit = _entry(scene, match, "correct", by, reason, old.ranks, changes)

@@ -22,6 +22,8 @@ export async function data<T>(reply: Promise<{ data?: T }>): Promise<T> {
   return (await reply).data as T;
 }
 
+type Report = Schemas["Report"];
+
 const ticket = (ticket_id: string) => ({ params: { path: { ticket_id } } });
 const match = (match_id: string) => ({ params: { path: { match_id } } });
 const lobby = (lobby_id: string) => ({ params: { path: { lobby_id } } });
@@ -170,8 +172,9 @@ export class Matchmaker {
     return data(this.api.GET("/v1/players/{player_id}", { params: { path: { player_id } } }));
   }
 
-  getRating(board: string, player_id: string): Promise<Rating> {
-    return data(this.api.GET("/v1/boards/{board}/ratings/{player_id}", { params: { path: { board, player_id } } }));
+  getRating(board: string, player_id: string, role?: string): Promise<Rating> {
+    const params = { path: { board, player_id }, query: { role } };
+    return data(this.api.GET("/v1/boards/{board}/ratings/{player_id}", { params }));
   }
 
   getMatch(matchId: string): Promise<Match> {
@@ -186,8 +189,9 @@ export class Matchmaker {
     return data(this.#retried.POST("/v1/matches/{match_id}/begin_play", match(matchId)));
   }
 
-  /** One rank for each team, in the match's order: lower wins, equal draws. It counts once. */
-  report(matchId: string, ranks: number[]): Promise<Match> {
-    return data(this.#retried.POST("/v1/matches/{match_id}/report", { ...match(matchId), body: { ranks } }));
+  /** Each team's place, in the match's order or by its name: lower wins, equal draws. It counts once. */
+  report(matchId: string, ranks: Report["ranks"], more: Omit<Report, "ranks"> = {}): Promise<Match> {
+    const body = { ranks, ...more };
+    return data(this.#retried.POST("/v1/matches/{match_id}/report", { ...match(matchId), body }));
   }
 }

@@ -14,12 +14,16 @@ export interface paths {
         /**
          * Scan tickets
          * @description Some of all the tickets that are kept, and the cursor for more. A ticket may come twice.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["scan_tickets"];
         put?: never;
         /**
          * Submit
          * @description Enter a queue, and match at once where possible. Give the ticket an `id`, and repeating it is safe.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["submit"];
         delete?: never;
@@ -40,6 +44,8 @@ export interface paths {
         /**
          * Submit many
          * @description Submit in order. The reply has a state or a refusal for each ticket; only a refusal has a `code`.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["submit_many"];
         delete?: never;
@@ -58,6 +64,8 @@ export interface paths {
         /**
          * Get ticket
          * @description Where the ticket stands.
+         *
+         *     Roles: admin, platform, moderator, read_only. A player's token opens it too.
          */
         get: operations["get_ticket"];
         put?: never;
@@ -67,6 +75,8 @@ export interface paths {
          * @description Cancel, and get the state that this leaves or finds: `matched`, if the match came first.
          *
          *     With `by` it is an operator's doing: it is audited, and costs the players no penalty.
+         *
+         *     Roles: admin, platform.
          */
         delete: operations["delete_ticket"];
         options?: never;
@@ -88,6 +98,8 @@ export interface paths {
          * @description Cancel, and get the state that this leaves or finds: `matched`, if the match came first.
          *
          *     With `by` it is an operator's doing: it is audited, and costs the players no penalty.
+         *
+         *     Roles: admin, platform. A player's token opens it too.
          */
         post: operations["cancel"];
         delete?: never;
@@ -108,6 +120,8 @@ export interface paths {
         /**
          * Replace
          * @description Swap a waiting ticket for a new one that shares its queue and a player, and keep its wait.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["replace"];
         delete?: never;
@@ -128,6 +142,8 @@ export interface paths {
         /**
          * Heartbeat
          * @description Keep an active ticket alive for another `heartbeat_ttl`.
+         *
+         *     Roles: admin, platform. A player's token opens it too.
          */
         post: operations["heartbeat"];
         delete?: never;
@@ -146,8 +162,32 @@ export interface paths {
         /**
          * Wait
          * @description Answers when the ticket is final or has a proposal to accept; after `timeout` seconds, as it is.
+         *
+         *     Roles: admin, platform, moderator, read_only. A player's token opens it too.
          */
         get: operations["wait"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tickets/{ticket_id}/match": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Ticket match
+         * @description The ticket's match, for a player whose stream opened after it was proposed.
+         *
+         *     Roles: admin, platform, moderator, read_only. A player's token opens it too.
+         */
+        get: operations["ticket_match"];
         put?: never;
         post?: never;
         delete?: never;
@@ -166,6 +206,8 @@ export interface paths {
         /**
          * Ticket queue size
          * @description How many wait in the ticket's queue.
+         *
+         *     Roles: admin, platform, moderator, read_only. A player's token opens it too.
          */
         get: operations["ticket_queue_size"];
         put?: never;
@@ -186,6 +228,8 @@ export interface paths {
         /**
          * Queue size
          * @description How many wait in the queue.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["queue_size"];
         put?: never;
@@ -206,6 +250,8 @@ export interface paths {
         /**
          * Explain
          * @description Why the ticket waits, or how its wait ended.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["explain"];
         put?: never;
@@ -228,6 +274,8 @@ export interface paths {
         /**
          * Accept
          * @description Answer a ready-check with yes.
+         *
+         *     Roles: admin, platform. A player's token opens it too.
          */
         post: operations["accept"];
         delete?: never;
@@ -248,6 +296,8 @@ export interface paths {
         /**
          * Decline
          * @description Answer a ready-check with no. This ticket is cancelled, and the others wait again.
+         *
+         *     Roles: admin, platform. A player's token opens it too.
          */
         post: operations["decline"];
         delete?: never;
@@ -266,6 +316,8 @@ export interface paths {
         /**
          * List tickets
          * @description A page of the queue's waiting tickets, longest wait first.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["list_tickets"];
         put?: never;
@@ -288,6 +340,8 @@ export interface paths {
         /**
          * Drop connection
          * @description Cancel every active ticket that was submitted with this `connection_id`.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["drop_connection"];
         delete?: never;
@@ -306,6 +360,8 @@ export interface paths {
         /**
          * Explain player
          * @description The player's ladder position or else their latest ticket, their live match, and any lock-out.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["explain_player"];
         put?: never;
@@ -326,6 +382,8 @@ export interface paths {
         /**
          * Get player
          * @description A player's active ticket, live match and recent tickets. All are empty for an unknown player.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["get_player"];
         put?: never;
@@ -333,6 +391,8 @@ export interface paths {
         /**
          * Erase player
          * @description Remove a player from Redis and the history, for good. Events stay until `event_retention`.
+         *
+         *     Roles: admin, moderator.
          */
         delete: operations["erase_player"];
         options?: never;
@@ -350,12 +410,16 @@ export interface paths {
         /**
          * List matches
          * @description The latest matches that pass the filters, newest first, live and ended alike.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["list_matches"];
         put?: never;
         /**
          * Create match
-         * @description Start a private match. Players may be given by id. With a `match_id`, a repeat is safe.
+         * @description Start a private match. Players may be given by id. With a `key`, a repeat is safe.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["create_match"];
         delete?: never;
@@ -374,6 +438,8 @@ export interface paths {
         /**
          * Get match
          * @description The match as it stands.
+         *
+         *     Roles: admin, platform, game_server, moderator, read_only.
          */
         get: operations["get_match"];
         put?: never;
@@ -396,6 +462,8 @@ export interface paths {
         /**
          * Assign
          * @description Say where the match is played, which makes it ready. The first assignment stands.
+         *
+         *     Roles: admin, game_server.
          */
         post: operations["assign"];
         delete?: never;
@@ -416,6 +484,8 @@ export interface paths {
         /**
          * Fail placement
          * @description Give up on placing the match. Its tickets wait again at their original age.
+         *
+         *     Roles: admin, game_server.
          */
         post: operations["fail_placement"];
         delete?: never;
@@ -436,6 +506,8 @@ export interface paths {
         /**
          * Begin play
          * @description Mark the start of real play: a team that is gone now forfeits. A repeat renews `match_ttl`.
+         *
+         *     Roles: admin, game_server.
          */
         post: operations["begin_play"];
         delete?: never;
@@ -456,6 +528,8 @@ export interface paths {
         /**
          * Leave
          * @description A player quits for good.
+         *
+         *     Roles: admin, platform, game_server.
          */
         post: operations["leave"];
         delete?: never;
@@ -476,6 +550,8 @@ export interface paths {
         /**
          * Eliminate
          * @description A player is knocked out, and free to queue. It is no offence, and their team's place rates them.
+         *
+         *     Roles: admin, game_server.
          */
         post: operations["eliminate"];
         delete?: never;
@@ -496,6 +572,8 @@ export interface paths {
         /**
          * Disconnect
          * @description Start the player's grace period. The token lets them reconnect once.
+         *
+         *     Roles: admin, platform, game_server.
          */
         post: operations["disconnect"];
         delete?: never;
@@ -516,6 +594,8 @@ export interface paths {
         /**
          * Reconnect
          * @description Seat the token's player again. Give `player_id` to refuse anyone else.
+         *
+         *     Roles: admin, platform, game_server.
          */
         post: operations["reconnect"];
         delete?: never;
@@ -535,7 +615,9 @@ export interface paths {
         put?: never;
         /**
          * Set backfill
-         * @description Open or close the match to backfill.
+         * @description Open or close the match to strangers, and say what it offers now.
+         *
+         *     Roles: admin, game_server.
          */
         post: operations["set_backfill"];
         delete?: never;
@@ -556,6 +638,8 @@ export interface paths {
         /**
          * Flag
          * @description Put a suspicion on the match's timeline, for a moderator.
+         *
+         *     Roles: admin, game_server, moderator.
          */
         post: operations["flag"];
         delete?: never;
@@ -575,7 +659,9 @@ export interface paths {
         put?: never;
         /**
          * Report
-         * @description Apply the result once: one rank a team, lower wins, equal draws. Repeating it is safe.
+         * @description Apply the result once: each team's place, where lower wins and equal draws. A repeat is safe.
+         *
+         *     Roles: admin, game_server.
          */
         post: operations["report"];
         delete?: never;
@@ -596,6 +682,8 @@ export interface paths {
         /**
          * Void
          * @description End the match without a result. No rating changes. An operator's void is audited.
+         *
+         *     Roles: admin, game_server, moderator.
          */
         post: operations["void"];
         delete?: never;
@@ -616,8 +704,32 @@ export interface paths {
         /**
          * Invalidate
          * @description Reverse a result's rating and XP changes, once, and record that in the audit trail.
+         *
+         *     Roles: admin, moderator.
          */
         post: operations["invalidate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/matches/{match_id}/correct": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Correct
+         * @description Take a result back and enter the true one, in one audited step. A repeat changes nothing.
+         *
+         *     Roles: admin, moderator.
+         */
+        post: operations["correct"];
         delete?: never;
         options?: never;
         head?: never;
@@ -636,6 +748,8 @@ export interface paths {
         /**
          * Heartbeat many
          * @description Keep these tickets alive. The reply has a state or a refusal for each; only a refusal has a `code`.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["heartbeat_many"];
         delete?: never;
@@ -656,6 +770,8 @@ export interface paths {
         /**
          * Accept many
          * @description Accept in order. The reply has a match or a refusal for each; only a refusal has a `code`.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["accept_many"];
         delete?: never;
@@ -676,6 +792,8 @@ export interface paths {
         /**
          * Report many
          * @description Apply each result once. The reply has a match or a refusal for each; only a refusal has a `code`.
+         *
+         *     Roles: admin, game_server.
          */
         post: operations["report_many"];
         delete?: never;
@@ -694,6 +812,8 @@ export interface paths {
         /**
          * Leaderboard
          * @description A page of the ranked players, best first. Equal ratings share a rank.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["leaderboard"];
         put?: never;
@@ -714,6 +834,8 @@ export interface paths {
         /**
          * Get rating
          * @description A player who has no rating gets the board's initial one, with no games and no rank.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["get_rating"];
         put?: never;
@@ -721,6 +843,8 @@ export interface paths {
         /**
          * Erase rating
          * @description Remove a player from the board.
+         *
+         *     Roles: admin, moderator.
          */
         delete: operations["erase_rating"];
         options?: never;
@@ -740,6 +864,8 @@ export interface paths {
         /**
          * Import ratings
          * @description Set these players' ratings, games and XP. A bad row changes nothing.
+         *
+         *     Roles: admin, moderator.
          */
         post: operations["import_ratings"];
         delete?: never;
@@ -759,7 +885,9 @@ export interface paths {
         put?: never;
         /**
          * Adjust rating
-         * @description Add points to a player's rating, and keep their games and XP. Each call adds them again.
+         * @description Add points to a player's rating, and keep their games and XP. With a `key`, a repeat is safe.
+         *
+         *     Roles: admin, moderator.
          */
         post: operations["adjust_rating"];
         delete?: never;
@@ -780,6 +908,8 @@ export interface paths {
         /**
          * Start season
          * @description Carry the board over into a new one, and point its queues there. A repeat changes nothing.
+         *
+         *     Roles: admin.
          */
         post: operations["start_season"];
         delete?: never;
@@ -798,6 +928,8 @@ export interface paths {
         /**
          * Audit trail
          * @description The audit entries after the one with this id, oldest first.
+         *
+         *     Roles: admin, moderator.
          */
         get: operations["audit_trail"];
         put?: never;
@@ -818,8 +950,54 @@ export interface paths {
         /**
          * Match history
          * @description A player's ended matches, newest first. It needs the history.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["match_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{player_id}/summaries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Match summaries
+         * @description The matches that a player played, newest first, fit to pass on to them. It needs the history.
+         *
+         *     Roles: admin, platform, moderator, read_only.
+         */
+        get: operations["match_summaries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{player_id}/tickets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Ticket history
+         * @description A player's ended tickets, newest first. It needs the history.
+         *
+         *     Roles: admin, platform, moderator, read_only.
+         */
+        get: operations["ticket_history"];
         put?: never;
         post?: never;
         delete?: never;
@@ -838,6 +1016,8 @@ export interface paths {
         /**
          * Rating history
          * @description The changes to a player's rating, newest first. It needs the history.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["rating_history"];
         put?: never;
@@ -860,6 +1040,8 @@ export interface paths {
         /**
          * Invalidate player
          * @description Take back a player's results, for all who were in them. After a failure, repeat the call.
+         *
+         *     Roles: admin, moderator.
          */
         post: operations["invalidate_player"];
         delete?: never;
@@ -880,6 +1062,8 @@ export interface paths {
         /**
          * Pardon
          * @description Forget a player's offences, and lift their lock-out and quit penalty.
+         *
+         *     Roles: admin, moderator.
          */
         post: operations["pardon"];
         delete?: never;
@@ -898,10 +1082,34 @@ export interface paths {
         /**
          * Export player
          * @description All that is held on a player, except events. It scans the realm, so it is slow.
+         *
+         *     Roles: admin, moderator.
          */
         get: operations["export_player"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/history/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Restore history
+         * @description Roll Redis forward to what its history has, if it has lost anything. Workers do this by themselves.
+         *
+         *     Roles: admin.
+         */
+        post: operations["restore_history"];
         delete?: never;
         options?: never;
         head?: never;
@@ -920,6 +1128,8 @@ export interface paths {
         /**
          * Detach history
          * @description Give up the history's database. The next worker that has a URL makes its own the history.
+         *
+         *     Roles: admin.
          */
         post: operations["detach_history"];
         delete?: never;
@@ -938,6 +1148,8 @@ export interface paths {
         /**
          * Follow realm
          * @description Server-sent events of the whole realm, from now unless a place is given.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["follow_realm"];
         put?: never;
@@ -960,6 +1172,8 @@ export interface paths {
          * @description Server-sent events of one ticket. It opens with a `ticket.state`, and has another at the outcome.
          *
          *     Opened with a player's token, it also sends their heartbeats.
+         *
+         *     Roles: admin, platform, moderator, read_only. A player's token opens it too.
          */
         get: operations["follow_ticket"];
         put?: never;
@@ -980,6 +1194,8 @@ export interface paths {
         /**
          * Read events
          * @description The events after the one with this id, oldest first. With none, wait up to `block` s (2 at most).
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["read_events"];
         put?: never;
@@ -1002,6 +1218,8 @@ export interface paths {
         /**
          * Consume
          * @description Events for one consumer of a group. Each comes again after `reclaim_after` s unless acknowledged.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["consume"];
         delete?: never;
@@ -1022,6 +1240,8 @@ export interface paths {
         /**
          * Acknowledge
          * @description Mark events as handled by the group.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["acknowledge"];
         delete?: never;
@@ -1043,6 +1263,8 @@ export interface paths {
         /**
          * Drop group
          * @description Remove a consumer group, so that events no longer wait for it.
+         *
+         *     Roles: admin, platform.
          */
         delete: operations["drop_group"];
         options?: never;
@@ -1060,6 +1282,8 @@ export interface paths {
         /**
          * Status
          * @description Queues, workers, consumer groups and totals.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["status"];
         put?: never;
@@ -1080,11 +1304,15 @@ export interface paths {
         /**
          * Get config
          * @description The applied configuration; an empty one if there is none.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["get_config"];
         /**
          * Apply
          * @description Replace the whole configuration, at once. The reply has a line for each change.
+         *
+         *     Roles: admin.
          */
         put: operations["apply"];
         post?: never;
@@ -1104,6 +1332,8 @@ export interface paths {
         /**
          * Config history
          * @description The last 50 configurations, newest first. The first is the one in force.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["config_history"];
         put?: never;
@@ -1125,7 +1355,9 @@ export interface paths {
         put?: never;
         /**
          * Rollback
-         * @description Apply an earlier configuration again: by default the one before. With a `version`, a repeat is safe.
+         * @description Apply an earlier configuration again: by default the one before. With a `key`, a repeat is safe.
+         *
+         *     Roles: admin.
          */
         post: operations["rollback"];
         delete?: never;
@@ -1146,6 +1378,8 @@ export interface paths {
         /**
          * Pause
          * @description Take tickets but make no matches.
+         *
+         *     Roles: admin.
          */
         post: operations["pause"];
         delete?: never;
@@ -1166,6 +1400,8 @@ export interface paths {
         /**
          * Drain
          * @description Refuse new tickets, and go on matching those that wait.
+         *
+         *     Roles: admin.
          */
         post: operations["drain"];
         delete?: never;
@@ -1186,6 +1422,8 @@ export interface paths {
         /**
          * Resume
          * @description Undo `pause` or `drain`.
+         *
+         *     Roles: admin.
          */
         post: operations["resume"];
         delete?: never;
@@ -1206,6 +1444,8 @@ export interface paths {
         /**
          * Clear queue
          * @description Cancel every ticket that waits in the queue. Those that are held for a match keep it.
+         *
+         *     Roles: admin.
          */
         post: operations["clear_queue"];
         delete?: never;
@@ -1226,6 +1466,8 @@ export interface paths {
         /**
          * Tick
          * @description Do a bounded piece of the work that is due. For tests: a deployment runs `matchmaker worker`.
+         *
+         *     Roles: admin.
          */
         post: operations["tick"];
         delete?: never;
@@ -1244,6 +1486,8 @@ export interface paths {
         /**
          * Check
          * @description Audit every record against the others, and the server's settings. It reads the whole realm.
+         *
+         *     Roles: admin.
          */
         get: operations["check"];
         put?: never;
@@ -1306,6 +1550,8 @@ export interface paths {
         /**
          * Issue token
          * @description A key for the player's own client: to follow this ticket, keep it alive, answer and cancel it.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["issue_token"];
         delete?: never;
@@ -1324,6 +1570,8 @@ export interface paths {
         /**
          * Metrics
          * @description Prometheus text. While Redis is away, it has `matchmaker_redis_up 0` and nothing else.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["metrics"];
         put?: never;
@@ -1344,6 +1592,8 @@ export interface paths {
         /**
          * Ladder state
          * @description The round, its arenas from the top, and the line.
+         *
+         *     Roles: admin, platform, game_server, moderator, read_only.
          */
         get: operations["ladder_state"];
         put?: never;
@@ -1366,6 +1616,8 @@ export interface paths {
         /**
          * Ladder join
          * @description Get in line for the next round that has room. A player who is on the ladder keeps their place.
+         *
+         *     Roles: admin, platform, game_server.
          */
         post: operations["ladder_join"];
         delete?: never;
@@ -1386,6 +1638,8 @@ export interface paths {
         /**
          * Ladder heartbeat
          * @description Keep a player for another `heartbeat_ttl`, and say where they are.
+         *
+         *     Roles: admin, platform, game_server.
          */
         post: operations["ladder_heartbeat"];
         delete?: never;
@@ -1406,6 +1660,8 @@ export interface paths {
         /**
          * Ladder leave
          * @description Leave the line or the arena. An opponent moves up.
+         *
+         *     Roles: admin, platform, game_server.
          */
         post: operations["ladder_leave"];
         delete?: never;
@@ -1426,6 +1682,8 @@ export interface paths {
         /**
          * Ladder report
          * @description Decide the winner's duel in the current round. A repeat changes nothing.
+         *
+         *     Roles: admin, game_server.
          */
         post: operations["ladder_report"];
         delete?: never;
@@ -1446,6 +1704,8 @@ export interface paths {
         /**
          * Ladder advance
          * @description Start the next round now, unless the ladder is empty. With the `round` to end, a repeat is safe.
+         *
+         *     Roles: admin, game_server.
          */
         post: operations["ladder_advance"];
         delete?: never;
@@ -1464,12 +1724,16 @@ export interface paths {
         /**
          * List lobbies
          * @description Public lobbies with room that have all these attributes, oldest first.
+         *
+         *     Roles: admin, platform, moderator, read_only.
          */
         get: operations["list_lobbies"];
         put?: never;
         /**
          * Create lobby
          * @description Make a lobby that this player leads.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["create_lobby"];
         delete?: never;
@@ -1490,6 +1754,8 @@ export interface paths {
         /**
          * Join lobby
          * @description Join by code, which cancels a waiting ticket. For a member, it renews what `player` gives.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["join_lobby"];
         delete?: never;
@@ -1508,6 +1774,8 @@ export interface paths {
         /**
          * Get lobby
          * @description The lobby, with its ticket and its match.
+         *
+         *     Roles: admin, platform, moderator, read_only. A player's token opens it too.
          */
         get: operations["get_lobby"];
         put?: never;
@@ -1528,6 +1796,8 @@ export interface paths {
         /**
          * Follow lobby
          * @description Server-sent events of one lobby. It opens with a `lobby.state`, and has another after each change.
+         *
+         *     Roles: admin, platform, moderator, read_only. A player's token opens it too.
          */
         get: operations["follow_lobby"];
         put?: never;
@@ -1550,6 +1820,8 @@ export interface paths {
         /**
          * Issue lobby token
          * @description A key for a member's own client: for their part in the lobby, and in its ticket.
+         *
+         *     Roles: admin, platform.
          */
         post: operations["issue_lobby_token"];
         delete?: never;
@@ -1570,6 +1842,8 @@ export interface paths {
         /**
          * Leave lobby
          * @description Leave, which cancels a waiting ticket and declines a ready-check. The last one closes the lobby.
+         *
+         *     Roles: admin, platform. A player's token opens it too.
          */
         post: operations["leave_lobby"];
         delete?: never;
@@ -1590,6 +1864,8 @@ export interface paths {
         /**
          * Set ready
          * @description Say whether a member is ready for the next game.
+         *
+         *     Roles: admin, platform. A player's token opens it too.
          */
         post: operations["set_ready"];
         delete?: never;
@@ -1610,6 +1886,8 @@ export interface paths {
         /**
          * Update member
          * @description Change what is given of a member. New `roles` cancel a waiting ticket.
+         *
+         *     Roles: admin, platform. A player's token opens it too.
          */
         post: operations["update_member"];
         delete?: never;
@@ -1630,6 +1908,8 @@ export interface paths {
         /**
          * Heartbeat lobby
          * @description Keep a member for another `member_ttl`, and the lobby's ticket for another `heartbeat_ttl`.
+         *
+         *     Roles: admin, platform. A player's token opens it too.
          */
         post: operations["heartbeat_lobby"];
         delete?: never;
@@ -1650,6 +1930,8 @@ export interface paths {
         /**
          * Remove member
          * @description Put a member out.
+         *
+         *     Roles: admin, platform, moderator. A player's token opens it too.
          */
         post: operations["remove_member"];
         delete?: never;
@@ -1670,6 +1952,8 @@ export interface paths {
         /**
          * Update lobby
          * @description Lock the lobby, hand it over, or change its settings. New `attributes` cancel a waiting ticket.
+         *
+         *     Roles: admin, platform. A player's token opens it too.
          */
         post: operations["update_lobby"];
         delete?: never;
@@ -1690,6 +1974,8 @@ export interface paths {
         /**
          * Queue lobby
          * @description Queue all the members as one party. All but the leader must be ready.
+         *
+         *     Roles: admin, platform. A player's token opens it too.
          */
         post: operations["queue_lobby"];
         delete?: never;
@@ -1710,6 +1996,8 @@ export interface paths {
         /**
          * Start lobby
          * @description Start a private match of the members, with fair teams unless they chose their own.
+         *
+         *     Roles: admin, platform. A player's token opens it too.
          */
         post: operations["start_lobby"];
         delete?: never;
@@ -1730,6 +2018,8 @@ export interface paths {
         /**
          * Close lobby
          * @description Send everyone away, and cancel the lobby's ticket. With `by` it is an operator's doing, and audited.
+         *
+         *     Roles: admin, platform, moderator.
          */
         post: operations["close_lobby"];
         delete?: never;
@@ -1778,10 +2068,14 @@ export interface components {
              * @description The points to add; negative to take some away.
              */
             delta: number;
+            /** @description On a board with `by_role`, only this role and not all. */
+            role?: string | null;
             /** @description Who does it, for the audit trail. */
             by: string;
             /** @description Why, for the audit trail. */
             reason: string;
+            /** @description Your own name for this call. For a day, a repeat with it changes nothing. */
+            key?: string | null;
         };
         /**
          * Arena
@@ -1884,7 +2178,7 @@ export interface components {
             match_id: string;
             /** @description The name of a board of ratings. */
             board: string | null;
-            /** @description Those of an invalidated result. */
+            /** @description Those of a result that was taken back. */
             ranks: number[];
             /** @description Each has a `player_id`, and their rating `before` and `after`. */
             changes: {
@@ -1895,6 +2189,12 @@ export interface components {
         Backfill: {
             /** @description Whether waiting tickets may take the match's open seats. */
             open: boolean;
+            /** @description Changes to the match's own, such as a new map, which newcomers must accept. */
+            attributes?: {
+                [key: string]: string;
+            } | null;
+            /** @description Whether its bots' seats count as open. Left out, that stays as it is. */
+            replace_bots?: boolean | null;
         };
         /**
          * BatchedAccept
@@ -1911,8 +2211,18 @@ export interface components {
          * @description One match's result.
          */
         BatchedReport: {
-            /** @description One rank for each team, in the match's order: lower wins, equal draws. */
-            ranks: number[];
+            /** @description Each team's place, in the match's order or by its name: lower wins, equal draws. */
+            ranks: number[] | {
+                [key: string]: number;
+            };
+            /** @description A number for each player; higher is better. */
+            scores?: {
+                [key: string]: number;
+            } | null;
+            /** @description Any JSON for each player, by their id, up to 64 KiB in all. */
+            stats?: {
+                [key: string]: unknown;
+            } | null;
             /** @description The game server's own name for the result. A repeat must bring the same. */
             key?: string | null;
             /** @description The match. */
@@ -1987,6 +2297,11 @@ export interface components {
              */
             leaver_relief?: number;
             /**
+             * @description Each player has a rating for each role.
+             * @default false
+             */
+            by_role?: boolean;
+            /**
              * @description Players' `scores` in a report move their ratings too.
              * @default false
              */
@@ -2049,6 +2364,8 @@ export interface components {
             queue: string;
             /** @description Each team's players, or just their ids. */
             teams: (components["schemas"]["Player"] | string)[][];
+            /** @description Your own name for this call. For a day, a repeat with it changes nothing. */
+            key?: string | null;
             /** @description Your own id for the match, which makes a repeat safe. */
             match_id?: string | null;
             /** @description Where it should be hosted. */
@@ -2114,11 +2431,16 @@ export interface components {
              */
             history_retention?: number | null;
             /**
-             * Format: int64
-             * @description The most finished matches that Redis holds on to while the history is away.
-             * @default 100000
+             * Format: double
+             * @description Seconds that the SQL history keeps an ended ticket, at most `history_retention`.
+             * @default 2592000
              */
-            max_unarchived?: number;
+            ticket_history_retention?: number | null;
+            /**
+             * Format: int64
+             * @description The most ended matches that Redis keeps while the history is away; by default all.
+             */
+            max_unarchived?: number | null;
             /**
              * Format: int64
              * @description The hard cap on the event stream, read or not.
@@ -2199,6 +2521,28 @@ export interface components {
              * @default 30
              */
             reclaim_after?: number;
+        };
+        /**
+         * Correction
+         * @description The true result. `scores` and `stats` stay as they were unless they are given.
+         */
+        Correction: {
+            /** @description Who did it, for the audit trail. */
+            by: string;
+            /** @description Why it happened. */
+            reason: string;
+            /** @description Each team's place, in the match's order or by its name: lower wins, equal draws. */
+            ranks: number[] | {
+                [key: string]: number;
+            };
+            /** @description A number for each player; higher is better. */
+            scores?: {
+                [key: string]: number;
+            } | null;
+            /** @description Any JSON for each player, by their id, up to 64 KiB in all. */
+            stats?: {
+                [key: string]: unknown;
+            } | null;
         };
         /**
          * DecayConfig
@@ -2295,7 +2639,7 @@ export interface components {
             audit_entries: number;
         };
         /** @description One entry of the realm's stream. Ignore types and fields that you do not know. */
-        Event: components["schemas"]["MatchProposedEvent"] | components["schemas"]["MatchPlacingEvent"] | components["schemas"]["MatchReadyEvent"] | components["schemas"]["MatchAcceptedEvent"] | components["schemas"]["MatchPlayerReconnectedEvent"] | components["schemas"]["MatchPlayerEliminatedEvent"] | components["schemas"]["MatchStartedEvent"] | components["schemas"]["MatchBackfillOpenedEvent"] | components["schemas"]["MatchBackfillClosedEvent"] | components["schemas"]["MatchFailedEvent"] | components["schemas"]["MatchCancelledEvent"] | components["schemas"]["MatchVoidEvent"] | components["schemas"]["MatchAttemptFailedEvent"] | components["schemas"]["MatchAssignedEvent"] | components["schemas"]["MatchPlayerDisconnectedEvent"] | components["schemas"]["MatchPlayerLeftEvent"] | components["schemas"]["MatchBackfilledEvent"] | components["schemas"]["MatchFlaggedEvent"] | components["schemas"]["MatchFinishedEvent"] | components["schemas"]["MatchInvalidatedEvent"] | components["schemas"]["TicketWaitingEvent"] | components["schemas"]["TicketCancelledEvent"] | components["schemas"]["TicketExpiredEvent"] | components["schemas"]["PlayerPenalizedEvent"] | components["schemas"]["PlayerPardonedEvent"] | components["schemas"]["ConfigAppliedEvent"] | components["schemas"]["QueuePausedEvent"] | components["schemas"]["QueueDrainingEvent"] | components["schemas"]["QueueOpenEvent"] | components["schemas"]["QueueAdjustedEvent"] | components["schemas"]["RatingsImportedEvent"] | components["schemas"]["RatingsAdjustedEvent"] | components["schemas"]["RatingsErasedEvent"] | components["schemas"]["LobbyCreatedEvent"] | components["schemas"]["LobbyJoinedEvent"] | components["schemas"]["LobbyLeftEvent"] | components["schemas"]["LobbyMemberChangedEvent"] | components["schemas"]["LobbyChangedEvent"] | components["schemas"]["LobbyQueuedEvent"] | components["schemas"]["LobbyStartedEvent"] | components["schemas"]["LobbyClosedEvent"] | components["schemas"]["LadderRoundEvent"] | components["schemas"]["LadderJoinedEvent"] | components["schemas"]["LadderLeftEvent"] | components["schemas"]["LadderDecidedEvent"];
+        Event: components["schemas"]["MatchProposedEvent"] | components["schemas"]["MatchPlacingEvent"] | components["schemas"]["MatchReadyEvent"] | components["schemas"]["MatchAcceptedEvent"] | components["schemas"]["MatchPlayerReconnectedEvent"] | components["schemas"]["MatchPlayerEliminatedEvent"] | components["schemas"]["MatchStartedEvent"] | components["schemas"]["MatchBackfillOpenedEvent"] | components["schemas"]["MatchBackfillClosedEvent"] | components["schemas"]["MatchFailedEvent"] | components["schemas"]["MatchCancelledEvent"] | components["schemas"]["MatchVoidEvent"] | components["schemas"]["MatchAttemptFailedEvent"] | components["schemas"]["MatchAssignedEvent"] | components["schemas"]["MatchPlayerDisconnectedEvent"] | components["schemas"]["MatchPlayerLeftEvent"] | components["schemas"]["MatchUpdatedEvent"] | components["schemas"]["MatchBackfilledEvent"] | components["schemas"]["MatchFlaggedEvent"] | components["schemas"]["MatchFinishedEvent"] | components["schemas"]["MatchCorrectedEvent"] | components["schemas"]["MatchInvalidatedEvent"] | components["schemas"]["TicketWaitingEvent"] | components["schemas"]["TicketCancelledEvent"] | components["schemas"]["TicketExpiredEvent"] | components["schemas"]["PlayerPenalizedEvent"] | components["schemas"]["PlayerPardonedEvent"] | components["schemas"]["ConfigAppliedEvent"] | components["schemas"]["HistoryRestoredEvent"] | components["schemas"]["QueuePausedEvent"] | components["schemas"]["QueueDrainingEvent"] | components["schemas"]["QueueOpenEvent"] | components["schemas"]["QueueAdjustedEvent"] | components["schemas"]["RatingsImportedEvent"] | components["schemas"]["RatingsAdjustedEvent"] | components["schemas"]["RatingsErasedEvent"] | components["schemas"]["LobbyCreatedEvent"] | components["schemas"]["LobbyJoinedEvent"] | components["schemas"]["LobbyLeftEvent"] | components["schemas"]["LobbyMemberChangedEvent"] | components["schemas"]["LobbyChangedEvent"] | components["schemas"]["LobbyQueuedEvent"] | components["schemas"]["LobbyStartedEvent"] | components["schemas"]["LobbyClosedEvent"] | components["schemas"]["LadderRoundEvent"] | components["schemas"]["LadderJoinedEvent"] | components["schemas"]["LadderLeftEvent"] | components["schemas"]["LadderDecidedEvent"];
         /**
          * Explanation
          * @description Why a ticket waits, or how its wait ended. A limit of `None` has been lifted.
@@ -2451,6 +2795,13 @@ export interface components {
              * @description Matches that it will never get, which went at `max_unarchived`.
              */
             dropped: number;
+            /**
+             * Format: int64
+             * @description Lasting changes that only Redis has so far.
+             */
+            changes: number;
+            /** @description Its starting record is unfinished, so it cannot yet restore everything. */
+            starting: boolean;
         };
         /** Imported */
         Imported: {
@@ -2744,14 +3095,21 @@ export interface components {
             connection_id?: string | null;
             /** @description Further queues to search at once, each by its own rules. `queue` sets the time limits. */
             also?: string[];
+            /** @description The id of a live match. The ticket takes open seats there and nowhere else, even while that match is closed to strangers. */
+            join?: string | null;
+            /**
+             * @description The party wants a team of its own, whose other seats stay empty.
+             * @default false
+             */
+            no_fill?: boolean;
         };
         /** LobbyTokenRequest */
         LobbyTokenRequest: {
-            /** @description The member whose client gets the token. */
+            /** @description The player's id, as your platform gave it. */
             player_id: string;
             /**
              * Format: double
-             * @description Seconds until it expires.
+             * @description Seconds until the token expires.
              * @default 900
              */
             ttl?: number;
@@ -2820,6 +3178,11 @@ export interface components {
              */
             backfill_open: boolean;
             /**
+             * @description Whether its bots' seats count as open.
+             * @default false
+             */
+            replace_bots: boolean;
+            /**
              * Format: double
              * @description When play began, in seconds since the Unix epoch.
              */
@@ -2847,6 +3210,73 @@ export interface components {
              * @description Only for a player's token: how many of them have accepted.
              */
             accepted_count?: number;
+        };
+        /**
+         * MatchSummary
+         * @description Fit to pass on to a game client: it has no assignment, no odds and nobody else's rating.
+         */
+        MatchSummary: {
+            /** @description The match's id. */
+            id: string;
+            /** @description The queue's name. */
+            queue: string;
+            /** @description Where it was hosted. */
+            region: string | null;
+            /** @description What its players shared, such as the map. */
+            attributes: {
+                [key: string]: string;
+            };
+            /**
+             * Format: double
+             * @description When play began, or else when the match was made.
+             */
+            started_at: number;
+            /**
+             * Format: double
+             * @description When it ended.
+             */
+            ended_at: number;
+            /** @description The name of the player's own team. */
+            team: string;
+            /** @description For the player. Null if the match was void. */
+            outcome: ("won" | "lost" | "drawn") | null;
+            /**
+             * @description Whether it ended because a side was gone.
+             * @default false
+             */
+            forfeit: boolean;
+            /**
+             * @description Whether its result was taken back.
+             * @default false
+             */
+            invalidated: boolean;
+            /**
+             * @description Whether it counts on a board.
+             * @default false
+             */
+            rated: boolean;
+            /**
+             * Format: int64
+             * @description The experience points that the player gained.
+             * @default 0
+             */
+            xp: number;
+            /** @description The player's tier before the match. */
+            tier_before: string | null;
+            /** @description Their tier after it. */
+            tier_after: string | null;
+            /**
+             * Format: double
+             * @description Only if the queue reveals ratings.
+             */
+            rating_before: number | null;
+            /**
+             * Format: double
+             * @description Only if the queue reveals ratings.
+             */
+            rating_after: number | null;
+            /** @description In the match's order. */
+            teams: components["schemas"]["TeamSummary"][];
         };
         /** MemberChange */
         MemberChange: {
@@ -3032,7 +3462,7 @@ export interface components {
             state: components["schemas"]["PlayerState"];
             /** @description The lobby that they are in. */
             lobby: components["schemas"]["Lobby"] | null;
-            /** @description By board, earlier seasons included. */
+            /** @description By board, earlier seasons included. A role's is under `board/role`. */
             ratings: {
                 [key: string]: components["schemas"]["Rating"];
             };
@@ -3062,6 +3492,12 @@ export interface components {
             match_ids: string[];
             /** @description For everyone whom those results rated. */
             refunds: components["schemas"]["Refund"][];
+            /**
+             * Format: int64
+             * @description Games that the player's ratings count, but whose results are no longer kept or were imported. They stand. With `since`, some of them may be older than that.
+             * @default 0
+             */
+            out_of_reach: number;
         };
         /**
          * PlayerState
@@ -3216,6 +3652,8 @@ export interface components {
              * @enum {string}
              */
             sides?: "strongest" | "random" | "alternate";
+            /** @description Where it has servers. Its every match is in one of them: the first, if nobody minds. */
+            regions?: string[];
             /**
              * @description The match's region has the lowest worst ping, or the lowest mean.
              * @default worst
@@ -3284,6 +3722,10 @@ export interface components {
             split_by?: string[];
             /** @description Ticket attributes that must have a value in common. */
             overlap?: string[];
+            /** @description By `overlap` attribute, which shared value a match gets: the one that its first ticket lists first, the best by everyone's order, or a random one that its players have not had lately. */
+            choose?: {
+                [key: string]: "first" | "vote" | "random";
+            };
             /**
              * Format: double
              * @description Seconds before a ticket is matched, which gives closer matches in a busy queue.
@@ -3402,6 +3844,18 @@ export interface components {
              * @description Tickets that wait now.
              */
             waiting: number;
+            /**
+             * Format: int64
+             * @description The players on the waiting tickets.
+             * @default 0
+             */
+            waiting_players: number;
+            /**
+             * Format: int64
+             * @description The players on the `visiting` tickets.
+             * @default 0
+             */
+            visiting_players: number;
             /**
              * Format: int64
              * @description Those of the waiting tickets that have it in their `also`.
@@ -3557,10 +4011,12 @@ export interface components {
              * @default false
              */
             inactive: boolean;
+            /** @description The role that it is for; null for the overall rating. */
+            role: string | null;
         };
         /**
          * RatingChange
-         * @description What one result did: the board's rating `before` and `after`. The other numbers are differences.
+         * @description What one result did to one player.
          */
         RatingChange: {
             /** @description The player's id, as your platform gave it. */
@@ -3581,26 +4037,28 @@ export interface components {
              * @default 0
              */
             xp?: number;
+            /** @description With `by_role`, the role whose rating this is. */
+            role?: string | null;
             /**
              * Format: double
-             * @description The change in `mu`.
+             * @description What was added to `mu`.
              */
-            mu?: number | null;
+            mu_change?: number | null;
             /**
              * Format: double
-             * @description The change in `sigma`.
+             * @description What was added to `sigma`.
              */
-            sigma?: number | null;
+            sigma_change?: number | null;
             /**
              * Format: double
-             * @description The change in `deviation`.
+             * @description What was added to `deviation`.
              */
-            deviation?: number | null;
+            deviation_change?: number | null;
             /**
              * Format: double
-             * @description The change in `volatility`.
+             * @description What was added to `volatility`.
              */
-            volatility?: number | null;
+            volatility_change?: number | null;
             /** @description Their tier before the result; null during placements. */
             tier_before?: string | null;
             /** @description Not `tier_before` if the player changed tier. */
@@ -3634,10 +4092,12 @@ export interface components {
             match_id: string | null;
             /** @description Whether this is a result that was later taken back. */
             invalidated: boolean;
+            /** @description On a board with `by_role`, the role whose rating it is. */
+            role: string | null;
         };
         /**
          * RatingRow
-         * @description A rating to import: `rating`, or `mu` and `sigma`, or all three. `last_played` is in Unix seconds.
+         * @description A rating to import: `rating`, or `mu` and `sigma`, or all three. What is left out keeps its value.
          */
         RatingRow: {
             /** @description The player's id, as your platform gave it. */
@@ -3660,15 +4120,13 @@ export interface components {
             /**
              * Format: int64
              * @description Rated results on this board.
-             * @default 0
              */
-            games?: number;
+            games?: number | null;
             /**
              * Format: int64
              * @description Experience points from rated results.
-             * @default 0
              */
-            xp?: number;
+            xp?: number | null;
             /**
              * Format: double
              * @description Glicko-2's uncertainty, in rating points.
@@ -3684,6 +4142,8 @@ export interface components {
              * @description Their last rated result, in seconds since the Unix epoch.
              */
             last_played?: number | null;
+            /** @description On a board with `by_role`, the role that it is for. */
+            role?: string | null;
             /** @description Ignored, so that an export can be imported again. */
             tier?: string | null;
             /**
@@ -3739,6 +4199,8 @@ export interface components {
              * @default 0
              */
             rating: number;
+            /** @description On a board with `by_role`, the role that is refunded. */
+            role: string | null;
             /**
              * Format: int64
              * @description The XP added, which is never positive.
@@ -3758,10 +4220,66 @@ export interface components {
         };
         /** Report */
         Report: {
-            /** @description One rank for each team, in the match's order: lower wins, equal draws. */
-            ranks: number[];
+            /** @description Each team's place, in the match's order or by its name: lower wins, equal draws. */
+            ranks: number[] | {
+                [key: string]: number;
+            };
+            /** @description A number for each player; higher is better. */
+            scores?: {
+                [key: string]: number;
+            } | null;
+            /** @description Any JSON for each player, by their id, up to 64 KiB in all. */
+            stats?: {
+                [key: string]: unknown;
+            } | null;
             /** @description The game server's own name for the result. A repeat must bring the same. */
             key?: string | null;
+        };
+        /**
+         * Restoration
+         * @description What a restore from the history brought back, or in a dry run would.
+         */
+        Restoration: {
+            /** @description Whether Redis was behind its history. If not, there was nothing to do. */
+            behind: boolean;
+            /** @description If true, nothing was changed. */
+            dry_run: boolean;
+            /**
+             * Format: int64
+             * @description The ledger's entries since Redis was last level with it.
+             * @default 0
+             */
+            changes: number;
+            /**
+             * Format: int64
+             * @description The ratings that those changed.
+             * @default 0
+             */
+            ratings: number;
+            /**
+             * Format: int64
+             * @description The records of offences that they changed.
+             * @default 0
+             */
+            offences: number;
+            /**
+             * Format: int64
+             * @description The audit entries that they added.
+             * @default 0
+             */
+            audit_entries: number;
+            /**
+             * Format: int64
+             * @description The players whom they erased.
+             * @default 0
+             */
+            erasures: number;
+            /**
+             * Format: int64
+             * @description Changes that only Redis had, and that are merged with the rest.
+             * @default 0
+             */
+            merged: number;
         };
         /**
          * Result
@@ -3779,6 +4297,19 @@ export interface components {
              * @default false
              */
             invalidated: boolean;
+            /** @description By player; higher is better. */
+            scores: {
+                [key: string]: number;
+            };
+            /** @description By player, whatever the game server reported. */
+            stats: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description Whether it was entered in place of another result.
+             * @default false
+             */
+            corrected: boolean;
         };
         /** ResultsToTakeBack */
         ResultsToTakeBack: {
@@ -3950,11 +4481,37 @@ export interface components {
              * @default false
              */
             backfilled: boolean;
+            /** @description The id of the bot whose seat they take. */
+            replaces: string | null;
             /**
              * Format: double
              * @description When a disconnected player's grace ends, in seconds since the Unix epoch.
              */
             reconnect_by: number | null;
+        };
+        /** SeatSummary */
+        SeatSummary: {
+            /** @description The player's id, or a bot's. */
+            id: string;
+            /** @description The role that they played. */
+            role: string | null;
+            /**
+             * @description Whether a bot had the seat.
+             * @default false
+             */
+            bot: boolean;
+            /**
+             * @description Whether they quit.
+             * @default false
+             */
+            left: boolean;
+            /**
+             * Format: double
+             * @description Their score in the report.
+             */
+            score: number | null;
+            /** @description Their stats in the report. */
+            stats: unknown;
         };
         /**
          * Sentence
@@ -3980,6 +4537,10 @@ export interface components {
             queue: string | null;
             /** @description The region, if the matches have one. */
             region: string | null;
+            /** @description If only some are held back, their `split_by` and `overlap` values. */
+            attributes: {
+                [key: string]: string;
+            };
             /**
              * Format: double
              * @description When it began, in seconds since the Unix epoch.
@@ -4066,6 +4627,17 @@ export interface components {
             /** @description Null in a realm without a history. */
             history: components["schemas"]["HistoryStatus"] | null;
             /**
+             * @description Whether Redis takes writes and has the realm, and if not, why.
+             * @default ok
+             * @enum {string}
+             */
+            redis: "ok" | "empty" | "realm_lost" | "full" | "read_only" | "refusing_writes";
+            /**
+             * @description Redis has lost changes that the history has, and has yet to be rolled forward.
+             * @default false
+             */
+            behind_history: boolean;
+            /**
              * @description This process saw the realm configured, and it has since gone from Redis.
              * @default false
              */
@@ -4149,6 +4721,18 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /** TeamSummary */
+        TeamSummary: {
+            /** @description The team's name. */
+            name: string;
+            /**
+             * Format: int64
+             * @description 1 for the winners. Teams that drew share a place.
+             */
+            place: number | null;
+            /** @description Everyone who had a seat in it. */
+            players: components["schemas"]["SeatSummary"][];
+        };
         /** Ticked */
         Ticked: {
             /** @description Whether there was anything to do. */
@@ -4189,6 +4773,13 @@ export interface components {
             connection_id?: string | null;
             /** @description Further queues to search at once, each by its own rules. `queue` sets the time limits. */
             also?: string[];
+            /** @description The id of a live match. The ticket takes open seats there and nowhere else, even while that match is closed to strangers. */
+            join?: string | null;
+            /**
+             * @description The party wants a team of its own, whose other seats stay empty.
+             * @default false
+             */
+            no_fill?: boolean;
         };
         /**
          * TicketPage
@@ -4404,6 +4995,39 @@ export interface components {
             loser_id: string;
             /** @description The finished match; null on an unrated ladder. */
             match_id: string | null;
+        };
+        /**
+         * HistoryRestored
+         * @description Redis had lost data, and was rolled forward from its history. The lost events stay lost.
+         */
+        HistoryRestored: {
+            /**
+             * Format: int64
+             * @description The ledger's entries since Redis was last level with it.
+             */
+            changes: number;
+        };
+        /** HistoryRestoredEvent */
+        HistoryRestoredEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "history.restored";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["HistoryRestored"];
         };
         /** LadderDecidedEvent */
         LadderDecidedEvent: {
@@ -4918,6 +5542,55 @@ export interface components {
             /** @description The details. */
             data: components["schemas"]["MatchEnded"];
         };
+        /** MatchCorrected */
+        MatchCorrected: {
+            /** @description The queue's name. */
+            queue: string;
+            /** @description The match's id. */
+            id: string;
+            /** @description One rank for each team, in the match's order: lower wins, equal draws. */
+            ranks?: number[];
+            /** @description The game server's own name for the result. A repeat must bring the same. */
+            key?: string;
+            /** @description What the result did to each stored rating. Fields that are null are left out. */
+            changes?: components["schemas"]["RatingChange"][];
+            /** @description By player; higher is better. */
+            scores?: {
+                [key: string]: number;
+            };
+            /** @description By player, as they were reported. */
+            stats?: {
+                [key: string]: unknown;
+            };
+            /** @description Why it happened. */
+            reason?: string;
+            /** @description Who did it, for the audit trail. */
+            by: string;
+            /** @description Those of the result that was taken back. */
+            previous_ranks: number[];
+        };
+        /** MatchCorrectedEvent */
+        MatchCorrectedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "match.corrected";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["MatchCorrected"];
+        };
         /** MatchEnded */
         MatchEnded: {
             /** @description The queue's name. */
@@ -4961,6 +5634,14 @@ export interface components {
             key?: string;
             /** @description What the result did to each stored rating. Fields that are null are left out. */
             changes?: components["schemas"]["RatingChange"][];
+            /** @description By player; higher is better. */
+            scores?: {
+                [key: string]: number;
+            };
+            /** @description By player, as they were reported. */
+            stats?: {
+                [key: string]: unknown;
+            };
             /** @description Why it happened. */
             reason?: string;
         };
@@ -5223,6 +5904,41 @@ export interface components {
             at: number;
             /** @description The details. */
             data: components["schemas"]["MatchNamed"];
+        };
+        /** MatchUpdated */
+        MatchUpdated: {
+            /** @description The queue's name. */
+            queue: string;
+            /** @description The match's id. */
+            id: string;
+            /** @description The attributes that were set. */
+            attributes: {
+                [key: string]: string;
+            } | null;
+            /** @description Whether its bots' seats now count as open. */
+            replace_bots: boolean;
+        };
+        /** MatchUpdatedEvent */
+        MatchUpdatedEvent: {
+            /** @description Its place in the stream, from which a reader can resume. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version of the event's format: 1.
+             */
+            v: number;
+            /**
+             * @description What happened. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "match.updated";
+            /**
+             * Format: double
+             * @description When, in seconds since the Unix epoch.
+             */
+            at: number;
+            /** @description The details. */
+            data: components["schemas"]["MatchUpdated"];
         };
         /** MatchVoidEvent */
         MatchVoidEvent: {
@@ -5964,7 +6680,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -6046,7 +6762,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -6119,7 +6835,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -6196,7 +6912,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -6307,7 +7023,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -6387,7 +7103,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -6459,12 +7175,98 @@ export interface operations {
             };
         };
     };
+    ticket_match: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description As it is: this page and generated clients percent-encode it for you. */
+                ticket_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Match"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such ticket. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: It has no match.. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: a player token calls too often. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     ticket_queue_size: {
         parameters: {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -6541,7 +7343,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 queue: string;
             };
             cookie?: never;
@@ -6600,7 +7402,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -6668,7 +7470,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -6772,7 +7574,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -6881,7 +7683,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 queue: string;
             };
             cookie?: never;
@@ -6940,7 +7742,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 connection_id: string;
             };
             cookie?: never;
@@ -6999,7 +7801,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 player_id: string;
             };
             cookie?: never;
@@ -7067,7 +7869,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 player_id: string;
             };
             cookie?: never;
@@ -7131,7 +7933,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 player_id: string;
             };
             cookie?: never;
@@ -7266,7 +8068,10 @@ export interface operations {
     create_match: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The same as `key`. */
+                "Idempotency-Key"?: string | null;
+            };
             path?: never;
             cookie?: never;
         };
@@ -7360,7 +8165,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -7428,7 +8233,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -7526,7 +8331,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -7621,7 +8426,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -7698,7 +8503,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -7793,7 +8598,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -7888,7 +8693,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -8076,7 +8881,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -8171,7 +8976,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -8270,7 +9075,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -8371,7 +9176,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -8466,7 +9271,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 match_id: string;
             };
             cookie?: never;
@@ -8520,6 +9325,106 @@ export interface operations {
                 };
             };
             /** @description `conflict`: the match has no result. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: the body is over 1 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    correct: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description As it is: this page and generated clients percent-encode it for you. */
+                match_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "ranks": [
+                 *         2,
+                 *         1
+                 *       ],
+                 *       "by": "moderator-7",
+                 *       "reason": "reported the wrong way round"
+                 *     }
+                 */
+                "application/json": components["schemas"]["Correction"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Match"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: there is no such match. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: the match has no result, or its board has left the configuration. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8804,10 +9709,12 @@ export interface operations {
                 around?: string | null;
                 /** @description Only these players; repeat it for each. */
                 players?: string[] | null;
+                /** @description On a board with `by_role`, that role's and not the overall. */
+                role?: string | null;
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 board: string;
             };
             cookie?: never;
@@ -8872,12 +9779,15 @@ export interface operations {
     };
     get_rating: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description On a board with `by_role`, that role's and not the overall. */
+                role?: string | null;
+            };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 board: string;
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 player_id: string;
             };
             cookie?: never;
@@ -8950,9 +9860,9 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 board: string;
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 player_id: string;
             };
             cookie?: never;
@@ -9025,7 +9935,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 board: string;
             };
             cookie?: never;
@@ -9113,11 +10023,14 @@ export interface operations {
     adjust_rating: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The same as `key`. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 board: string;
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 player_id: string;
             };
             cookie?: never;
@@ -9162,8 +10075,17 @@ export interface operations {
                     "application/json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_found`: there is no such board. */
+            /** @description `not_found`: the player has no rating on the board. */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `conflict`: the key was used for another adjustment. */
+            409: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -9205,7 +10127,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 board: string;
             };
             cookie?: never;
@@ -9366,10 +10288,12 @@ export interface operations {
                 before?: string | null;
                 /** @description Only matches that ended so. */
                 status?: ("proposed" | "placing" | "ready" | "finished" | "failed" | "cancelled" | "void") | null;
+                /** @description Only matches of this queue. */
+                queue?: string | null;
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 player_id: string;
             };
             cookie?: never;
@@ -9432,6 +10356,154 @@ export interface operations {
             };
         };
     };
+    match_summaries: {
+        parameters: {
+            query?: {
+                /** @description The most to return. */
+                limit?: number;
+                /** @description The id of the last match of the page before. */
+                before?: string | null;
+                /** @description Only matches of this queue. */
+                queue?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description As it is: this page and generated clients percent-encode it for you. */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchSummary"][];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: the history has no match with the id in `before`. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ticket_history: {
+        parameters: {
+            query?: {
+                /** @description The most to return. */
+                limit?: number;
+                /** @description The id of the last ticket of the page before, or a time. */
+                before?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description As it is: this page and generated clients percent-encode it for you. */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketRecord"][];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: the history has no ticket of theirs with the id in `before`. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     rating_history: {
         parameters: {
             query?: {
@@ -9439,12 +10511,14 @@ export interface operations {
                 limit?: number;
                 /** @description Only earlier changes. Seconds since the Unix epoch, or an ISO 8601 date or time, which is UTC unless it has a zone. */
                 before?: string | null;
+                /** @description On a board with `by_role`, only this role's. */
+                role?: string | null;
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 board: string;
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 player_id: string;
             };
             cookie?: never;
@@ -9512,7 +10586,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 player_id: string;
             };
             cookie?: never;
@@ -9592,7 +10666,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 player_id: string;
             };
             cookie?: never;
@@ -9670,7 +10744,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 player_id: string;
             };
             cookie?: never;
@@ -9684,6 +10758,65 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PlayerExport"];
+                };
+            };
+            /** @description `unauthorized`: there is no valid key. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: the key has none of the route's roles. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid`: an argument is malformed or past a limit, or names nothing in the configuration. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`: Redis is away or refuses; the call may have taken effect. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_history: {
+        parameters: {
+            query?: {
+                /** @description Say what would change, and change nothing. */
+                dry_run?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Restoration"];
                 };
             };
             /** @description `unauthorized`: there is no valid key. */
@@ -9855,7 +10988,7 @@ export interface operations {
                 "last-event-id"?: string | null;
             };
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -9995,7 +11128,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 group: string;
             };
             cookie?: never;
@@ -10073,7 +11206,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 group: string;
             };
             cookie?: never;
@@ -10152,7 +11285,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 group: string;
             };
             cookie?: never;
@@ -10323,6 +11456,8 @@ export interface operations {
             query?: {
                 /** @description Say what would change, and change nothing. */
                 dry_run?: boolean;
+                /** @description Allow a change that destroys records or ends tickets. */
+                force?: boolean;
                 /** @description Who does this, for the audit trail. */
                 by?: string;
                 /** @description Why, for the audit trail. */
@@ -10380,7 +11515,7 @@ export interface operations {
                     "application/json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `conflict`: the change would strand active tickets, a ladder's players or a board's ratings. */
+            /** @description `conflict`: the change would strand active tickets, a ladder's players or a board's ratings, or it destroys records without `force`. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -10481,12 +11616,19 @@ export interface operations {
                 version?: number | null;
                 /** @description Say what would change, and change nothing. */
                 dry_run?: boolean;
+                /** @description Allow a change that destroys records or ends tickets. */
+                force?: boolean;
+                /** @description Your own name for this call. For a day, a repeat with it changes nothing. */
+                key?: string | null;
                 /** @description Who does this, for the audit trail. */
                 by?: string;
                 /** @description Why, for the audit trail. */
                 reason?: string;
             };
-            header?: never;
+            header?: {
+                /** @description The same as `key`. */
+                "Idempotency-Key"?: string | null;
+            };
             path?: never;
             cookie?: never;
         };
@@ -10528,7 +11670,7 @@ export interface operations {
                     "application/json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `conflict`: there is no earlier version, or it would strand tickets or undo a season. */
+            /** @description `conflict`: there is no earlier version, the key was used for another call, or it would strand tickets, undo a season or destroy records without `force`. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -10567,7 +11709,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 queue: string;
             };
             cookie?: never;
@@ -10629,7 +11771,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 queue: string;
             };
             cookie?: never;
@@ -10691,7 +11833,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 queue: string;
             };
             cookie?: never;
@@ -10753,7 +11895,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 queue: string;
             };
             cookie?: never;
@@ -10977,7 +12119,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 ticket_id: string;
             };
             cookie?: never;
@@ -11117,7 +12259,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 name: string;
             };
             cookie?: never;
@@ -11176,7 +12318,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 name: string;
             };
             cookie?: never;
@@ -11271,7 +12413,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 name: string;
             };
             cookie?: never;
@@ -11357,7 +12499,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 name: string;
             };
             cookie?: never;
@@ -11443,7 +12585,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 name: string;
             };
             cookie?: never;
@@ -11539,7 +12681,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 name: string;
             };
             cookie?: never;
@@ -11878,7 +13020,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
@@ -11958,7 +13100,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
@@ -12035,7 +13177,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
@@ -12121,7 +13263,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
@@ -12216,7 +13358,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
@@ -12320,7 +13462,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
@@ -12425,7 +13567,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
@@ -12520,7 +13662,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
@@ -12624,7 +13766,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
@@ -12728,7 +13870,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
@@ -12832,7 +13974,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
@@ -12941,7 +14083,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description Percent-encoded. */
+                /** @description As it is: this page and generated clients percent-encode it for you. */
                 lobby_id: string;
             };
             cookie?: never;
