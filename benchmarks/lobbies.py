@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from collections.abc import Callable
 from functools import partial
 from itertools import count
@@ -69,6 +70,16 @@ def each_call(work: Callable[[], object]) -> float:
     return timed(lambda: [work() for _ in range(_CALLS)], _CALLS)
 
 
+async def rush(url: str, size: int) -> float:
+    """Seconds for each of a lobby's members, when they all join at once and then get ready."""
+    async with AsyncClient(url, f"lobbies-{SIZES[0]}") as client:
+        lobby = await client.create_lobby(next(_names), max_players=size)
+        members, start = [next(_names) for _ in range(size - 1)], time.perf_counter()
+        await asyncio.gather(*[client.join_lobby(lobby.code, name) for name in members])
+        await asyncio.gather(*[client.set_ready(lobby.id, name) for name in members])
+        return (time.perf_counter() - start) / size
+
+
 def run(url: str) -> list[Figure]:
     with redis.Redis.from_url(url) as connection:
         few = filled(url, SIZES[0])
@@ -86,4 +97,9 @@ def run(url: str) -> list[Figure]:
                 Figure(f"{name}, among 100,000", median(large) * 1e6, "us"),
                 Figure(f"{name}: 100,000 / 1,000", ratio(large, small), "x", at_most=1.5),
             ]
-    return figures
+    small, large = alternate(lambda: asyncio.run(rush(url, 20)), lambda: asyncio.run(rush(url, 200)))
+    return [
+        *figures,
+        Figure("200 join at once and get ready, for each", median(large) * 1e6, "us"),
+        Figure("join at once and get ready, for each: 200 / 20", ratio(large, small), "x", at_most=1.5),
+    ]
