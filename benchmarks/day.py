@@ -1,8 +1,8 @@
-"""A duel queue through a simulated day: a window that follows a target wait, against two that stay.
+"""A duel queue through a simulated day: a target wait, against two windows.
 
     python -m benchmarks.day [following] [fixed] [wide]
 
-Each takes about a minute. It uses no server, and its figures do not depend on the machine.
+It uses no server, and its figures do not depend on the machine.
 """
 
 import sys
@@ -18,7 +18,7 @@ DAY = Demand(rate=0.3, daily=0.7, start_hour=14, duration=86_400)
 HOURS_PER_PART = 3
 WINDOW = {0: 27, 9: 47, 18: 83, 25: 133}
 QUEUES = {
-    "following": {"window": WINDOW, "target_wait": {"p90": 30, "min_scale": 0.25, "max_scale": 6}},
+    "following": {"target_wait": {"p90": 30}},
     "fixed": {"window": WINDOW},
     "wide": {"window": {second: 2 * width for second, width in WINDOW.items()}},
 }

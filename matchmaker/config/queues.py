@@ -7,7 +7,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, StrictBool, Tag, ValidationInfo, field_validator, model_validator
 
 from matchmaker.config.durations import Delay, Lifetime, Span
-from matchmaker.config.fairness import SESSION_MS, FairWeights, PartyBonus
+from matchmaker.config.fairness import (
+    FOR_A_CHOICE,
+    FOR_A_SPLIT,
+    ODDS_ONLY,
+    SESSION_MS,
+    FairWeights,
+    PartyBonus,
+    Weights,
+)
 from matchmaker.config.named_rules import check_named_rules
 from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.config.targets import TargetWait
@@ -99,10 +107,11 @@ class QueueConfig(Input):
     team_split: Literal["closest", "fair"] | None = Field(
         default=None,
         description="`closest` evens the odds. `fair` also weighs roles, counterparts, parties"
-        " and newcomers, and is the default in a queue with roles.",
+        " and newcomers, and is the default with roles or a `target_wait`.",
     )
     fair_weights: FairWeights = Field(
-        default=FairWeights(), description="What each fault costs a `fair` split."
+        default=FairWeights(),
+        description="What each fault costs a `fair` split, and the choice under `target_wait`.",
     )
     sides: Literal["strongest", "random", "alternate"] = Field(
         default="strongest",
@@ -143,7 +152,9 @@ class QueueConfig(Input):
         description="The most between the highest and lowest ticket rating: a number, or {"
         " seconds waited = value }.",
     )
-    target_wait: TargetWait | None = Field(None, description="Scales `window` to follow a target wait.")
+    target_wait: TargetWait | None = Field(
+        None, description="Makes the best matches that this wait allows, in place of the first legal ones."
+    )
     max_rtt: Schedule | None = Field(
         default=None, description="The most ping to the match's region, in milliseconds; may be a schedule."
     )
@@ -255,7 +266,16 @@ class QueueConfig(Input):
 
     @property
     def splits_fairly(self) -> bool:
-        return self.has_roles if self.team_split is None else self.team_split == "fair"
+        if self.team_split is None:
+            return self.has_roles or self.target_wait is not None
+        return self.team_split == "fair"
+
+    @property
+    def weights(self) -> Weights:
+        usual = FOR_A_CHOICE if self.target_wait else FOR_A_SPLIT
+        if not self.splits_fairly:
+            usual = ODDS_ONLY._replace(odds=usual.odds)
+        return usual._replace(**self.fair_weights.given())
 
     @property
     def drawn(self) -> list[str]:
@@ -277,11 +297,11 @@ class QueueConfig(Input):
         sizes = [size for size in self.party_bonus if size <= party_size]
         return self.party_bonus[max(sizes)] if sizes else 0
 
-    def scaled(self, scale: float) -> Self:
-        """The queue under an adjustment of its `target_wait`."""
-        if scale == 1 or self.window is None:
+    def in_force(self) -> Self:
+        """With its `window` as the hard limit that `target_wait.max_scale` makes of it."""
+        if not (self.window and self.target_wait and self.target_wait.max_scale):
             return self
-        return self.model_copy(update={"window": self.window.scaled(scale)})
+        return self.model_copy(update={"window": self.window.scaled(self.target_wait.max_scale)})
 
     def structure(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in STRUCTURE}
@@ -347,10 +367,10 @@ class QueueConfig(Input):
             raise ValueError(f"choose: {unshared[0]!r} is not in overlap; list it there")
         if both := set(self.split_by) & set(self.overlap):
             raise ValueError(f"overlap: {min(both)!r} is in split_by too; choose one")
-        if self.fair_weights != FairWeights() and not self.splits_fairly:
+        if self.fair_weights.of_the_split().given() and not self.splits_fairly:
             raise ValueError('fair_weights: have no effect without team_split = "fair"; set that too')
-        if self.target_wait and not (self.window and any(0 < v < math.inf for v in self.window.values)):
-            raise ValueError("target_wait: scales the window, so set one with a limit above 0")
+        if self.fair_weights != self.fair_weights.of_the_split() and not self.target_wait:
+            raise ValueError("fair_weights: spread and ping have no effect without target_wait; set that too")
         if self.target_wait and self.target_wait.p90 >= (self.ticket_ttl or math.inf):
             raise ValueError(f"target_wait: p90 is never reached, since ticket_ttl is {self.ticket_ttl:g} s")
         if self.match_by == "percentile" and self.rating is None:

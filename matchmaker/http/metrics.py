@@ -36,7 +36,7 @@ _OF_QUEUES: list[tuple[_Family, str, str, Callable[[QueueStatus], float | None]]
     (_GAUGE, "tickets_waiting", "Tickets that wait for a match.", lambda q: q.waiting),
     (_GAUGE, "players_waiting", "Players on the tickets that wait.", lambda q: q.waiting_players),
     (_GAUGE, "tickets_visiting", "Waiting tickets that search it through also.", lambda q: q.visiting),
-    (_GAUGE, "window_scale", "What target_wait multiplies the window by.", lambda q: q.window_scale),
+    (_GAUGE, "window_scale", "What target_wait multiplies patience by.", lambda q: q.window_scale),
     (_GAUGE, "tickets_held", "Tickets in a ready-check, or waiting for a game server.", lambda q: q.held),
     (_GAUGE, "oldest_wait_seconds", "The longest current wait; 0 when empty.", lambda q: q.oldest_wait or 0),
     (_COUNTER, "tickets_cancelled", "Tickets that were cancelled.", lambda q: q.cancelled),

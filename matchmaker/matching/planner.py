@@ -12,10 +12,13 @@ One pass goes like this:
 7. Go on for a while with any searches that were too long to finish.
 8. As each match is found, split it into teams, give out sides and roles, and announce it.
 9. The tickets that are left are no longer fresh. Each gets a timer, for when a limit next relaxes.
+
+Under a `target_wait`, `choosing/` replaces steps 2 to 6, and may leave a legal match for a better one.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
 
+from matchmaker.matching.choosing.chooser import Chooser
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.pool.bitsets import numbers_in
 from matchmaker.matching.pool.entries import Candidate, Opening, Plan
@@ -29,10 +32,15 @@ from matchmaker.matching.teams.lineup import backfill_plan
 
 
 class Planner:
-    def __init__(self, rules: Rules, tickets: Sequence[Candidate] = ()) -> None:
+    """`name` is the pool's. An `eager` planner makes every legal match, whatever the `target_wait`."""
+
+    def __init__(
+        self, rules: Rules, tickets: Sequence[Candidate] = (), name: str | None = None, eager: bool = False
+    ) -> None:
         self.rules = rules
         self.pool = Pool(rules)
         self.budget = Budget(self.pool)
+        self.chooser = Chooser(self.pool, name) if rules.queue.target_wait and not eager else None
         # The states of the openings that the last pass could not fill.
         self._openings: set[Hashable] = set()
         for ticket in tickets:
@@ -49,7 +57,8 @@ class Planner:
     def next_change_ms(self) -> int | None:
         """When the next pass is due, unless a ticket comes or an opening changes sooner."""
         times = self.pool.next_change_ms(), self.budget.next_turn_ms()
-        return min([at_ms for at_ms in times if at_ms is not None], default=None)
+        due_ms = min([at_ms for at_ms in times if at_ms is not None], default=None)
+        return self.chooser.next_round_ms(due_ms) if self.chooser else due_ms
 
     def plan(
         self, now_ms: int, openings: Sequence[Opening] = (), new_matches: bool = True
@@ -58,6 +67,8 @@ class Planner:
 
         A planner whose pass was not run to its end is of no further use.
         """
+        if self.chooser and not self.chooser.is_due(now_ms) and {o.state for o in openings} <= self._openings:
+            return
         yield from self.pool.advance(now_ms)
         self.budget.begin_pass()
         turns = Turns(self.pool, self.budget)
@@ -75,6 +86,8 @@ class Planner:
             made = backfill_plan(self.rules, goal.opening, seating)
         else:
             made = yield from form_match(index, seating, found.split, goal.bots, costless=not found.penalty)
+        if self.chooser:
+            self.chooser.record(found, made)
         for number in found.numbers:
             self.pool.remove(index.entries[number].owner)
         index.meter.steps += 20 + 3 * goal.players
@@ -84,12 +97,15 @@ class Planner:
         self, turns: Turns, openings: Sequence[Opening], new_matches: bool
     ) -> Iterator[Found | None]:
         known, self._openings = self._openings, {opening.state for opening in openings}
-        for opening in openings:
-            yield from turns.backfill(opening, changed=opening.state not in known)
-        if turns.fresh and new_matches:
-            yield from turns.full_matches()
-            yield from turns.matches_with_bots()
-            yield from turns.short_handed_matches()
+        if self.chooser:
+            yield from self.chooser.matches(turns, openings)
+        else:
+            for opening in openings:
+                yield from turns.backfill(opening, changed=opening.state not in known)
+            if turns.fresh and new_matches:
+                yield from turns.full_matches()
+                yield from turns.matches_with_bots()
+                yield from turns.short_handed_matches()
         for search in self.budget.resume(self._openings):
             if search and search.best:
                 self.pool.index.take(search.best.numbers)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
-from matchmaker.config.fairness import ODDS_ONLY
 from matchmaker.config.key_rules import key_rules
 from matchmaker.config.queues import QueueConfig
 from matchmaker.errors import shorten
+from matchmaker.matching.choosing.traffic import Learned
 from matchmaker.matching.teams.seats import Seats
 from matchmaker.rating.odds import Odds
 from matchmaker.rules.applied import Applied, Waits
@@ -55,8 +55,9 @@ class Rules:
         self.named = isinstance(queue.teams, list)
         self.packs = queue.fill == "pack"
         self.fair = queue.splits_fairly
-        # What each fault of a split costs.
-        self.weights = queue.fair_weights if self.fair else ODDS_ONLY
+        self.weights = queue.weights
+        # Under `target_wait`, whoever follows the queue keeps this up to date.
+        self.learned = Learned()
         # Duels and single groups take the closest tickets; team matches take the oldest.
         self.by_closeness = self.size == 2 or len(self.layout) == 1
         self._schedules: dict[str, Schedule] = {

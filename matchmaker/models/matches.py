@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import AliasChoices, BaseModel, Field, computed_field
 
-from matchmaker.models.quality import Quality
+from matchmaker.models.quality import MatchCost, Quality
 from matchmaker.models.tickets import TicketState
 
 MatchStatus = Literal["proposed", "placing", "ready", "finished", "failed", "cancelled", "void"]
@@ -160,6 +160,9 @@ class Match(BaseModel):
         default=None, description="When it ended, in seconds since the Unix epoch."
     )
     reason: str | None = Field(default=None, description="Why it ended, unless by an ordinary result.")
+    cost: MatchCost | None = Field(
+        default=None, description="Under `target_wait`, what it cost when it was made."
+    )
     result: Result | None = Field(default=None, description="The result, once it has one.")
     timeline: list[TimelineEntry] = Field(
         default_factory=list, description="What has happened to it since it was made."

@@ -73,7 +73,7 @@ class QueueStatus(BaseModel):
     )
     target_p90: float | None = Field(default=None, description="The seconds of its `target_wait`, if any.")
     window_scale: float | None = Field(
-        default=None, description="What `target_wait` multiplies the window by now. Null without a target."
+        default=None, description="What `target_wait` multiplies patience by now. Null without a target."
     )
 
 

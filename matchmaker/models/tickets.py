@@ -21,6 +21,7 @@ from matchmaker.models.fields import (
     Sigma,
     new_id,
 )
+from matchmaker.models.quality import MatchOffer
 
 TicketStatus = Literal["waiting", "proposed", "placing", "matched", "cancelled", "expired"]
 FINAL_TICKET_STATUSES = frozenset({"matched", "cancelled", "expired"})
@@ -211,6 +212,9 @@ class Explanation(BaseModel):
     held_by: str | None = Field(
         default=None,
         description="The rule most in its way. Null if it only lacks players, or can be matched.",
+    )
+    offer: MatchOffer | None = Field(
+        default=None, description="Under `target_wait`, the best match on offer."
     )
     also: list["Explanation"] = Field(
         default_factory=list, description="While it waits, the same for each queue in the ticket's `also`."

@@ -33,11 +33,15 @@ def scatter(
     joined: bool,
     others: Sequence[tuple[str, Point]] = (),
     target: float | None = None,
+    trails: Sequence[Sequence[Point]] = (),
 ) -> str:
-    """`others` are drawn small, and named only on hover. `target` is a line across the x axis."""
+    """`others` are drawn small, and named only on hover. `target` is a line across the x axis.
+
+    A line runs through all the points if they are `joined`, and through each of `trails`.
+    """
     known = [point for _, point in points if point]
     frame = _frame([*known, *[point for _, point in others], (target or 0, 0)], x_name, y_name)
-    parts = [frame.svg, _path(frame, known, "line trail") if joined else ""]
+    parts = [frame.svg, *[_path(frame, trail, "line trail") for trail in ([known] if joined else trails)]]
     if target is not None:
         x, y = frame.place((target, 0))
         parts += [

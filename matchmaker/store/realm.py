@@ -240,7 +240,7 @@ class Realm:
                 stored_format,
                 migrated=stored_format == FORMAT and "migration" not in meta,
                 seasons={one["old"]: Season(**one) for one in json.loads(meta.get("seasons", "[]"))},
-                scales=json.loads(meta.get("scales", "{}")),
+                scales=json.loads(meta.get("patience", "{}")),
                 restorer=meta.get("restorer", ""),
             )
         return self.settings

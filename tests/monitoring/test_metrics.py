@@ -11,7 +11,7 @@ from tests.builders import settle, solo
 from tests.http.serving import serving
 from tests.monitoring.programs import ROOT, program
 from tests.servers import Server
-from tests.store.test_target_wait import TARGET, strangers
+from tests.store.test_target_wait import DEAR_PING, far_apart
 from tests.topologies import frozen
 
 
@@ -101,10 +101,10 @@ def test_data_needs_a_key_that_may_read_and_files_need_none(redis_url):
         assert [http.get(path).status_code for path in paths] == [200, 200, 404]
 
 
-def test_visitors_and_a_windows_scale_are_in_the_metrics_and_the_commands(redis_url, clock):
+def test_visitors_and_a_targets_scale_are_in_the_metrics_and_the_commands(redis_url, clock):
     client = Client(redis_url, clock=clock)
-    client.apply({"queues": {"q": {"window": 100, "target_wait": TARGET}, "other": {"window": 0}}})
-    strangers(clock, client, seconds=30)
+    client.apply({"queues": {"q": DEAR_PING, "other": {"window": 0}}})
+    far_apart(clock, client, seconds=25)
     client.submit(solo("guest", -9_000, also=["other"]))
     with serving(redis_url, clock=clock) as http:
         found = scrape(http)
@@ -113,8 +113,8 @@ def test_visitors_and_a_windows_scale_are_in_the_metrics_and_the_commands(redis_
     status, top = (
         CliRunner().invoke(main, ["--redis", redis_url, name]).stdout for name in ("status", "top")
     )
-    assert "q: the window is scaled by 1.5, for a p90 wait of 5 s.\nother: other queues' tickets" in status
-    assert "q (window x1.5)" in top
+    assert "q: patience is scaled by 1.5, for a p90 wait of 5 s.\nother: other queues' tickets" in status
+    assert "q (patience x1.5)" in top
 
 
 def test_every_metric_is_well_formed_and_documented(redis_url):

@@ -1,4 +1,5 @@
 import json
+import re
 import tomllib
 from pathlib import Path
 from statistics import fmean
@@ -64,7 +65,8 @@ def test_a_target_out_of_reach_fails_and_prints_the_quickest():
     result = run("tune q.toml --html report.html --wait-p90 2 --rate 0.1 --duration 600")
     assert result.exit_code == 1
     assert "out of reach" in result.stderr
-    assert tomllib.loads(result.stdout)["queues"]["q"] == {"window": float("inf")}
+    assert "2 s: out of reach" in Path("report.html").read_text()
+    assert tomllib.loads(result.stdout)["queues"]["q"] == {"window": float("inf"), "team_split": "fair"}
 
 
 def test_recorded_tickets_are_tuned_on_and_a_short_file_is_called_short():
@@ -134,14 +136,33 @@ def test_misuse_is_refused_before_any_work(options):
     assert (result.exit_code, result.stdout) == (2, "")
 
 
-def test_a_window_that_follows_a_target_widens_in_a_lull_and_keeps_waits_shorter():
-    fixed = "[queues.q]\nwindow = 60\n"
-    Path("fixed.toml").write_text(fixed)
-    Path("q.toml").write_text(fixed + "target_wait = { p90 = 10, min_scale = 1, max_scale = 9, every = 30 }")
-    rows = run(
-        "simulate q.toml fixed.toml --rate 2 --rate-steps 1,.2,.2,.2,.2,.2 --duration 900 --json"
-    ).stdout
-    following, staying = map(json.loads, rows.splitlines())
-    assert max(scale for _, scale in following["scales"]) > 2
-    assert staying["scales"] == []
-    assert following["overall"]["wait"]["p90"] < 0.75 * staying["overall"]["wait"]["p90"]
+def test_it_shows_what_other_waits_would_buy_and_who_pays():
+    result = run("tune q.toml --wait-p90 10 --patience 60 --rate 2 --duration 400 --html report.html --json")
+    short, same, long = [one["figures"] for one in json.loads(result.stdout)["targets"]]
+    assert short["wait"]["p90"] < same["wait"]["p90"] < long["wait"]["p90"]
+    assert short["spread"]["mean"] > same["spread"]["mean"] > long["spread"]["mean"]
+    page = Path("report.html").read_text()
+    assert all(label in page for label in ("target_wait 5 s", "target_wait 20 s", "best schedule"))
+    assert re.search(r"Who pays: rating (under \d+|\d+ and up) \(\d\d% unmatched", page)
+
+
+def test_a_queue_with_a_target_keeps_it_and_its_hard_limit():
+    Path("q.toml").write_text("[queues.q]\nwindow = 800\ntarget_wait = { p90 = 60 }  # a guess\n")
+    result = run("tune q.toml --wait-p90 10 --rate 1 --duration 400")
+    assert result.stdout == "[queues.q]\nwindow = 800\ntarget_wait = { p90 = 10 }  # a guess\n"
+
+
+def test_the_simulator_sets_each_target_beside_the_best_schedule_for_it():
+    Path("q.toml").write_text("[queues.q]\nteam_size = 2\n")
+    result = run("simulate q.toml --targets 20,10 --rate 1 --duration 400 --html report.html --json")
+    runs = {one["label"]: one["overall"] for one in map(json.loads, result.stdout.splitlines())}
+    assert list(runs) == ["target_wait 10 s", "target_wait 20 s", "schedule 10 s", "schedule 20 s"]
+    assert runs["target_wait 20 s"]["imbalance"]["mean"] < runs["schedule 20 s"]["imbalance"]["mean"]
+    assert "What a longer wait buys" in Path("report.html").read_text()
+
+
+@pytest.mark.parametrize("options", ["0", "1,2,3,4,5", "soon", "5 --sweep window=1", "700"])
+def test_targets_that_cannot_be_tried_are_refused(options):
+    result = run(f"simulate q.toml --duration 5 --targets {options}")
+    assert result.exit_code
+    assert "--targets" in result.stderr

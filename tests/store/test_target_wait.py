@@ -1,22 +1,34 @@
+"""A queue with a target wait, through the client."""
+
 import random
-from itertools import pairwise
 
 import pytest
 
 from matchmaker import Client, Config, Invalid
-from matchmaker.config.targets import TargetWait
-from matchmaker.matching.steering import Evidence, look_ms
 from tests.builders import events, settle, solo
 
-TARGET = {"p90": 5, "min_scale": 0.5, "max_scale": 2, "every": 10}
+TARGET = {"p90": 5, "every": 10}
+DEAR_PING = {"target_wait": TARGET | {"max_scale": 2}, "fair_weights": {"ping": 400}}
 
 
-def strangers(clock, *workers, seconds, name="s", lowest=0):
-    """A ticket a second that suits nobody, while every worker ticks."""
+def steadily(clock, *workers, seconds, scatter=300, name="s"):
+    """Two tickets a second, while the workers take turns."""
+    rng = random.Random(name)
     for second in range(seconds):
-        workers[0].submit(solo(f"{name}{second}", lowest + 1_000 * second))
+        tickets = [solo(f"{name}{second}-{n}", round(rng.gauss(0, scatter))) for n in range(2)]
+        workers[0].submit_many(tickets)
         clock.advance(1)
-        for worker in workers:
+        for worker in workers[second % len(workers) :] + workers:
+            settle(worker)
+
+
+def far_apart(clock, *workers, seconds, name="f"):
+    """Each player has a region of their own, so under `DEAR_PING` all wait far longer than the target."""
+    for second in range(seconds):
+        names = [f"{name}{second}-{n}" for n in range(2)]
+        workers[0].submit_many([solo(own, rtt={own: 10, "hub": 50}) for own in names])
+        clock.advance(1)
+        for worker in workers[second % len(workers) :] + workers:
             settle(worker)
 
 
@@ -24,87 +36,99 @@ def scales(client):
     return [event.data["scale"] for event in events(client, "queue.adjusted")]
 
 
-def test_long_waits_widen_the_window_up_to_its_bound_once_however_many_work(realm, redis, clock):
-    client = realm(window={0: 50, 3: 100}, target_wait=TARGET)
-    client.submit(solo("low", -5_000))
-    client.submit(solo("high", -4_810))
-    strangers(clock, client, Client(redis, clock=clock), Client(redis, clock=clock), seconds=85)
-
-    assert scales(client) == [1.5, 2]
-    assert events(client, "queue.adjusted")[-1].data["window"] == {"0": 100, "3": 200}
-    assert client.explain("s0").limits["window"] == 200
-    assert client.get_ticket("low").status == "matched"
-    # On arrival too, in a process that has never ticked.
-    other = Client(redis, clock=clock)
-    other.submit(solo("a", -9_000))
-    assert other.submit(solo("b", -9_090)).status == "matched"
-
-
-def test_short_waits_narrow_it_and_a_finished_ticket_keeps_the_limit_of_its_time(realm, clock):
-    client = realm(window=100, target_wait=TARGET)
-    for second in range(60):
-        client.submit_many([solo(f"p{second}-{n}") for n in range(4)])
-        clock.advance(1)
-        settle(client)
-    assert scales(client) == [0.667, 0.5]
-    assert [client.explain(name).limits["window"] for name in ("p0-0", "p59-0")] == [100, 50]
+def test_a_match_records_its_cost_by_term(realm, clock):
+    client = realm(team_size=2, roles={"tank": 1, "damage": 1}, target_wait={"p90": 30})
+    client.submit_many(
+        [
+            solo("a", 1_500, roles=["tank"], rtt={"eu": 10, "us": 20}),
+            solo("b", 1_510, roles=["tank"], rtt={"eu": 10, "us": 90}),
+            solo("c", 1_500, roles=["damage"], rtt={"eu": 10, "us": 90}),
+            solo("d", 1_504, roles=["tank", "damage"], rtt={"eu": 18, "us": 10}),
+        ]
+    )
+    settle(client)
+    clock.advance(30)
+    settle(client)
+    cost = client.get_match(client.get_ticket("a").match_id).cost
+    assert (cost.spread, cost.odds, cost.roles, cost.ping) == (10, 13.5, 30, 6)
+    assert cost.total == pytest.approx(sum(value for name, value in cost if name != "total"))
 
 
-def test_an_adjustment_is_no_configuration_and_lasts_until_the_window_changes(realm, clock):
-    client = realm(window=100, target_wait=TARGET)
+def test_a_queue_without_a_target_matches_at_once_and_records_no_cost(realm):
+    client = realm()
+    client.submit(solo("a", 0))
+    assert client.get_match(client.submit(solo("b", 9_000)).match_id).cost is None
+
+
+def test_explain_says_what_the_offer_lacks_and_when_it_is_taken(realm, redis, clock):
+    client = realm(target_wait={"p90": 20})
+    steadily(clock, client, seconds=20)
+    client.submit_many([solo("a", 9_000), solo("b", 9_120)])
+    settle(client)
+    told = Client(redis, clock=clock).explain("a")
+    assert (told.held_by, told.offer.cost.spread) == ("target_wait", 120)
+    assert told.offer.patience < told.offer.cost.total
+    assert "its ratings are 120 points apart. Unless one does, it will be taken in about" in told.summary
+    waited = 0
+    while client.get_ticket("a").status == "waiting":
+        steadily(clock, client, seconds=1, name=f"later{waited}-")
+        waited += 1
+    assert waited == pytest.approx(told.offer.taken_in, rel=0.3)
+
+
+def test_all_workers_go_by_one_scale_which_moves_once_however_many_work(realm, redis, clock):
+    client = realm(**DEAR_PING)
+    workers = client, Client(redis, clock=clock), Client(redis, clock=clock)
+    far_apart(clock, *workers, seconds=45)
+    adjusted = events(client, "queue.adjusted")
+    assert 2 <= len(adjusted) <= 4
+    assert scales(client)[-1] > 1.2
+    assert [event.data["previous_scale"] for event in adjusted] == [1, *scales(client)[:-1]]
+    assert {worker.status().queues[0].window_scale for worker in workers} == {scales(client)[-1]}
+
+
+def test_an_adjustment_is_no_configuration_and_lasts_while_there_is_a_target(realm, clock):
+    client = realm(target_wait=TARGET)
     applied = client.get_config()
-    strangers(clock, client, seconds=30)
+    steadily(clock, client, seconds=60, scatter=3_000)
 
     def after(**queue):
         client.apply({"queues": {"q": queue}})
-        return client.explain("s0").limits["window"]
+        return client.status().queues[0].window_scale
 
-    assert scales(client) == [1.5]
+    assert (scale := scales(client)[-1]) != 1
     assert client.get_config() == applied
     assert client.apply(applied) == []
     assert len(client.config_history()) == 1
-    client.pause("q")
-    client.resume("q")
-    assert after(window=100, target_wait=TARGET, match_ttl=60) == 150
-    assert after(window=100, target_wait=TARGET | {"max_scale": 1.2}) == 120
-    assert after(window=80, target_wait=TARGET) == 80
-    strangers(clock, client, seconds=30, name="t", lowest=500)
-    assert after(window=80, target_wait=TARGET) == 120
-    assert after(window=80) == 80
+    assert after(target_wait=TARGET, match_ttl=60) == scale
+    assert after(target_wait=TARGET | {"min_scale": 1, "max_scale": 1}) == 1
+    assert after() is None
 
 
-def test_a_paused_queue_is_left_alone(realm, clock):
+def test_tickets_that_nothing_suits_do_not_loosen_the_queue(realm, clock):
     client = realm(window=100, target_wait=TARGET)
-    client.pause("q")
-    strangers(clock, client, seconds=40)
+    for second in range(40):
+        client.submit(solo(f"s{second}", 1_000 * second))
+        clock.advance(1)
+        settle(client)
     assert scales(client) == []
+    assert client.explain("s0").held_by == "window"
 
 
-@pytest.mark.parametrize("steepness", [1, 2, 4])
-@pytest.mark.parametrize("seed", range(5))
-def test_under_steady_traffic_the_scale_settles(steepness, seed):
-    """A queue of a ticket a second, whose late share is a power of the scale, and right at 3."""
-    target, rng = TargetWait(p90=30, min_scale=0.1, max_scale=10), random.Random(seed)
-    seen, moves = Evidence(0, 0, 0), [1.0]
-    for now_ms in range(look_ms(target), 4 * 3_600_000, look_ms(target)):
-        late = sum(rng.random() < 0.1 * (3 / moves[-1]) ** steepness for _ in range(6))
-        seen = seen.after_look(target, now_ms, now_ms // 1000, late)
-        if step := seen.step(target):
-            moves.append(moves[-1] * step)
-            seen = Evidence(now_ms, now_ms, now_ms // 1000, last_step=step)
-    rises = [after > before for before, after in pairwise(moves)]
-    assert 2.2 < moves[-1] < 4
-    assert sum(a != b for a, b in pairwise(rises)) <= 3
+def test_max_scale_makes_the_window_that_explain_shows(realm, clock):
+    client = realm(window={0: 50, 3: 100}, target_wait=TARGET | {"max_scale": 2})
+    client.submit(solo("a"))
+    assert client.explain("a").limits["window"] == 100
 
 
 @pytest.mark.parametrize(
     ("queue", "said"),
     [
-        ({"target_wait": TARGET}, "scales the window"),
-        ({"window": "inf", "target_wait": TARGET}, "scales the window"),
-        ({"window": 9, "target_wait": TARGET | {"p90": 600}}, "never reached"),
-        ({"window": 9, "target_wait": TARGET | {"min_scale": 2}}, "min_scale"),
-        ({"window": 9, "target_wait": {"p90": 5}}, "min_scale"),
+        ({"target_wait": {"p90": 600}}, "never reached"),
+        ({"target_wait": TARGET | {"min_scale": 2}}, "min_scale"),
+        ({"target_wait": {}}, "p90"),
+        ({"team_split": "fair", "fair_weights": {"ping": 1}}, "without target_wait"),
+        ({"target_wait": TARGET, "team_split": "closest", "fair_weights": {"like": 1}}, "without team_split"),
     ],
 )
 def test_a_target_that_cannot_work_is_refused(realm, queue, said):
@@ -113,5 +137,6 @@ def test_a_target_that_cannot_work_is_refused(realm, queue, said):
 
 
 def test_a_scaled_window_is_still_a_valid_one():
-    queue = Config(queues={"q": {"window": {0: 0, 1: 9.9, 2: 10, 3: 10**12, 4: "inf"}}}).queues["q"]
-    assert queue.scaled(1.01).window.dump() == {"0": 0, "1": 10, "2": 10, "3": 10**12, "4": "inf"}
+    window = {0: 0, 1: 9.9, 2: 10, 3: 10**12, 4: "inf"}
+    queue = Config(queues={"q": {"window": window, "target_wait": {"p90": 9, "max_scale": 1.01}}}).queues["q"]
+    assert queue.in_force().window.dump() == {"0": 0, "1": 10, "2": 10, "3": 10**12, "4": "inf"}

@@ -36,7 +36,7 @@ def show_queues(queues: Sequence[QueueStatus]) -> None:
             click.echo(f"{one.name}: other queues' tickets are {one.visiting:,} of those that wait.")
         if one.target_p90:
             aim = f"for a p90 wait of {one.target_p90:g} s"
-            click.echo(f"{one.name}: the window is scaled by {one.window_scale:g}, {aim}.")
+            click.echo(f"{one.name}: patience is scaled by {one.window_scale:g}, {aim}.")
 
 
 @click.group()

@@ -14,19 +14,32 @@ from matchmaker.cli.devstack.stack import local_stack
 from matchmaker.cli.gc_tuning import spare_the_collector
 from matchmaker.cli.output import console, json_line, plain, table
 from matchmaker.cli.simulating import Misuse, Setup, option, traffic_options, write_report
+from matchmaker.config.targets import LONGEST_TARGET
 from matchmaker.errors import Invalid
 from matchmaker.models.realm import RuleStatus
 from matchmaker.simulation import options, tables
 from matchmaker.simulation.curves import Curves, curves
 from matchmaker.simulation.groups import divide
 from matchmaker.simulation.playback import play
-from matchmaker.simulation.report import html_report, opening
+from matchmaker.simulation.report import html_report, opening, section
 from matchmaker.simulation.summary import Summary, summarize
 from matchmaker.simulation.traffic import Traffic
-from matchmaker.simulation.variants import Variant, load_variants, sweep
+from matchmaker.simulation.tuning.findings import settings
+from matchmaker.simulation.tuning.schedules import changed
+from matchmaker.simulation.tuning.search import search
+from matchmaker.simulation.tuning.trade import aiming_at, can_aim_at, trade_plots
+from matchmaker.simulation.tuning.trials import Bench
+from matchmaker.simulation.variants import MAX_VARIANTS, Variant, load_variants, sweep
 
 _ROOMY_WIDTH = 100
 _SHARE = partial(options.number, low=0, high=1)
+
+
+def _targets(text: str) -> list[float]:
+    targets = sorted({options.seconds(part.strip(), 1, LONGEST_TARGET) for part in text.split(",")})
+    if len(targets) > MAX_VARIANTS // 2:
+        raise Invalid(f"one run compares at most {MAX_VARIANTS // 2} targets, not {len(targets)}; split it")
+    return targets
 
 
 @click.command()
@@ -35,6 +48,7 @@ _SHARE = partial(options.number, low=0, high=1)
 @option("--queues", "SHARES", options.weights, "Play several queues, with these shares: ranked=3,casual=1.")
 @option("--also", "SHARE", _SHARE, "The share of tickets that search all of --queues at once.")
 @option("--sweep", "KEY=A,B", str, "Try each value of one of the queue's keys: window=50,100,200.")
+@option("--targets", "SECONDS", _targets, "Try each target_wait, beside the best schedule for it: 15,30,60.")
 @click.option(
     "--live",
     is_flag=True,
@@ -55,11 +69,14 @@ def simulate(
       matchmaker simulate today.toml proposed.toml --tickets friday.jsonl
       matchmaker simulate today.toml proposed.toml --since 2026-03-06 --until 2026-03-09
       matchmaker simulate queue.toml --sweep gather=0,2,5,10
+      matchmaker simulate queue.toml --targets 15,30,60 --html report.html
       matchmaker simulate modes.toml --queues ranked=3,casual=1 --also 0.3
     """
     if (swept := given.pop("sweep")) is not None and len(configs) > 1:
         raise Misuse("--sweep varies one configuration; give one file")
     queues = list(given["queues"] or ())
+    if (targets := given.pop("targets")) and (swept is not None or len(configs) > 1 or len(queues) > 1):
+        raise Misuse("--targets varies one queue of one file; leave out --sweep, --queues and other files")
     if given["also"] is not None and (given["tickets"] or given["since"] or len(queues) < 2):
         raise Misuse("--also is for made-up tickets, and needs two or more --queues")
     if queue and queues and queue not in queues:
@@ -69,6 +86,8 @@ def simulate(
     variants = variants if swept is None else sweep(variants[0], swept)
     traffic = setup.traffic(variants)
     spare_the_collector()
+    if targets:
+        variants = _aimed_and_scheduled(variants[0], traffic, targets, setup.tick)
     with local_stack(history="") if live else nullcontext() as stack:
         summaries, plotted = _play_all(variants, traffic, setup, stack.url if stack else None)
     statement = setup.past.statement(setup.tick) if setup.past else []
@@ -83,7 +102,28 @@ def simulate(
             _show(summaries)
     finally:  # A pipe into `head` must not cost the report.
         if setup.html is not None:
-            write_report(setup.html, html_report(summaries, plotted, swept is not None, opening(statement)))
+            half = len(summaries) // 2
+            trade = section("Targets", trade_plots([summaries[:half], summaries[half:]])) if targets else ""
+            write_report(
+                setup.html, html_report(summaries, plotted, swept is not None, opening(statement) + trade)
+            )
+
+
+def _aimed_and_scheduled(
+    base: Variant, traffic: Traffic, targets: list[float], tick: float | None
+) -> list[Variant]:
+    """The queue under each target, and then under the best schedule for each."""
+    if not can_aim_at(base.queue, targets[-1]):
+        raise Invalid(
+            f"--targets: {targets[-1]:g} s is never reached, since ticket_ttl is {base.queue.ticket_ttl:g} s"
+        )
+    variants = [changed(base, f"target_wait {p90:g} s", aiming_at(base.queue, p90)) for p90 in targets]
+    for p90 in targets:
+        found = search(Bench(base, traffic, p90, tick, lambda trial: None))
+        name = f"schedule {p90:g} s" if found.reached else f"quickest, for {p90:g} s"
+        click.echo(plain(f"Found the {name}: {settings(found.best.changes)}"), err=True)
+        variants.append(changed(base, name, found.best.changes))
+    return variants
 
 
 def _play_all(

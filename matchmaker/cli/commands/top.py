@@ -145,7 +145,7 @@ def _queues(reading: _Reading, screen: Console) -> Table:
 def _row(queue: QueueStatus, trend: Trend, bars: str) -> list[object]:
     recent = trend.overall
     state = "" if queue.state == "open" else f" ({queue.state})"
-    scale = "" if queue.window_scale is None else f" (window x{queue.window_scale:g})"
+    scale = "" if queue.window_scale is None else f" (patience x{queue.window_scale:g})"
     return [
         Text.assemble(queue.name, (state, "yellow"), scale),
         waiting(queue),

@@ -12,10 +12,14 @@ from matchmaker.cli.simulating import Setup, option, time, traffic_options, writ
 from matchmaker.config.targets import LONGEST_TARGET
 from matchmaker.errors import MatchmakerError
 from matchmaker.simulation.tuning import findings
-from matchmaker.simulation.tuning.schedules import rewritten, text_of
+from matchmaker.simulation.tuning.schedules import hurried, rewritten, text_of
 from matchmaker.simulation.tuning.search import ENOUGH_TICKETS, duration_for, search
+from matchmaker.simulation.tuning.trade import aiming_at, targets_around
 from matchmaker.simulation.tuning.trials import Bench, Trial
 from matchmaker.simulation.variants import load_variants
+
+# A `target_wait` aims at its target, and so lands on either side of it.
+_NEAR = 1.1
 
 
 class OutOfReach(MatchmakerError):
@@ -31,9 +35,10 @@ class OutOfReach(MatchmakerError):
 @traffic_options(duration=f"enough for {ENOUGH_TICKETS:,} tickets")
 @pass_context
 def tune(context: Context, /, config: str, wait_p90: float, queue: str | None, **given: Any) -> None:
-    """Find the schedules with the closest matches that meet a target wait.
+    """Find the closest matches that meet a target wait, and show what other waits would buy.
 
-    Prints CONFIG with the queue's new schedules; progress and remarks go to standard error. Needs no Redis.
+    Prints CONFIG with the queue's new schedules, or with the new p90 if it has a target_wait. Progress and
+    remarks go to standard error. Needs no Redis.
     If the target is out of reach, it prints the quickest that it found, and exits with 1.
 
     \b
@@ -55,17 +60,33 @@ def tune(context: Context, /, config: str, wait_p90: float, queue: str | None, *
 
     bench = Bench(base, traffic, wait_p90, setup.tick, _tell)
     result, unseen = search(bench), None
+    relaxed = {
+        path: value for path, value in result.best.changes.items() if path in hurried(base.queue, wait_p90)
+    }
+    aimed = {
+        p90: bench.run(relaxed | aiming_at(base.queue, p90)) for p90 in targets_around(base.queue, wait_p90)
+    }
+    chosen = result.best
+    if (
+        base.queue.target_wait
+        and result.reached
+        and 0 < (aimed.get(wait_p90, chosen).wait or 0) <= _NEAR * wait_p90
+    ):
+        chosen = aimed.get(wait_p90, chosen)
     if result.reached and not setup.replays:
         other = replace(setup, demand=replace(setup.demand, seed=setup.demand.seed + 1))
-        unseen = bench.on(other.traffic([base])).run(result.best.changes)
-    remarks = list(findings.remarks(bench, result, unseen))
+        unseen = bench.on(other.traffic([base])).run(chosen.changes)
+    remarks = list(findings.remarks(bench, result, chosen, aimed, unseen))
     _say(*remarks)
 
     if setup.html is not None:
-        write_report(setup.html, findings.report(bench, result, [*statement, *remarks]))
-    text = rewritten(source, base.queue_name, result.best.changes)
+        write_report(setup.html, findings.report(bench, result, aimed, [*statement, *remarks]))
+    text = rewritten(source, base.queue_name, chosen.changes)
     if context.json:
-        json_line({"reached": result.reached, "toml": text, "figures": result.best.summary.overall})
+        trade = [{"p90": p90, "figures": trial.summary.overall} for p90, trial in aimed.items()]
+        json_line(
+            {"reached": result.reached, "toml": text, "figures": chosen.summary.overall, "targets": trade}
+        )
     else:
         click.echo(text.encode(), nl=False)
     if not result.reached:

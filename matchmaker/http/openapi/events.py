@@ -15,9 +15,9 @@ class QueueNamed(TypedDict):
 
 
 class QueueAdjusted(QueueNamed):
-    scale: Annotated[float, Field(description="What the configured `window` is now multiplied by.")]
+    scale: Annotated[float, Field(description="What players' patience is now multiplied by.")]
     previous_scale: Annotated[float, Field(description="What it was multiplied by before.")]
-    window: Annotated[Any, Field(description="The window now in force: a limit or a schedule.")]
+    window: Annotated[Any, Field(description="The hard limit on spread: a limit, a schedule, or null.")]
     late_share: Annotated[float, Field(description="The share of tickets that waited past the target.")]
 
 

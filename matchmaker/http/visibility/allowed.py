@@ -55,7 +55,7 @@ FIELDS: dict[str, Rows] = {
     # Explanations, whose words may quote attributes
     "Explanation": {
         KEYS: "ticket_id queue status waited estimated_wait reason match_id requeues limits relaxes_in"
-        " next_limits candidates ruled_out needs held_by also sentences",
+        " next_limits candidates ruled_out needs held_by offer also sentences",
         STAFF: "summary",
     },
     "PlayerExplanation": {KEYS: "player_id sentences ticket", STAFF: "summary"},
@@ -65,7 +65,7 @@ FIELDS: dict[str, Rows] = {
     "Match": {
         ALL: "id queue status created_at rated region board private accept_by started_at ended_at",
         IN_GAME: "teams player_ids accepted backfill_of bots",
-        RATINGS: "quality",
+        RATINGS: "quality cost",
         KEYS: "ticket_ids backfill_open replace_bots result timeline",
         ATTRIBUTES | Audience.PLAYER: "attributes",
         ASSIGNMENTS: "assignment",
@@ -81,6 +81,8 @@ FIELDS: dict[str, Rows] = {
     },
     "BotProfile": {KEYS: "reaction_ms mistake_rate"},
     "Quality": {RATINGS: "spread team_gap imbalance", KEYS: "party_gap off_role"},
+    "MatchCost": {RATINGS: "total spread odds like best", KEYS: "roles parties newcomers ping preferences"},
+    "MatchOffer": {KEYS: "cost patience taken_in"},
     "Result": {KEYS: "ranks key changes invalidated corrected scores", ATTRIBUTES: "stats"},
     "RatingChange": {
         KEYS: "player_id before after xp role mu_change sigma_change deviation_change volatility_change"

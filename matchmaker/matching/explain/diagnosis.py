@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
+from matchmaker.matching.choosing.outlook import outlook as offer_for
 from matchmaker.matching.explain.obstacles import (
     broken_alone,
     counts_short,
@@ -16,9 +17,11 @@ from matchmaker.matching.explain.obstacles import (
     most_to_blame,
     seats_needed,
 )
+from matchmaker.matching.explain.offers import describe_offer
 from matchmaker.matching.planner import Planner
 from matchmaker.matching.pool.entries import Candidate
 from matchmaker.matching.queue_rules import SCHEDULES, Rules
+from matchmaker.models.quality import MatchOffer
 from matchmaker.models.tickets import Obstacle, Sentence
 from matchmaker.rules.applied import Applied, Waits
 from matchmaker.rules.shapes import CountRule, TicketRule
@@ -41,6 +44,7 @@ class Diagnosis:
     ruled_out: list[Obstacle] = field(default_factory=list)
     needs: list[str] = field(default_factory=list)
     held_by: str | None = None
+    offer: MatchOffer | None = None
     left_ms: float = math.inf
 
     @property
@@ -52,7 +56,12 @@ class Diagnosis:
 
 
 def explain(
-    rules: Rules, ticket: Candidate, neighbours: Sequence[Candidate], now_ms: int, left_ms: float = math.inf
+    rules: Rules,
+    ticket: Candidate,
+    neighbours: Sequence[Candidate],
+    now_ms: int,
+    left_ms: float = math.inf,
+    pool: str | None = None,
 ) -> Diagnosis:
     """Each neighbour is counted under the first rule that keeps it from the ticket.
 
@@ -83,9 +92,19 @@ def explain(
             break
 
     # The trial may show that a plug-in raises for the ticket.
-    outlook = "nothing" if broken_alone(rules, ticket, now_ms) else _trial(rules, group, now_ms)
+    outlook = "nothing" if broken_alone(rules, ticket, now_ms) else _trial(rules, group, pool, now_ms)
     if own := broken_alone(rules, ticket, now_ms):
         _describe_own_fault(found, rules, own, ticket, now_ms)
+    elif (
+        rules.queue.target_wait
+        and outlook != "matched"
+        and not found.needs
+        and (best := offer_for(rules, group, pool, now_ms))
+    ):
+        found.offer, found.held_by = best.offer, "target_wait" if best.offer.taken_in else None
+        found.sentences += (
+            describe_offer(rules, best, left_ms) if best.offer.taken_in else [MATCH_IS_POSSIBLE]
+        )
     elif outlook == "matched":
         found.sentences.append(MATCH_IS_POSSIBLE)
     else:
@@ -96,6 +115,9 @@ def explain(
             _give_figures(found, by_name[name], ticket, nearest[name], now_ms)
         if found.needs:
             _describe_needs(found, rules, seats, counts)
+        elif rules.queue.target_wait and _trial(rules, group, pool, now_ms, eager=True) == "matched":
+            found.say("A match that is not full is possible, but a closer one may still come.", "target_wait")
+            found.held_by, outlook = "target_wait", "held"
         elif outlook == "unknown":
             found.say("There are enough players, and the search for teams that meet every rule goes on.")
         elif outlook == "passed over":
@@ -115,12 +137,14 @@ def explain(
     return found
 
 
-def _trial(rules: Rules, group: Sequence[Candidate], now_ms: int) -> str:
+def _trial(
+    rules: Rules, group: Sequence[Candidate], pool: str | None, now_ms: int, eager: bool = False
+) -> str:
     """What the planner would do with the group's first ticket: `matched`, `passed over` or `nothing`.
 
     It is `unknown` if the search does not end in the time that an explanation has.
     """
-    planner, pauses, outlook = Planner(rules, group), 0, "nothing"
+    planner, pauses, outlook = Planner(rules, group, pool, eager), 0, "nothing"
     for made in planner.plan(now_ms):
         if made is None:
             if (pauses := pauses + 1) > _TRIAL_CHECKPOINTS:

@@ -81,3 +81,8 @@ class Plan:
     backfill_of: str | None = None
     # Named rules that it keeps only because they `relaxed`, and the preferences that it has `broken`.
     gave_way: Mapping[str, str] | None = None
+    # Under `target_wait`: its cost by term, and how many of its tickets waited past the target. Those are
+    # `excused` if more patience would not have helped them, and otherwise `late`.
+    cost: Mapping[str, float] | None = None
+    late: int = 0
+    excused: int = 0

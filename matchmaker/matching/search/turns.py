@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import reduce
 from itertools import chain
@@ -38,6 +39,13 @@ class Turns:
         self.fresh = bitset([entry.number for ticket in pool.fresh for entry in pool.entries_of(ticket)])
         # The fresh tickets that the pass had no time left to search for.
         self.untried = 0
+        self._among = pool.index.everyone
+
+    def narrowed(self, anchors: int, among: int) -> "Turns":
+        """The same pass, as if only `anchors` were fresh and only `among` were waiting."""
+        turns = copy(self)
+        turns.fresh, turns._among = anchors, among
+        return turns
 
     def backfill(self, opening: Opening, changed: bool) -> Iterator[Found | None]:
         """The fullest that there is. An opening that has not changed can only be filled by a fresh ticket."""
@@ -71,6 +79,10 @@ class Turns:
             yield from self._in_turn(self.cases, goal, anchors, among, by_cost=True)
         else:
             yield from self._regrouped(goal, self._in_turn(self.cases, goal, anchors, among, by_cost=False))
+
+    def cheapest_full_matches(self) -> Iterator[Found | None]:
+        goal, among = Goal.new_match(self.rules, self.rules.size), self._among & ~self.cases.barred
+        return self._in_turn(self.cases, goal, self.fresh, among, by_cost=True)
 
     def matches_with_bots(self) -> Iterator[Found | None]:
         if self.rules.queue.bots_after is not None and any(case.limits.bots for case in self.cases.loosest):
@@ -106,6 +118,7 @@ class Turns:
         """Matches of up to `goal.players`. An opening takes only one."""
         index, rules = self.index, self.rules
         by_cost = (rules.by_closeness and not goal.opening) or bool(rules.named_rules.preferred)
+        eligible &= self._among
         anchors, eligible = anchors & eligible & index.waiting & ~self.untried, eligible & index.waiting
         # The pool only shrinks, so a ticket that had too few candidates once need not be asked again.
         most = (

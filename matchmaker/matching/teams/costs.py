@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from operator import sub
 from typing import NamedTuple
 
+from matchmaker.config.fairness import FOR_A_SPLIT
 from matchmaker.matching.pool.bitsets import numbers_in
 from matchmaker.matching.pool.entries import Candidate, Entry, Member
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.roles import assign_roles
+
+TERMS = ("odds", "roles", "like", "best", "parties", "newcomers")
 
 
 class TeamView(NamedTuple):
@@ -27,7 +30,7 @@ class TeamView(NamedTuple):
 
 def off_role_cost(rules: Rules, cast: Candidate) -> float:
     """A cast's roles are settled before the split, which therefore does not count them."""
-    weights = rules.queue.fair_weights
+    weights = rules.weights if rules.fair else FOR_A_SPLIT
     return sum([one.role_place * (weights.roles + weights.spare * one.was_off_role) for one in cast.members])
 
 
@@ -113,6 +116,10 @@ class Costs:
         return TeamView(strength, max(ratings), partners, sum(doubts), role_cost, roles, ratings, ids)
 
     def total(self, teams: Sequence[TeamView]) -> float:
+        return sum(self.terms(teams))
+
+    def terms(self, teams: Sequence[TeamView]) -> tuple[float, ...]:
+        """In the order of `TERMS`."""
         weights = self.weights
         strength, best, partners, doubt, role_costs, roles, ratings, _ = zip(*teams)
         if roles.count(roles[0]) < len(roles):
@@ -121,12 +128,11 @@ class Costs:
             gaps = list(map(abs, map(sub, *ratings)))
         else:
             gaps = [max(rivals) - min(rivals) for rivals in zip(*ratings)]
-        cost: float = (
-            weights.odds * (max(strength) - min(strength))
-            + sum(role_costs)
-            + weights.like * sum(gaps) / len(gaps)
-            + weights.best * (max(best) - min(best))
-            + weights.parties * (max(partners) - min(partners))
-            + weights.newcomers * (max(doubt) - min(doubt))
+        return (
+            weights.odds * (max(strength) - min(strength)),
+            sum(role_costs),
+            weights.like * sum(gaps) / len(gaps),
+            weights.best * (max(best) - min(best)),
+            weights.parties * (max(partners) - min(partners)),
+            weights.newcomers * (max(doubt) - min(doubt)),
         )
-        return cost

@@ -38,7 +38,7 @@ def line_up(
     plan = Plan(tickets, teams)
     for ticket in tickets:
         if ticket.rtt or ticket.region:
-            plan.region = _region(rules, tickets, now_ms)
+            plan.region = region_of(rules, tickets, now_ms)
             break
     if rules.queue.regions and plan.region is None:
         plan.region = rules.queue.regions[0]
@@ -59,7 +59,7 @@ def backfill_plan(rules: Rules, opening: Opening, split: Sequence[Sequence[Entry
     return Plan(tickets, rate(rules, teams), opening.region, values, opening.match_id)
 
 
-def _region(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> str | None:
+def region_of(rules: Rules, tickets: Sequence[Candidate], now_ms: int) -> str | None:
     limits = [rules.levels[rules.level(now_ms - ticket.created_ms)].max_rtt for ticket in tickets]
     return best_region(tickets, limits, rules.queue.region_by)
 

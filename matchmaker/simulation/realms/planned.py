@@ -10,8 +10,9 @@ from matchmaker.config import Config
 from matchmaker.config.durations import ms
 from matchmaker.lifecycle.backfill import has_open_seats
 from matchmaker.lifecycle.record import Ledger, MatchRecord
+from matchmaker.matching.choosing.sharing import arrival_of
+from matchmaker.matching.choosing.steering import SAMPLED_PER_LOOK, Counts, Evidence, look_ms
 from matchmaker.matching.pool.entries import Opening, Plan
-from matchmaker.matching.steering import Evidence, look_ms
 from matchmaker.models.matches import Match
 from matchmaker.models.realm import RuleStatus
 from matchmaker.models.tickets import Ticket
@@ -22,6 +23,7 @@ from matchmaker.simulation.realms.pools import PlayedPool
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.matches.recent import seats_of
+from matchmaker.store.monitoring.lateness import tally_waits, wait_counters
 from matchmaker.store.planning.candidates import candidate, opening
 from matchmaker.store.planning.proposals import _document
 from matchmaker.store.tickets.answers import already_queued
@@ -52,7 +54,8 @@ class PlannedRealm:
         self._gave_way: Counter[tuple[str, str, str]] = Counter()
         self._seqs, self._match_numbers = count(1), count(1)
         self._happened: list[Happening] = []
-        self._totals: Counter[str] = Counter()
+        # By queue its arrivals, and the counters of `tally_waits`.
+        self._counts: Counter[str] = Counter()
         self._evidence: dict[str, Evidence] = {}
 
     def submit(self, ticket: Ticket) -> None:
@@ -72,9 +75,9 @@ class PlannedRealm:
         self._ticket_of.update(dict.fromkeys(player_ids, ticket.id))
         marks = []
         for queue, record in zip(queues, records):
-            self._totals[queue.name] += 1
+            self._counts[queue.name] += 1
             if record.pool not in self._pools:
-                self._pools[record.pool] = PlayedPool(queue)
+                self._pools[record.pool] = PlayedPool(queue, record.pool)
             pool, entry = self._pools[record.pool], candidate(queue.config, ticket.id, record)
             for member in entry.members if queue.remembers_ms else ():
                 member.recent = self._recall(queue, member.id)
@@ -102,9 +105,8 @@ class PlannedRealm:
 
     def tick(self) -> Iterator[Happening]:
         self._expire()
+        self._follow()
         self._plan()
-        if self._follow():
-            self._plan()
         happened, self._happened = self._happened, []
         return iter(happened)
 
@@ -126,31 +128,28 @@ class PlannedRealm:
                 if self._open[name].keys() - opened:
                     pool.due_ms = self.now_ms
 
-    def _follow(self) -> bool:
-        moved, now_ms = False, self.now_ms
+    def _follow(self) -> None:
+        now_ms = self.now_ms
         for name, queue in self._queues.items():
-            if not (target := queue.config.target_wait):
+            target, earlier = queue.config.target_wait, self._evidence.get(name)
+            if not target or (earlier and now_ms - earlier.looked_ms < look_ms(target)):
                 continue
-            afresh = Evidence(now_ms, now_ms, self._totals[name])
-            earlier = self._evidence.setdefault(name, afresh)
-            if now_ms - earlier.looked_ms < look_ms(target):
-                continue
-            oldest_ms = now_ms - ms(target.p90) - look_ms(target) // 2
-            records = [one for waiting in self._waiting.values() for one in waiting.records.values()]
-            ages = [int(one.created) - oldest_ms for one in records if one.queue == name]
-            seen = earlier.after_look(
-                target, now_ms, afresh.total, sum(0 < a <= look_ms(target) for a in ages)
-            )
-            step = seen.step(target)
-            scale = target.within_bounds(round(queue.scale * (step or 1), 3))
-            self._evidence[name] = afresh if step else seen
-            if step and scale != queue.scale:
-                self._evidence[name], moved = afresh._replace(last_step=step), True
-                self._queues[name] = Queue(name, queue.realm_config, "open", scale)
-                self._happened.append(Adjusted(now_ms, name, scale))
-                for pool in [pool for pool in self._pools.values() if pool.queue is queue]:
-                    pool.queue, pool.due_ms = self._queues[name], now_ms
-        return moved
+            counts = Counts(*[self._counts[key] for key in (name, *wait_counters(name))])
+            pools = {key: pool for key, pool in self._pools.items() if pool.queue is queue}
+            since_ms = now_ms - look_ms(target)
+            came = [(one.seq, key, one) for key, pool in pools.items() for one in pool.newer_than(since_ms)]
+            newest = [
+                arrival_of(queue.rules, key, ticket) for _, key, ticket in sorted(came)[-SAMPLED_PER_LOOK:]
+            ]
+            seen, step = Evidence.first(now_ms, counts), None
+            if earlier:
+                seen, step = earlier.after_look(queue.rules, queue.scale, now_ms, counts, newest)
+            if step:
+                queue = self._queues[name] = Queue(name, queue.realm_config, "open", step.scale)
+                self._happened.append(Adjusted(now_ms, name, step.scale))
+                for pool in pools.values():
+                    pool.queue, pool.due_ms = queue, now_ms
+            self._evidence[name], queue.rules.learned = seen, seen.learned(queue.scale)
 
     def _expire(self) -> None:
         while self._deadlines and self._deadlines[0][0] <= self.now_ms:
@@ -174,6 +173,7 @@ class PlannedRealm:
         match = Match.model_validate(_document(queue, plan, match_id, list(records), first, self.now_ms))
         self._happened.append(Matched(self.now_ms, match))
         self._gave_way.update((queue.name, *pair) for pair in (plan.gave_way or {}).items())
+        self._counts.update(tally_waits(queue.name, plan) if plan.cost else {})
         self._remember(queue, plan.backfill_of or match_id, match)
         if plan.backfill_of:
             # Reserved seats count as taken, which is all that the next backfill needs to know.

@@ -14,7 +14,7 @@ from matchmaker.matching.queue_rules import SCHEDULES
 from matchmaker.rules.schedule import Schedule, rounded
 from matchmaker.simulation.variants import Variant
 
-# New values, by their path below the queue's table.
+# New values, by their path below the queue's table. None takes a key out.
 Changes = dict[tuple[str, ...], Any]
 
 # As shares of the target. The last step leaves a worker time to act on it.
@@ -45,6 +45,14 @@ def hurried(queue: QueueConfig, target: float) -> Changes:
     return changes
 
 
+def eager(queue: QueueConfig) -> Changes:
+    """Takes out a `target_wait`, and the weights that only it reads."""
+    given = queue.fair_weights.given()
+    weights: Changes = {("fair_weights", name): None for name in ("spread", "ping") if name in given}
+    split: Changes = {("team_split",): "fair"} if queue.splits_fairly and not queue.has_roles else {}
+    return {("target_wait",): None, **weights, **split} if queue.target_wait else {}
+
+
 def _other_schedules(queue: QueueConfig) -> Iterator[tuple[tuple[str, ...], Schedule]]:
     for key in SCHEDULES:
         if key != "window" and (schedule := getattr(queue, key)):
@@ -69,19 +77,19 @@ def text_of(file: str) -> str:
 def rewritten(text: str, queue: str, changes: Changes) -> str:
     """The file's text with these changes. Its comments and everything else stay."""
     document = tomlkit.parse(text)
-    if changes.get(("window",)) in (0, "inf"):
-        # There is nothing left for it to scale.
-        _table_of(document, queue, ()).pop("target_wait", None)
     for path, value in changes.items():
         table = _table_of(document, queue, path)
-        table[path[-1]] = tomlkit.value(as_toml(value))
+        if value is None:
+            table.pop(path[-1], None)
+        else:
+            table[path[-1]] = tomlkit.value(as_toml(value))
     return tomlkit.dumps(document).rstrip("\n") + "\n"
 
 
 def as_toml(value: Any) -> str:
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{second} = {limit}" for second, limit in value.items()) + " }"
-    return str(value)
+    return f'"{value}"' if isinstance(value, str) and value != "inf" else str(value)
 
 
 def _table_of(config: Any, queue: str, path: tuple[str, ...]) -> Any:

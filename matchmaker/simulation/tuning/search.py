@@ -45,10 +45,10 @@ def search(bench: Bench) -> Result:
     queue = bench.base.queue
     rated = queue.rating_from is not False
     lifted, others = _LIFTED if rated else {}, {}
-    quickest = bench.run(lifted)
+    quickest = bench.scheduled(lifted)
     if quickest.late > LATE_SHARE:
         others = hurried(queue, bench.target)
-        quickest = bench.run(others | lifted)
+        quickest = bench.scheduled(others | lifted)
     if quickest.late > LATE_SHARE or not rated:
         return Result(quickest, quickest.late <= LATE_SHARE)
 
@@ -65,7 +65,7 @@ def search(bench: Bench) -> Result:
     # What the whole traffic does to the fixed window, it will roughly do to the other.
     found, fixed = windows.narrowest(bench, _FIXED, fixed_width, _CLOSELY)
     _, shaped = windows.narrowest(bench, shape, width * found / fixed_width, _CLOSELY)
-    given = bench.run({})
+    given = bench.scheduled({})
     candidates = (given if windows.strain(given) <= 1 else None, fixed, shaped, quickest)
     return Result(min(filter(None, candidates), key=_spread), True, fixed)
 
@@ -91,7 +91,7 @@ class _Windows:
         met: tuple[float, float] | None = None
         best = None
         for _ in range(_MOST_TRIALS):
-            trial = bench.run(self._others | widening(width, shape, bench.target, self._whole))
+            trial = bench.scheduled(self._others | widening(width, shape, bench.target, self._whole))
             strain = self.strain(trial)
             if strain <= 1:
                 met, best = (width, strain), trial

@@ -1,19 +1,28 @@
 """One simulated run of one candidate, and what it says about the target."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from matchmaker.errors import Invalid
 from matchmaker.simulation.curves import Curves, curves
 from matchmaker.simulation.groups import divide
-from matchmaker.simulation.playback import play
+from matchmaker.simulation.playback import Fate, play
 from matchmaker.simulation.summary import Summary, summarize
 from matchmaker.simulation.traffic import Traffic
-from matchmaker.simulation.tuning.schedules import Changes, changed
+from matchmaker.simulation.tuning.schedules import Changes, changed, eager
 from matchmaker.simulation.variants import Variant
 
-# A window that moved during the run would hide what the schedule does.
-_AT_SCALE_ONE: Changes = {("target_wait",): None}
+# A group pays if it fares this many times worse than everyone, and badly enough to matter.
+_PAYS_FACTOR, _LEAST_UNMATCHED, _FEWEST_IN_GROUP = 2, 0.02, 10
+
+
+class Payer(NamedTuple):
+    """A group of tickets, such as a band of ratings."""
+
+    name: str
+    unmatched: float
+    wait: float | None
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,8 @@ class Trial:
     late: float
     # Of all tickets, the share that left unmatched, or still waited past the target at the end.
     unmatched: float
+    # The groups that lose far more tickets than the rest, or wait far longer; the greatest loss first.
+    payers: list[Payer]
 
     @property
     def wait(self) -> float | None:
@@ -60,25 +71,49 @@ class Bench:
         other.tried = self.tried
         return other
 
+    def scheduled(self, changes: Changes) -> Trial:
+        """With the queue matching eagerly, whether or not it has a `target_wait`."""
+        return self.run(changes | eager(self.base.queue))
+
     def run(self, changes: Changes) -> Trial:
         for trial in self._trials:
             if trial.changes == changes:
                 return trial
-        variant = changed(self.base, self.base.label, changes | _AT_SCALE_ONE)
+        variant = changed(self.base, self.base.label, changes)
         fates = play(variant, self.traffic, self._tick)
         taken = [fate for fate in fates if not fate.refusal]
         if not taken:
             raise Invalid(f"{variant.label} refuses every ticket: {fates[0].refusal}")
         late = [fate.waited > self.target for fate in taken if fate.outcome == "matched"]
-        in_time = sum(fate.outcome == "waiting" and fate.waited <= self.target for fate in taken)
+        summary, unmatched = summarize(variant, self.traffic, fates, self._groups), self._unmatched(taken)
         trial = Trial(
             changes,
-            summarize(variant, self.traffic, fates, self._groups),
+            summary,
             curves(fates, self.traffic.duration),
             late=sum(late) / len(late) if late else 1,
-            unmatched=1 - (len(late) + in_time) / len(taken),
+            unmatched=unmatched,
+            payers=self._payers(taken, summary, unmatched),
         )
         self._trials.append(trial)
         self.tried.append(trial)
         self._tell(trial)
         return trial
+
+    def _unmatched(self, fates: Sequence[Fate]) -> float:
+        served = [
+            f.outcome == "matched" or (f.outcome == "waiting" and f.waited <= self.target) for f in fates
+        ]
+        return 1 - sum(served) / len(fates)
+
+    def _payers(self, fates: Sequence[Fate], summary: Summary, unmatched: float) -> list[Payer]:
+        payers, usual = [], summary.overall.wait.p90 if summary.overall.wait else 0
+        for dimension, named in self._groups.items():
+            for name, places in named.items():
+                inside, wait = set(places), summary.groups[dimension][name].wait
+                own = [fate for fate in fates if fate.origin in inside]
+                if len(own) >= _FEWEST_IN_GROUP:
+                    payer = Payer(f"{dimension} {name}", self._unmatched(own), wait.p90 if wait else None)
+                    lost = payer.unmatched >= max(_PAYS_FACTOR * unmatched, _LEAST_UNMATCHED)
+                    if lost or (payer.wait or 0) >= _PAYS_FACTOR * max(usual, self.target):
+                        payers.append(payer)
+        return sorted(payers, key=lambda payer: (-payer.unmatched, -(payer.wait or 0)))

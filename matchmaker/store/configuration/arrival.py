@@ -15,7 +15,6 @@ _QUEUE_KEYS = frozenset(
         "rating",
         "match_by",
         "window",
-        "target_wait",
         "tie_break",
         "widen_by",
         "ticket_ttl",

@@ -30,11 +30,11 @@ class Queue:
     name: str
     realm_config: Config
     state: QueueState
-    # What `target_wait` has multiplied the window by. `config` has the result.
+    # What `target_wait` has multiplied its players' patience by.
     scale: float = 1
 
     def __post_init__(self) -> None:
-        self.config = self.realm_config.queues[self.name].scaled(self.scale)
+        self.config = self.realm_config.queues[self.name].in_force()
         self.board: BoardConfig | None = self.realm_config.ratings.get(self.config.rating or "")
         self.model = model_of(self.board)
         self.by_role = bool(self.board and self.board.by_role) and any(t.roles for t in self.config.layout)
@@ -57,7 +57,9 @@ class Queue:
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(self.config, self.board)
+        rules = Rules(self.config, self.board)
+        rules.learned = rules.learned._replace(scale=self.scale)
+        return rules
 
     @cached_property
     def rules_of_one_ticket(self) -> list[Applied]:

@@ -64,12 +64,9 @@ def write(
     ladders = ladder_changes(settings.config, config)
     reindexed = _to_reindex(settings, config)
     scales = _lasting(settings, config) | dict(scales or {})
-    queues = {name: queue.scaled(scales.get(name, 1)) for name, queue in config.queues.items()}
+    queues = {name: queue.in_force() for name, queue in config.queues.items()}
     in_force = config.model_copy(update={"queues": queues})
     revisions = (yield from history.writes_for(realm, settings, config, version)) if version else {}
-    if scales:
-        # `explain` shows a finished ticket the window that it really had.
-        revisions[str(revision)] = in_force.model_dump_json(exclude_defaults=True)
     options = {
         "fields": {
             "format": str(FORMAT),
@@ -78,7 +75,7 @@ def write(
             "retired": _retired(settings.for_matches, config).model_dump_json(exclude_defaults=True),
             "retention_ms": str(ms(config.retention)),
             "fills": _fills(in_force),
-            **({"scales": to_json(scales).decode()} if scales or settings.scales else {}),
+            **({"patience": to_json(scales).decode()} if scales or settings.scales else {}),
             "states": to_json(settings.states if states is None else states).decode(),
             **{f"reindex:{name}": "0" for name in reindexed},
             **(fields or {}),
@@ -119,13 +116,11 @@ def write(
 
 
 def _lasting(settings: Settings, new: Config) -> dict[str, float]:
-    """An adjustment lasts while its queue has the same window and a target, within that target's bounds."""
+    """An adjustment lasts while its queue has a target, within that target's bounds."""
     return {
         name: queue.target_wait.within_bounds(settings.scales[name])
         for name, queue in new.queues.items()
-        if name in settings.scales
-        and queue.target_wait
-        and queue.window == settings.config.queues[name].window
+        if name in settings.scales and queue.target_wait
     }
 
 

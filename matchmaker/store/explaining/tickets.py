@@ -11,6 +11,7 @@ from matchmaker.models.tickets import Explanation, Sentence
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.registry import STORED
 from matchmaker.rules.wording import listed
+from matchmaker.store.configuration.following import recall_traffic
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.delivery.pressure import shortage_for
 from matchmaker.store.explaining import sentences
@@ -136,7 +137,9 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
             each.share_recent()
     told.sentences += _ratings_by_role(ticket)
     left_ms = int(stored.created) + int(stored.ttl) - now_ms if stored.ttl else math.inf
-    found = reasons.explain(queue.rules, ticket, neighbours, now_ms, left_ms)
+    if queue.config.target_wait:
+        yield from recall_traffic(realm, queue)
+    found = reasons.explain(queue.rules, ticket, neighbours, now_ms, left_ms, pool=stored.pool)
     if queue.state == "paused":
         told.sentences.append(_PAUSED)
     elif shortage := (yield from shortage_for(realm, queue, stored.pool, ticket)):
@@ -147,7 +150,7 @@ def _diagnose(realm: Realm, queue: Queue, stored: StoredTicket, told: Explanatio
         told.sentences += found.sentences
     told.limits, told.next_limits, told.relaxes_in = found.limits, found.next_limits, found.relaxes_in
     told.candidates, told.ruled_out, told.needs = len(neighbours), found.ruled_out, found.needs
-    told.held_by = found.held_by
+    told.held_by, told.offer = found.held_by, found.offer
 
 
 def _ratings_by_role(ticket: Candidate) -> list[Sentence]:

@@ -136,7 +136,7 @@ def _without_limits(config: QueueConfig, layout: Sequence[TeamConfig], players: 
         min_players=Schedule.constant(players),
         max_size_gap=Schedule.constant(math.inf),
         team_split="fair",
-        fair_weights=config.fair_weights,
+        fair_weights=config.fair_weights.of_the_split(),
         fill=config.fill,
         player_worth=config.player_worth,
         advantage={name: edge for name, edge in config.advantage.items() if name in names},

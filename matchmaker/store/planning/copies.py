@@ -40,7 +40,7 @@ class PoolCopy:
         self.records: dict[str, str] = {}
         # Those that were not overdue when they were read.
         self.candidates: dict[str, Candidate] = {}
-        self.planner = Planner(queue.rules)
+        self.planner = Planner(queue.rules, name=pool)
         self._characters = self._checked_characters = self._checked_ms = 0
         # How many passes in a row have lost a commit.
         self._losses = 0

@@ -86,7 +86,7 @@ class Seating:
         for ticket in self._tickets:
             if (seats := self._target.opening_for(ticket)) is None:
                 return
-            planner = Planner(self._target.queue.rules, [self._target.adapted(ticket)])
+            planner = Planner(self._target.queue.rules, [self._target.adapted(ticket)], eager=True)
             for planned in planner.plan(self._now_ms, [seats], new_matches=False):
                 yield planned
                 if planned:

@@ -116,11 +116,11 @@ class Pass:
         now_ms, planners = self._now_ms, [] if pressure else [copy.planner]
 
         def plan_some(tickets: Sequence[Candidate], some: Sequence[Opening]) -> Iterator[Plan | None]:
-            planners[:] = [Planner(queue.rules, tickets)]
+            planners[:] = [Planner(queue.rules, tickets, self._pool)]
             return planners[0].plan(now_ms, some)
 
         if pressure:
-            plans = pressure.plan(plan_some, list(copy.candidates.values()), openings)
+            plans = _excused(pressure.plan(plan_some, list(copy.candidates.values()), openings))
         else:
             plans = copy.planner.plan(now_ms, openings)
         lost = yield from self._commit(queue, copy, plans)
@@ -189,3 +189,11 @@ class Pass:
             if not batch:
                 self._checkpoints_left = 1
             yield None
+
+
+def _excused(plans: Iterator[Plan | None]) -> Iterator[Plan | None]:
+    """No patience cures a lack of game servers, so `target_wait` must not try."""
+    for planned in plans:
+        if planned:
+            planned.late, planned.excused = 0, planned.late + planned.excused
+        yield planned

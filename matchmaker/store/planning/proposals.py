@@ -9,11 +9,13 @@ from matchmaker.lifecycle import backfill
 from matchmaker.matching.pool.entries import Member, Plan, PlannedTeam
 from matchmaker.models.assignments import inherited
 from matchmaker.models.matches import Match
+from matchmaker.models.quality import MatchCost
 from matchmaker.rules.applied import Waits
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.records import FILING, StoredTicket
 from matchmaker.store.matches.recent import to_remember
 from matchmaker.store.matches.snapshots import Amendment, Snapshot
+from matchmaker.store.monitoring.lateness import tally_waits
 from matchmaker.store.monitoring.quality import tally
 from matchmaker.store.monitoring.rule_counts import tally_rules
 
@@ -47,6 +49,8 @@ def proposal(
         entry["direct"], entry["pool"] = False, StoredTicket.parse(first).pool
     if queue.rules.size > 2 and entry["kind"] == "human" and len(plan.teams) > 1:
         entry["counts"] = tally(queue.name, plan)
+    if plan.cost is not None:
+        entry["counts"] = entry.get("counts", {}) | tally_waits(queue.name, plan)
     if plan.gave_way:
         entry["counts"] = entry.get("counts", {}) | tally_rules(queue.name, plan.gave_way)
     if queue.status == "ready" and queue.remembers_ms:
@@ -112,6 +116,8 @@ def _document(
     if config.split_by or plan.attributes:
         given = config.defaults | StoredTicket.parse(first).content().get("attributes", {})
         document["attributes"] = {name: given[name] for name in config.split_by} | plan.attributes
+    if plan.cost is not None:
+        document["cost"] = MatchCost.of(plan.cost).model_dump(exclude_defaults=True)
     if plan.region is not None:
         document["region"] = plan.region
     if bots:

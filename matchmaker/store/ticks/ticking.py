@@ -75,6 +75,9 @@ def tick(realm: Realm) -> Op[bool]:
             "purge", str(options["retention_ms"]), str(_PURGED_ROWS_PER_TICK), str(most_overdue)
         )
 
+    # Before any pass, which goes by what has been learned.
+    adjusted = yield from follow_targets(realm, now_ms)
+
     passes = [Pass(realm, pool, token, now_ms, bool(any_gate))] if pool else []
     # Another thread may take the last one first.
     with suppress(IndexError):
@@ -82,7 +85,6 @@ def tick(realm: Realm) -> Op[bool]:
     for one in passes:
         if (yield from one.step(now_ms)):
             realm.passes.append(one)
-    adjusted = yield from follow_targets(realm, now_ms)
     busy = bool(adjusted or chores or tended or match_ids or passes)
     if realm.history:
         realm.archiver = realm.archiver or Archiver(realm, realm.history)

@@ -35,7 +35,7 @@ export function queueFigures(queue, { status, trends }) {
       ifAny("tickets from other queues", queue.visiting),
       ifAny("held for a match", queue.held),
       ["longest wait", duration(queue.oldest_wait)],
-      queue.target_p90 != null && [`window, for a p90 of ${duration(queue.target_p90)}`, scale(queue.window_scale)],
+      queue.target_p90 != null && [`patience, for a p90 of ${duration(queue.target_p90)}`, scale(queue.window_scale)],
     ]),
     overall?.wait_p50 != null &&
       group(`Matched ${covered(overall, status.at)}`, [["median wait (est.)", estimatedWait(overall.wait_p50)]]),

@@ -55,7 +55,7 @@ function timeAxis(name, { trends, versions, marks, status: { at: now } }, second
       at: end,
       label: after > before ? "▲" : "▼",
       tone: "warm",
-      text: `The window ${after > before ? "widened" : "narrowed"}, from ${scale(before)} to ${scale(after)}`,
+      text: `Patience ${after > before ? "rose" : "fell"} from ${scale(before)} to ${scale(after)}`,
     }));
   const switched = marks
     .filter(({ queue }) => queue === name)
@@ -117,8 +117,8 @@ function odds(span) {
 function scales(span) {
   return lineChart({
     ...span,
-    title: "Window, as target_wait scales it",
-    series: [{ field: "window_scale", label: "×1 is as configured", tone: "warm" }],
+    title: "Patience, as target_wait scales it",
+    series: [{ field: "window_scale", label: "×1 is what the traffic suggests", tone: "warm" }],
     least: 2,
     axis: scale,
     describe: (p) => `${clock(p.end)}: ${scale(p.window_scale)}`,

@@ -1,0 +1,76 @@
+"""What a target wait does to a queue's figures."""
+
+import pytest
+
+from tests.choosing.playing import ROLES, flow, matched, mean, p90, variant
+
+SHAPES = {
+    "duels": ({}, {"rate": 0.4}),
+    "groups": ({"teams": 1, "team_size": 4}, {"rate": 0.7}),
+    "teams with parties": ({"team_size": 3}, {"rate": 0.7, "parties": {"1": 7, "2": 2, "3": 1}}),
+    "roles and regions": (
+        {"team_size": 3, "roles": {"tank": 1, "damage": 2}, "max_rtt": {0: 80, 40: 200}},
+        {"rate": 1.2, "flexible": 0.6},
+    ),
+    "a named rule": (
+        {"team_size": 2, "rules": {"tongue": {"kind": "share", "attribute": "language"}}},
+        {"rate": 1.2, "attributes": {"language": {"en": 3, "es": 2, "de": 1}}},
+    ),
+    "another scale of ratings": ({"team_size": 2}, {"rate": 0.7, "rating_mean": 25_000, "rating_sd": 5_000}),
+}
+
+
+@pytest.mark.parametrize(("seed", "shape"), list(enumerate(SHAPES)))
+def test_nine_in_ten_are_matched_in_about_the_target(seed, shape):
+    queue, demand = SHAPES[shape]
+    fates = flow(variant(30, **queue), seed=seed, duration=1_200 / demand["rate"], **demand)
+    assert p90(fates) == pytest.approx(30, rel=0.15)
+    assert len(matched(fates)) > 0.96 * len(fates)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_teams_are_far_more_even_than_under_a_window_with_the_same_waits(seed):
+    demand = {"seed": seed, "rate": 0.5, "duration": 1_500}
+    windowed = flow(variant(team_size=3, window=220), **demand)
+    chosen = flow(variant(round(p90(windowed)), team_size=3), **demand)
+    assert mean(chosen, "imbalance") < 0.5 * mean(windowed, "imbalance")
+    assert mean(chosen, "spread") < 1.1 * mean(windowed, "spread")
+    assert len(matched(chosen)) >= len(matched(windowed))
+
+
+def test_waits_hold_through_a_lull_and_the_scale_hardly_moves():
+    scales = []
+    fates = flow(variant(20), scales, rate=1, rate_steps=[1, 0.25, 1], duration=2_400)
+    for start in (0, 800, 1_600):
+        assert 13 < p90([fate for fate in fates if start <= fate.arrival.at < start + 800]) < 25
+    assert all(0.5 < scale < 2 for _, scale in scales)
+
+
+def test_the_ends_of_the_board_start_wider_and_are_not_left_behind():
+    fates = flow(variant(30, team_size=2), rate=0.7, duration=1_500)
+    ends = [fate for fate in fates if abs(fate.arrival.ticket.players[0].rating - 1_500) > 550]
+    quick = [[fate for fate in matched(some) if fate.waited < 15] for some in (ends, fates)]
+    assert mean(quick[0], "spread") > 1.3 * mean(quick[1], "spread")
+    assert len(matched(ends)) > 0.9 * len(ends)
+
+
+def test_a_busy_queue_does_not_use_up_its_target():
+    fates = flow(variant(120, team_size=3), rate=15, duration=60)
+    assert p90(fates) < 15
+    assert mean(fates, "spread") < 80
+
+
+def test_a_shortage_of_tanks_neither_spoils_the_matches_nor_wastes_the_tanks():
+    rules, demand = variant(20, team_size=5, roles=ROLES), {"rate": 3, "duration": 500, "parties": {"1": 1}}
+    short = flow(rules, roles={"tank": 10, "healer": 20, "damage": 70}, **demand)
+    tanks = [fate for fate in short if fate.arrival.ticket.players[0].roles == ["tank"]]
+    assert len(matched(short)) < 0.6 * len(short)
+    assert len(matched(tanks)) > 0.9 * len(tanks)
+    assert p90(tanks) < 25
+    assert mean(short, "spread") < mean(flow(rules, flexible=0.5, **demand), "spread")
+
+
+def test_large_matches_are_made_close_and_in_time():
+    fates = flow(variant(40, team_size=12), rate=3, duration=300, parties={"1": 3, "2": 1, "4": 1})
+    assert 25 < p90(fates) < 50
+    assert mean(fates, "spread") < 0.4 * mean(flow(variant(team_size=12), rate=3, duration=300), "spread")
