@@ -28,7 +28,9 @@ def seats_taken(record: MatchRecord) -> list[tuple[str, Seat]]:
         (team.name, seat)
         for team in (*record.match.teams, *reserved)
         for seat in team.players
-        if seat.state != "left" and not (seat.bot and (record.match.replace_bots or seat.id in replaced))
+        if seat.state != "left"
+        and seat.id not in replaced
+        and not (record.match.replace_bots and seat.bot and not seat.out)
     ]
 
 
@@ -91,7 +93,7 @@ def _displace_bots(scene: Scene, parent: MatchRecord, newcomers: Team) -> None:
     for seat in newcomers.players:
         empty[seat.role] -= 1
         if empty[seat.role] < 0:
-            bots = [bot.id for bot in staying.values() if bot.bot and bot.role == seat.role]
+            bots = [bot.id for bot in staying.values() if bot.bot and not bot.out and bot.role == seat.role]
             seat.replaces = staying.pop(bots[-1]).id
 
 
@@ -119,8 +121,9 @@ def _make_way(scene: Scene, parent: MatchRecord, newcomers: Sequence[Seat]) -> N
     ids, bots = {seat.id for seat in newcomers}, {seat.replaces for seat in newcomers}
     for team in parent.match.teams:
         for seat in team.players:
-            if seat.id in bots and not seat.out:
-                seat.state, parent.ledger.departures[seat.id] = "left", scene.now_ms
+            if seat.id in bots and seat.state != "left":
+                seat.state, seat.reconnect_by, parent.ledger.departures[seat.id] = "left", None, scene.now_ms
+                parent.ledger.nonces.pop(seat.id, None)
                 scene.tell(parent, "player_left", seat.id, reason="replaced")
             elif seat.id in ids:
                 parent.ledger.rejoined = True

@@ -270,3 +270,10 @@ def test_a_queues_own_penalties_are_counted_and_served_there_alone(realm, clock)
     assert "locked out of q for" in client.explain_player("ann").summary
     assert client.pardon("ann", "moderator", "appeal")
     assert open_to("ann") == ["q", "main", "fun"]
+
+
+def test_the_end_of_one_players_grace_frees_only_them_even_before_a_tick(realm, clock):
+    game = Game(realm({"ratings": {"r": {}}}, rating="r", team_size=2), clock).play("begin, drop a1, wait 30")
+    with pytest.raises(Conflict, match="live match"):
+        game.client.submit(solo(game.ids["b1"], id="too soon"))
+    assert game.client.submit(solo(game.ids["a1"], id="next")).status == "waiting"

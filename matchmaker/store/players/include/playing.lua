@@ -2,15 +2,20 @@
 --! include players outlines
 --! keys matches
 
+-- Only a tick can tell what a passed deadline does. If none comes for this long, the player is let go.
+local TICK_AWAITED_MS = 60000
+
 local function plays_in(id, match_id, queues)
-  -- A match that is past a deadline may be over, and only a tick can tell.
-  if tonumber(call('ZSCORE', K.match_deadlines, match_id) or '0') <= now_ms then return nil end
+  local due_ms = tonumber(call('ZSCORE', K.match_deadlines, match_id) or '0')
+  if due_ms + TICK_AWAITED_MS <= now_ms then return nil end
   local record = get(K.matches, match_id)
   local m = outline(record)
   if not queues:find(' ' .. m.queue .. ' ', 1, true) then return nil end
   if m.backfill_of then return plays_in(id, m.backfill_of, queues) end
-  local ledger = match(record, '\n([^\n]*)$')
-  if ledger ~= '' and (cjson.decode(ledger).departures or {})[id] then return nil end
+  local ledger = cjson.decode(match(record, '\n([^\n]+)$') or '{}')
+  if (ledger.departures or {})[id] then return nil end
+  -- The end of another player's grace need not end the match. Their own does, for them, and so does match_ttl.
+  if due_ms <= now_ms and (not ledger.nonces or ledger.nonces[id]) then return nil end
   for _, player_id in ipairs(m.player_ids) do
     if player_id == id then return match_id end
   end
