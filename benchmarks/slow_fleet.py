@@ -10,12 +10,16 @@ from pathlib import Path
 
 from matchmaker import Client, Match
 
+REFUSED_BUILD = "refused"
+
 _SECONDS_VARIABLE = "BENCHMARK_CALL_SECONDS"
 _START_WITHIN_SECONDS = 60
 
 
 def start_match(match: Match) -> dict[str, str]:
     abort_match(match)
+    if match.attributes.get("build") == REFUSED_BUILD:
+        raise RuntimeError("no fleet has this build")
     return {"address": match.id}
 
 

@@ -26,7 +26,7 @@ _LEFT_OUT = {
     "joins_per_minute": "no join is rate-limited",
 }
 # Keys that act only once a match has begun.
-_IN_PLAY = ("quit_penalty", "reconnect_grace", "bot_profile")
+_IN_PLAY = ("quit_penalty", "reconnect_grace", "bot_profile", "penalties", "reveal", "while_playing")
 
 
 @dataclass

@@ -39,7 +39,8 @@ def test_apply_asks_before_it_shortens_retention(client, typed, run, tmp_path):
     assert "warning: retention falls" in shown
     assert (typed("y", "apply", "short.toml")[0], client.get_config().retention) == (0, 3_600)
     client.apply(long)
-    assert "warning: retention falls" in run("apply short.toml").stdout
+    assert "retention falls" in run("apply short.toml", 1).stderr
+    assert "warning: retention falls" in run("apply short.toml --yes").stdout
     assert client.get_config().retention == 3_600
 
 
@@ -77,7 +78,9 @@ def test_a_moderators_command_asks_unless_told_yes(client, typed, line, question
     queues = {"q": {"rating": "ranked", "quit_penalty": 600}}
     client.apply({"ratings": {"ranked": {}, "next": {}}, "queues": queues})
     client.submit_many([solo("ann"), solo("bob")])
-    client.leave(match_of(client, "ann").id, "ann")
+    client.report(match_of(client, "ann").id, [1, 1])
+    client.submit_many([solo("ann", id="again"), solo("cy")])
+    client.leave(match_of(client, "cy").id, "ann")
     words = [*line.split(), "--by", "mia", "--reason", "appeal"]
     code, shown = typed("n", *words)
     assert (code, question in shown, client.audit_trail()) == (1, True, [])

@@ -7,7 +7,7 @@ import redis as redis_py
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matchmaker import Client, Player, Ticket
+from matchmaker import Client, Invalid, Player, Ticket
 from matchmaker.matching.pool.entries import Candidate, Member
 from matchmaker.store.planning import copies
 from tests import oracle
@@ -95,7 +95,12 @@ def play(connection, seed):
             assert client.cancel(waiting.pop(rng.choice(list(waiting))).id).status == "cancelled"
 
         ticket = random_ticket(rng, number, choosiness, parties=queue.team_size > 1)
-        new = waiting[ticket.id] = as_candidate(ticket, number, now_ms)
+        new = as_candidate(ticket, number, now_ms)
+        if len(new.members) > 1 and "max_rtt" in oracle._set_faults(queue, [new], now_ms + 10**9):
+            with pytest.raises(Invalid, match="max_rtt"):
+                client.submit(ticket)
+            continue
+        waiting[ticket.id] = new
         possible = [
             tickets for tickets in oracle.all_matches(queue, None, waiting.values(), now_ms) if new in tickets
         ]
