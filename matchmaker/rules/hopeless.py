@@ -7,9 +7,10 @@ from matchmaker.rules.applied import Applied, Waits
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.guarding import Unharmed, has_raised_for
 from matchmaker.rules.kinds.avoid import Avoid
+from matchmaker.rules.kinds.spread import Spread
 from matchmaker.rules.partial import rules_out
-from matchmaker.rules.protocol import Lineup
-from matchmaker.rules.shapes import Combination, CountRule, LineupRule, SharedRule
+from matchmaker.rules.protocol import Clock, Lineup
+from matchmaker.rules.shapes import Combination, CountRule, LineupRule, SharedRule, TicketRule
 
 _AT_LAST = Waits(sys.maxsize, sys.maxsize, sys.maxsize, sys.maxsize)
 
@@ -24,6 +25,15 @@ def can_judge_alone(applied: Applied) -> bool:
         return any(map(can_judge_alone, applied.parts.values()))
     by_ping = isinstance(rule, SharedRule) and rule.chooses_region
     return applied.attributes_only or by_ping or isinstance(rule, Avoid)
+
+
+def may_stop_one_player(applied: Applied, smallest_team: int) -> bool:
+    """Most tickets have one player, and most rules need not be asked about those."""
+    rule = applied.rule
+    if isinstance(rule, CountRule):
+        fewest, most = rule.bounds(Clock(_AT_LAST.oldest, 0))
+        return most < 1 or fewest >= smallest_team
+    return not isinstance(rule, Spread)
 
 
 def never_met(rules: Iterable[Applied], ticket: Candidate, sizes: Mapping[str, int]) -> str | None:
@@ -46,11 +56,16 @@ def _teams_to_try(rules: list[Applied], ticket: Candidate, sizes: Mapping[str, i
 
 def _breaks(applied: Applied, ticket: Candidate, team: str, sizes: Mapping[str, int]) -> bool:
     rule, clock = applied.rule, applied.clock(_AT_LAST)
-    if clock is None or not can_judge_alone(applied) or rule.team not in (None, team):
+    if clock is None or rule.team not in (None, team):
         return False
     if isinstance(rule, Combination):
         options = [[applied.parts[name] for name in names] for names in rule.alternatives() or [[]]]
-        return all(any(_breaks(part, ticket, team, sizes) for part in parts) for parts in options)
+        return all(
+            any(can_judge_alone(part) and _breaks(part, ticket, team, sizes) for part in parts)
+            for parts in options
+        )
+    if isinstance(rule, TicketRule | SharedRule):
+        return not rule.holds(Lineup([[ticket]], [team]), clock)
     names = [team] if applied.per_team else list(sizes)
     free = [sizes[name] - len(ticket.members) * (name == team) for name in names]
     if isinstance(rule, LineupRule):

@@ -18,7 +18,7 @@ from matchmaker.models.fields import MAX_POOLS
 from matchmaker.models.realm import QueueState
 from matchmaker.rating.models import model_of
 from matchmaker.rules.applied import Applied
-from matchmaker.rules.hopeless import can_judge_alone
+from matchmaker.rules.hopeless import can_judge_alone, may_stop_one_player
 from matchmaker.rules.registry import MissingKind
 from matchmaker.rules.schedule import Schedule
 from matchmaker.store.configuration.arrival import lua_can_match
@@ -64,6 +64,11 @@ class Queue:
     @cached_property
     def rules_of_one_ticket(self) -> list[Applied]:
         return [each for each in self.rules.named_rules.hard if can_judge_alone(each)]
+
+    @cached_property
+    def rules_of_one_player(self) -> list[Applied]:
+        smallest = min(self.team_sizes.values())
+        return [each for each in self.rules_of_one_ticket if may_stop_one_player(each, smallest)]
 
     @cached_property
     def team_sizes(self) -> dict[str, int]:

@@ -69,7 +69,8 @@ def check_hope(queues: Sequence[Queue], ticket: Ticket) -> None:
 def _never_met(queue: Queue, ticket: Ticket) -> str | None:
     config, players = queue.config, ticket.players
     by_ping = config.max_rtt and (len(players) > 1 or config.regions)
-    if not (by_ping or queue.rules_of_one_ticket):
+    rules = queue.rules_of_one_ticket if len(players) > 1 else queue.rules_of_one_player
+    if not (by_ping or rules):
         return None
     members = tuple(
         Member(p.id, 0, rtt=p.rtt, attributes=attributes_of(p.attributes, ticket.attributes, config.defaults))
@@ -86,7 +87,7 @@ def _never_met(queue: Queue, ticket: Ticket) -> str | None:
         if not party.rtt:
             return "regions"
     try:
-        return never_met(queue.rules_of_one_ticket, party, queue.team_sizes)
+        return never_met(rules, party, queue.team_sizes)
     except Exception:
         # A plug-in's fault is no fault of the ticket's. The planner holds the ticket, and says why.
         return None
