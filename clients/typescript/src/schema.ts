@@ -2701,6 +2701,8 @@ export interface components {
             needs: string[];
             /** @description The rule most in its way. Null if it only lacks players, or can be matched. */
             held_by: string | null;
+            /** @description Under `target_wait`, the best match on offer. */
+            offer: components["schemas"]["MatchOffer"] | null;
             /** @description While it waits, the same for each queue in the ticket's `also`. */
             also: components["schemas"]["Explanation"][];
             /** @description `summary`, a sentence at a time. */
@@ -2708,51 +2710,54 @@ export interface components {
         };
         /**
          * FairWeights
-         * @description What each fault of a split costs, in rating points. docs/matching.md defines them.
+         * @description What each fault of a match costs, in rating points.
          */
         FairWeights: {
             /**
              * Format: double
-             * @description For each point of gap in strength.
-             * @default 1
+             * @description For each point of gap in strength. By default 1, or 4.5 under `target_wait`.
              */
-            odds?: number;
+            odds?: number | null;
             /**
              * Format: double
-             * @description For each step down a player's list of roles.
-             * @default 200
+             * @description For each step down a player's list of roles. By default 200, or 30 under `target_wait`.
              */
-            roles?: number;
+            roles?: number | null;
             /**
              * Format: double
-             * @description The same again, for a player who was off-role last time.
-             * @default 400
+             * @description The same again, for a player who was off-role last time. By default 400, or 60 under `target_wait`.
              */
-            spare?: number;
+            spare?: number | null;
             /**
              * Format: double
-             * @description For each point of mean gap between counterparts.
-             * @default 1
+             * @description For each point of mean gap between counterparts. By default 1, or 0.1 under `target_wait`.
              */
-            like?: number;
+            like?: number | null;
             /**
              * Format: double
-             * @description For each point of gap between the teams' best players.
-             * @default 0.25
+             * @description For each point of gap between the teams' best players. By default 0.25, or 0.05 under `target_wait`.
              */
-            best?: number;
+            best?: number | null;
             /**
              * Format: double
-             * @description For each party partner that one team has more.
-             * @default 40
+             * @description For each party partner that one team has more. By default 40, or 5 under `target_wait`.
              */
-            parties?: number;
+            parties?: number | null;
             /**
              * Format: double
-             * @description For each newcomer's worth of uncertainty that one team has more.
-             * @default 100
+             * @description For each newcomer's worth of uncertainty that one team has more. By default 100, or 20 under `target_wait`.
              */
-            newcomers?: number;
+            newcomers?: number | null;
+            /**
+             * Format: double
+             * @description Under `target_wait`, for each point of rating spread. By default 1.
+             */
+            spread?: number | null;
+            /**
+             * Format: double
+             * @description Under `target_wait`, for each millisecond of mean ping above the players' own best. By default 3.
+             */
+            ping?: number | null;
         };
         /** Handled */
         Handled: {
@@ -3194,6 +3199,8 @@ export interface components {
             ended_at: number | null;
             /** @description Why it ended, unless by an ordinary result. */
             reason: string | null;
+            /** @description Under `target_wait`, what it cost when it was made. */
+            cost?: components["schemas"]["MatchCost"] | null;
             /** @description The result, once it has one. */
             result: components["schemas"]["Result"] | null;
             /** @description What has happened to it since it was made. */
@@ -3210,6 +3217,89 @@ export interface components {
              * @description Only for a player's token: how many of them have accepted.
              */
             accepted_count?: number;
+        };
+        /**
+         * MatchCost
+         * @description A match's cost under `target_wait`: rating points for each of its players, by term.
+         */
+        MatchCost: {
+            /**
+             * Format: double
+             * @description The sum of the other fields.
+             */
+            total?: number;
+            /**
+             * Format: double
+             * @description For the gap between its highest and lowest ticket.
+             * @default 0
+             */
+            spread?: number;
+            /**
+             * Format: double
+             * @description For the gap in strength between its teams.
+             * @default 0
+             */
+            odds?: number;
+            /**
+             * Format: double
+             * @description For the players who miss their first choice of role.
+             * @default 0
+             */
+            roles: number;
+            /**
+             * Format: double
+             * @description For the gaps between counterparts.
+             * @default 0
+             */
+            like?: number;
+            /**
+             * Format: double
+             * @description For the gap between the teams' best players.
+             * @default 0
+             */
+            best?: number;
+            /**
+             * Format: double
+             * @description For parties that are spread unevenly over the teams.
+             * @default 0
+             */
+            parties: number;
+            /**
+             * Format: double
+             * @description For newcomers who are spread unevenly over the teams.
+             * @default 0
+             */
+            newcomers: number;
+            /**
+             * Format: double
+             * @description For ping above the players' own best.
+             * @default 0
+             */
+            ping: number;
+            /**
+             * Format: double
+             * @description For the preferences that it breaks.
+             * @default 0
+             */
+            preferences: number;
+        };
+        /**
+         * MatchOffer
+         * @description The best full match that a waiting ticket could have now.
+         */
+        MatchOffer: {
+            /** @description What it would cost, by term. */
+            cost: components["schemas"]["MatchCost"];
+            /**
+             * Format: double
+             * @description The cost that its players together put up with now.
+             */
+            patience: number;
+            /**
+             * Format: double
+             * @description About the seconds until it is made, unless a better one comes.
+             */
+            taken_in: number;
         };
         /**
          * MatchSummary
@@ -3642,9 +3732,9 @@ export interface components {
              * @description A party whose ratings span more is refused.
              */
             max_party_spread?: number | null;
-            /** @description `closest` evens the odds. `fair` also weighs roles, counterparts, parties and newcomers, and is the default in a queue with roles. */
+            /** @description `closest` evens the odds. `fair` also weighs roles, counterparts, parties and newcomers, and is the default with roles or a `target_wait`. */
             team_split?: ("closest" | "fair") | null;
-            /** @description What each fault costs a `fair` split. */
+            /** @description What each fault costs a `fair` split, and the choice under `target_wait`. */
             fair_weights?: components["schemas"]["FairWeights"];
             /**
              * @description Which team is first: the strongest, a random one, or so as to even out each player's sides.
@@ -3696,7 +3786,7 @@ export interface components {
             window?: (number | "inf") | {
                 [key: string]: number | "inf";
             } | null;
-            /** @description Scales `window` to follow a target wait. */
+            /** @description Makes the best matches that this wait allows, in place of the first legal ones. */
             target_wait?: components["schemas"]["TargetWait"] | null;
             /** @description The most ping to the match's region, in milliseconds; may be a schedule. */
             max_rtt?: (number | "inf") | {
@@ -3934,7 +4024,7 @@ export interface components {
             target_p90: number | null;
             /**
              * Format: double
-             * @description What `target_wait` multiplies the window by now. Null without a target.
+             * @description What `target_wait` multiplies patience by now. Null without a target.
              */
             window_scale: number | null;
         };
@@ -4658,7 +4748,7 @@ export interface components {
         };
         /**
          * TargetWait
-         * @description Workers multiply every step of the queue's `window` by one scale, which starts at 1.
+         * @description The wait to aim for. Within it, matches are as good as the queue's traffic allows.
          */
         TargetWait: {
             /**
@@ -4668,14 +4758,14 @@ export interface components {
             p90: number;
             /**
              * Format: double
-             * @description The least that the window is multiplied by.
+             * @description The least that players' patience is multiplied by.
              */
-            min_scale: number;
+            min_scale?: number | null;
             /**
              * Format: double
-             * @description The most that the window is multiplied by.
+             * @description The most that it is multiplied by. The hard limit is then this many times `window`.
              */
-            max_scale: number;
+            max_scale?: number | null;
             /**
              * Format: double
              * @description The fewest seconds between adjustments.
@@ -6097,7 +6187,7 @@ export interface components {
             queue: string;
             /**
              * Format: double
-             * @description What the configured `window` is now multiplied by.
+             * @description What players' patience is now multiplied by.
              */
             scale: number;
             /**
@@ -6105,7 +6195,7 @@ export interface components {
              * @description What it was multiplied by before.
              */
             previous_scale: number;
-            /** @description The window now in force: a limit or a schedule. */
+            /** @description The hard limit on spread: a limit, a schedule, or null. */
             window: unknown;
             /**
              * Format: double
