@@ -26,6 +26,7 @@ from matchmaker.matching.pool.pool import Pool
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.search.budget import Budget
 from matchmaker.matching.search.goals import Found
+from matchmaker.matching.search.recasting import recast
 from matchmaker.matching.search.turns import Turns
 from matchmaker.matching.teams.forming import form_match
 from matchmaker.matching.teams.lineup import backfill_plan
@@ -80,6 +81,8 @@ class Planner:
     def announce(self, found: Found) -> Steps[Plan]:
         """The plan of a match, whose tickets then leave the pool."""
         index, goal = self.pool.index, found.goal
+        if index.has_casts and not goal.opening:
+            found = yield from recast(index, found)
         seating = [[index.entries[number] for number in team] for team in found.teams]
         if goal.opening:
             self._openings.discard(goal.opening.state)

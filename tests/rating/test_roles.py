@@ -1,6 +1,7 @@
 """Boards with `by_role`."""
 
 import random
+from itertools import combinations
 
 import pytest
 
@@ -218,3 +219,48 @@ def test_where_skill_differs_by_role_the_results_are_foretold_better(model):
         games.append(Game(0, teams, ranks, roles=roles))
     one, each = (backtest(games, BoardConfig(model=model, by_role=on), 0).log_loss for on in (False, True))
     assert each < one - 0.05
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_in_a_crowd_every_seat_has_its_roles_rating_and_no_pair_would_rather_swap(role_queue, seed):
+    client, rng = role_queue({"window": 150}), random.Random(seed)
+    stored = {(f"p{n}", role): rng.randrange(1400, 1700) for n in range(120) for role in ROLES}
+    client.import_ratings(
+        "r", [{"player_id": p, "role": role, "rating": r} for (p, role), r in stored.items()]
+    )
+    wishes = {f"p{n}": rng.sample([*ROLES], rng.choice([1, 2, 2])) for n in range(120)}
+    queue(client, **{name: " ".join(own) for name, own in wishes.items()})
+    matches = client.list_matches(limit=100)
+    assert len(matches) >= 25
+    for match in matches:
+        assert match.quality.spread <= 150
+        for seat in match.seats:
+            assert (seat.rating, seat.off_role) == (
+                stored[seat.id, seat.role],
+                wishes[seat.id].index(seat.role) > 0,
+            )
+        for one, other in combinations([seat for seat in match.seats if seat.off_role], 2):
+            swapped = [stored[s.id, wishes[s.id][0]] if s in (one, other) else s.rating for s in match.seats]
+            assert one.role == other.role or max(swapped) - min(swapped) > 150
+
+
+def test_a_backfill_goes_by_the_roles_that_are_played_and_open(role_queue):
+    client = role_queue({"window": 100, "backfill": True})
+    give(client, "a", tank=2400, healer=1500)
+    give(client, "e", tank=1550, healer=900)
+    match = match_of(client, queue(client, a="tank healer", b="healer", c="tank", d="tank"))
+    client.leave(match.id, "d")
+    queue(client, e="healer tank")
+    assert [(s.role, s.rating) for s in client.get_match(match.id).seats if s.id == "e"] == [("tank", 1550)]
+
+
+def test_a_ladder_on_the_board_moves_every_role(realm, clock):
+    arenas = [{"name": "pit", "ct": [[0, 0, 0]], "t": [[0, 900, 0]]}]
+    client = realm(board(by_role=True) | {"ladders": {"aim": {"rating": "r", "arenas": arenas}}})
+    give(client, "a", tank=1800, healer=1200)
+    ladder = client.ladder("aim")
+    for name in "ab":
+        ladder.join(name)
+    ladder.advance(0)
+    ladder.report(1, "a")
+    assert (of(client, "a"), leaders(client, role="tank")) == ([1816, 1216, 1516], "a")
