@@ -18,12 +18,14 @@ _T = TypeVar("_T")
 
 
 class OtherDatabase(Unavailable):
-    def __init__(self) -> None:
-        super().__init__(
-            "the realm keeps its history in another database than this URL's; correct"
-            f" {HISTORY_VARIABLE}, or to move the history here, give every worker this URL and run"
-            " `matchmaker history detach`"
-        )
+    _MESSAGE = (
+        "the realm keeps its history in another database than this URL's; correct"
+        f" {HISTORY_VARIABLE}, or to move the history here, give every worker this URL and run"
+        " `matchmaker history detach`"
+    )
+
+    def __init__(self, message: str = _MESSAGE) -> None:
+        super().__init__(message)
 
 
 class Archive:

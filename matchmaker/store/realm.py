@@ -46,11 +46,13 @@ class Stale(Exception):
 
 
 class BehindHistory(Unavailable):
-    def __init__(self) -> None:
-        super().__init__(
-            "Redis has lost changes that its history has; try again once a worker has rolled it forward,"
-            " or run `matchmaker history restore`"
-        )
+    _MESSAGE = (
+        "Redis has lost changes that its history has; try again once a worker has rolled it forward,"
+        " or run `matchmaker history restore`"
+    )
+
+    def __init__(self, message: str = _MESSAGE) -> None:
+        super().__init__(message)
 
 
 @dataclass

@@ -28,7 +28,7 @@ class Ledger:
             cursor = "0"
             while cursor is not None:
                 cursor, rows = client.internal.scan_ratings(board, cursor)
-                self.boards |= {(board, name): skill for name, (skill, _) in rows.items()}
+                self.boards |= {(board, name): skill for name, (skill, _) in rows.get(None, {}).items()}
         on_boards = "substr(place, 1, 5) = 'board'"
         values = sql(database, f"SELECT substr(place, 7), name, value FROM ledger_values WHERE {on_boards}")
         self.values = {(board, name): parse_skill(value) for board, name, value in values if value}

@@ -31,8 +31,10 @@ def live(redis_url, url):
         start(client, "d", queue="teams")
         client.flag(teams.id, "Zoë", "speed", {"limit": 1.5})
         client.report(teams.id, [1, 2])
+        client.erase_player("b")
         outlive_retention(client, clock)
-        export = client.export_player("Zoë").model_dump(mode="json", include={"matches", "rating_history"})
+        parts = {"matches", "rating_history", "ratings", "tickets", "audit"}
+        export = client.export_player("Zoë").model_dump(mode="json", include=parts)
     queries = {}
     for table in metadata.tables.values():
         names = ", ".join(c.name for c in table.c if c.type.python_type in _COMPARED and c.name != "document")

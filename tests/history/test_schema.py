@@ -8,7 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from matchmaker import Unavailable
-from matchmaker.history.database import VERSION_TABLE
+from matchmaker.history.database import REVISION, VERSION_TABLE
 from matchmaker.history.tables import metadata
 from tests.builders import settle
 from tests.history.playing import play, sql, tables
@@ -33,18 +33,21 @@ def departures(client):
 
 def test_the_migrations_give_the_tables_that_the_code_uses(client):
     assert departures(client) == []
+    assert REVISION in REVISIONS, "add dumps of the new revision"
 
 
 @pytest.mark.parametrize("revision", REVISIONS)
 def test_a_stored_history_opens_whole_and_goes_on(client, clock, history, revision):
     load(history, revision)
     pinned = json.loads((DUMPS / f"{revision}.json").read_text("utf-8"))
-    export = client.export_player("Zoë").model_dump(mode="json")
-    assert differences(pinned["export"], {part: export[part] for part in pinned["export"]}) == []
     assert departures(client) == []
     # Analysts' queries name these columns.
     for query, rows in pinned["queries"].items():
         assert [list(row) for row in sql(history, query)] == rows
+    # From revision 2, this brings the realm back into Redis.
+    settle(client)
+    export = client.export_player("Zoë").model_dump(mode="json")
+    assert differences(pinned["export"], {part: export[part] for part in pinned["export"]}) == []
 
     clock.advance(10_000)
     match = play(client, clock, "Zoë", "bob")

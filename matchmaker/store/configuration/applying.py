@@ -18,6 +18,7 @@ from matchmaker.store.configuration.history import config_at, config_history
 from matchmaker.store.configuration.losses import WARNING, end_tickets, stranded_tickets, warnings
 from matchmaker.store.configuration.writing import model_name, write
 from matchmaker.store.format.records import parse_skill
+from matchmaker.store.history.access import refuse_if_behind
 from matchmaker.store.keyed_calls import KeyedCall, once
 from matchmaker.store.ratings.carrying import Interrupted
 from matchmaker.store.realm import Realm, Settings, configured
@@ -88,6 +89,8 @@ def rollback(
         why = reason or f"rollback to version {wanted}"
         return (yield from _apply(realm, config, dry_run, force, by, why, settings, **how))
 
+    if not dry_run:
+        yield from refuse_if_behind(realm)
     return (yield from once(realm, "rollback", key, content, partial(roll, realm)))
 
 

@@ -1,7 +1,7 @@
 """Carries a change that was made on lost ground over to what the ledger has. Nothing here does I/O."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from matchmaker.config.boards import BoardConfig
 from matchmaker.history import entries as kinds
@@ -70,7 +70,7 @@ def _imported(skill: Skill, old: Skill, new: Skill) -> Skill:
     """An import sets the rating, and keeps the fields that its row left out."""
     if old == new:
         return skill
-    given = {name: value for name, value, was in zip(Skill._fields, new, old) if value != was}
+    given: dict[str, Any] = {name: value for name, value, was in zip(Skill._fields, new, old) if value != was}
     return skill._replace(**given | {"rating": new.rating, "mu": new.mu, "roles": skill.roles})
 
 
