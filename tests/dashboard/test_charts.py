@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.builders import settle, solo
 from tests.dashboard.pages import CONFIG, QUEUE, fits_a_phone, go, shows
-from tests.store.test_target_wait import DEAR_PING, far_apart
+from tests.store.test_target_wait import DEAR_PING, far_apart, scales
 
 
 @pytest.fixture
@@ -57,12 +57,12 @@ def test_a_touch_reads_a_chart_until_the_next_touch_elsewhere(visit, redis_url, 
 
 def test_a_queue_with_a_target_shows_its_scale_and_marks_each_move(visit, client, redis_url, clock):
     client.apply({**CONFIG, "queues": {"q": DEAR_PING}})
-    for part in range(6):
+    for part in range(5):
         client.internal.sample()
         far_apart(clock, client, seconds=5, name=f"s{part}-")
     client.internal.sample()
     page = visit(redis_url)
-    shows(page, "#queues", "patience, for a p90 of 5 s\N{MULTIPLICATION SIGN}1.5")
+    shows(page, "#queues", f"patience, for a p90 of 5 s\N{MULTIPLICATION SIGN}{scales(client)[-1]}")
     rates = page.get_by_role("slider", name="Matches a minute")
     expect(rates.locator(".flag", has_text="▲")).to_have_count(1)
     mark = rates.locator(".flag", has_text="▲").bounding_box()

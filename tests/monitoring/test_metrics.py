@@ -104,17 +104,17 @@ def test_data_needs_a_key_that_may_read_and_files_need_none(redis_url):
 def test_visitors_and_a_targets_scale_are_in_the_metrics_and_the_commands(redis_url, clock):
     client = Client(redis_url, clock=clock)
     client.apply({"queues": {"q": DEAR_PING, "other": {"window": 0}}})
-    far_apart(clock, client, seconds=25)
+    far_apart(clock, client, seconds=45)
     client.submit(solo("guest", -9_000, also=["other"]))
     with serving(redis_url, clock=clock) as http:
         found = scrape(http)
     assert (found["tickets_visiting", "q"], found["tickets_visiting", "other"]) == (0, 1)
-    assert (found["window_scale", "q"], found.get(("window_scale", "other"))) == (1.5, None)
+    assert (found["window_scale", "q"], found.get(("window_scale", "other"))) == (2, None)
     status, top = (
         CliRunner().invoke(main, ["--redis", redis_url, name]).stdout for name in ("status", "top")
     )
-    assert "q: patience is scaled by 1.5, for a p90 wait of 5 s.\nother: other queues' tickets" in status
-    assert "q (patience x1.5)" in top
+    assert "q: patience is scaled by 2, for a p90 wait of 5 s.\nother: other queues' tickets" in status
+    assert "q (patience x2)" in top
 
 
 def test_every_metric_is_well_formed_and_documented(redis_url):

@@ -241,6 +241,11 @@ def _show(found: Match) -> None:
             ("Backfill of", found.backfill_of),
             ("Region", found.region),
             ("Quality", ", ".join(f"{name} {value:g}" for name, value in found.quality)),
+            (
+                "Cost",
+                found.cost
+                and ", ".join(f"{name} {cost:g}" for name, cost in found.cost if cost or name == "total"),
+            ),
             ("Attributes", compact(found.attributes or None)),
             ("Assignment", compact(found.assignment)),
         ]

@@ -45,6 +45,7 @@ export async function matchPage(id, { overview }) {
       match.reason != null && ["reason", name(match.reason)],
       hasRatings && ["rating spread", number(quality.spread)],
       hasRatings && match.teams.length > 1 && ["gap between teams", number(quality.team_gap)],
+      ...Object.entries(match.cost ?? {}).map(([term, cost]) => cost > 0 && [`cost: ${term}`, number(cost)]),
       ["made", moment(match.created_at)],
       match.ended_at != null && ["ended", moment(match.ended_at)],
     ]),
