@@ -46,7 +46,8 @@ class _Window:
             _, end = _DECODER.raw_decode(self.text, self.at)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "it is too large or too deeply nested")
-            fix = f"an item has at most {MAX_LINE_LENGTH} characters"
+            cut = len(self.text) - self.at >= MAX_LINE_LENGTH
+            fix = "check its commas and quotes" + f", and keep it under {MAX_LINE_LENGTH} characters" * cut
             raise self._source.error(self.line, f"{self.next} is not JSON ({cause}); {fix}") from None
         found = self.line, self.text[self.at : end]
         self._move_to(end)

@@ -29,9 +29,13 @@ def has_two_sides(row: Row) -> bool:
 def games_of_sides(rows: Sequence[Row]) -> list[Game]:
     fields = {field for row in rows for field in row.values}
     by_outcome = fields.isdisjoint(_FIRSTS + _SECONDS) or not fields.isdisjoint(_LOSERS)
+    firsts, seconds = (_WINNERS, _LOSERS) if by_outcome else (_FIRSTS, _SECONDS)
+    # A side that is missing is named after the other, so that `black` asks for `white`.
+    usual = next(
+        (pair for pair in zip(firsts, seconds) if not fields.isdisjoint(pair)), (firsts[0], seconds[0])
+    )
     first, second = (
-        next((field for field in side if field in fields), side[0])
-        for side in ((_WINNERS, _LOSERS) if by_outcome else (_FIRSTS, _SECONDS))
+        next((field for field in side if field in fields), own) for side, own in zip((firsts, seconds), usual)
     )
     said = {word(row.values[field]) for row in rows if (field := row.first_of("result", "winner"))}
     words = _words(said, of_winner="result" not in fields, at_home=second == "away")
