@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StrictBool, field_validator, model_validator
 
 from matchmaker.config.durations import Span
-from matchmaker.models.fields import MAX_RATING, Id, Input, Mu, Sigma
+from matchmaker.models.fields import MAX_RATING, Id, Input, Mu, Sigma, Table
 from matchmaker.models.ratings import Deviation, Volatility
 
 _Xp = Annotated[int, Field(strict=True, ge=0, le=10**6)]
@@ -74,7 +74,7 @@ class BoardConfig(Input):
         default=None, description="Seconds without a game after which a player has no rank."
     )
     decay: DecayConfig | None = Field(default=None, description="Points that absent players lose.")
-    tiers: dict[Id, _Points] = Field(
+    tiers: Table[Id, _Points] = Field(
         default_factory=dict, max_length=100, description="Each tier's lowest rating."
     )
 

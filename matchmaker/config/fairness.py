@@ -4,14 +4,14 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from matchmaker.models.fields import MAX_MATCH_SIZE, MAX_RATING, Input
+from matchmaker.models.fields import MAX_MATCH_SIZE, MAX_RATING, Input, Table
 
 # Sides and off-role turns are remembered for about an evening's play.
 SESSION_MS = 6 * 3_600_000
 
 _Weight = Annotated[float, Field(strict=True, ge=0, le=MAX_RATING)]
 # TOML's and JSON's keys are text, so the size is not strict.
-PartyBonus = dict[
+PartyBonus = Table[
     Annotated[int, Field(ge=2, le=MAX_MATCH_SIZE)], Annotated[int, Field(strict=True, ge=0, le=10_000)]
 ]
 

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from matchmaker.config.durations import Lifetime, Span
 from matchmaker.config.spawns import MAX_COORDINATE, Point, clusters, pair_clusters
 from matchmaker.errors import shorten
-from matchmaker.models.fields import Id, Input, Name
+from matchmaker.models.fields import Id, Input, Items, Name
 
 # A round is one script, and so is reading the line. These keep both short.
 MAX_ARENAS = 2_000
@@ -22,7 +22,7 @@ def _some(points: list[Point]) -> list[Point]:
     return points
 
 
-_Spawns = Annotated[list[Point], Field(max_length=MAX_SPAWNS), AfterValidator(_some)]
+_Spawns = Annotated[Items[Point], Field(max_length=MAX_SPAWNS), AfterValidator(_some)]
 
 
 class ArenaConfig(Input):
@@ -54,7 +54,7 @@ class LadderConfig(Input):
     """`spawns` is another way to write `arenas`, and is replaced by them."""
 
     round_seconds: Span = Field(default=30, description="How long a round lasts.")
-    arenas: list[ArenaConfig] = Field(
+    arenas: Items[ArenaConfig] = Field(
         default_factory=list, max_length=MAX_ARENAS, description="The arenas, each with its spawn points."
     )
     spawns: SpawnsConfig | None = Field(

@@ -5,9 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from matchmaker.config.durations import Delay, Span
-from matchmaker.models.fields import Input
+from matchmaker.models.fields import Input, Items
 
-_Steps = Annotated[list[Delay], Field(max_length=100)]
+_Steps = Annotated[Items[Delay], Field(max_length=100)]
 
 
 class PenaltyConfig(Input):

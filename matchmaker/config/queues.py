@@ -21,7 +21,17 @@ from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.config.targets import TargetWait
 from matchmaker.errors import shorten
 from matchmaker.models.attributes import Attribute
-from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_MATCH_SIZE, MAX_RATING, MAX_REGIONS, Id, Input, Name
+from matchmaker.models.fields import (
+    MAX_ATTRIBUTES,
+    MAX_MATCH_SIZE,
+    MAX_RATING,
+    MAX_REGIONS,
+    Id,
+    Input,
+    Items,
+    Name,
+    Table,
+)
 from matchmaker.rules.protocol import MAX_RULES, WidenBy
 from matchmaker.rules.registry import AnyRule
 from matchmaker.rules.schedule import CountAtLeast, Schedule, only_falls, only_rises
@@ -32,7 +42,7 @@ MAX_EDGE = 10_000
 
 _Size = Annotated[int, Field(strict=True, ge=1, le=MAX_MATCH_SIZE)]
 _Edge = Annotated[float, Field(strict=True, ge=-MAX_EDGE, le=MAX_EDGE)]
-_Roles = Annotated[dict[Id, _Size], Field(max_length=MAX_ROLES)]
+_Roles = Annotated[Table[Id, _Size], Field(max_length=MAX_ROLES)]
 
 # Waiting tickets were checked and filed under these keys, so they cannot change under them.
 STRUCTURE = (
@@ -79,7 +89,7 @@ class BotConfig(Input):
 
 
 _Teams = Annotated[
-    Annotated[_Size, Tag("count")] | Annotated[list[TeamConfig], Field(min_length=1), Tag("list")],
+    Annotated[_Size, Tag("count")] | Annotated[Items[TeamConfig], Field(min_length=1), Tag("list")],
     Discriminator(lambda teams: "list" if isinstance(teams, list | tuple) else "count"),
 ]
 
@@ -118,7 +128,7 @@ class QueueConfig(Input):
         description="Which team is first: the strongest, a random one, or so as to even out"
         " each player's sides.",
     )
-    regions: list[Id] = Field(
+    regions: Items[Id] = Field(
         default_factory=list,
         max_length=MAX_REGIONS,
         description="Where it has servers. Its every match is in one of them: the first, if nobody minds.",
@@ -140,7 +150,7 @@ class QueueConfig(Input):
     player_worth: Annotated[_Edge, Field(ge=0)] = Field(
         default=50, description="Rating points that one more player adds to a team's odds."
     )
-    advantage: dict[Id, _Edge] = Field(
+    advantage: Table[Id, _Edge] = Field(
         default_factory=dict, description="Rating points that each named side adds to its odds."
     )
     tie_break: Literal["earliest", "lowest_rating"] = Field(
@@ -171,17 +181,17 @@ class QueueConfig(Input):
     max_size_gap: Schedule | None = Field(
         default=None, description="How far team sizes may differ in a short-handed match."
     )
-    split_by: list[Id] = Field(
+    split_by: Items[Id] = Field(
         default_factory=list,
         max_length=MAX_ATTRIBUTES,
         description="Ticket attributes that must be equal. Each combination is a pool of its own.",
     )
-    overlap: list[Id] = Field(
+    overlap: Items[Id] = Field(
         default_factory=list,
         max_length=MAX_ATTRIBUTES,
         description="Ticket attributes that must have a value in common.",
     )
-    choose: dict[Id, Literal["first", "vote", "random"]] = Field(
+    choose: Table[Id, Literal["first", "vote", "random"]] = Field(
         default_factory=dict,
         description="By `overlap` attribute, which shared value a match gets: the one that its first ticket"
         " lists first, the best by everyone's order, or a random one that its players have not had lately.",
@@ -190,10 +200,10 @@ class QueueConfig(Input):
         default=0,
         description="Seconds before a ticket is matched, which gives closer matches in a busy queue.",
     )
-    rules: dict[Id, AnyRule] = Field(
+    rules: Table[Id, AnyRule] = Field(
         default_factory=dict, max_length=MAX_RULES, description="Further rules, under names of your own."
     )
-    defaults: dict[Id, Attribute] = Field(
+    defaults: Table[Id, Attribute] = Field(
         default_factory=dict,
         max_length=MAX_ATTRIBUTES,
         description="Attributes for players and tickets that leave them out.",
@@ -213,11 +223,11 @@ class QueueConfig(Input):
         description="Among the queues that `refuse`, a player has one live match at a time."
         " That is the default in a queue with a `rating`.",
     )
-    reveal: list[Literal["ratings"]] = Field(
+    reveal: Items[Literal["ratings"]] = Field(
         default_factory=list,
         description="With `ratings`, players' tokens see ratings and odds once the match is ready.",
     )
-    loadouts: list[Id] = Field(default_factory=list, description="The loadouts that a player may name.")
+    loadouts: Items[Id] = Field(default_factory=list, description="The loadouts that a player may name.")
 
     bots_after: Delay | None = Field(
         default=None, description="Seconds after which bots fill empty seats, for tickets that allow it."

@@ -13,7 +13,7 @@ from matchmaker.config.lobbies import LobbyConfig
 from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.config.queues import QueueConfig
 from matchmaker.config.toml_files import load_toml
-from matchmaker.models.fields import Input, Name
+from matchmaker.models.fields import Input, Name, Table
 
 MAX_QUEUES = 1_000
 
@@ -33,13 +33,13 @@ class DeliveryConfig(Input):
 
 
 class Config(Input):
-    queues: dict[Name, QueueConfig] = Field(
+    queues: Table[Name, QueueConfig] = Field(
         default_factory=dict, max_length=MAX_QUEUES, description="The queues, by name."
     )
-    ratings: dict[Name, BoardConfig] = Field(
+    ratings: Table[Name, BoardConfig] = Field(
         default_factory=dict, description="The boards of ratings, by name."
     )
-    ladders: dict[Name, LadderConfig] = Field(
+    ladders: Table[Name, LadderConfig] = Field(
         default_factory=dict, description="The 1v1 arena ladders, by name."
     )
     delivery: DeliveryConfig | None = Field(

@@ -8,7 +8,6 @@ from importlib import import_module
 from fastapi import Depends, FastAPI
 
 from matchmaker.client import AsyncClient
-from matchmaker.http.bodies.screening import screen_body
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.express import Express
 from matchmaker.http.feed import Feed
@@ -57,7 +56,7 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
         version=__version__,
         lifespan=_lifespan,
         separate_input_output_schemas=False,
-        dependencies=[Depends(known_parameters), Depends(screen_body)],
+        dependencies=[Depends(known_parameters)],
         generate_unique_id_function=lambda route: route.name,
         # A redirect would turn a request with an empty id into one for the whole collection.
         redirect_slashes=False,

@@ -17,6 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from matchmaker.client import AsyncClient
 from matchmaker.errors import MatchmakerError
+from matchmaker.http.bodies import replaying
 from matchmaker.http.players.routes import CallingPlayer
 from matchmaker.http.problems import refused
 from matchmaker.http.routing import AppClient, PathId, Requirement
@@ -24,7 +25,7 @@ from matchmaker.http.visibility.replies import json_for
 from matchmaker.http.visibility.viewers import VIEWER
 
 _ROUTES = ("get_ticket", "heartbeat", "submit", "accept", "report")
-# A larger body is screened first (bodies/screening.py).
+# A larger body seldom comes in one piece.
 _MOST_BODY_BYTES = 2_048
 _JSON = b"application/json"
 
@@ -72,7 +73,7 @@ class Express:
             try:
                 arguments[name] = model.model_validate(from_json(_whole(message)))
             except ValueError:
-                return await self._app(scope, _again(message, receive), send)
+                return await self._app(scope, replaying(message, receive), send)
         for name, source in lane.sources.items():
             arguments[name] = source(scope)
         scope["route"] = lane.route
@@ -108,12 +109,3 @@ def _is_small_json(scope: Scope) -> bool:
 def _whole(message: Message) -> bytes:
     """Nothing, unless the body has come in one piece."""
     return b"" if message.get("more_body") else message.get("body", b"")
-
-
-def _again(message: Message, receive: Receive) -> Receive:
-    unread = [message]
-
-    async def again() -> Message:
-        return unread.pop() if unread else await receive()
-
-    return again

@@ -8,14 +8,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from matchmaker.client import AsyncClient
 from matchmaker.errors import Invalid, MatchmakerError
-from matchmaker.http.bodies.reading import BodyReader
+from matchmaker.http.bodies import BodyLimits
 from matchmaker.http.keys import ALL_ROLES, Keys, Role, bearer
 from matchmaker.http.problems import Forbidden, Unauthorized, refusal
 from matchmaker.http.refusals import Refusals
 from matchmaker.http.visibility.allowed import Audience
 from matchmaker.http.visibility.viewers import VIEWER, Viewer, holder_of
 
-MAX_BODY_BYTES = 1_048_576
 NO_KEY = "send a valid key in the header Authorization: Bearer KEY"
 
 _API = "/v1/"
@@ -40,7 +39,7 @@ class Gate:
         self._client = client
         self._keys = keys
         self._refusals = refusals
-        self._bodies = BodyReader(MAX_BODY_BYTES)
+        self._bodies = BodyLimits()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

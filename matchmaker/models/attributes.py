@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Discriminator, Field, Tag
 
-from matchmaker.models.fields import MAX_LIST_LENGTH, Id, Text
+from matchmaker.models.fields import MAX_LIST_LENGTH, Id, Items, Table, Text
 
 
 def _sort(value: Any) -> str | None:
@@ -30,8 +30,8 @@ _Number = Annotated[
 Attribute = Annotated[
     Annotated[Text, Tag("text")]
     | Annotated[_Number, Tag("number")]
-    | Annotated[list[Text], Field(max_length=MAX_LIST_LENGTH), Tag("list")]
-    | Annotated[dict[Id, _Number], Field(max_length=MAX_LIST_LENGTH), Tag("table")],
+    | Annotated[Items[Text], Field(max_length=MAX_LIST_LENGTH), Tag("list")]
+    | Annotated[Table[Id, _Number], Field(max_length=MAX_LIST_LENGTH), Tag("table")],
     Discriminator(
         _sort,
         custom_error_type="attribute_type",

@@ -3,17 +3,19 @@
 import os
 import random
 from binascii import b2a_base64
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
+    GetPydanticSchema,
     StrictBool,
     StringConstraints,
     TypeAdapter,
     ValidationError,
+    model_validator,
 )
 
 from matchmaker.errors import Invalid, shorten
@@ -70,10 +72,32 @@ def _plain_json(value: Any, depth: int = 0) -> Any:
 JsonObject = Annotated[dict[str, Any], AfterValidator(_plain_json)]
 
 
+_Item = TypeVar("_Item")
+_Key = TypeVar("_Key")
+
+# pydantic would list every fault, at about a kilobyte each, so these stop at their first bad item.
+# Its `FailFast` does the same, but takes tables only from version 2.14.
+_FAIL_FAST = GetPydanticSchema(lambda kind, schema_of: cast(Any, {**schema_of(kind), "fail_fast": True}))
+Items = Annotated[list[_Item], _FAIL_FAST]
+Table = Annotated[dict[_Key, _Item], _FAIL_FAST]
+
+# More than any model has.
+_MOST_KEYS = 128
+
+
+def few_keys(given: Any) -> Any:
+    """Unknown keys cannot fail fast, and nor can the extra items of a named tuple."""
+    if type(given) in (dict, list) and len(given) > _MOST_KEYS:
+        raise ValueError(f"has {len(given):,} keys or items, most of them unknown")
+    return given
+
+
 class Input(BaseModel):
     """A model that users write. An unknown key is a mistake, so it is refused."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    _few_keys = model_validator(mode="before")(staticmethod(few_keys))
 
 
 _T = TypeVar("_T")

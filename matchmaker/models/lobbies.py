@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, Field
 
 from matchmaker.models.attributes import Attribute
-from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_LIST_LENGTH, MAX_MATCH_SIZE, Id
+from matchmaker.models.fields import MAX_ATTRIBUTES, MAX_LIST_LENGTH, MAX_MATCH_SIZE, Id, Items, Table
 from matchmaker.models.matches import Match
 from matchmaker.models.tickets import Player, TicketState, no_empty_lists
 
@@ -13,9 +13,9 @@ DEFAULT_LOBBY_SIZE = 16
 
 LobbySize = Annotated[int, Field(strict=True, ge=1, le=MAX_MATCH_SIZE)]
 LobbyAttributes = Annotated[
-    dict[Id, Attribute], Field(max_length=MAX_ATTRIBUTES), AfterValidator(no_empty_lists)
+    Table[Id, Attribute], Field(max_length=MAX_ATTRIBUTES), AfterValidator(no_empty_lists)
 ]
-Roles = Annotated[list[Id], Field(max_length=MAX_LIST_LENGTH)]
+Roles = Annotated[Items[Id], Field(max_length=MAX_LIST_LENGTH)]
 LobbyStatus = Literal["open", "queued", "playing", "closed"]
 
 

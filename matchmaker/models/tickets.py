@@ -15,10 +15,12 @@ from matchmaker.models.fields import (
     MAX_REGIONS,
     Id,
     Input,
+    Items,
     JsonObject,
     Mu,
     Points,
     Sigma,
+    Table,
     new_id,
 )
 from matchmaker.models.quality import MatchOffer
@@ -45,17 +47,17 @@ class Player(Input):
     )
     mu: Mu | None = Field(default=None, description="OpenSkill's estimate of skill.")
     sigma: Sigma | None = Field(default=None, description="OpenSkill's uncertainty about `mu`.")
-    rtt: dict[Id, _Milliseconds] = Field(
+    rtt: Table[Id, _Milliseconds] = Field(
         default_factory=dict, max_length=MAX_REGIONS, description="Ping to each region, in milliseconds."
     )
-    roles: list[Id] = Field(
+    roles: Items[Id] = Field(
         default_factory=list,
         max_length=MAX_LIST_LENGTH,
         description="The roles that they accept, first choice first; any if empty.",
     )
     loadout: Id | None = Field(default=None, description="One of the queue's `loadouts`.")
     guest: StrictBool = Field(default=False, description="A guest is matched, but has no stored rating.")
-    blocked: list[Id] = Field(
+    blocked: Items[Id] = Field(
         default_factory=list,
         max_length=MAX_BLOCKED,
         description="The ids of players whom they must not meet.",
@@ -69,7 +71,7 @@ class Ticket(Input):
     """A request for a match, by one player or a party. Submitting it twice is safe."""
 
     queue: Id = Field(description="The queue's name.")
-    players: list[Player] = Field(
+    players: Items[Player] = Field(
         min_length=1, max_length=MAX_MATCH_SIZE, description="One player, or a party that plays on one team."
     )
     id: Id = Field(
@@ -77,13 +79,13 @@ class Ticket(Input):
         description="Your own id for it, which makes a repeated submit safe. One is made up if"
         " you give none.",
     )
-    attributes: dict[Id, Attribute] = Field(
+    attributes: Table[Id, Attribute] = Field(
         default_factory=dict,
         max_length=MAX_ATTRIBUTES,
         description="For the queue's `split_by`, `overlap` and rules. A player's own attribute comes first.",
     )
     region: Id | None = Field(default=None, description="Play only in this region.")
-    teams: list[Id] = Field(
+    teams: Items[Id] = Field(
         default_factory=list,
         max_length=MAX_MATCH_SIZE,
         description="The named teams that the party is willing to be on; any if empty.",
@@ -97,7 +99,7 @@ class Ticket(Input):
     connection_id: Id | None = Field(
         default=None, description="Groups tickets, so that `drop_connection` cancels them together."
     )
-    also: list[Id] = Field(
+    also: Items[Id] = Field(
         default_factory=list,
         max_length=MAX_ALSO,
         description="Further queues to search at once, each by its own rules. `queue` sets the time limits.",

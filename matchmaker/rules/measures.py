@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
-from matchmaker.models.fields import MAX_MATCH_SIZE, Id, Input
+from matchmaker.models.fields import MAX_MATCH_SIZE, Id, Input, Items
 from matchmaker.rules.attributes import ANY, LIST, NUMBER, TEXT, AttributeType, as_set
 from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.parties import POOLS, Party, pooled
@@ -48,9 +48,9 @@ class Measure(Input):
     """The players' values of `attribute`, or their ids, put through each step of `take` in turn."""
 
     attribute: Id | None = None
-    teams: list[Id] = Field(default_factory=list, max_length=MAX_MATCH_SIZE)
+    teams: Items[Id] = Field(default_factory=list, max_length=MAX_MATCH_SIZE)
     per_team: StrictBool = False
-    take: Annotated[list[Step], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = Field(
+    take: Annotated[Items[Step], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = Field(
         default_factory=list, max_length=3
     )
     party: Party = "each"

@@ -10,14 +10,15 @@ from pathlib import Path
 
 import httpx
 import pytest
+from pydantic import TypeAdapter
 
 from matchmaker import Config
-from matchmaker.http.bodies.counting import MAX_VALUES
-from tests.builders import solo
-from tests.http.serving import body
+from matchmaker.http.bodies import MAX_MARKS
+from matchmaker.models.fields import Input
+from matchmaker.rules.registry import known_kinds, rule_class
 
-MANY = MAX_VALUES - 2_000
-TOO_MANY = "65,536 JSON values"
+MANY = MAX_MARKS - 2_000
+TOO_MANY = "65,536 of the marks"
 JSON = {"content-type": "application/json"}
 
 
@@ -46,14 +47,16 @@ def costly_requests():
     yield "POST /v1/tickets/batch", [{}] * 340_000, 422
     yield "POST /v1/tickets/batch", {"a": [{}] * 340_000}, 422
     yield "POST /v1/tickets/batch", [ticket(attributes={"a": [{}] * 340_000})], 422
-    yield "POST /v1/tickets/batch", [{"queue": "q", "players": [{}] * 200}] * 1_000, 200
+    yield "POST /v1/tickets/batch", [{"queue": "q", "players": [{}] * 60}] * 1_000, 200
     yield "POST /v1/tickets/batch", [ticket(**keys(MANY))], 200
-    yield "POST /v1/tickets/batch", [ticket(f"p{n}", attributes={"a": [{}] * 300}) for n in range(1_000)], 200
+    yield "POST /v1/tickets/batch", [ticket(**keys(110_000))], 200
+    yield "POST /v1/tickets/batch", [ticket(blocked=["ab"] * 200_000)], 200
+    yield "POST /v1/tickets/batch", [keys(120)] * 1_000, 200
     for rating in (1500, "high"):
-        bulky = [ticket(f"r{n}", rating=rating, attributes={"a": [{}] * 240}) for n in range(1_000)]
+        bulky = [ticket(f"r{n}", rating=rating, attributes={"a": [{"b": 0}] * 58}) for n in range(1_000)]
         yield "POST /v1/tickets/batch", bulky, 200
-    yield "POST /v1/accepts", [keys(MANY)], 422
-    yield "POST /v1/reports", [{"match_id": "m", "ranks": [""] * MANY}], 422
+    yield "POST /v1/accepts", [keys(MANY)], 200
+    yield "POST /v1/reports", [{"match_id": "m", "ranks": [""] * MANY}], 200
     yield "POST /v1/reports", [keys(250)] * 100, 200
     yield "POST /v1/boards/ranked/ratings", [keys(60)] * 1_000, 422
     yield "POST /v1/matches/m/report", {"ranks": [""] * MANY}, 422
@@ -105,12 +108,12 @@ def test_every_route_with_a_body_lists_only_a_few_faults(api):
             response = api.request(method, url, json=keys(2_000))
             assert response.status_code == 422, path
             assert not re.search(r"and \d{2,} more", response.text), (path, response.text)
-            assert TOO_MANY in api.request(method, url, json={"a": [0] * MAX_VALUES}).text
+            assert TOO_MANY in api.request(method, url, json=[[]] * MAX_MARKS).text
             checked += 1
     assert checked > 20
 
 
-def test_large_bodies_that_are_right_pass_the_screen(api, backend):
+def test_large_bodies_that_are_right_are_taken(api, backend):
     wary = ticket(blocked=[f"p{n}" for n in range(1_000)], attributes={"text": '\\"{[,' * 5_000})
     assert api.post("/v1/tickets", json=wary).json()["status"] == "waiting"
     rows = [{"player_id": f"p{n}", "rating": n} for n in range(1_000)]
@@ -125,34 +128,40 @@ def test_large_bodies_that_are_right_pass_the_screen(api, backend):
         assert api.put("/v1/config?dry_run=true", json=example).status_code in (200, 409), path
 
 
-def test_commas_in_text_are_no_values(api):
-    text = '\\",' * MAX_VALUES
-    assert api.post("/v1/reconnect", json={"token": text}).json()["message"].startswith("token")
-    disguised = json.dumps(["\N{THERE EXISTS}\u2222", *[0] * MAX_VALUES, "\u2222"], ensure_ascii=False)
-    assert TOO_MANY in api.post("/v1/reconnect", content=disguised.encode("utf-16"), headers=JSON).text
-
-
-def test_a_batch_too_large_to_parse_at_once_gives_the_same_outcomes(api, backend):
-    bulk = {"a": [0] * 20_000, "b": '"],[{\\'}
-    batch = [body(solo(f"p{n}", 100 * n)) for n in range(4)]
-    for one in batch:
-        one["players"][0]["attributes"] = bulk
-    batch[1:1] = [7, ticket(blocked=[0] * 500)]
-    content = packed(batch)
-    for broken in (content[:-1], content + b"]", content[:-1] + b",]", content[:-1] + b"}", b"0" + content):
-        assert api.post("/v1/tickets/batch", content=broken, headers=JSON).status_code == 422
-    assert backend.list_tickets("q") == []
-    outcomes = api.post("/v1/tickets/batch", content=b" " + content + b"\n", headers=JSON).json()
-    assert [one.get("id") or one["code"] for one in outcomes] == [
-        "p0",
-        "invalid",
-        "invalid",
-        "p1",
-        "p2",
-        "p3",
+def test_a_batch_may_have_more_commas_and_a_bad_ticket_in_it_fails_alone(api, backend):
+    batch = [
+        ticket(f"p{n}", rating=100 * n, attributes={"a": [0] * 20_000}) | {"id": f"p{n}"} for n in range(4)
     ]
+    batch[1:1] = [7, ticket(blocked=[0] * 500)]
+    outcomes = api.post("/v1/tickets/batch", json=batch).json()
+    assert " ".join(one.get("id") or one["code"] for one in outcomes) == "p0 invalid invalid p1 p2 p3"
     assert outcomes[2]["message"].startswith("ticket: players.0.blocked.0:")
-    assert backend.list_tickets("q")[3].ticket.players[0].attributes == bulk
+
+
+def test_every_list_and_table_that_users_write_fails_fast(api):
+    def slow(node):
+        if isinstance(node, dict) and node.get("type") != "model":
+            items = node.get("items_schema") or node.get("values_schema") or {"type": "any"}
+            if node.get("type") in ("list", "dict") and items["type"] != "any" and not node.get("fail_fast"):
+                return True
+            return any(slow(value) for key, value in node.items() if key not in ("metadata", "serialization"))
+        return isinstance(node, list | tuple) and any(map(slow, node))
+
+    def below(model):
+        return {model}.union(*map(below, model.__subclasses__()))
+
+    for kind in known_kinds():
+        rule_class(kind)
+    models = [model for model in below(Input) if model.__module__.startswith("matchmaker.")]
+    # These are built by the package itself.
+    models = [model for model in models if not model.model_config.get("arbitrary_types_allowed")]
+    assert len(models) > 40
+    assert [
+        f"{model.__name__}.{name}"
+        for model in models
+        for name, field in model.model_fields.items()
+        if slow(TypeAdapter(field.rebuild_annotation()).core_schema)
+    ] == [], "declare these with Items or Table"
 
 
 def test_endless_headers_are_refused_and_long_ones_are_not(api):

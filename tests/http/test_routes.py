@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 from matchmaker import AsyncClient
 from matchmaker.http.app import create_app
-from matchmaker.http.gate import MAX_BODY_BYTES
+from matchmaker.http.bodies import MAX_BODY_BYTES
 from matchmaker.http.keys import Keys
 from matchmaker.http.routing import MAX_BATCH
 from tests.builders import solo
@@ -183,7 +183,7 @@ def test_a_malformed_body_is_told_what_is_wrong(api, backend):
         ("", "body"),
         ("{", "not JSON"),
         (b"\xff\xfe\xfd", "UTF-8"),
-        ("[" * 100_000, "nested"),
+        ("[" * 50_000, "nested"),
         (player % '"rating": NaN', "players.0.rating"),
         (player % '"rating": "1500"', "players.0.rating"),
         (player % '"ratng": 1', "spelling"),

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Request
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
 from matchmaker.errors import MatchmakerError
-from matchmaker.http.bodies.screening import UNCHECKED
 from matchmaker.http.problems import Problem
 from matchmaker.http.routes.matches import Report
 from matchmaker.http.routes.tickets import OfPlayer
@@ -51,7 +50,7 @@ def _reply(request: Request, outcomes: Sequence[object]) -> list[object]:
 async def heartbeat_many(
     request: Request,
     client: AppClient,
-    ticket_ids: Annotated[list[Annotated[Id, UNCHECKED]], Body(max_length=MAX_BATCH)],
+    ticket_ids: Annotated[list[SkipValidation[Id]], Body(max_length=MAX_BATCH)],
 ) -> Any:
     """Keep these tickets alive. The reply has a state or a refusal for each; only a refusal has a `code`."""
     return _reply(request, await client.heartbeat_many(ticket_ids))
@@ -69,7 +68,7 @@ async def heartbeat_many(
 async def accept_many(
     request: Request,
     client: AppClient,
-    accepts: Annotated[list[Annotated[BatchedAccept, UNCHECKED]], Body(max_length=MAX_MATCH_BATCH)],
+    accepts: Annotated[list[SkipValidation[BatchedAccept]], Body(max_length=MAX_MATCH_BATCH)],
 ) -> Any:
     """Accept in order. The reply has a match or a refusal for each; only a refusal has a `code`."""
     unchecked: list[Any] = accepts
@@ -86,7 +85,7 @@ async def accept_many(
 async def report_many(
     request: Request,
     client: AppClient,
-    reports: Annotated[list[Annotated[BatchedReport, UNCHECKED]], Body(max_length=MAX_MATCH_BATCH)],
+    reports: Annotated[list[SkipValidation[BatchedReport]], Body(max_length=MAX_MATCH_BATCH)],
 ) -> Any:
     """Apply each result once. The reply has a match or a refusal for each; only a refusal has a `code`."""
     unchecked: list[Any] = reports

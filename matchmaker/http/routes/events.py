@@ -10,7 +10,7 @@ from matchmaker.http.long_polls import LongPolls
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, PathId, Role, notes, require
 from matchmaker.http.sse import EventStream
 from matchmaker.http.streams import Following, FollowingTicket, keep_queued, realm_frames, ticket_frames
-from matchmaker.models.fields import MAX_SECONDS, Id, Input
+from matchmaker.models.fields import MAX_SECONDS, Id, Input, Items
 from matchmaker.models.realm import Event
 from matchmaker.store.paging import MAX_PAGE
 
@@ -43,7 +43,7 @@ class Consumption(Input):
 
 
 class Handled(Input):
-    event_ids: list[str] = Field(
+    event_ids: Items[str] = Field(
         max_length=MAX_BATCH, description="The ids of the events that are dealt with."
     )
 

@@ -9,7 +9,7 @@ from matchmaker.http.problems import Forbidden
 from matchmaker.http.routes.acting import KEY_MEANING, By, KeyHeader, key_name, one_key
 from matchmaker.http.routes.tickets import OfPlayer
 from matchmaker.http.routing import AppClient, Limit, Offset, PathId, Role, notes, require
-from matchmaker.models.fields import MAX_MATCH_SIZE, Id, Input, JsonObject, Text
+from matchmaker.models.fields import MAX_MATCH_SIZE, Id, Input, Items, JsonObject, Table, Text
 from matchmaker.models.matches import Match, MatchStatus
 from matchmaker.models.tickets import Player
 
@@ -41,13 +41,13 @@ _DEPARTURE = [*_PRESENCE, Depends(_may_forfeit)]
 
 class Challenge(Input):
     queue: Id = Field(description="The queue's name.")
-    teams: list[list[Player | Id]] = Field(description="Each team's players, or just their ids.")
+    teams: Items[Items[Player | Id]] = Field(description="Each team's players, or just their ids.")
     key: Id | None = Field(default=None, description=KEY_MEANING)
     match_id: Id | None = Field(
         default=None, description="Your own id for the match, which makes a repeat safe."
     )
     region: Id | None = Field(default=None, description="Where it should be hosted.")
-    attributes: dict[Id, Text] | None = Field(default=None, description="Passed on to the game server.")
+    attributes: Table[Id, Text] | None = Field(default=None, description="Passed on to the game server.")
     rated: StrictBool = Field(default=False, description="Whether its result counts on the queue's board.")
 
     @field_validator("teams", mode="before")
@@ -81,7 +81,7 @@ class Reconnection(Input):
 
 class Backfill(Input):
     open: StrictBool = Field(description="Whether waiting tickets may take the match's open seats.")
-    attributes: dict[Id, Text] | None = Field(
+    attributes: Table[Id, Text] | None = Field(
         default=None,
         description="Changes to the match's own, such as a new map, which newcomers must accept.",
     )
@@ -96,10 +96,10 @@ class Suspicion(OfPlayer):
 
 
 class Outcome(Input):
-    ranks: list[StrictInt] | dict[str, StrictInt] = Field(
+    ranks: Items[StrictInt] | Table[str, StrictInt] = Field(
         description="Each team's place, in the match's order or by its name: lower wins, equal draws."
     )
-    scores: dict[Id, StrictFloat] | None = Field(
+    scores: Table[Id, StrictFloat] | None = Field(
         default=None, max_length=MAX_MATCH_SIZE, description="A number for each player; higher is better."
     )
     stats: JsonObject | None = Field(
@@ -157,7 +157,7 @@ async def list_matches(
 )
 async def create_match(client: AppClient, body: Challenge, header: KeyHeader = None) -> Match:
     """Start a private match. Players may be given by id. With a `key`, a repeat is safe."""
-    return await client.create_match(**dict(body) | {"key": one_key(body.key, header)})
+    return await client.create_match(**dict(body.model_copy(update={"key": one_key(body.key, header)})))
 
 
 @router.get("/matches/{match_id}", dependencies=[require(Role.READ_ONLY, Role.GAME_SERVER)])

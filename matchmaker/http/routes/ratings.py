@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from matchmaker.http.routes.acting import KEY_MEANING, KeyHeader, one_key
 from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, notes, require
-from matchmaker.models.fields import Id, Input, Name, Text
+from matchmaker.models.fields import Id, Input, Items, Name, Text
 from matchmaker.models.ratings import Rating, RatingRow, Season
 from matchmaker.models.realm import AuditEntry
 
@@ -80,7 +80,7 @@ async def get_rating(client: AppClient, board: PathId, player_id: PathId, role: 
 async def import_ratings(
     client: AppClient,
     board: PathId,
-    rows: Annotated[list[RatingRow], Body(max_length=MAX_BATCH)],
+    rows: Annotated[Items[RatingRow], Body(max_length=MAX_BATCH)],
     by: _By = "",
     reason: _Reason = "",
 ) -> Imported:

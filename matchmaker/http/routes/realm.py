@@ -3,9 +3,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from matchmaker.config import Config
+from matchmaker.config.realm import MAX_QUEUES
+from matchmaker.errors import shorten
 from matchmaker.http.routes.acting import KEY_MEANING, Acting, KeyHeader, one_key
 from matchmaker.http.routing import AppClient, DryRun, PathId, Role, notes, require
 from matchmaker.models.fields import Id
@@ -30,6 +32,14 @@ class Cleared(BaseModel):
 
 class Ticked(BaseModel):
     worked: bool = Field(description="Whether there was anything to do.")
+
+
+def _counted(config: object) -> object:
+    """pydantic counts a table's entries only after it has built them all."""
+    for name, table in config.items() if isinstance(config, dict) else ():
+        if isinstance(table, dict) and len(table) > MAX_QUEUES:
+            raise ValueError(f"{shorten(name)} has over {MAX_QUEUES:,} entries")
+    return config
 
 
 @router.get("/status", dependencies=_READER)
@@ -57,7 +67,11 @@ async def get_config(client: AppClient) -> Config:
     ),
 )
 async def apply(
-    client: AppClient, actor: Acting, config: Config, dry_run: DryRun = False, force: _Force = False
+    client: AppClient,
+    actor: Acting,
+    config: Annotated[Config, BeforeValidator(_counted)],
+    dry_run: DryRun = False,
+    force: _Force = False,
 ) -> Changes:
     """Replace the whole configuration, at once. The reply has a line for each change."""
     return Changes(changes=await client.apply(config, dry_run=dry_run, force=force, **actor._asdict()))

@@ -5,11 +5,9 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query, Request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SkipValidation
 
 from matchmaker.errors import Conflict, MatchmakerError, shorten
-from matchmaker.http.bodies.batches import BatchRoute, submit_batch
-from matchmaker.http.bodies.screening import UNCHECKED
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.players.routes import CallingPlayer
 from matchmaker.http.problems import Forbidden, Problem
@@ -62,26 +60,10 @@ async def submit(request: Request, client: AppClient, ticket: Ticket) -> TicketS
     return await client.submit(ticket)
 
 
-async def submit_many(
-    request: Request,
-    client: AppClient,
-    tickets: Annotated[list[Annotated[Ticket, UNCHECKED]], Body(max_length=MAX_BATCH)],
-) -> Any:
-    """Submit in order. The reply has a state or a refusal for each ticket; only a refusal has a `code`."""
-    outcomes = await submit_batch(client, tickets)
-    for outcome in outcomes:
-        if isinstance(outcome, MatchmakerError):
-            request.app.state.refusals.add(outcome, of_join=True)
-    return [one.as_dict() if isinstance(one, MatchmakerError) else one for one in outcomes]
-
-
-router.add_api_route(
+@router.post(
     "/tickets/batch",
-    submit_many,
-    methods=["POST"],
     dependencies=_PLATFORM,
     responses={200: {"model": list[TicketState | Problem]}},
-    route_class_override=BatchRoute,
     openapi_extra=notes(
         example=[
             {"id": "t1", "queue": "duel", "players": [{"id": "ann", "rating": 1500}]},
@@ -89,6 +71,17 @@ router.add_api_route(
         ]
     ),
 )
+async def submit_many(
+    request: Request,
+    client: AppClient,
+    tickets: Annotated[list[SkipValidation[Ticket]], Body(max_length=MAX_BATCH)],
+) -> Any:
+    """Submit in order. The reply has a state or a refusal for each ticket; only a refusal has a `code`."""
+    outcomes = await client.submit_many(tickets)
+    for outcome in outcomes:
+        if isinstance(outcome, MatchmakerError):
+            request.app.state.refusals.add(outcome, of_join=True)
+    return [one.as_dict() if isinstance(one, MatchmakerError) else one for one in outcomes]
 
 
 @router.get("/tickets", dependencies=_READER)

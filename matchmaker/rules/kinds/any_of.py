@@ -5,13 +5,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from matchmaker.models.fields import Id
+from matchmaker.models.fields import Id, Items
 from matchmaker.rules.protocol import MAX_RULES
 from matchmaker.rules.shapes import Combination
 
 
 class AnyOf(Combination):
-    options: list[Annotated[list[Id], Field(min_length=1, max_length=MAX_RULES)]] = Field(
+    options: Items[Annotated[Items[Id], Field(min_length=1, max_length=MAX_RULES)]] = Field(
         min_length=1, max_length=MAX_RULES
     )
 

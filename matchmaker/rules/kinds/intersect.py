@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from matchmaker.models.fields import MAX_LIST_LENGTH
+from matchmaker.models.fields import MAX_LIST_LENGTH, Items
 from matchmaker.rules.attributes import LIST, TEXT, AttributeType
 from matchmaker.rules.kinds.share import Share
 from matchmaker.rules.measures import Measure, items
@@ -18,7 +18,7 @@ from matchmaker.rules.schedule import CountAtLeast, CountAtMost
 class Intersect(BoundedRule):
     among: Annotated[
         Annotated[Measure, Tag("measure")]
-        | Annotated[list[str], Field(max_length=MAX_LIST_LENGTH), Tag("list")],
+        | Annotated[Items[str], Field(max_length=MAX_LIST_LENGTH), Tag("list")],
         Discriminator(lambda given: "list" if isinstance(given, list) else "measure"),
     ]
     min: CountAtLeast | None = None

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 from pydantic import Field
 
-from matchmaker.models.fields import Id
+from matchmaker.models.fields import Id, Items
 from matchmaker.rules.protocol import MAX_RULES
 from matchmaker.rules.shapes import Combination
 
 
 class NoneOf(Combination):
-    rules: list[Id] = Field(min_length=1, max_length=MAX_RULES)
+    rules: Items[Id] = Field(min_length=1, max_length=MAX_RULES)
 
     def parts(self) -> Sequence[str]:
         return self.rules

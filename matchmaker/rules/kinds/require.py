@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from matchmaker.models.fields import MAX_LIST_LENGTH
+from matchmaker.models.fields import MAX_LIST_LENGTH, Items
 from matchmaker.rules.attributes import NUMBER, TEXT, AttributeType, Scalar
 from matchmaker.rules.bounds import bounds_in_words, check_room
 from matchmaker.rules.candidates import Candidate
@@ -17,8 +17,8 @@ from matchmaker.rules.wording import listed, values_in_words
 
 
 class Require(AttributeRule, TicketRule):
-    values: list[Scalar] | None = Field(None, min_length=1, max_length=MAX_LIST_LENGTH)
-    excluding: list[Scalar] | None = Field(None, min_length=1, max_length=MAX_LIST_LENGTH)
+    values: Items[Scalar] | None = Field(None, min_length=1, max_length=MAX_LIST_LENGTH)
+    excluding: Items[Scalar] | None = Field(None, min_length=1, max_length=MAX_LIST_LENGTH)
     min: SignedAtLeast | None = None
     max: SignedAtMost | None = None
     # As `min` and `max`, but exclusive.

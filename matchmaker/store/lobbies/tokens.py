@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter
 
 from matchmaker.config.durations import ms
 from matchmaker.errors import NotFound, shorten
-from matchmaker.models.fields import ID, Name, checked
+from matchmaker.models.fields import ID, Items, Name, checked
 from matchmaker.models.tokens import PlayerToken
 from matchmaker.store import signing
 from matchmaker.store.format.records import StoredTicket
@@ -18,7 +18,7 @@ from matchmaker.store.tickets.player_tokens import DEFAULT_TTL, LIFETIME, PREFIX
 
 MEMBER_PREFIX = PREFIX + "lobby_"
 # The names travel in the token, which has to fit a header.
-Queues = Annotated[list[Name], Field(max_length=16)]
+Queues = Annotated[Items[Name], Field(max_length=16)]
 
 _QUEUES: TypeAdapter[list[str]] = TypeAdapter(Queues)
 _PURPOSE = "member"

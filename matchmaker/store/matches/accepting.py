@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import BeforeValidator, TypeAdapter
 
 from matchmaker.errors import Conflict, MatchmakerError, NotFound, shorten
 from matchmaker.lifecycle import starting
-from matchmaker.models.fields import ID, Id, checked
+from matchmaker.models.fields import ID, Id, checked, few_keys
 from matchmaker.models.matches import Match
 from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.format.versions import FORMAT
@@ -25,7 +25,7 @@ class Yes(NamedTuple):
     player_id: Id
 
 
-_YES = TypeAdapter(Yes)
+_YES: TypeAdapter[Yes] = TypeAdapter(Annotated[Yes, BeforeValidator(few_keys)])
 
 
 def accept(realm: Realm, ticket_id: str, player_id: str) -> Op[Match]:

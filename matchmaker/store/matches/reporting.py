@@ -5,13 +5,13 @@ from functools import partial
 from itertools import islice
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, TypeAdapter
 from pydantic_core import to_json
 
 from matchmaker.errors import MatchmakerError
 from matchmaker.lifecycle import ending
 from matchmaker.lifecycle.reports import Ranks
-from matchmaker.models.fields import ID, MAX_MATCH_SIZE, Id, JsonObject, checked
+from matchmaker.models.fields import ID, MAX_MATCH_SIZE, Id, Items, JsonObject, Table, checked, few_keys
 from matchmaker.models.matches import Match
 from matchmaker.store.matches.amending import try_all
 from matchmaker.store.matches.operations import match_after
@@ -34,10 +34,10 @@ def _small(stats: dict[str, Any]) -> dict[str, Any]:
 
 _Rank = Annotated[int, Field(strict=True, ge=0)]
 _Some = Field(min_length=1, max_length=MAX_MATCH_SIZE)
-_IN_ORDER: TypeAdapter[list[int]] = TypeAdapter(Annotated[list[_Rank], _Some])
-_BY_NAME: TypeAdapter[dict[str, int]] = TypeAdapter(Annotated[dict[Id, _Rank], _Some])
+_IN_ORDER: TypeAdapter[list[int]] = TypeAdapter(Annotated[Items[_Rank], _Some])
+_BY_NAME: TypeAdapter[dict[str, int]] = TypeAdapter(Annotated[Table[Id, _Rank], _Some])
 _Score = Annotated[float, Field(strict=True, allow_inf_nan=False)]
-_Scores = Annotated[dict[Id, _Score], Field(max_length=MAX_MATCH_SIZE)] | None
+_Scores = Annotated[Table[Id, _Score], Field(max_length=MAX_MATCH_SIZE)] | None
 _Stats = Annotated[JsonObject, AfterValidator(_small)] | None
 
 
@@ -60,7 +60,7 @@ class Report(NamedTuple):
 _RANKS: TypeAdapter[Ranks] = TypeAdapter(_Ranks)
 _SCORES: TypeAdapter[dict[str, float] | None] = TypeAdapter(_Scores)
 _STATS: TypeAdapter[dict[str, Any] | None] = TypeAdapter(_Stats)
-_REPORT = TypeAdapter(Report)
+_REPORT: TypeAdapter[Report] = TypeAdapter(Annotated[Report, BeforeValidator(few_keys)])
 
 
 def checked_report(match_id: str, ranks: object, key: str | None, scores: object, stats: object) -> Report:
