@@ -156,3 +156,20 @@ def test_a_rating_by_role_shows_on_the_players_page_and_the_boards(history, visi
     page.locator("#proceed").click()
     expect(page.locator("#confirm")).to_be_hidden()
     assert client.get_rating("roles", "ann", role="tank").rating == pytest.approx(before + 40)
+
+
+def test_a_ticket_shows_the_match_on_offer_and_a_match_its_cost(visit, client, redis_url, clock):
+    client.apply({"queues": {"q": {"target_wait": {"p90": 60}}}})
+    client.submit_many([solo("ann", 1200), solo("bob", 1900)])
+    settle(client)
+    page = visit(redis_url)
+    go(page, "ticket=ann")
+    told = client.explain("ann")
+    assert told.offer
+    shows(page, "#details", told.summary)
+    for _ in range(50):
+        clock.advance(10)
+        settle(client)
+    match = match_of(client, "ann")
+    go(page, f"match={match.id}")
+    shows(page, "#details", f"cost: spread{match.cost.spread:,.0f}")

@@ -7,7 +7,7 @@ const SIZE = 1000;
 const BAR_GAP = 0.14;
 const STEP_MARGIN = 0.03;
 // The share of the width that a mark's label needs.
-const LABEL_WIDTH = 0.2;
+const LABEL_WIDTH = 0.25;
 
 function roundTop(highest) {
   const power = 10 ** Math.floor(Math.log10(highest));
@@ -18,11 +18,13 @@ const upright = (share, attributes, ...children) =>
   svg("line", { x1: `${100 * share}%`, x2: `${100 * share}%`, y1: 0, y2: "100%", ...attributes }, children);
 
 // Each of `events` has a `share` of the width, a `label`, a `tone` and a `text`. Every one gets its line, but of
-// those that are close together only the latest has its label, with a count of the others.
+// those that are close together only one has its label, with a count of the others: the latest, and an
+// operator's before the automatic ones, which have a `tone`.
 function flags(events) {
   const groups = [];
-  for (const event of events.toSorted((a, b) => b.at - a.at)) {
-    if (groups.length && groups.at(-1)[0].share - event.share < LABEL_WIDTH) groups.at(-1).push(event);
+  for (const event of events.toSorted((a, b) => Boolean(a.tone) - Boolean(b.tone) || b.at - a.at)) {
+    const near = groups.find(([labelled]) => Math.abs(labelled.share - event.share) < LABEL_WIDTH);
+    if (near) near.push(event);
     else groups.push([event]);
   }
   const flag = ({ share, label, tone = "" }, index, group) =>
