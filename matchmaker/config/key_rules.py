@@ -1,10 +1,7 @@
 """A queue's own keys as rules, in the order in which `explain` tries them."""
 
-from collections.abc import Iterable
-
 from matchmaker.config.durations import ms
 from matchmaker.config.queues import QueueConfig
-from matchmaker.rules.candidates import Candidate
 from matchmaker.rules.keys.back_off import BackOff
 from matchmaker.rules.keys.blocked import Blocked
 from matchmaker.rules.keys.gather import Gather
@@ -36,12 +33,3 @@ def key_rules(queue: QueueConfig, imbalance: Imbalance) -> list[Rule]:
         BackOff(),
     ]
     return [rule for rule in rules if isinstance(rule, Rule)]
-
-
-def may_be_picky(tickets: Iterable[Candidate]) -> list[Candidate]:
-    """The pair rules above concern no other tickets, and asking each about a whole pool is slow."""
-    return [
-        ticket
-        for ticket in tickets
-        if ticket.max_gap is not None or ticket.blocked or ticket.penalty_until_ms
-    ]

@@ -7,6 +7,7 @@ builds a new index.
 import math
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Protocol, TypeVar
 
 from matchmaker.matching.meter import Meter
@@ -66,7 +67,7 @@ class Index:
         self.sizes += [entry.kind.size for entry in entries]
         self.waiting |= (1 << len(entries)) - 1 << start
         self.everyone = (1 << len(self.entries)) - 1
-        self.has_casts = self.has_casts or any(entry.casts for entry in entries)
+        self.has_casts = self.has_casts or any(map(attrgetter("casts"), entries))
         self.by_rating.extend(list(map(rating_order(self.rules), entries)))
         self.players.extend(self.sizes[start:])
         self._kinds.extend([entry.kind for entry in entries])
@@ -235,8 +236,8 @@ class _ByPlayer(dict[str, list[int]]):
 def rating_order(rules: Rules) -> Callable[[Entry], Key]:
     """Among tickets of one rating, the one with the better claim comes first."""
     if rules.by_closeness:
-        return lambda entry: (entry.ticket.rating, entry.age[1])
-    return lambda entry: (entry.ticket.rating, (entry.age[0] << 80) + entry.age[1])
+        return attrgetter("ticket.rating", "ticket.seq")
+    return attrgetter("ticket.rating", "ticket.created_ms", "ticket.seq")
 
 
 def _values(tickets: Sequence[Candidate], attribute: str) -> list[Hashable]:

@@ -161,7 +161,7 @@ class Pool:
         return entered
 
     def _kind(self, ticket: Candidate) -> Kind | None:
-        members = ticket.seats
+        members = ticket.seats if ticket.vacancies else ticket.members
         wishes = (members[0].roles,) if len(members) == 1 else tuple([member.roles for member in members])
         shape = wishes, ticket.sides
         if shape not in self._kinds:

@@ -9,7 +9,7 @@ from operator import le
 from matchmaker.matching.pool.bitsets import Cache, bitset, numbers_in
 
 # A value, and what orders the tickets that share it.
-Key = tuple[float, float]
+Key = tuple[float, ...]
 
 _MARKS = 128
 _SHORTEST_STRIDE = 8
@@ -34,6 +34,8 @@ class Ranking:
         self._sorted: list[Key] = []
         self._order: list[int] = []
         self._in_order = True
+        # Sorting is left until a question needs it.
+        self._is_sorted = True
         self._marks: list[Key] = []
         self._below: list[int] = []
         self._everyone = 0
@@ -49,8 +51,8 @@ class Ranking:
         tail = self.keys[max(start - 1, 0) :] if self._in_order else []
         if self._in_order and all(map(le, tail, tail[1:])):
             self._sorted += keys
-        elif self._in_order or len(keys) * _BULK > len(self.keys):
-            self._sort()
+        elif self._in_order or not self._is_sorted or len(keys) * _BULK > len(self.keys):
+            self._in_order = self._is_sorted = False
         else:
             self._insert(keys, start)
 
@@ -59,6 +61,7 @@ class Ranking:
         if self._in_order:
             return (bits & -bits).bit_length() - 1
         if bits.bit_count() > _FEW:
+            self._sort()
             mark = bisect_left(self._below, True, key=lambda below: below & bits != 0)
             if mark < len(self._below):
                 bits &= self._below[mark]
@@ -75,6 +78,7 @@ class Ranking:
             number = bits.bit_length() - 1
             start = bisect_left(self._sorted, (self.keys[number][0], -math.inf))
             return number if start == number else start + self.lowest(bits >> start)
+        self._sort()
         rivals = bits
         if bits.bit_count() > _FEW:
             mark = bisect_left(self._below, True, key=lambda below: below & bits == bits)
@@ -85,7 +89,7 @@ class Ranking:
 
     def first(self, bits: int, count: int) -> list[int]:
         """So many of these tickets, in order."""
-        if bits.bit_count() <= count + _SORTED_AT_ONCE:
+        if bits.bit_count() <= count + (_SORTED_AT_ONCE if self._is_sorted else _LOOKED_THROUGH):
             return sorted(numbers_in(bits), key=self.keys.__getitem__)[:count]
         found: list[int] = []
         while len(found) < count:
@@ -96,9 +100,12 @@ class Ranking:
 
     def rising(self, bits: int) -> Iterator[int]:
         """All these tickets in order. The first few are found without sorting the rest."""
-        yield from (first := self.first(bits, _FEW))
-        if len(first) == _FEW:
-            yield from sorted(numbers_in(bits ^ bitset(first)), key=self.keys.__getitem__)
+        yield from (first := self.first(bits, _FEW) if self._is_sorted else [])
+        yield from sorted(numbers_in(bits ^ bitset(first)), key=self.keys.__getitem__)
+
+    def run_from(self, bits: int, first: int, count: int) -> bool:
+        """Whether so many tickets follow each other in both number and order, and are all among these."""
+        return self._in_order and bits >> first & (mask := (1 << count) - 1) == mask
 
     def next_few(self, bits: int, after: int) -> Iterator[int]:
         """In order, those of these tickets that come soon after one that none is lower than."""
@@ -106,10 +113,12 @@ class Ranking:
             return map(after.__add__, numbers_in(bits >> after & (1 << _LOOKED_THROUGH) - 1))
         if bits.bit_count() <= _SORTED_AT_ONCE:
             return iter(sorted(numbers_in(bits), key=self.keys.__getitem__))
+        self._sort()
         place = bisect_left(self._sorted, self.keys[after])
         return (number for number in self._order[place : place + _LOOKED_THROUGH] if bits >> number & 1)
 
     def _before(self, key: Key) -> int:
+        self._sort()
         stop = bisect_left(self._sorted, key)
         if self._in_order:
             return (1 << stop) - 1
@@ -120,7 +129,9 @@ class Ranking:
         return max(len(self.keys) // _MARKS, _SHORTEST_STRIDE)
 
     def _sort(self) -> None:
-        self._in_order = False
+        if self._is_sorted:
+            return
+        self._is_sorted = True
         self._order = sorted(range(len(self.keys)), key=self.keys.__getitem__)
         self._sorted = [self.keys[number] for number in self._order]
         self._marks, self._below = [_BEFORE_ALL, *self._sorted[:: self._stride()]], [0]

@@ -6,6 +6,7 @@ falls behind and so is taken first. A sweep may miss some matches, so a search f
 
 import math
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import Any
 
 from matchmaker.matching.meter import Steps
@@ -38,7 +39,7 @@ def sweep(
 ) -> Iterator[Found | None]:
     """Matches that cost at most `ceiling`, within a share of the window. It takes them out of the index."""
     index = cases.index
-    judge = Judge(index, goal, by_cost=True)
+    judge = Judge(index, goal, by_cost=True, breaks_ties=False)
     if not left:
         return
     whole_span = index.ratings[index.by_rating.highest(left)] - index.ratings[index.by_rating.lowest(left)]
@@ -78,6 +79,10 @@ def _match(case: Case, judge: Judge, first: int, left: int, widest: float) -> St
 def _fill(case: Case, first: int, candidates: int) -> Teams | None:
     """Each team takes the lowest ticket that it can, and then looks through those that this one allows."""
     index, seats = case.index, case.index.rules.seats
+    if not (case.pairs or case.all_team_filters or index.role_supply) and (
+        teams := _next_solos(case, first, candidates)
+    ):
+        return teams
     # No candidate is below the first or too far above it, which settles the window.
     filters = [each for each in case.filters if not each.on_rating]
     states = [each.start for each in filters]
@@ -85,7 +90,7 @@ def _fill(case: Case, first: int, candidates: int) -> Teams | None:
     home = next((team for team in homes if case.team_admitted[team] >> first & 1), None)
     if home is None or (index.role_supply and index.could_seat(candidates) < seats.total):
         return None
-    teams: Teams = [[] for _ in seats.sizes]
+    teams = [[] for _ in seats.sizes]
     needed = seats.total
     for team in [home, *[other for other in range(len(teams)) if other != home]]:
         joined = _fill_team(case, teams, team, filters, states, candidates, needed)
@@ -96,6 +101,16 @@ def _fill(case: Case, first: int, candidates: int) -> Teams | None:
             candidates = allowed_by_all(filters, states, candidates & ~bitset(teams[team]))
     complete = all(each.complete(state) for each, state in zip(filters, states))
     return teams if complete and teams[home][0] == first else None
+
+
+def _next_solos(case: Case, first: int, candidates: int) -> Teams | None:
+    """The very next tickets, if they are solo players whom nothing but the window can keep apart."""
+    index, seats = case.index, case.index.rules.seats
+    if not all(each.on_rating for each in case.filters) or max(index.sizes[first : first + seats.total]) > 1:
+        return None
+    if not index.by_rating.run_from(candidates & case.team_admitted[0], first, seats.total):
+        return None
+    return [list(range(*ends)) for ends in pairwise(accumulate(seats.sizes, initial=first))]
 
 
 def _fill_team(

@@ -1,6 +1,7 @@
 """Holds a complete group to every rule, at its true waits, and says how good a match it is."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from matchmaker.matching.meter import Steps
@@ -16,8 +17,8 @@ from matchmaker.rules.protocol import Lineup
 class Judge:
     """Ranks by cost, which is the spread and the broken preferences, if `by_cost`; and then by waiting."""
 
-    def __init__(self, index: Index, goal: Goal, by_cost: bool) -> None:
-        self.index, self.goal, self.by_cost = index, goal, by_cost
+    def __init__(self, index: Index, goal: Goal, by_cost: bool, breaks_ties: bool = True) -> None:
+        self.index, self.goal, self.by_cost, self._breaks_ties = index, goal, by_cost, breaks_ties
         self.rules = index.rules
         # Whether the last group would have fared the same with other players of the same attributes.
         self.by_attributes = True
@@ -26,6 +27,8 @@ class Judge:
         index, rules = self.index, self.rules
         ratings = [index.ratings[number] for number in numbers] + self.goal.seated_ratings
         cost = max(ratings) - min(ratings) + penalty if self.by_cost else 0
+        if not self._breaks_ties:
+            return (cost,)
         if self.by_cost and index.has_casts:
             cost += sum([off_role_cost(rules, index.tickets[number]) for number in numbers])
         if not (self.by_cost and rules.by_closeness):
@@ -38,8 +41,7 @@ class Judge:
     ) -> Steps[Found | None]:
         """`teams` is one way to seat a group. It may have `passed` the filters and pair rules of a case."""
         index, rules, goal = self.index, self.rules, self.goal
-        numbers = [number for team in teams for number in team]
-        teams = [list(team) for team in teams]
+        numbers, teams = list(chain(*teams)), list(map(list, teams))
         self.by_attributes = rules.judged_by_attributes
         any_split = goal.players == rules.size and not (rules.of_splits or rules.balance_keys)
         if any_split and passed and not (passed.left_open or any(passed.waits[:3])):

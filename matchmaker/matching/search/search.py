@@ -88,6 +88,11 @@ class Search:
                 yield None
             if pauses == _CHECKPOINTS_PER_TURN:
                 turns.append(steps)
+        # A large match has many smaller sizes, which need not all be searched for.
+        goal = self.goal
+        if not (self.best or goal.opening) and EXACT_TICKETS < goal.players < self.index.rules.size:
+            cases = self._usable(self.cases.legal(self.anchor, self.candidates))
+            self.most_players = min(self.most_players, max(map(self._fullest_stretch, cases), default=0))
 
     def improve(self) -> Steps[None]:
         """Exact among a few candidates. Among many, it takes a bounded number of steps."""
@@ -136,11 +141,27 @@ class Search:
         has_elder = index.wait_of(anchor) >= case.waits.oldest or candidates & index.waited(case.waits.oldest)
         return candidates if players >= self.goal.players and has_elder else None
 
-    def _stretches(self, case: Case, candidates: int) -> Iterator[int]:
+    def _stretches(self, case: Case, candidates: int, players: int) -> Iterator[int]:
+        index = self.index
         if self.goal.players <= EXACT_TICKETS or self.goal.opening:
             return iter([candidates])
         states = join_all(case.filters, case.states, self.anchor, 0)[1]
-        return stretches(case.filters, states, candidates, self.goal.players - self.index.sizes[self.anchor])
+        found = stretches(case.filters, states, candidates, players - index.sizes[self.anchor])
+        if index.wait_of(self.anchor) >= case.waits.oldest:
+            return found
+        return filter(index.waited(case.waits.oldest).__and__, found)
+
+    def _fullest_stretch(self, case: Case) -> int:
+        """No short-handed match of this case has more players."""
+        index, most = self.index, 0
+        candidates = self._beside_anchor(case, case.admitted)[0]
+        players = 1 if self.goal.bots else case.limits.min_players
+        while players <= self.goal.players:
+            if (stretch := next(self._stretches(case, candidates, players), None)) is None:
+                break
+            most = index.players.total(stretch) + index.sizes[self.anchor]
+            players = max(most, players) + 1
+        return most
 
     def _last_step_to_choose(self) -> int:
         large = self.judge.by_cost and len(self.index.tickets) >= _LARGE_POOL
@@ -169,7 +190,7 @@ class Search:
             self.decided_by_filters = False
             yield from self._try_every_set(case, candidates)
             return
-        stretches_left = self._stretches(case, candidates)
+        stretches_left = self._stretches(case, candidates, self.goal.players)
         if (fullest := next(stretches_left, None)) is None:
             return
         # First in the preferred order. If that takes long, in the order that is likeliest to succeed.

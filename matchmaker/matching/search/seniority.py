@@ -24,11 +24,15 @@ def seat_the_oldest(cases: Cases, matches: list[Found]) -> Steps[int]:
         (entries[number].age, number) for number in islice(index.by_age.rising(index.waiting), _MAX_TICKETS)
     ]
     newest = [max([entries[number].age for number in found.numbers]) for found in matches]
+    window = index.rules.limits_for(cases.waits[0]).window
+    ratings = [index.ratings[found.numbers[0]] for found in matches]
     for _ in range(_MAX_TICKETS):
         if not left or exchanges == _MAX_EXCHANGES:
             break
         age, number = heappop(left)
-        hosts = sorted([n for n, own in enumerate(newest) if own > age], key=newest.__getitem__, reverse=True)
+        # The ticket that gives its seat up may be at the far end of its match's window.
+        near = [n for n, rating in enumerate(ratings) if abs(rating - index.ratings[number]) <= 2 * window]
+        hosts = sorted([n for n in near if newest[n] > age], key=newest.__getitem__, reverse=True)
         tried = 0
         for host in () if entries[number].gone else hosts:
             old = matches[host]

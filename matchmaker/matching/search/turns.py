@@ -223,7 +223,7 @@ class Turns:
         index.take(seated)
         if len(again) < len(matches) or sum(map(self._spread, again)) >= sum(map(self._spread, matches)):
             return matches
-        return sorted(again, key=lambda found: found.rank[-1])
+        return sorted(again, key=lambda found: min(map(index.by_age.keys.__getitem__, found.numbers)))
 
     def _spread(self, found: Found) -> float:
         ratings = [self.index.ratings[number] for number in found.numbers]

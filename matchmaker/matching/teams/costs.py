@@ -40,13 +40,12 @@ class Costs:
     def __init__(self, rules: Rules, group: Sequence[Entry], sizes: Sequence[int], bots: bool) -> None:
         self.weights, self.odds_only = rules.weights, not rules.fair
         self._layout, self._sizes, self._tickets = rules.layout, sizes, len(group)
-        members = [member for entry in group for member in entry.ticket.seats]
         # Bots make up for numbers and sides.
-        even = bots or (not rules.named and len(members) == rules.size)
+        even = bots or (not rules.named and sum(sizes) == rules.size)
+        members = [] if even and self.odds_only else [one for entry in group for one in entry.ticket.seats]
         self.handicaps = [0.0] * len(sizes) if even else rules.odds.handicaps(sizes, members)
-        if self.odds_only:
-            self._points = [entry.ticket.points for entry in group]
-        else:
+        self._group = group
+        if not self.odds_only:
             self._prepare(rules, group, members)
 
     def _prepare(self, rules: Rules, group: Sequence[Entry], members: Sequence[Member]) -> None:
@@ -101,7 +100,7 @@ class Costs:
 
     def view(self, team: int, places: int) -> TeamView:
         if self.odds_only:
-            points = sum(map(self._points.__getitem__, numbers_in(places)))
+            points = sum([self._group[place].ticket.points for place in numbers_in(places)])
             return TeamView(points / self._sizes[team] + self.handicaps[team], 0, 0, 0, 0, (), (0,), ())
         wishes, reluctance, ratings, ids, doubts, _ = zip(*[p for p in self._players if p[-1] & places])
         seats, role_cost = self._layout[team].roles, 0.0

@@ -1,9 +1,12 @@
 """The best split of a few tickets, by trying every split that could beat the best so far."""
 
 import math
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
-from itertools import combinations
+from itertools import combinations, repeat
+from operator import indexOf
 
 from matchmaker.matching.meter import Steps
 from matchmaker.matching.teams.splitter import Splitter
@@ -91,7 +94,7 @@ class _Search:
         self._teams = [0] * len(sizes)
         # No wider gap in strength is allowed. The rules are about the means without their handicaps.
         handicap = max(self._costs.handicaps)
-        self._widest = splitter.widest_gap + handicap
+        self._widest = splitter.widest_gap() + handicap
         # Between two like teams, the odds follow the gap. So once one is too wide, so is every wider one.
         self._odds_follow_gap = len(sizes) == 2 and sizes[0] == sizes[1] and not (handicap or splitter.bots)
         everyone = (1 << len(self._points)) - 1
@@ -111,12 +114,12 @@ class _Search:
         if place:
             pairs = [(total / size + handicap, (rest_points - total) / rest) for total in totals]
             gaps = [max(high, own, others) - min(low, own, others) for own, others in pairs]
+            ordered: Iterable[tuple[float, int]] = sorted(zip(gaps, range(len(gaps))))
         else:
-            scale, level = 1 / size + 1 / rest, rest_points / rest - handicap
-            gaps = [abs(total * scale - level) for total in totals]
-        self.meter.steps += 5 + len(gaps) // 2
-        for way in sorted(range(len(gaps)), key=gaps.__getitem__):
-            gap, bits = gaps[way], ways[way]
+            ordered = _nearest_first(totals, 1 / size + 1 / rest, rest_points / rest - handicap)
+        self.meter.steps += 5 + len(totals) // (2 if place else 8)
+        for gap, way in ordered:
+            bits = ways[way]
             if gap * costs.weights.odds >= splitter.bar(self._uneven):
                 return
             if gap > self._widest:
@@ -125,6 +128,8 @@ class _Search:
             self._teams[team] = bits
             if len(later) == 1:
                 self._offer_last(left ^ bits, gap)
+                if costs.odds_only and splitter.bar(self._uneven) <= gap * costs.weights.odds:
+                    return
             else:
                 own = totals[way] / size + handicap
                 yield from self._fill_from(
@@ -165,9 +170,14 @@ class _Search:
         if mirrored and len(places) == players and not (seats.named or seats.has_roles):
             # Solo players who fit anywhere: the common case, with its sums left to C.
             first, *others = [self._points[place] for place in places]
-            return _with_first(left, size), [
-                first + total for total in map(sum, combinations(others, size - 1))
-            ]
+            rules = self.splitter.rules
+            if len(self._order) == 2 and not (rules.fair or rules.of_splits or rules.balance_keys):
+                # Nothing can beat whole ratings that are halved, so the first such split ends the listing.
+                with suppress(ValueError):
+                    half = whole // 2 if isinstance(whole := first + sum(others), int) else whole / 2
+                    way = indexOf(map(sum, combinations(others, size - 1)), half - first)
+                    return [_with_first(left, size)[way]], [half]
+            return _with_first(left, size), list(map(sum, combinations(others, size - 1), repeat(first)))
         last = later[0] if len(later) == 1 else None
         guards, last_guards = seats.guards[team], 0 if last is None else seats.guards[last]
         # The rooms of this team and of the last, then this one's places, free seats and points.
@@ -190,6 +200,21 @@ class _Search:
             ways = grown
             self.meter.steps += len(ways) // 2
         return [way[2] for way in ways], [way[4] for way in ways]
+
+
+def _nearest_first(totals: Sequence[float], scale: float, level: float) -> Iterator[tuple[float, int]]:
+    """Each `abs(total * scale - level)` and its place, smallest first. Most often only one is wanted."""
+    distinct = sorted(set(totals))
+    above = bisect_left(distinct, level / scale)
+    below = above - 1
+    while below >= 0 or above < len(distinct):
+        under = level - distinct[below] * scale if below >= 0 else math.inf
+        over = distinct[above] * scale - level if above < len(distinct) else math.inf
+        total = distinct[below if under <= over else above]
+        below, above = (below - 1, above) if under <= over else (below, above + 1)
+        yield (gap := abs(min(under, over))), (place := totals.index(total))
+        for _ in range(totals.count(total) - 1):
+            yield gap, (place := totals.index(total, place + 1))
 
 
 @cache

@@ -7,7 +7,6 @@ that `fill` prefers, and then costs least.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from operator import attrgetter
 
 from matchmaker.matching.meter import Meter
@@ -44,7 +43,7 @@ class Splitter:
         self.group = sorted(group, key=_party_size, reverse=True)
         self.limits = rules.limits_for(waits)
         self.full = sum(map(_party_size, group)) == rules.size
-        self.graded = any(each.depends_on_split for each in rules.named_rules.graded)
+        self.graded = bool(rules.of_splits) and any(e.depends_on_split for e in rules.named_rules.graded)
         self.best: Split | None = None
         # Whether every split that was refused broke a rule that sees only attributes and party sizes.
         self.refused_by_attributes = True
@@ -57,7 +56,6 @@ class Splitter:
             self._costs[key] = Costs(self.rules, self.group, sizes, self.bots)
         return self._costs[key]
 
-    @cached_property
     def widest_gap(self) -> float:
         """No split with a wider gap between its teams' mean ratings keeps the rules."""
         if self.bots:
@@ -92,8 +90,8 @@ class Splitter:
             best and (penalty, unevenness, cost + TOLERANCE) >= (best.penalty, best.unevenness, best.cost)
         ):
             return False
-        roles = {name: role for view in views for name, role in zip(view.ids, view.roles)}
-        self.best = Split(seating, penalty, unevenness, cost, roles or None)
+        roles = {name: role for view in views for name, role in zip(view.ids, view.roles)} if views else None
+        self.best = Split(seating, penalty, unevenness, cost, roles)
         return True
 
     def seating(self, teams: Sequence[int]) -> Seating:

@@ -59,7 +59,7 @@ class _Table:
         # Dealing has levelled the teams as well as swaps could.
         strengths = [view.strength for view in self.views.values()]
         too_wide = (
-            max(strengths) - min(strengths) > self.splitter.widest_gap or not self.splitter.rules.of_splits
+            max(strengths) - min(strengths) > self.splitter.widest_gap() or not self.splitter.rules.of_splits
         )
         if self.faults[0] and too_wide and not any(self.costs.handicaps):
             return

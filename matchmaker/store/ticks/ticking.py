@@ -23,8 +23,9 @@ from matchmaker.store.redis.requests import Op
 _EXPIRIES_PER_TICK = 200
 _PURGED_ROWS_PER_TICK = 500
 _MATCHES_PER_TICK = 50
-# A small pool does not wait behind a large one, and a worker leaves some pools to the others.
-_PASSES_AT_ONCE = 4
+# A tick starts one pass and takes a turn at one that is under way, so a slow pool holds up no other. More
+# than this many could not all have a turn within their leases.
+_PASSES_AT_ONCE = 64
 _NO_CAP = 10**12
 
 

@@ -115,7 +115,7 @@ class Descent(Draft):
             yield from self._finish(states, self.order[place:])
         if not needed + party or place == len(self.order):
             return
-        number = self.order[place]
+        number, self.meter.steps = self.order[place], self.meter.steps + _STEPS_PER_TICKET
         allowed, team_states = case.team_admitted[number], case.team_states[number]
         room, size = self.goal.rooms[number], 0
         if number == self._home:
@@ -153,7 +153,8 @@ class Descent(Draft):
             if self.meter.spend(_STEPS_PER_TICKET):
                 yield None
             self.stopped = self.meter.steps > self.last_step
-            candidates = self.narrow(candidates, states, needed)
+            if not (candidates := self.narrow(candidates, states, needed)):
+                return
             options = candidates & allowed & index.fitting[number, room, free]
             for each, state in zip(filters, team_states):
                 options = each.focus(state, options, fewest, free)

@@ -1,5 +1,7 @@
 """What an index keeps for each rule, by the rule's shape."""
 
+from itertools import repeat
+
 from matchmaker.matching.pool.bitsets import Flags
 from matchmaker.matching.pool.index import Index
 from matchmaker.matching.pool.ranking import Key, Ranking
@@ -31,6 +33,8 @@ def filter_for(index: Index, rule: Rule, waited_ms: int) -> Filter | None:
 def admitted_by(index: Index, rule: TicketRule, waited_ms: int) -> Flags:
     def read(start: int) -> list[bool]:
         clock = Clock(waited_ms, index.now_ms)
+        if not rule.attributes_only:
+            return list(map(rule.admits, index.tickets[start:], repeat(clock)))
         return index.facts(rule, lambda ticket: rule.admits(ticket, clock), start)
 
     return index.column((id(rule), waited_ms), Flags, read)
@@ -38,8 +42,7 @@ def admitted_by(index: Index, rule: TicketRule, waited_ms: int) -> Flags:
 
 def concerned_by(index: Index, rule: PairRule) -> Flags:
     def read(start: int) -> list[bool]:
-        concerns, now_ms = rule.concerns, index.now_ms
-        return [concerns(ticket, now_ms) for ticket in index.tickets[start:]]
+        return list(map(rule.concerns, index.tickets[start:], repeat(index.now_ms)))
 
     return index.column(id(rule), Flags, read)
 
