@@ -283,6 +283,41 @@ def test_an_import_from_before_anyone_noticed_leaves_the_fields_that_it_left_out
 
 
 @sqlite_only
+@pytest.mark.parametrize(("again_in", "count"), [(0, 1), (1, 2)])
+def test_each_offence_counts_once(client, plain, clock, redis_url, again_in, count):
+    client.apply(CONFIG | {"queues": {"elo": {"while_playing": "allow"}}}, force=True)
+    rated = [[{"id": name, "rating": 1}] for name in ("ann", "bob") * 2]
+    matches = [client.submit({"queue": "elo", "players": players}).match_id for players in rated][1::2]
+    settle(client)
+    old = snapshot(redis_url)
+    client.leave(matches[0], "ann")
+    settle(client)
+    go_back(redis_url, old)
+    clock.advance(1)
+    plain.leave(matches[again_in], "ann")
+    settle(client)
+    assert client.get_player("ann").offences == {"leave": count}
+
+
+@sqlite_only
+@pytest.mark.parametrize("journaled", [0, 1])
+def test_so_do_several_results_of_a_newcomer_to_an_empty_redis(client, plain, clock, redis_url, journaled):
+    play(client, clock, "ann", "bob")
+    settle(client)
+    go_back(redis_url)
+    plain.apply(CONFIG)
+    for rival in ("ann", "bob"):
+        duel(plain, clock, "cy", rival)
+    client.tick()
+    for _ in range(journaled):
+        duel(plain, clock, "cy", "di")
+    earned = standing(plain, "cy")
+    settle(client)
+    assert standing(client, "cy") == earned
+    assert earned[0][1] == 2 + journaled
+
+
+@sqlite_only
 def test_changes_by_hand_from_before_anyone_noticed_are_kept(client, plain, clock, redis_url):
     first = play(client, clock, "ann", "bob")
     settle(client)

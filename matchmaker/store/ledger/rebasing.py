@@ -25,15 +25,30 @@ def rebased(cause: str, change: Change, present: str | None, boards: Mapping[str
         return change.new
     if cause == kinds.START:
         return present
-    if present == change.old:
+    # Of a player whom the ledger lacked, it took Redis's whole rating, with the results of no journal.
+    if present in (change.old, change.new):
         return change.new
     if change.place.startswith(kinds.BOARD):
         board = boards.get(change.place.removeprefix(kinds.BOARD)) or BoardConfig()
         return _rating(cause, change, present, model_of(board))
+    if change.place.startswith(f"{kinds.NOTES}offences") and change.new and present:
+        return _offences(change, present)
     if change.place.startswith(kinds.NOTES):
         # A pardon stands, and so does the longer of two penalties.
         return change.new and max(change.new, present, key=lambda note: int(note.partition("\t")[0] or 0))
     return change.new if change.name == "states" else present
+
+
+def _offences(change: Change, present: str) -> str:
+    """The counts add up, and the longer lock-out stands. `include/lockouts.lua` describes the record."""
+    old, new, now = (note.split("\t") for note in (change.old or "0\t0 0 0 0", change.new, present))
+    # The same match cannot be an offence twice.
+    if new[2:3] == now[2:3]:
+        return present
+    was, became, stands = ([int(number) for number in note[1].split()] for note in (old, new, now))
+    counts = [count + max(after - before, 0) for before, after, count in zip(was[:2], became, stands)]
+    standing = " ".join(map(str, [*counts, *map(max, became[2:], stands[2:])]))
+    return "\t".join([str(max(int(new[0]), int(now[0]))), standing, *new[2:3], now[1]][: len(new)])
 
 
 def _rating(cause: str, change: Change, present: str, model: RatingModel) -> str:
