@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     import matchmaker.store.console.queues
     import matchmaker.store.console.searching
     import matchmaker.store.events.by_ticket
-    import matchmaker.store.events.reading
-    import matchmaker.store.lobbies.reading
+    import matchmaker.store.events.stream
+    import matchmaker.store.lobbies.lookup
     import matchmaker.store.lobbies.tokens
     import matchmaker.store.matches.placement
     import matchmaker.store.monitoring.checking
@@ -68,12 +68,12 @@ class _Operations:
     heartbeat_ttl = operation(matchmaker.store.tickets.waiting.heartbeat_ttl)
     read_member_token = operation(matchmaker.store.lobbies.tokens.read_member_token)
     member_as_player = operation(matchmaker.store.lobbies.tokens.member_as_player)
-    find_lobby = operation(matchmaker.store.lobbies.reading.find_lobby)
-    count_lobbies = operation(matchmaker.store.lobbies.reading.count_lobbies)
+    find_lobby = operation(matchmaker.store.lobbies.lookup.find_lobby)
+    count_lobbies = operation(matchmaker.store.lobbies.lookup.count_lobbies)
 
     apply_if_empty = operation(matchmaker.store.configuration.applying.apply_if_empty)
     is_scratch = operation(matchmaker.store.configuration.applying.is_scratch)
-    event_range = operation(matchmaker.store.events.reading.event_range)
+    event_range = operation(matchmaker.store.events.stream.event_range)
     skim_events = operation(matchmaker.store.events.by_ticket.skim_events)
     events_by_id = operation(matchmaker.store.events.by_ticket.events_by_id)
     ticket_created_ms = operation(matchmaker.store.events.by_ticket.ticket_created_ms)

@@ -10,15 +10,15 @@ if TYPE_CHECKING:
     import matchmaker.store.configuration.history
     import matchmaker.store.configuration.states
     import matchmaker.store.events.groups
-    import matchmaker.store.events.reading
+    import matchmaker.store.events.stream
     import matchmaker.store.explaining.players
     import matchmaker.store.explaining.tickets
     import matchmaker.store.history.access
     import matchmaker.store.history.looking_up
     import matchmaker.store.ledger.recovery
+    import matchmaker.store.lobbies.lookup
     import matchmaker.store.lobbies.members
     import matchmaker.store.lobbies.playing
-    import matchmaker.store.lobbies.reading
     import matchmaker.store.lobbies.tokens
     import matchmaker.store.matches.accepting
     import matchmaker.store.matches.moderation
@@ -80,8 +80,8 @@ class Operations:
     remove_member = operation(matchmaker.store.lobbies.members.remove_member)
     update_lobby = operation(matchmaker.store.lobbies.members.update_lobby)
     close_lobby = operation(matchmaker.store.lobbies.members.close_lobby)
-    get_lobby = operation(matchmaker.store.lobbies.reading.get_lobby)
-    list_lobbies = operation(matchmaker.store.lobbies.reading.list_lobbies)
+    get_lobby = operation(matchmaker.store.lobbies.lookup.get_lobby)
+    list_lobbies = operation(matchmaker.store.lobbies.lookup.list_lobbies)
     queue_lobby = operation(matchmaker.store.lobbies.playing.queue_lobby)
     start_lobby = operation(matchmaker.store.lobbies.playing.start_lobby)
     issue_lobby_token = operation(matchmaker.store.lobbies.tokens.issue_lobby_token)
@@ -127,7 +127,7 @@ class Operations:
     export_player = operation(matchmaker.store.players.exporting.export_player)
     erase_player = operation(matchmaker.store.players.erasing.erase_player)
 
-    read_events = operation(matchmaker.store.events.reading.read_events)
+    read_events = operation(matchmaker.store.events.stream.read_events)
     consume = operation(matchmaker.store.events.groups.consume)
     acknowledge = operation(matchmaker.store.events.groups.acknowledge)
     drop_group = operation(matchmaker.store.events.groups.drop_group)

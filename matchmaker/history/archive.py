@@ -34,9 +34,9 @@ class Archive:
             from matchmaker.history.database import Database
             from matchmaker.history.ledger_reader import LedgerReader
             from matchmaker.history.ledger_writer import LedgerWriter
-            from matchmaker.history.reading import Reader
+            from matchmaker.history.reader import Reader
             from matchmaker.history.tickets import Tickets
-            from matchmaker.history.writing import Writer
+            from matchmaker.history.writer import Writer
 
             self._database = Database(url)
         except ModuleNotFoundError as error:

@@ -22,7 +22,7 @@ from matchmaker.history.tables import (
     realms,
 )
 from matchmaker.history.tickets import Tickets
-from matchmaker.history.writing import Writer
+from matchmaker.history.writer import Writer
 from matchmaker.models.matches import Match
 from matchmaker.models.realm import AuditEntry
 

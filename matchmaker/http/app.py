@@ -9,9 +9,9 @@ from fastapi import Depends, FastAPI
 
 from matchmaker.client import AsyncClient
 from matchmaker.http.cancelling import cancel_all
+from matchmaker.http.entrance import Entrance
 from matchmaker.http.express import Express
 from matchmaker.http.feed import Feed
-from matchmaker.http.gate import Gate
 from matchmaker.http.health import Watch
 from matchmaker.http.keys import Keys
 from matchmaker.http.long_polls import LongPolls
@@ -77,7 +77,7 @@ def create_app(client: AsyncClient, keys: Keys | None = None) -> FastAPI:
     routes = [route for one in routers for route in one.routes]
     screen_replies(routes)
     app.add_middleware(Express, client=client, routes=routes)
-    app.add_middleware(Gate, client=client, keys=keys, refusals=app.state.refusals)
+    app.add_middleware(Entrance, client=client, keys=keys, refusals=app.state.refusals)
     # Added last, so that a request meets it first.
     app.add_middleware(
         PlayerDoor, client=client, keys=keys, origins=allowed_origins(), refusals=app.state.refusals

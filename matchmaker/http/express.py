@@ -1,7 +1,7 @@
 """Calls the busiest routes' functions without FastAPI's machinery, which costs more than they do.
 
-It stands behind the gate, and takes only a plain request that passes the route's own checks. Anything else
-goes the ordinary way, which words the refusal.
+It stands behind the entrance, and takes only a plain request that passes the route's own checks. Anything
+else goes the ordinary way, which words the refusal.
 """
 
 import inspect

@@ -17,7 +17,7 @@ from matchmaker.http.visibility.viewers import Viewer
 from matchmaker.models.matches import FINAL_MATCH_STATUSES
 from matchmaker.models.realm import Event
 from matchmaker.store.events.by_ticket import tickets_in
-from matchmaker.store.events.reading import LONGEST_BLOCK_SECONDS
+from matchmaker.store.events.stream import LONGEST_BLOCK_SECONDS
 
 MAX_BACKLOG = 10_000
 MAX_BACKLOG_BYTES = 8 * 2**20

@@ -12,7 +12,7 @@ from matchmaker.client import AsyncClient
 from matchmaker.errors import Unavailable
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.models.realm import Event
-from matchmaker.store.events.reading import LONGEST_BLOCK_SECONDS
+from matchmaker.store.events.stream import LONGEST_BLOCK_SECONDS
 
 # On a busy stream, callers who keep finding nothing look no more often than this.
 _BETWEEN_LOOKS_SECONDS = 0.01

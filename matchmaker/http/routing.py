@@ -18,7 +18,7 @@ from fastapi.security import HTTPBearer
 from pydantic import AfterValidator
 
 from matchmaker.client import AsyncClient
-from matchmaker.http.gate import NO_KEY
+from matchmaker.http.entrance import NO_KEY
 from matchmaker.http.keys import VARIABLES, Role
 from matchmaker.http.problems import Forbidden, Unauthorized
 from matchmaker.store.paging import MAX_OFFSET, MAX_PAGE
@@ -47,7 +47,7 @@ async def _client(request: Request) -> AsyncClient:
 
 AppClient = Annotated[AsyncClient, Depends(_client)]
 
-# Every path parameter is one of these: the gate leaves `/` and `%` encoded until the route is chosen.
+# Every path parameter is one of these: the entrance leaves `/` and `%` encoded until the route is chosen.
 PathId = Annotated[
     str,
     Path(description="As it is: this page and generated clients percent-encode it for you."),

@@ -11,7 +11,7 @@ from fastapi import FastAPI
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from matchmaker.errors import Invalid, shorten
-from matchmaker.http.gate import is_loopback
+from matchmaker.http.entrance import is_loopback
 from matchmaker.http.keys import Keys
 from matchmaker.signals import handled_by
 

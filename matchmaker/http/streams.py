@@ -15,7 +15,7 @@ from matchmaker.http.ticket_index import TicketIndex
 from matchmaker.http.visibility.replies import json_for
 from matchmaker.http.visibility.viewers import VIEWER
 from matchmaker.models.tickets import TicketState
-from matchmaker.store.events.reading import event_id
+from matchmaker.store.events.stream import event_id
 from matchmaker.store.tickets.waiting import no_ticket
 
 # Under the 30 s or more after which proxies close a silent connection.

@@ -226,7 +226,7 @@ def test_threads_share_a_trip_while_another_is_in_flight(redis_url):
 def test_an_interrupted_call_does_not_block_the_next(realm, monkeypatch, recent_callers):
     client = realm()
     client.submit(solo("a"))
-    client._driver._shared._crowd.recent = recent_callers
+    client._driver._shared._burst.recent = recent_callers
 
     def interrupt(*args, **kwargs):
         raise KeyboardInterrupt
@@ -239,7 +239,7 @@ def test_an_interrupted_call_does_not_block_the_next(realm, monkeypatch, recent_
         assert thread.submit(client.heartbeat, "a").result(30).status == "waiting"
 
 
-def test_a_crowd_of_threads_lives_whole_lives_on_one_client(redis_url):
+def test_a_burst_of_threads_lives_whole_lives_on_one_client(redis_url):
     client = Client(redis_url)
     client.apply({"queues": {"q": {"accept_within": 200, "rating": "r"}}, **RATED})
 
@@ -253,11 +253,11 @@ def test_a_crowd_of_threads_lives_whole_lives_on_one_client(redis_url):
 
     with ThreadPoolExecutor(32) as threads:
         list(threads.map(play, range(32)))
-    crowd = client._driver._shared._crowd
-    assert (crowd.gathered, crowd.in_flight, len(events(client, "match.finished"))) == (0, 0, 160)
-    # Whatever the crowd was, a lone caller waits for it only once.
+    burst = client._driver._shared._burst
+    assert (burst.gathered, burst.in_flight, len(events(client, "match.finished"))) == (0, 0, 160)
+    # Whatever the burst was, a lone caller waits for it only once.
     client.get_ticket("a0-0")
-    assert crowd.recent < 8
+    assert burst.recent < 8
 
 
 def accept_on_separate_clients(url, names):

@@ -17,7 +17,7 @@ from matchmaker.files.tickets import ticket_line
 from matchmaker.models.matches import Match
 from matchmaker.models.realm import Event
 from matchmaker.models.tickets import TicketRecord
-from matchmaker.store.events.reading import LONGEST_BLOCK_SECONDS
+from matchmaker.store.events.stream import LONGEST_BLOCK_SECONDS
 from matchmaker.store.realm import unknown
 
 

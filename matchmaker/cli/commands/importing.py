@@ -9,7 +9,7 @@ from matchmaker.cli.output import json_line, plain
 from matchmaker.encoding import decode
 from matchmaker.errors import Invalid
 from matchmaker.importers.flexmatch import translate
-from matchmaker.importers.flexmatch.reading import MAX_CHARACTERS
+from matchmaker.importers.flexmatch.source import MAX_CHARACTERS
 from matchmaker.models.fields import NAME, checked
 
 # Enough to see that a file is too long, in any encoding.

@@ -35,7 +35,7 @@ _ROUTE = re.compile("/v1/(?P<kind>tickets|lobbies)/(?P<id>[^/]+)(?P<action>(?:/[
 
 
 class PlayerDoor:
-    """Leaves the claim of a token that may make this request in `scope["player"]`, for the gate.
+    """Leaves the claim of a token that may make this request in `scope["player"]`, for the entrance.
 
     A member's token stands for one to the lobby's ticket, and also leaves its own claim in `scope["member"]`.
     """
@@ -76,7 +76,7 @@ class PlayerDoor:
         await self._across_origins(scope, receive, send)
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # Until the gate knows which player it is.
+        # Until the entrance knows which player it is.
         VIEWER.set(Viewer(Audience.PLAYER))
         try:
             claim = await self._claim(scope)

@@ -28,7 +28,7 @@ class Viewer(NamedTuple):
 
 NOBODY = Viewer(Audience(0))
 
-# The gate sets it for each request.
+# The entrance sets it for each request.
 VIEWER: ContextVar[Viewer] = ContextVar("viewer", default=NOBODY)
 
 

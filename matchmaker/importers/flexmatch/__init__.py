@@ -9,8 +9,8 @@ from pydantic import ValidationError
 from matchmaker.config import Config
 from matchmaker.errors import Invalid
 from matchmaker.importers.flexmatch.queue import translate_queue
-from matchmaker.importers.flexmatch.reading import read
-from matchmaker.importers.writing import write
+from matchmaker.importers.flexmatch.source import read
+from matchmaker.importers.toml_output import write
 
 
 class Imported(NamedTuple):

@@ -2,9 +2,9 @@
 
 from matchmaker.importers.flexmatch.compounds import NamedRules
 from matchmaker.importers.flexmatch.context import Settings
-from matchmaker.importers.flexmatch.reading import place
 from matchmaker.importers.flexmatch.schema import RuleSet
-from matchmaker.importers.writing import Table
+from matchmaker.importers.flexmatch.source import place
+from matchmaker.importers.toml_output import Table
 
 # As powers of ten: the highest weight that a rule may have, and the most by which a sort outweighs the next.
 _HIGHEST_WEIGHT, _WIDEST_STEP = 9, 6

@@ -7,8 +7,8 @@ from matchmaker.importers.flexmatch.context import Context, Settings
 from matchmaker.importers.flexmatch.expansions import Limit
 from matchmaker.importers.flexmatch.expressions import Expression, is_expression
 from matchmaker.importers.flexmatch.gaps import gap_rule
-from matchmaker.importers.flexmatch.reading import place
 from matchmaker.importers.flexmatch.schema import Comparison, Distance, number
+from matchmaker.importers.flexmatch.source import place
 
 _BOUNDS = {">=": "min", ">": "above", "<=": "max", "<": "below"}
 

@@ -3,7 +3,7 @@
 from matchmaker.importers.flexmatch.context import Settings
 from matchmaker.importers.flexmatch.gaps import SIZE_GAP
 from matchmaker.importers.flexmatch.statements import Operation
-from matchmaker.importers.writing import Table
+from matchmaker.importers.toml_output import Table
 from matchmaker.models.fields import MAX_ID_LENGTH
 
 

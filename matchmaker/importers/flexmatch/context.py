@@ -7,8 +7,8 @@ from pydantic.alias_generators import to_snake
 
 from matchmaker.importers.flexmatch.expansions import Expansions, Limit
 from matchmaker.importers.flexmatch.expressions import Expression, parse_expression
-from matchmaker.importers.flexmatch.reading import place
 from matchmaker.importers.flexmatch.schema import Rule, RuleSet
+from matchmaker.importers.flexmatch.source import place
 from matchmaker.importers.flexmatch.teams import TeamSize
 
 Settings = dict[str, Any]

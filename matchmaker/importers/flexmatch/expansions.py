@@ -10,8 +10,8 @@ from typing import Any
 from pydantic.alias_generators import to_snake
 
 from matchmaker.errors import shorten
-from matchmaker.importers.flexmatch.reading import place
 from matchmaker.importers.flexmatch.schema import Expansion, RuleSet, number
+from matchmaker.importers.flexmatch.source import place
 
 _TARGET = re.compile(r"\s*(rules|teams?)\s*\[(.*)\]\s*\.\s*(\w+)\s*")
 _COUNTS = ("minPlayers", "maxPlayers", "minCount", "maxCount")

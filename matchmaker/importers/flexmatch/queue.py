@@ -9,12 +9,12 @@ from matchmaker.importers.flexmatch.compounds import NamedRules
 from matchmaker.importers.flexmatch.context import Context
 from matchmaker.importers.flexmatch.expansions import Expansions, Limit
 from matchmaker.importers.flexmatch.gaps import SIZE_GAP
-from matchmaker.importers.flexmatch.reading import place
 from matchmaker.importers.flexmatch.rules import translate_rule
 from matchmaker.importers.flexmatch.schema import BatchDistance, Compound, Rule, RuleSet, Sort
+from matchmaker.importers.flexmatch.source import place
 from matchmaker.importers.flexmatch.statements import Operation, names_in, negated_in, parse_statement
 from matchmaker.importers.flexmatch.teams import TeamSize, team_sizes
-from matchmaker.importers.writing import Table
+from matchmaker.importers.toml_output import Table
 
 _USUAL_TTL = QueueConfig().ticket_ttl or math.inf
 

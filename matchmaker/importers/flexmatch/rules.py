@@ -3,7 +3,6 @@
 from matchmaker.importers.flexmatch.comparisons import comparison, distance
 from matchmaker.importers.flexmatch.context import Context, Settings
 from matchmaker.importers.flexmatch.lists import collection
-from matchmaker.importers.flexmatch.reading import place
 from matchmaker.importers.flexmatch.schema import (
     BatchDistance,
     Collection,
@@ -12,6 +11,7 @@ from matchmaker.importers.flexmatch.schema import (
     Latency,
     Sort,
 )
+from matchmaker.importers.flexmatch.source import place
 
 _AGGREGATES = {"avg": "mean", "min": "min", "max": "max"}
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 from matchmaker.importers.flexmatch.expansions import Expansions, Limit
-from matchmaker.importers.flexmatch.reading import place
 from matchmaker.importers.flexmatch.schema import RuleSet
+from matchmaker.importers.flexmatch.source import place
 
 
 @dataclass(frozen=True)

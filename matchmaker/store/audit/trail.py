@@ -5,7 +5,7 @@ from typing import Any
 
 from matchmaker.models.fields import JSON_OBJECT, TEXT, checked, new_id
 from matchmaker.models.realm import AuditEntry
-from matchmaker.store.events.reading import event_id
+from matchmaker.store.events.stream import event_id
 from matchmaker.store.paging import page
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op

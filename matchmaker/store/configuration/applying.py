@@ -16,7 +16,7 @@ from matchmaker.rating.models import model_of
 from matchmaker.store.audit.trail import audit_entry
 from matchmaker.store.configuration.history import config_at, config_history
 from matchmaker.store.configuration.losses import WARNING, end_tickets, stranded_tickets, warnings
-from matchmaker.store.configuration.writing import model_name, write
+from matchmaker.store.configuration.revisions import model_name, write
 from matchmaker.store.format.records import parse_skill
 from matchmaker.store.history.access import refuse_if_behind
 from matchmaker.store.keyed_calls import KeyedCall, once

@@ -12,7 +12,7 @@ from matchmaker.matching.choosing.sharing import arrival_of
 from matchmaker.matching.choosing.steering import SAMPLED_PER_LOOK, Counts, Evidence, Step, look_ms
 from matchmaker.matching.choosing.traffic import Arrival
 from matchmaker.store.configuration.queues import Queue
-from matchmaker.store.configuration.writing import write
+from matchmaker.store.configuration.revisions import write
 from matchmaker.store.format.records import StoredTicket, id_in, in_queue
 from matchmaker.store.monitoring.lateness import wait_counters
 from matchmaker.store.monitoring.status import WAIT_BOUNDS

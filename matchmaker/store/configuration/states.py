@@ -2,7 +2,7 @@
 
 from matchmaker.models.realm import QueueState
 from matchmaker.store.audit.trail import audit_entry
-from matchmaker.store.configuration.writing import write
+from matchmaker.store.configuration.revisions import write
 from matchmaker.store.realm import Realm, configured
 from matchmaker.store.redis.requests import Confirm, Op
 

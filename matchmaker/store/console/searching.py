@@ -8,7 +8,7 @@ from matchmaker.models.console import Findings, Hit
 from matchmaker.models.fields import MAX_ID_LENGTH
 from matchmaker.store.history.access import ask
 from matchmaker.store.lobbies.indexes import player_name
-from matchmaker.store.lobbies.reading import find_lobby
+from matchmaker.store.lobbies.lookup import find_lobby
 from matchmaker.store.players.finding import boards_of
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from matchmaker.models.realm import Event
-from matchmaker.store.events.reading import parse_event
+from matchmaker.store.events.stream import parse_event
 from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Call, Op, text

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from matchmaker.errors import Invalid, Unavailable
 from matchmaker.models.fields import ID, checked, checked_seconds
 from matchmaker.models.realm import Event
-from matchmaker.store.events.reading import block_ms, event_id, events_in, parse_event
+from matchmaker.store.events.stream import block_ms, event_id, events_in, parse_event
 from matchmaker.store.paging import page
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Call, Confirm, Op, Sleep
-from matchmaker.store.sharing.crowds import FEWEST_IN_A_CROWD
+from matchmaker.store.sharing.bursts import FEWEST_IN_A_BURST
 
 _CONSUMERS_REMEMBERED = 1_000
 # A consumer that keeps up with a busy realm would otherwise read, and acknowledge, after every script.
@@ -57,7 +57,7 @@ def consume(
         again = consume(realm, *names, limit=limit, block=block, reclaim_after=reclaim_after)
         return [] if looked else (yield from again)
     now, events = time.monotonic(), events_in(reply)
-    if FEWEST_IN_A_CROWD <= len(events) < limit:
+    if FEWEST_IN_A_BURST <= len(events) < limit:
         own.next_page_at = now + _BUSY_PAGE_SECONDS
     if len(realm.consumers) >= _CONSUMERS_REMEMBERED:
         realm.consumers.clear()

@@ -11,7 +11,7 @@ from matchmaker.store.explaining.tickets import explain, lock_outs
 from matchmaker.store.history.looking_up import ticket_history
 from matchmaker.store.ladders import players as ladders
 from matchmaker.store.ladders.calls import LadderRef
-from matchmaker.store.lobbies.reading import lobby_of
+from matchmaker.store.lobbies.lookup import lobby_of
 from matchmaker.store.players.state import get_player
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op

@@ -15,7 +15,7 @@ from matchmaker.store.ledger.matches import call_off
 from matchmaker.store.players.erasing import erase_everywhere
 from matchmaker.store.players.state import get_player
 from matchmaker.store.ratings.rows import ERASED, read_ratings
-from matchmaker.store.ratings.writing import Write, write_ratings
+from matchmaker.store.ratings.updates import Write, write_ratings
 from matchmaker.store.realm import Realm
 from matchmaker.store.redis.requests import Op, pairs
 

@@ -16,7 +16,7 @@ from matchmaker.rules.registry import STORED
 from matchmaker.store.configuration.applying import differences, restructured_queues
 from matchmaker.store.configuration.history import VERSIONS_KEPT, config_history
 from matchmaker.store.configuration.losses import active_tickets
-from matchmaker.store.configuration.writing import write
+from matchmaker.store.configuration.revisions import write
 from matchmaker.store.history.access import ask, required
 from matchmaker.store.ladders import players as ladders
 from matchmaker.store.ladders.calls import LadderRef

@@ -98,7 +98,7 @@ def report_many(
 def _report(realm: Realm, results: list[Report]) -> Op[list[Match | MatchmakerError]]:
     ids, seen = [result.match_id for result in results], Snapshot()
     boards = [f"board:{name}" for name in islice(realm.settings.config.ratings, _BOARDS_GUESSED)]
-    seen.now_ms, (records, lines) = yield from realm.run("stakes", "\t".join(ids), keys=boards)
+    seen.now_ms, (records, lines) = yield from realm.run("read_with_ratings", "\t".join(ids), keys=boards)
     seen.matches = dict(zip(ids, records))
     for line in filter(None, lines.split("\n")):
         board, player_id, stored = line.split("\t", 2)

@@ -7,7 +7,7 @@ from matchmaker.models.ratings import Rating
 from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.history.access import ask, if_kept
 from matchmaker.store.history.looking_up import rating_points
-from matchmaker.store.lobbies.reading import lobby_of
+from matchmaker.store.lobbies.lookup import lobby_of
 from matchmaker.store.players.finding import audit_of, boards_of, is_their_note, matches_of, mentions
 from matchmaker.store.players.state import get_player
 from matchmaker.store.ratings.boards import ratings_of

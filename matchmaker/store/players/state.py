@@ -9,7 +9,7 @@ from matchmaker.models.fields import ID, checked
 from matchmaker.models.matches import Match, Penalty, PlayerState
 from matchmaker.store.format.records import ITEM
 from matchmaker.store.lobbies.indexes import player_name
-from matchmaker.store.lobbies.reading import lobby_of
+from matchmaker.store.lobbies.lookup import lobby_of
 from matchmaker.store.matches.amending import on_match, perform_all
 from matchmaker.store.matches.operations import played
 from matchmaker.store.realm import Realm

@@ -18,7 +18,7 @@ from matchmaker.store.history.access import refuse_if_behind
 from matchmaker.store.keyed_calls import KeyedCall, once
 from matchmaker.store.ratings.boards import check_role, open_board, placed
 from matchmaker.store.ratings.rows import ERASED, encode_row, read_ratings
-from matchmaker.store.ratings.writing import Write, write_ratings
+from matchmaker.store.ratings.updates import Write, write_ratings
 from matchmaker.store.realm import Realm, configured, unknown
 from matchmaker.store.redis.requests import Confirm, Op
 

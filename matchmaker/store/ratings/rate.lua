@@ -1,6 +1,6 @@
 -- Changes stored ratings other than by a result: an import, an erasure, an adjustment, or upkeep.
 --
--- ARGV[3]  JSON: board, token, and optionally cause, event, audit, adds, cursor, receipt (store/ratings/writing.py)
+-- ARGV[3]  JSON: board, token, and optionally cause, event, audit, adds, cursor, receipt (store/ratings/updates.py)
 -- ARGV[4]  three lines a player: their id, the record that the change was worked out from, their row
 -- Answer   `done`, or `stale` if an import or an audited change was worked out from a record that has changed.
 --          Upkeep skips such a player.

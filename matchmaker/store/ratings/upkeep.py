@@ -7,7 +7,7 @@ from matchmaker.rating.standings import Standings
 from matchmaker.store.audit.trail import audit_entry
 from matchmaker.store.ratings.carrying import go_on
 from matchmaker.store.ratings.rows import ERASED, ROWS_PER_SCRIPT, encode_row, read_ratings, scan_records
-from matchmaker.store.ratings.writing import Write, write_ratings
+from matchmaker.store.ratings.updates import Write, write_ratings
 from matchmaker.store.realm import Realm, Settings, configured
 from matchmaker.store.redis.requests import Op
 

@@ -18,7 +18,7 @@ from matchmaker.store.redis.urls import MAX_REPLICAS, parse
 _WAIT_MS = 1_000
 # These write nothing, or only what a failover may lose without harm, such as a lease.
 _UNCONFIRMED = frozenset(
-    {"read", "scan", "follow", "stakes", "check", "ladder_check", "ladder_state"}
+    {"read", "scan", "follow", "read_with_ratings", "check", "ladder_check", "ladder_state"}
     | {"poll", "lease", "release", "check_in", "sample", "consume", "purge", "probe"}
     | {"lobby_read", "mentions", "history_take", "history_done", "ledger_locate", "ledger_record"}
 )

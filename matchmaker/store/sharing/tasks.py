@@ -10,7 +10,7 @@ from typing import Any
 from matchmaker.errors import Unavailable
 from matchmaker.store.redis.requests import Op, Share
 from matchmaker.store.sharing.batches import ITEMS_PER_BATCH
-from matchmaker.store.sharing.crowds import LINGER_SECONDS, Crowd
+from matchmaker.store.sharing.bursts import LINGER_SECONDS, Burst
 
 _Run = Callable[[Op[list[Any]]], Awaitable[list[Any]]]
 _Call = tuple[object, asyncio.Future[Any]]
@@ -25,7 +25,7 @@ class _Line:
 class SharedByTasks:
     def __init__(self) -> None:
         self._lines: dict[object, _Line] = {}
-        self._crowd = Crowd()
+        self._burst = Burst()
         # What lingering batches wait for, and the timer that ends their wait.
         self._departure: tuple[asyncio.Event, asyncio.TimerHandle] | None = None
 
@@ -34,8 +34,8 @@ class SharedByTasks:
         loop = asyncio.get_running_loop()
         answer = loop.create_future()
         line.gathered.append((share.item, answer))
-        self._crowd.arrive()
-        if self._departure and not self._crowd.worth_waiting_for():
+        self._burst.arrive()
+        if self._departure and not self._burst.worth_waiting_for():
             self._depart()
         if line.sender is None or line.sender.done():
             line.sender = loop.create_task(self._serve(line, share, run))
@@ -49,7 +49,7 @@ class SharedByTasks:
 
     async def _serve(self, line: _Line, share: Share, run: _Run) -> None:
         while line.gathered:
-            if self._crowd.worth_waiting_for():
+            if self._burst.worth_waiting_for():
                 await self._linger()
             taken = self._take(line, ITEMS_PER_BATCH)
             # A caller who has given up must not be queued behind their back.
@@ -63,14 +63,14 @@ class SharedByTasks:
                     calls, taken = calls + behind, taken + behind
                 outcomes = [error] * len(calls)
             finally:
-                self._crowd.in_flight -= len(taken)
+                self._burst.in_flight -= len(taken)
             for (_, answer), outcome in zip(calls, outcomes):
                 if not answer.done():
                     answer.set_result(outcome)
 
     def _take(self, line: _Line, most: int) -> list[_Call]:
         taken, line.gathered = line.gathered[:most], line.gathered[most:]
-        self._crowd.send(len(taken))
+        self._burst.send(len(taken))
         return taken
 
     async def _linger(self) -> None:
@@ -82,7 +82,7 @@ class SharedByTasks:
         await self._departure[0].wait()
 
     def _give_up(self) -> None:
-        self._crowd.waited_in_vain()
+        self._burst.waited_in_vain()
         self._depart()
 
     def _depart(self) -> None:

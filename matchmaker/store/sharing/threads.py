@@ -11,7 +11,7 @@ from typing import Any
 from matchmaker.errors import Unavailable
 from matchmaker.store.redis.requests import Op, Share
 from matchmaker.store.sharing.batches import in_turn
-from matchmaker.store.sharing.crowds import FEWEST_IN_A_CROWD, LINGER_SECONDS, Crowd
+from matchmaker.store.sharing.bursts import FEWEST_IN_A_BURST, LINGER_SECONDS, Burst
 
 _UNANSWERED = object()
 
@@ -38,16 +38,16 @@ class SharedByThreads:
     def _start_afresh(self) -> None:
         self._process = os.getpid()
         self._lines: dict[object, _Line] = {}
-        self._crowd = Crowd()
+        self._burst = Burst()
         self._lock = threading.Lock()
         self._departure = threading.Condition(self._lock)
         self._lingering = False
         self._going_alone = threading.Lock()
 
     def outcome(self, share: Share, run: Callable[[Op[list[Any]]], list[Any]]) -> Any:
-        # Outside a crowd, one thread at a time skips the line, whose bookkeeping is a tenth of a call.
+        # Outside a burst, one thread at a time skips the line, whose bookkeeping is a tenth of a call.
         alone = self._going_alone
-        if self._crowd.recent >= FEWEST_IN_A_CROWD or not alone.acquire(False):
+        if self._burst.recent >= FEWEST_IN_A_BURST or not alone.acquire(False):
             return self._in_line(share, run)
         try:
             return run(share.batch(share.realm, [share.item]))[0]
@@ -85,23 +85,23 @@ class SharedByThreads:
 
     def _await_turn(self, line: _Line, call: _Call, me: int) -> list[_Call]:
         """The batch that this thread must send; empty once another has sent its call."""
-        crowd = self._crowd
+        burst = self._burst
         line.gathered.append(call)
-        crowd.arrive()
-        if self._lingering and not crowd.worth_waiting_for():
+        burst.arrive()
+        if self._lingering and not burst.worth_waiting_for():
             self._depart()
         while line.sender is not None and call.outcome is _UNANSWERED:
             line.moved.wait()
         if call.outcome is not _UNANSWERED:
             return []
         line.sender = me
-        if crowd.worth_waiting_for():
+        if burst.worth_waiting_for():
             self._lingering = True
             if not self._departure.wait(LINGER_SECONDS):
-                crowd.waited_in_vain()
+                burst.waited_in_vain()
                 self._depart()
         calls, line.gathered = line.gathered, []
-        crowd.send(len(calls))
+        burst.send(len(calls))
         return calls
 
     def _depart(self) -> None:
@@ -112,14 +112,14 @@ class SharedByThreads:
         if own in line.gathered:
             # A caller who was interrupted must not be queued behind their back.
             line.gathered.remove(own)
-            self._crowd.gathered -= 1
+            self._burst.gathered -= 1
         if line.sender != me:
             return
         if outcomes is None:
             outcomes = [Unavailable("the thread that sent this call was interrupted; repeat it")] * len(sent)
         for call, outcome in zip(sent, outcomes):
             call.outcome = outcome
-        self._crowd.in_flight -= len(sent)
+        self._burst.in_flight -= len(sent)
         line.sender = None
         if line.gathered or len(sent) > 1:
             line.moved.notify_all()

@@ -31,7 +31,7 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-class Gate:
+class Entrance:
     """Leaves the caller's roles in `scope["auth"]`, for `require`, and what they may see in `VIEWER`."""
 
     def __init__(self, app: ASGIApp, client: AsyncClient, keys: Keys, refusals: Refusals) -> None:

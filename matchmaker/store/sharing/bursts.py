@@ -4,12 +4,12 @@ from matchmaker.store.sharing.batches import ITEMS_PER_BATCH
 
 LINGER_SECONDS = 0.003
 # With fewer callers than this, nobody is kept waiting.
-FEWEST_IN_A_CROWD = 8
+FEWEST_IN_A_BURST = 8
 # The rest may be at work on their last answers meanwhile.
 _SHARE_AWAITED = 0.75
 
 
-class Crowd:
+class Burst:
     """A client's calls of all kinds. Batches linger until most of its recent callers are back."""
 
     __slots__ = ("gathered", "in_flight", "recent")
@@ -29,7 +29,7 @@ class Crowd:
         self.in_flight += calls
 
     def worth_waiting_for(self) -> bool:
-        return self.recent >= FEWEST_IN_A_CROWD and self.gathered < min(
+        return self.recent >= FEWEST_IN_A_BURST and self.gathered < min(
             self.recent * _SHARE_AWAITED, ITEMS_PER_BATCH
         )
 
