@@ -29,7 +29,7 @@ def abort_match(match: Match) -> None:
 
 @contextmanager
 def workers(url: str, realm: str, call_seconds: float, concurrency: int, count: int = 1) -> Iterator[None]:
-    command = [sys.executable, "-m", "matchmaker", "worker", "--game-server", __name__]
+    command = [sys.executable, "-P", "-m", "matchmaker", "worker", "--game-server", __name__]
     settings = {
         "MATCHMAKER_REDIS_URL": url,
         "MATCHMAKER_REALM": realm,

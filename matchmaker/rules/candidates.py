@@ -93,8 +93,8 @@ class Candidate:
         """Its players, and for each vacancy one of their mean rating. Teams are filled and split by these."""
         if not self.vacancies:
             return self.members
-        mean = round(sum([member.points for member in self.members]) / len(self.members))
-        return (*self.members, *[Member("", mean)] * self.vacancies)
+        mean = sum([member.points for member in self.members]) / len(self.members)
+        return (*self.members, *[Member("", round(mean), exact_rating=mean)] * self.vacancies)
 
     @property
     def points(self) -> float:

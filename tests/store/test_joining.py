@@ -198,3 +198,21 @@ def test_a_lobby_can_join_a_match_together(realm):
     settle(client)
     assert [team_of(client, match, name) for name in "de"] == ["blue", "blue"]
     assert client.get_lobby(lobby.id).status == "playing"
+
+
+@pytest.mark.parametrize(
+    ("board", "queue"),
+    [({"by_role": True}, {}), ({}, {"target_wait": {"p90": 30}})],
+    ids=["by role", "patient"],
+)
+def test_both_work_under_other_ways_of_matching(realm, clock, board, queue):
+    rules = {"team_size": 2, "roles": {"x": 1, "y": 1}, "overlap": ["map"], "regions": ["eu"], **queue}
+    client, wishes = realm({"ratings": {"r": board}}, rating="r", **rules), {"attributes": {"map": "dust"}}
+    client.submit(solo("a", None, no_fill=True, rtt={"us": 5, "eu": 50}, **wishes))
+    client.submit_many([solo(name, None, **wishes) for name in "bc"])
+    clock.advance(60)
+    settle(client)
+    match = match_of(client, "a")
+    assert (sorted(len(team.players) for team in match.teams), match.region) == ([1, 2], "eu")
+    assert enter(client, "friend", None, join=match.id).status == "matched"
+    assert len(client.report(match.id, [1, 2]).result.changes) == 4
