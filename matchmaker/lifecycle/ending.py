@@ -58,22 +58,24 @@ def _rate(
     match, standings = record.match, Standings(board)
     stored = {**scene.load_skills(name, match.player_ids), **record.ledger.erased}
     model, roles = standings.model, _rated_roles(scene, record) if board.by_role else {}
-    wholes = {player: skill or standings.newcomer for player, skill in stored.items()}
+    now_ms, newcomer = scene.now_ms, standings.newcomer
     before = {
-        player: standings.rested(in_role(model, whole, roles.get(player)), scene.now_ms)
-        for player, whole in wholes.items()
+        player: standings.rested(in_role(model, skill or newcomer, roles.get(player)), now_ms)
+        for player, skill in stored.items()
     }
     for player, skill in after_result(board, scene.odds(match), match, result, before).items():
-        result.changes.append(change(standings, player, before[player], skill, roles.get(player)))
+        role, whole = roles.get(player), stored[player]
+        result.changes.append(change(standings, player, before[player], skill, role))
         if player in record.ledger.erased:
             continue
         # Never after this match's end, or the result could not be taken back.
-        origin_ms = skill.origin_ms and min(skill.origin_ms, ended_ms)
-        played = skill._replace(played_ms=scene.now_ms, entered_ms=None, origin_ms=origin_ms)
-        whole = with_role(model, wholes[player], roles.get(player), played)
-        if not stored[player] or (whole.origin_ms or 0) > ended_ms:
-            whole = whole._replace(origin_ms=ended_ms)
-        scene.skills[name, player] = whole
+        origin_ms = (skill.origin_ms and min(skill.origin_ms, ended_ms)) if whole else ended_ms
+        played = skill._replace(played_ms=now_ms, entered_ms=None, origin_ms=origin_ms)
+        if role or skill.roles:
+            played = with_role(model, whole or newcomer, role, played)
+            if not whole or (played.origin_ms or 0) > ended_ms:
+                played = played._replace(origin_ms=ended_ms)
+        scene.skills[name, player] = played
 
 
 def _rated_roles(scene: Scene, record: MatchRecord) -> dict[str, str]:

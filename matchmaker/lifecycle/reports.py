@@ -35,8 +35,9 @@ def difference(match: Match, standing: Result, new: Result) -> str | None:
 
 
 def _in_order(match: Match, ranks: Ranks) -> list[int]:
-    names, count = [team.name for team in match.teams], len(match.teams)
+    count = len(match.teams)
     if isinstance(ranks, dict):
+        names = [team.name for team in match.teams]
         if strays := [name for name in ranks if name not in names]:
             known = shorten(", ".join(names))
             raise Invalid(f"ranks: match {match.id} has no team {shorten(strays[0])}; it has {known}")

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations
-from statistics import fmean
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -70,7 +69,7 @@ def backtest(
     fixture = Odds(QueueConfig(teams=sides, advantage={"home": home_advantage}), board)
     neutral, standings = Odds(QueueConfig(player_worth=player_worth), board), Standings(board)
     skills: dict[str, Skill] = {}
-    calls: list[Call] = []
+    tally = _Tally()
     newcomer, count = standings.newcomer, 0
     for count, game in enumerate((game for game in games if len(game.teams) > 1), 1):
         odds, now_ms = fixture if game.at_home else neutral, game.at_ms
@@ -81,7 +80,7 @@ def backtest(
             for team in game.teams
         ]
         if count > skip:
-            calls += _calls(odds, teams, game.ranks)
+            tally.add(_calls(odds, teams, game.ranks))
         try:
             rated = odds.rate(teams, game.ranks)
         except ArithmeticError:
@@ -100,9 +99,9 @@ def backtest(
         for name, new in after.items():
             own = new._replace(played_ms=now_ms, games=new.games + 1)
             skills[name] = with_role(model, whole[name], roles.get(name), own)
-    if not calls:
+    if not tally.bands:
         raise Invalid(f"there is nothing to score: {count:,} games have two teams, and {skip:,} are skipped")
-    return _figures(count - skip, calls)
+    return tally.figures(count - skip)
 
 
 def _calls(odds: Odds, teams: Sequence[Sequence[Skill]], ranks: Sequence[int]) -> Iterable[Call]:
@@ -116,22 +115,35 @@ def _calls(odds: Odds, teams: Sequence[Sequence[Skill]], ranks: Sequence[int]) -
             yield Call(chance, scored, drawn) if chance > 0.5 else Call(1 - chance, 1 - scored, drawn)
 
 
-def _figures(games: int, calls: Sequence[Call]) -> Backtest:
-    decided = [call.scored for call in calls if not call.drawn]
-    bands = []
-    for tenth in range(5, 10):
-        if own := [call for call in calls if min(int(round(call.chance * 10, PLACES)), 9) == tenth]:
-            bands.append(
-                Band(tenth / 10, len(own), fmean(c.chance for c in own), fmean(c.scored for c in own))
-            )
-    return Backtest(
-        games=games,
-        accuracy=fmean(decided) if decided else None,
-        log_loss=fmean(map(_log_loss, calls)),
-        calibration_error=sum([band.calls * abs(band.predicted - band.scored) for band in bands])
-        / len(calls),
-        calibration=bands,
-    )
+class _Tally:
+    """Sums and not calls are kept, since one game of 100 teams has 4,950."""
+
+    def __init__(self) -> None:
+        self.bands: dict[int, Band] = {}
+        self._decided, self._right, self._loss = 0, 0.0, 0.0
+
+    def add(self, calls: Iterable[Call]) -> None:
+        for call in calls:
+            tenth = min(int(round(call.chance * 10, PLACES)), 9)
+            band = self.bands.get(tenth) or self.bands.setdefault(tenth, Band(tenth / 10, 0, 0, 0))
+            band.calls += 1
+            band.predicted += call.chance
+            band.scored += call.scored
+            self._loss += _log_loss(call)
+            if not call.drawn:
+                self._decided += 1
+                self._right += call.scored
+
+    def figures(self, games: int) -> Backtest:
+        sums = [band for _, band in sorted(self.bands.items())]
+        calls = sum([band.calls for band in sums])
+        return Backtest(
+            games=games,
+            accuracy=self._right / self._decided if self._decided else None,
+            log_loss=self._loss / calls,
+            calibration_error=sum([abs(band.predicted - band.scored) for band in sums]) / calls,
+            calibration=[Band(b.least, b.calls, b.predicted / b.calls, b.scored / b.calls) for b in sums],
+        )
 
 
 def _log_loss(call: Call) -> float:

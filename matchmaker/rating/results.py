@@ -67,18 +67,27 @@ def _rate(
     playing = [number for number, seats in enumerate(lineups) if seats]
     if len(playing) < 2:
         return {}
-    teams = [[_shifted(odds, skills[seat.id], seat.bonus) for seat in lineups[number]] for number in playing]
+    teams = [
+        [
+            _shifted(odds, skills[seat.id], seat.bonus) if seat.bonus else skills[seat.id]
+            for seat in lineups[n]
+        ]
+        for n in playing
+    ]
     try:
         rated = odds.rate(teams, [ranks[n] for n in playing], [match.teams[n].name for n in playing])
     except ArithmeticError:
         raise Invalid("the players' stored ratings are too far apart to rate; import sane ones") from None
     seats = [seat for number in playing for seat in lineups[number]]
-    return {seat.id: _shifted(odds, new, -seat.bonus) for seat, new in zip(seats, chain(*rated))}
+    return {
+        seat.id: _shifted(odds, new, -seat.bonus) if seat.bonus else new
+        for seat, new in zip(seats, chain(*rated))
+    }
 
 
 def _shifted(odds: Odds, skill: Skill, points: int) -> Skill:
     """A party's bonus counts in what is expected of it, and is no part of the rating that results."""
-    return odds.model.moved(skill, skill.rating + points) if points else skill
+    return odds.model.moved(skill, skill.rating + points)
 
 
 def _xp(xp: XpConfig, rank: int, ranks: Sequence[int]) -> int:

@@ -104,7 +104,8 @@ class Amendment:
 
     def keys(self) -> set[str]:
         """Those that the change is known to need."""
-        keys = {key for board, _ in self._reads.ratings for key in rating_keys(board)}
+        boards = {board for board, _ in self._reads.ratings}
+        keys = {key for board in boards for key in rating_keys(board)}
         for (board, _), skill in self.scene.skills.items():
             if skill.roles:
                 keys.update([ranks_key(board, role) for role in skill.roles])

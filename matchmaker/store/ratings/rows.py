@@ -34,7 +34,7 @@ def encode_row(standings: Standings, skill: Skill, now_ms: int, roles_owe: bool 
     if standings.counts_absence:
         skill = standings.as_of(skill, now_ms, roles_owe)
         review = standings.next_review_ms(skill, now_ms)
-    else:
+    elif skill.roles or skill.entered_ms is not None or skill.decays:
         skill = _never_absent(skill)
     ranked = "1" * standings.ranked(skill, now_ms)
     if skill.roles:
@@ -46,9 +46,7 @@ def _never_absent(skill: Skill) -> Skill:
     """If the board ever counts absence again, it starts afresh."""
     if skill.roles:
         skill = skill._replace(roles={role: _never_absent(own) for role, own in skill.roles.items()})
-    return (
-        skill._replace(entered_ms=None, decays=0) if skill.entered_ms is not None or skill.decays else skill
-    )
+    return skill._replace(entered_ms=None, decays=0)
 
 
 def read_ratings(realm: Realm, board: str, player_ids: Sequence[str]) -> Op[tuple[int, dict[str, Stored]]]:
