@@ -76,6 +76,11 @@ class Rules:
         self.steps_ms: tuple[int, ...] = tuple(sorted(own_steps.union(*self.steps_by.values())))
         # A ticket's *level* is the number of steps that it has waited.
         self.levels = [self._limits(waited_ms) for waited_ms in (0, *self.steps_ms)]
+        traits = [(t.size, t.roles, t.min_size, queue.advantage.get(t.name, 0)) for t in self.layout]
+        # Whether the teams differ in nothing but their names.
+        self.teams_alike = not self.named or (
+            traits.count(traits[0]) == len(traits) and not any(e.tells_teams_apart for e in self.of_splits)
+        )
         self.seats = Seats(self.layout, self.named)
 
     def level(self, waited_ms: int) -> int:

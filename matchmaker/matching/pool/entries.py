@@ -48,7 +48,7 @@ class Opening:
     @property
     def state(self) -> Hashable:
         """Whoever joins or leaves the match changes this, and so do new attributes."""
-        return self.match_id, len(self.barred), *map(len, self.taken.values()), *self.attributes.values()
+        return self.match_id, self.barred, *map(len, self.taken.values()), *self.attributes.values()
 
 
 @dataclass(slots=True)

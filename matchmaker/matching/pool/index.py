@@ -46,6 +46,8 @@ class Index:
         # The tickets that have not left, and are in no match.
         self.waiting = 0
         self.has_casts = False
+        # Whether any match would be as good with two of its teams exchanged.
+        self.teams_alike = rules.teams_alike
         self.by_rating = Ranking()
         self.rated_from, self.rated_up_to = self.by_rating.at_least, self.by_rating.at_most
         self.players = Tally()
@@ -74,6 +76,7 @@ class Index:
         self.fitting.clear()
         if len(self._kinds.numbers) > kinds:
             self._fitting_kinds.clear()
+            self.teams_alike &= all(len(set(kind.loads)) == 1 for kind in self._kinds.numbers)
         for column, read in self._columns.values():
             column.extend(read(start))
         self.meter.steps += len(entries) * (2 + len(self._columns))

@@ -206,9 +206,9 @@ class Cases:
 
     def _at(self, waits: Waits, preferences: int) -> list[Case]:
         if (waits, preferences) not in self._known:
-            # Those for new matches are the same in every pass.
-            kept = {} if self.opening else self.index.memo
-            key = waits[:3], preferences, len(self._keys)
+            # They are the same in every pass.
+            kept = self.index.memo
+            key = waits[:3], preferences, len(self._keys), self.opening and self.opening.state
             for case in kept.get(key, ()):
                 case.refresh()
             self._known[waits, preferences] = kept[key] = kept.get(key) or self._build(waits, preferences)

@@ -18,6 +18,7 @@ from matchmaker.matching.search.crowd import sweep, sweeps
 from matchmaker.matching.search.goals import Found, Goal
 from matchmaker.matching.search.search import Search
 from matchmaker.matching.search.seniority import seat_the_oldest
+from matchmaker.rules.protocol import TOLERANCE
 
 # A pool that gives this many team matches at once is a crowd, where closeness comes before strict seniority.
 CROWD_MATCHES = 8
@@ -49,8 +50,14 @@ class Turns:
 
     def backfill(self, opening: Opening, changed: bool) -> Iterator[Found | None]:
         """The fullest that there is. An opening that has not changed can only be filled by a fresh ticket."""
-        index, goal = self.index, Goal.backfill(self.rules, opening)
+        index = self.index
         anchors = index.waiting if changed else self.fresh & index.waiting
+        if anchors and (ratings := [ticket.rating for ticket in opening.present]):
+            window = self.rules.limits_for(self.cases.waits[0]).window + TOLERANCE
+            anchors &= index.rated_from[max(ratings) - window] & index.rated_up_to[min(ratings) + window]
+        if not anchors:
+            return
+        goal = Goal.backfill(self.rules, opening)
         fitting = reduce(
             or_, [index.fitting[team, *seat] for team, seat in enumerate(zip(goal.rooms, goal.free))]
         )

@@ -12,7 +12,7 @@ from matchmaker.rules.candidates import Candidate
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.format.records import FILING, StoredTicket, in_queue
 from matchmaker.store.planning.candidates import candidate
-from matchmaker.store.planning.surroundings import Work, recall_recent
+from matchmaker.store.planning.surroundings import KnownOpenings, Work, recall_recent
 from matchmaker.store.realm import Realm, Settings
 from matchmaker.store.redis.requests import Op
 
@@ -36,6 +36,7 @@ class PoolCopy:
         self._settings, self._queue, self._pool = settings, queue, pool
         self.now_ms = 0
         self.has_openings = False
+        self.openings: KnownOpenings = {}
         # As text, which the cycle collector need not walk.
         self.records: dict[str, str] = {}
         # Those that were not overdue when they were read.

@@ -90,7 +90,9 @@ class Pass:
         if pressure and (oldest := (yield from pressure.oldest(self._realm, self._pool))):
             sample = PoolCopy(self._settings, queue, self._pool)
             sample.enter(oldest, self._now_ms)
-            due_ms = yield from self._plan(queue, sample, (yield from self._openings(queue)), pressure)
+            due_ms = yield from self._plan(
+                queue, sample, (yield from self._openings(queue, sample)), pressure
+            )
             if not pressure.fell_short:
                 return due_ms
 
@@ -100,7 +102,7 @@ class Pass:
         self._now_ms = copy.now_ms
         if not copy.candidates:
             return None
-        openings = (yield from self._openings(queue)) if copy.has_openings else []
+        openings = (yield from self._openings(queue, copy)) if copy.has_openings else []
         if pressure:
             # The room has changed while the pool was read.
             pressure = yield from pressure_on(self._realm, queue, self._pool)
@@ -152,8 +154,10 @@ class Pass:
         yield from self._commit(queue, copy, seating.plans())
         return seating.due_ms
 
-    def _openings(self, queue: Queue) -> Work[list[Opening]]:
-        return read_openings(self._realm, queue, self._pool, self._parents, self._settings.version)
+    def _openings(self, queue: Queue, copy: PoolCopy) -> Work[list[Opening]]:
+        return read_openings(
+            self._realm, queue, self._pool, self._parents, self._settings.version, copy.openings
+        )
 
     def _commit(self, queue: Queue, copy: PoolCopy, plans: Iterator[Plan | None]) -> Work[bool]:
         """Says whether any match was lost."""

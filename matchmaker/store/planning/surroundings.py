@@ -1,7 +1,7 @@
 """What a pass reads beside its pool's tickets: matches with open seats, and players' recent matches."""
 
 from collections.abc import Generator, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from matchmaker.lifecycle.backfill import has_open_seats
 from matchmaker.lifecycle.deadlines import next_deadline
@@ -23,11 +23,24 @@ _T = TypeVar("_T")
 Work = Generator[Request | None, Any, _T]
 
 
+class _Known(NamedTuple):
+    record: str
+    # When the match is next due to change by itself.
+    deadline_ms: float
+    opening: Opening | None
+
+
+# By match id. A busy pool meets the same open matches in pass after pass, and most have not changed.
+KnownOpenings = dict[str, _Known]
+
+
 def read_openings(
-    realm: Realm, queue: Queue, pool: str, parents: Snapshot, version: bytes
+    realm: Realm, queue: Queue, pool: str, parents: Snapshot, version: bytes, known: KnownOpenings
 ) -> Work[list[Opening]]:
-    """Leaves their matches' records in `parents`, for the commit."""
+    """Leaves their matches' records in `parents`, for the commit, and brings `known` up to date."""
     found: list[Opening] = []
+    earlier = known.copy()
+    known.clear()
     after = f"[{pool}\t"
     while queue.config.backfill:
         _, (members,) = yield from realm.read(
@@ -37,11 +50,19 @@ def read_openings(
         now_ms = yield from load(realm, page, NotLoaded(ids), version)
         parents.matches |= page.matches
         scene = Amendment(page, queue.realm_config, now_ms).scene
-        for record in scene.load_matches(ids):
+        for match_id in ids:
+            own = earlier.get(match_id)
+            if own is None or own.record != page.matches[match_id]:
+                [record] = scene.load_matches([match_id])
+                deadline = record and next_deadline(scene, record)
+                seats = (
+                    opening(queue.config, record) if record and has_open_seats(queue.config, record) else None
+                )
+                own = _Known(page.matches[match_id], deadline[0] if deadline else 0, seats)
+            known[match_id] = own
             # One that is past a deadline is about to change, and that change marks the pool.
-            deadline = record and next_deadline(scene, record)
-            if record and deadline and deadline[0] > now_ms and has_open_seats(queue.config, record):
-                found.append(opening(queue.config, record))
+            if own.opening and own.deadline_ms > now_ms:
+                found.append(own.opening)
         if len(members) < _OPENINGS_PER_SCAN:
             break
         after = f"({members[-1]}"

@@ -20,13 +20,13 @@ class TeamSizes:
         self._least = limits.min_sizes if bound else [0] * len(goal.free)
         self._gap = limits.max_size_gap if bound and not (lone and limits.min_players == 1) else math.inf
         self._needs_opponent = bound and limits.min_players > 1 and len(goal.free) > 1
-        self._alike = not (rules.named or goal.opening)
+        self._alike = case.index.teams_alike and not goal.opening
         self.interchangeable = self._alike and self._full
         self._known: dict[tuple[object, ...], list[int]] = {}
 
     @classmethod
     def of(cls, case: Case, goal: Goal, party: int) -> "TeamSizes":
-        key = (goal.players, goal.bots, party == goal.players)
+        key = (goal.players, goal.bots, party == goal.players, case.index.teams_alike)
         if key not in case.memo:
             case.memo[key] = cls(case, goal, lone=key[2])
         sizes: TeamSizes = case.memo[key]
