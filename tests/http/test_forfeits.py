@@ -5,6 +5,7 @@ import pytest
 from matchmaker.http.routing import Role
 from tests.builders import solo
 from tests.http.serving import CONFIG, serving
+from tests.ladder import builders as ladders
 
 KEYS = {Role.PLATFORM: ["platform"], Role.GAME_SERVER: ["game"]}
 
@@ -40,3 +41,16 @@ def test_by_default_only_the_game_server_can(backend, call):
 
 def test_the_platform_still_speaks_for_players_in_unrated_matches(backend, call):
     assert call("platform", in_play(backend, guest=True), "leave").status_code == 200
+
+
+@pytest.mark.parametrize(("key", "games"), [("platform", 0), ("game", 1)])
+def test_only_the_game_server_forfeits_a_ladders_duel(backend, redis_url, clock, key, games):
+    backend.apply(ladders.config(rating="board"))
+    ladder = ladders.start(backend, "AB")
+    with serving(redis_url, KEYS, clock) as http:
+        http.post(
+            "/v1/ladders/aim/leave", json={"player_id": "A"}, headers={"authorization": f"Bearer {key}"}
+        )
+    assert (ladders.layout(ladder), backend.get_rating("board", "A").games) == ("B", games)
+    ladder.report(1, "B")
+    assert ladders.ratings(backend) == {"B": (1516, 1), "A": (1484, 1)}

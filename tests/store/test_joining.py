@@ -2,7 +2,7 @@
 
 import pytest
 
-from matchmaker import Conflict, Invalid, NotFound, Player, Ticket
+from matchmaker import Conflict, Invalid, LockedOut, NotFound, Player, Ticket
 from tests.builders import events, match_of, party, settle, solo, statuses
 
 RATED = {"ratings": {"r": {}}}
@@ -216,3 +216,14 @@ def test_both_work_under_other_ways_of_matching(realm, clock, board, queue):
     assert (sorted(len(team.players) for team in match.teams), match.region) == ([1, 2], "eu")
     assert enter(client, "friend", None, join=match.id).status == "matched"
     assert len(client.report(match.id, [1, 2]).result.changes) == 4
+
+
+def test_a_locked_out_leaver_may_return_to_their_match_but_join_no_other(realm):
+    client = realm({"penalties": {"leave": [300]}}, team_size=2)
+    match, other = start(client, "abcd"), start(client, "wxyz")
+    client.leave(match.id, "a")
+    client.leave(other.id, "w")
+    for fields in ({}, {"join": other.id}):
+        with pytest.raises(LockedOut):
+            client.submit(solo("a", id="elsewhere", **fields))
+    assert enter(client, "a", id="back", join=match.id).status == "matched"

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Request
 from pydantic import Field
 
 from matchmaker.http.routing import AppClient, PathId, Role, notes, require
@@ -41,7 +41,7 @@ async def ladder_state(client: AppClient, name: PathId) -> LadderState:
     openapi_extra=notes(
         example={"player_id": "ann"},
         already_queued="the player has an active ticket",
-        conflict="the player is on another ladder, or the line is full",
+        conflict="the player is on another ladder, is in a live rated match, or the line is full",
         locked_out="the player has a penalty",
     ),
 )
@@ -65,9 +65,10 @@ async def ladder_heartbeat(client: AppClient, name: PathId, body: LadderPlayer) 
     dependencies=_MOVES_PLAYERS,
     openapi_extra=notes(example={"player_id": "ann"}, not_found="the player is not on the ladder"),
 )
-async def ladder_leave(client: AppClient, name: PathId, body: LadderPlayer) -> LadderPlace:
-    """Leave the line or the arena. An opponent moves up."""
-    return await client.ladder(name).leave(body.player_id)
+async def ladder_leave(request: Request, client: AppClient, name: PathId, body: LadderPlayer) -> LadderPlace:
+    """Leave the line or the arena. An opponent moves up, and on the game server's word wins by forfeit."""
+    forfeit = Role.GAME_SERVER in request.auth or (await client.get_config()).platform_forfeits
+    return await client.ladder(name).leave(body.player_id, forfeit=forfeit)
 
 
 @router.post(

@@ -1,6 +1,6 @@
 -- Takes a player off a ladder, from its line or from their duel.
 --
--- Options  player, call (a token)
+-- Options  player, call (a token), forfeit (whether that loses them an open duel)
 -- Answer   {done, round} | {absent} | {again}
 -- Events   ladder.left
 --! include ladders

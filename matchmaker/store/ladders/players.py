@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from matchmaker.errors import QueueClosed
-from matchmaker.models.fields import ID, checked, new_id
+from matchmaker.models.fields import BOOLEAN, ID, checked, new_id
 from matchmaker.models.ladders import LadderPlace, LadderState
 from matchmaker.store.configuration.queues import exclusive_queues
 from matchmaker.store.ladders.calls import Calls, StoredDuel, not_on_ladder, on_ladder
@@ -56,10 +56,14 @@ def _place(ladder: Calls, player_id: str, max_waiting: int | None) -> Op[LadderP
 
 
 @on_ladder
-def leave(ladder: Calls, player_id: str) -> Op[LadderPlace]:
-    """Leave the line or the arena. An opponent moves up, and wins a duel that is still open by forfeit."""
+def leave(ladder: Calls, player_id: str, *, forfeit: bool = True) -> Op[LadderPlace]:
+    """Leave the line or the arena. An opponent moves up, and wins a duel that is still open.
+
+    Without `forfeit`, that win is rated only if it is reported.
+    """
+    checked(BOOLEAN, forfeit, "forfeit")
     checked(ID, player_id, "player_id")
-    _, answer = yield from ladder.run("ladder_leave", player=player_id, call=new_id())
+    _, answer = yield from ladder.run("ladder_leave", player=player_id, call=new_id(), forfeit=forfeit)
     if answer == ["absent"]:
         raise not_on_ladder(ladder.name, player_id)
     if ladder.rules.rating:

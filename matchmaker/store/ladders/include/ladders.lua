@@ -69,7 +69,7 @@ local function drop(id, reason)
     if undecided(d) then
       add_to_head('undecided', -1)
       local other = id == d.ct and d.t or d.ct
-      if o.board and (reason == 'requested' or outlasts(other, id)) then
+      if o.board and (reason == 'requested' and o.forfeit or reason ~= 'requested' and outlasts(other, id)) then
         d.winner = other
         keep_forfeits({d.rank, unpack(forfeits())})
       end

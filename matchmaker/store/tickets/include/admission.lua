@@ -74,7 +74,8 @@ local function refusal(q, t, ids, old)
     if holder and not (old and holder == old.id) then return 'already_queued', ids[i] .. '\t' .. holder end
   end
   local longest_ms, offender = 0, nil
-  for i = 1, q.penalties and #ids or 0 do
+  -- A leaver may return to their match, so store/tickets/joining.py sees to the lock-outs of those who join one.
+  for i = 1, q.penalties and not t.pool:find(':+', 1, true) and #ids or 0 do
     local wait_ms = locked_for_ms(ids[i], q.penalties)
     if wait_ms > longest_ms then longest_ms, offender = wait_ms, ids[i] end
   end
