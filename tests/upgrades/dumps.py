@@ -55,6 +55,10 @@ def view(client):
         },
         "boards": {name: client.leaderboard(name) for name in config.ratings},
         "ladders": {name: client.ladder(name).state() for name in config.ladders},
+        "lobbies": client.list_lobbies(),
+        "roles": {
+            name: client.leaderboard(name, role="tank") for name, one in config.ratings.items() if one.by_role
+        },
         "audit": client.audit_trail(),
         "events": [[event.id, event.type] for event in events(client)],
         "queues": client.status().queues,
@@ -76,4 +80,11 @@ def differences(old, new, path="realm"):
 def losses(realm, client):
     """What the client does not show of a dump. A key that its configuration left out has today's default."""
     stored = json.loads(realm["keys"]["mm:{default}:meta"]["hash"]["config"])
-    return differences(realm["view"] | {"config": stored}, view(client))
+    then = json.loads(json.dumps(realm["view"]), object_hook=_renamed)
+    return differences(then | {"config": stored}, view(client))
+
+
+def _renamed(fields):
+    """A result's changes, under the names that they have had since 0.3.0."""
+    old = ("mu", "sigma", "deviation", "volatility") if {"before", "after", "xp"} <= fields.keys() else ()
+    return {f"{name}_change" if name in old else name: value for name, value in fields.items()}

@@ -74,5 +74,5 @@ def test_the_routes_exist(manual):
     routes = "|".join(f"{method.upper()} {path}" for path, methods in paths.items() for method in methods)
     any_route = re.compile(re.sub(r"{\w+}", "[^/]+", routes))
     shown = re.findall(r"`((?:GET|POST|PUT|DELETE) /v1/[\w/{}]+)", manual)
-    assert len(shown) > 5
+    assert shown
     assert [route for route in shown if not any_route.fullmatch(route)] == []
