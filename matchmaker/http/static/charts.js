@@ -7,7 +7,7 @@ const SIZE = 1000;
 const BAR_GAP = 0.14;
 const STEP_MARGIN = 0.03;
 // The share of the width that a mark's label needs.
-const LABEL_WIDTH = 0.25;
+const LABEL_WIDTH = 0.33;
 
 function roundTop(highest) {
   const power = 10 ** Math.floor(Math.log10(highest));
