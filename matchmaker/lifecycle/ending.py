@@ -13,7 +13,7 @@ from matchmaker.lifecycle.scene import Scene
 from matchmaker.models.matches import Result
 from matchmaker.models.realm import AuditEntry
 from matchmaker.rating.results import after_result, change
-from matchmaker.rating.roles import in_role, with_role
+from matchmaker.rating.roles import in_role, seeded, with_role
 from matchmaker.rating.standings import Standings
 
 
@@ -72,7 +72,8 @@ def _rate(
         origin_ms = (skill.origin_ms and min(skill.origin_ms, ended_ms)) if whole else ended_ms
         played = skill._replace(played_ms=now_ms, entered_ms=None, origin_ms=origin_ms)
         if role or skill.roles:
-            played = with_role(model, whole or newcomer, role, played)
+            was = whole or newcomer
+            played = with_role(model, was, role, seeded(was, role, played, now_ms))
             if not whole or (played.origin_ms or 0) > ended_ms:
                 played = played._replace(origin_ms=ended_ms)
         scene.skills[name, player] = played

@@ -20,7 +20,7 @@ from matchmaker.rating.results import (
     counted,
     counted_in_part,
 )
-from matchmaker.rating.roles import in_role, with_role
+from matchmaker.rating.roles import in_role, passed_on, with_role
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
 
@@ -128,7 +128,9 @@ def _exchange(
                     skill = counted(standings, skill, made, sign)
                 else:
                     skill = counted_in_part(standings, skill, made, sign, share)
-            after = scene.skills[board, name] = with_role(standings.model, before, role, skill)
+            points = skill.rating - in_role(standings.model, before, role).rating
+            after = with_role(standings.model, before, role, skill)
+            after = scene.skills[board, name] = passed_on(standings.model, after, role, points, ended_ms)
             elsewhere = {} if share is None else {"board": board}
             listed += [one | elsewhere for one in audited(standings, name, before, after)]
     return listed

@@ -47,6 +47,27 @@ def with_role(model: RatingModel, skill: Skill, role: str | None, new: Skill) ->
     return overall(model, totals, (skill.roles or {}) | {role: new})
 
 
+def seeded(skill: Skill, role: str | None, new: Skill, now_ms: int) -> Skill:
+    """`new`, with a note of where it started from if the player is new to this role."""
+    if role is None or not skill.roles or role in skill.roles:
+        return new
+    total = sum([own.games + 1 for own in skill.roles.values()])
+    return new._replace(seed=(now_ms, {name: (own.games + 1) / total for name, own in skill.roles.items()}))
+
+
+def passed_on(model: RatingModel, skill: Skill, role: str | None, points: float, earned_ms: int) -> Skill:
+    """A role's points of that time have changed. So do the roles that have started from it since."""
+    if role is None or not skill.roles:
+        return skill
+    # A role comes after those that it started from.
+    shifts, roles = {role: points}, dict(skill.roles)
+    for name, own in skill.roles.items():
+        if name != role and own.seed and own.seed[0] >= earned_ms:
+            shifts[name] = sum([share * shifts.get(source, 0) for source, share in own.seed[1].items()])
+            roles[name] = model.moved(own, own.rating + shifts[name]) if shifts[name] else own
+    return overall(model, skill, roles)
+
+
 def overall(model: RatingModel, skill: Skill, roles: dict[str, Skill]) -> Skill:
     """The player with these roles. Each counts by its games, and one more, since an import may have none."""
     weights = [own.games + 1 for own in roles.values()]

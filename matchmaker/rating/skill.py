@@ -21,6 +21,8 @@ class Skill(NamedTuple):
     origin_ms: int | None = None
     # On a board with `by_role`. The numbers above are then the player's overall.
     roles: "dict[str, Skill] | None" = None
+    # For a role that started from the others: when, in ms, and the share that each of them had in it.
+    seed: tuple[int, dict[str, float]] | None = None
 
     @property
     def absent_since_ms(self) -> int | None:

@@ -103,7 +103,7 @@ class Standings:
             sigma, volatility = keep * skill.sigma + (1 - keep) * max(sigma, skill.sigma), skill.volatility
         rating = keep * skill.rating + (1 - keep) * mean
         kept = Skill(rating, mu, sigma, 0, skill.xp, volatility, skill.played_ms, skill.entered_ms)
-        kept = kept._replace(origin_ms=skill.origin_ms)
+        kept = kept._replace(origin_ms=skill.origin_ms, seed=skill.seed)
         if skill.roles and self.board.by_role:
             roles = {role: self.carried(own, mean, keep) for role, own in skill.roles.items()}
             return overall(self.model, kept, roles)

@@ -1,7 +1,7 @@
 """Boards with `by_role`."""
 
 import random
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
 
@@ -264,3 +264,21 @@ def test_a_ladder_on_the_board_moves_every_role(realm, clock):
     ladder.advance(0)
     ladder.report(1, "a")
     assert (of(client, "a"), leaders(client, role="tank")) == ([1816, 1216, 1516], "a")
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_points_that_a_new_role_inherited_are_taken_back_with_their_result(realm, clock, model):
+    boards = {"ratings": {name: {"by_role": True, "model": model} for name in ("r", "next")}}
+    roles = {"tank": 1, "healer": 1, "damage": 1}
+    client = realm(boards, rating="r", team_size=3, roles=roles)
+    for order in ("abcdef", "abcdef", "bcaefd", "abcdef", "cabfde"):
+        clock.advance(1)
+        teams = [
+            [Player(id=p, roles=[role]) for p, role in zip(team, roles)] for team in (order[:3], order[3:])
+        ]
+        client.report(client.create_match("q", teams, rated=True).id, [1, 2])
+    clock.advance(1)
+    client.start_season("r", "next")
+    client.invalidate_player("a", **WHY)
+    for on, name, role in product(("r", "next"), "ad", [*roles, None]):
+        assert client.get_rating(on, name, role=role).rating == pytest.approx(1500)

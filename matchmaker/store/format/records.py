@@ -136,9 +136,11 @@ def role_tag(role: str) -> str:
 def encode_skill(skill: Skill) -> str:
     """The fields after the fifth are written only when one of them is set. Each role's record follows."""
     if skill.roles:
-        roles = [f"{role_tag(role)}\t{encode_skill(own)}" for role, own in skill.roles.items()]
+        roles = [
+            f"{role_tag(role)}\t{encode_skill(own)}{_encode_seed(own)}" for role, own in skill.roles.items()
+        ]
         return ROLE.join([encode_skill(skill._replace(roles=None)), *roles])
-    rating, mu, sigma, games, xp, volatility, played_ms, entered_ms, decays, origin_ms, _ = skill
+    rating, mu, sigma, games, xp, volatility, played_ms, entered_ms, decays, origin_ms, _, _ = skill
     record = f"{rating!r}\t{'' if mu is None else mu}\t{sigma or ''}\t{games}\t{xp}"
     if volatility is None and played_ms is None and entered_ms is None and origin_ms is None:
         return record
@@ -146,11 +148,27 @@ def encode_skill(skill: Skill) -> str:
     return f"{record}\t{volatility or ''}\t{played}\t{entered}\t{decays or ''}\t{origin_ms or ''}"
 
 
+def _encode_seed(role: Skill) -> str:
+    if role.seed is None:
+        return ""
+    at_ms, shares = role.seed
+    return ITEM + " ".join([str(at_ms), *[f"{role_tag(name)}={share!r}" for name, share in shares.items()]])
+
+
+def _parse_role(record: str) -> Skill:
+    own, _, seed = record.partition(ITEM)
+    if not seed:
+        return parse_skill(own)
+    at_ms, *shares = seed.split(" ")
+    by_role = {unquote(tag): float(share) for tag, share in (one.split("=") for one in shares)}
+    return parse_skill(own)._replace(seed=(int(at_ms), by_role))
+
+
 def parse_skill(record: str) -> Skill:
     if ROLE in record:
         overall, *roles = record.split(ROLE)
         parts = [role.partition("\t") for role in roles]
-        return parse_skill(overall)._replace(roles={unquote(tag): parse_skill(own) for tag, _, own in parts})
+        return parse_skill(overall)._replace(roles={unquote(tag): _parse_role(own) for tag, _, own in parts})
     rating, mu, sigma, games, xp, *rest = record.split("\t")
     first = float(rating), float(mu) if mu else None, float(sigma) if sigma else None, int(games), int(xp)
     if not rest:

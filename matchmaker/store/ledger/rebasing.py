@@ -102,6 +102,7 @@ def _moved(skill: Skill, old: Skill, new: Skill) -> Skill:
         played_ms=times.played_ms,
         entered_ms=times.entered_ms,
         decays=times.decays,
+        seed=skill.seed or (new.seed if old.seed is None else None),
     )
 
 

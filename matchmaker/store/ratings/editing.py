@@ -10,7 +10,7 @@ from matchmaker.errors import Invalid, NotFound, shorten
 from matchmaker.models.fields import ID, MAX_MATCH_SIZE, MAX_RATING, NAME, checked, required_text
 from matchmaker.models.ratings import Rating, RatingRow
 from matchmaker.rating.results import audited
-from matchmaker.rating.roles import in_role, with_role
+from matchmaker.rating.roles import in_role, seeded, with_role
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
 from matchmaker.store.audit.trail import audit_entry
@@ -201,7 +201,7 @@ def _adjust(
         )
     record, before = found[player_id]
     model, old = standings.model, in_role(standings.model, before, role)
-    after = with_role(model, before, role, model.moved(old, old.rating + delta))
+    after = with_role(model, before, role, seeded(before, role, model.moved(old, old.rating + delta), now_ms))
     if max([abs(own.rating) for own in (after, *(after.roles or {}).values())]) > MAX_RATING:
         raise Invalid(f"delta: would take the rating beyond ±{MAX_RATING:,}")
     changes = audited(standings, player_id, before, after)
