@@ -60,7 +60,10 @@ def test_a_queue_with_a_target_shows_its_scale_and_marks_each_move(visit, client
     for part in range(5):
         client.internal.sample()
         far_apart(clock, client, seconds=5, name=f"s{part}-")
-    client.internal.sample()
+    # So that the move is not on the chart's very edge.
+    for _ in range(2):
+        client.internal.sample()
+        clock.advance(5)
     page = visit(redis_url)
     shows(page, "#queues", f"patience, for a p90 of 5 s\N{MULTIPLICATION SIGN}{scales(client)[-1]}")
     rates = page.get_by_role("slider", name="Matches a minute")
