@@ -86,7 +86,7 @@ def _imported(skill: Skill, old: Skill, new: Skill) -> Skill:
     if old == new:
         return skill
     given: dict[str, Any] = {name: value for name, value, was in zip(Skill._fields, new, old) if value != was}
-    return skill._replace(**given | {"rating": new.rating, "mu": new.mu, "roles": skill.roles})
+    return skill._replace(**given)._replace(rating=new.rating, mu=new.mu, roles=skill.roles)
 
 
 def _moved(skill: Skill, old: Skill, new: Skill) -> Skill:
