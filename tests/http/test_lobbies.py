@@ -192,3 +192,9 @@ def test_an_open_stream_keeps_its_player_queued_and_in_their_lobby(redis_url):
             assert [backend.get_ticket(one).status for one in ids] == ["waiting", "waiting", "expired"]
             assert names(backend.get_lobby(lobby.id)) == ["ann"]
         assert (backend.wait("open", 10).reason, backend.wait(ids[1], 10).final) == ("heartbeat_ttl", True)
+
+
+def test_the_header_makes_creating_a_lobby_safe_to_repeat(api):
+    call = {"json": {"player": {"id": "ann"}}, "headers": {"Idempotency-Key": "k"}}
+    first, again = (api.post("/v1/lobbies", **call).raise_for_status().json() for _ in range(2))
+    assert again["id"] == first["id"]

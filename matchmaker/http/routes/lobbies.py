@@ -9,7 +9,7 @@ from matchmaker.errors import Invalid, shorten
 from matchmaker.http.lobby_streams import FollowingLobby, for_member
 from matchmaker.http.players.routes import TokenRequest
 from matchmaker.http.problems import Forbidden
-from matchmaker.http.routes.acting import By, Why
+from matchmaker.http.routes.acting import By, KeyHeader, Why, one_key
 from matchmaker.http.routing import AppClient, Limit, PathId, Role, notes, require
 from matchmaker.http.sse import EventStream
 from matchmaker.models.fields import Id, Input, Text
@@ -132,9 +132,9 @@ def _leaders_fields(member: MemberClaim | None, body: Input, *open_to_tokens: st
         conflict="The player is in another lobby, or the key was used with other content.",
     ),
 )
-async def create_lobby(client: AppClient, body: NewLobby) -> Lobby:
+async def create_lobby(client: AppClient, body: NewLobby, header: KeyHeader = None) -> Lobby:
     """Make a lobby that this player leads."""
-    return await client.create_lobby(**dict(body))
+    return await client.create_lobby(**dict(body) | {"key": one_key(body.key, header)})
 
 
 @router.get("", dependencies=_READER)
