@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from matchmaker.lifecycle.record import Ledger
+from matchmaker.models.assignments import without_entry
 from matchmaker.models.matches import Match, TimelineEntry
 from matchmaker.models.realm import AuditEntry
 
@@ -56,6 +57,14 @@ class Alias:
             self._note(match, now)
         return changed
 
+    def in_backfill(self, match: Match, now: float) -> bool:
+        """Rewrite what a backfill took over from the player's match. False if that lacks the id."""
+        before = match.attributes, match.assignment
+        self._in_settings(match)
+        if changed := (match.attributes, match.assignment) != before:
+            self._note(match, now)
+        return changed
+
     def in_match(self, match: Match, ledger: Ledger, now: float) -> None:
         (seat,) = [seat for seat in match.seats if seat.id == self.player_id]
         # A party's ticket stays, for its other members.
@@ -67,7 +76,7 @@ class Alias:
         for other in match.seats:
             other.attributes = self.json(other.attributes)
         match.player_ids, match.accepted = self.json(match.player_ids), self.json(match.accepted)
-        match.attributes, match.assignment = self.json(match.attributes), self.json(match.assignment)
+        self._in_settings(match)
         self._in_reasons(match)
         if result := match.result:
             result.stats.pop(self.player_id, None)
@@ -82,6 +91,10 @@ class Alias:
 
     def _note(self, match: Match, now: float) -> None:
         match.timeline.append(TimelineEntry(at=now, type="player_erased", player_id=self.placeholder))
+
+    def _in_settings(self, match: Match) -> None:
+        match.attributes = self.json(match.attributes)
+        match.assignment = self.json(without_entry(match.assignment, self.player_id))
 
     def _in_reasons(self, match: Match) -> None:
         match.reason = match.reason and self.prose(match.reason)

@@ -15,6 +15,12 @@ def own_part(assignment: dict[str, Any] | None, player_id: str) -> dict[str, Any
     return assignment | {PER_PLAYER: own}
 
 
+def without_entry(assignment: dict[str, Any] | None, player_id: str) -> dict[str, Any] | None:
+    if assignment is None or player_id not in (table := _table(assignment)):
+        return assignment
+    return assignment | {PER_PLAYER: {name: entry for name, entry in table.items() if name != player_id}}
+
+
 def inherited(
     parents: dict[str, Any] | None, player_ids: Iterable[str], own: dict[str, Any] | None = None
 ) -> dict[str, Any] | None:

@@ -55,6 +55,34 @@ def test_an_attribute_that_only_equals_the_id_stays(client):
     assert client.get_match(played.id) == played
 
 
+@pytest.mark.parametrize("archived", [False, True])
+def test_their_part_of_an_assignment_goes_and_backfills_forget_them(
+    client, clock, redis_url, history, archived
+):
+    coop = {"teams": 1, "team_size": 3, "min_players": 1, "backfill": True}
+    client.apply(CONFIG | {"queues": CONFIG["queues"] | {"coop": coop}, "delivery": {"mode": "direct"}})
+
+    def seated(name, assignment):
+        ticket = client.submit({"queue": "coop", "players": [{"id": name, "rating": 1}]})
+        settle(client)
+        return client.assign(client.get_ticket(ticket.id).match_id, assignment)
+
+    parent = seated(GONE, {"host": GONE, "per_player": {GONE: {"steam": "their-account"}}})
+    backfill = seated("bob", {"per_player": {"bob": 1}})
+    if archived:
+        client.report(parent.id, [1])
+        outlive_retention(client, clock)
+
+    placeholder = client.erase_player(GONE).placeholder
+    left = str(tables(history)) + str(keys(redis_url) | {"events": ""})
+    assert "Quux" not in left
+    assert "their-account" not in left
+    assert client.get_match(backfill.id).assignment == {"host": placeholder, "per_player": {"bob": 1}}
+    # A stranger whose id only equals a part of it changes nothing.
+    client.erase_player("host")
+    assert "host" in client.get_match(backfill.id).assignment
+
+
 @pytest.mark.parametrize("name", [GONE, "7"])
 def test_a_group_that_nobody_reads_keeps_every_event_but_theirs(realm, clock, name):
     client = realm({"event_retention": 100})

@@ -21,6 +21,7 @@ from matchmaker.store.audit.rewriting import rewrite_audit
 from matchmaker.store.audit.trail import audit_entry
 from matchmaker.store.history.access import ask, open_ledger
 from matchmaker.store.history.archiving import archive_now
+from matchmaker.store.history.looking_up import get_match
 from matchmaker.store.history.restoring import amend_anywhere
 from matchmaker.store.ladders import players as ladders
 from matchmaker.store.ladders.calls import LadderRef
@@ -184,16 +185,25 @@ def _in_matches(realm: Realm, alias: Alias) -> Op[set[str]]:
 
 
 def _in_lists(realm: Realm, alias: Alias) -> Op[set[str]]:
-    lists = avoid_lists(realm.settings.config)
+    """The matches that name the player, who was not in them."""
+    lists, theirs = avoid_lists(realm.settings.config), set[str]()
+
+    def edit(match: Match, now: float) -> bool:
+        inherited = match.backfill_of in theirs and alias.in_backfill(match, now)
+        return alias.in_lists(match, lists, now) or inherited
 
     def step(scene: Scene, record: MatchRecord) -> bool:
-        if changed := alias.in_lists(record.match, lists, scene.now_ms / 1000):
+        if changed := edit(record.match, scene.now_ms / 1000):
             scene.touch(record)
         return changed
 
     def naming(now: float) -> Op[list[Match]]:
         found = yield from matches_naming(realm, alias.player_id)
-        return [match for match in found if alias.in_lists(match, lists, now)]
+        for parent_id in {match.backfill_of for match in found if match.backfill_of}:
+            with suppress(NotFound):
+                if alias.placeholder in (yield from get_match(realm, parent_id)).player_ids:
+                    theirs.add(parent_id)
+        return [match for match in found if edit(match, now)]
 
     now = (yield from realm.read())[0] / 1000
     edited = yield from naming(now)

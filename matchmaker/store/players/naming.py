@@ -32,8 +32,10 @@ def matches_naming(realm: Realm, player_id: str) -> Op[list[Match]]:
         _, ((cursor, flat),) = yield from realm.read(
             ("HSCAN", "matches", cursor or 0, "COUNT", _ROWS_PER_SCRIPT)
         )
-        stored = pairs(flat).values()
-        found += [parse_match(one).match for one in stored if quoted in unpack(one.split("\n")[2])]
+        for stored in pairs(flat).values():
+            _, assignment, match, *_ = stored.split("\n")
+            if quoted in assignment or quoted in unpack(match):
+                found.append(parse_match(stored).match)
     after: int | None = 0
     while realm.history and after is not None:
         after, archived = yield from ask(realm, realm.history.reader.containing, quoted, after)
