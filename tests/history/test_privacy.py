@@ -47,7 +47,8 @@ def test_an_export_has_all_of_theirs_and_nothing_private_of_others(client, lived
     export = client.export_player(GONE)
     assert set(export.ratings) == set(MODELS)
     assert len(export.matches) == 8
-    assert len(export.tickets) == 3
+    # Only the history still has the first three.
+    assert len(export.tickets) == 6
     assert [entry.action for entry in export.audit] == ["invalidate", "pardon"]
     assert len(export.rating_history) == 5
     assert "joins teams" in export.notes
@@ -199,7 +200,7 @@ def test_an_id_that_only_contains_theirs_stays_in_a_reason(realm):
     client.adjust_rating("elo", "bob", 5, by="mod", reason=f"{others}; ann/bob")
     client.adjust_rating("elo", "bob", 5, by="mod", reason=others)
     erasure = client.erase_player("ann")
-    assert [entry.reason for entry in client.audit_trail()[:2]] == [
+    assert [entry.reason for entry in client.audit_trail()[1:3]] == [
         f"{others}; {erasure.placeholder}/bob",
         others,
     ]

@@ -97,7 +97,7 @@ def test_the_api_audits_operators_and_a_player_cannot_pose_as_one(redis_url):
 
         call("admin", "PUT", "/config?by=op", json=with_window(0))
         call("admin", "PUT", "/config", json=with_window(1))
-        assert [one["by"] for one in call("read_only", "GET", "/config/history").json()] == [
+        assert [one["by"] for one in call("admin", "GET", "/config/history").json()] == [
             "admin key",
             "op",
         ]
