@@ -4,7 +4,7 @@ import logging
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
 
@@ -13,16 +13,18 @@ from matchmaker.config.boards import BoardConfig
 from matchmaker.config.durations import ms
 from matchmaker.lifecycle.backfill import structure_digest
 from matchmaker.lifecycle.deadlines import first_status
-from matchmaker.matching.queue_rules import Rules
 from matchmaker.models.fields import MAX_POOLS
 from matchmaker.models.realm import QueueState
 from matchmaker.rating.models import model_of
 from matchmaker.rules.applied import Applied
-from matchmaker.rules.hopeless import can_judge_alone, may_stop_one_player
 from matchmaker.rules.registry import MissingKind
 from matchmaker.rules.schedule import Schedule
 from matchmaker.store.configuration.arrival import lua_can_match
 from matchmaker.store.format.records import board_keys, encode_skill
+
+# The rules are loaded when they are first needed, which for most commands is never.
+if TYPE_CHECKING:
+    from matchmaker.matching.queue_rules import Rules
 
 
 @dataclass
@@ -56,17 +58,23 @@ class Queue:
             logging.getLogger("matchmaker.worker").error(self.lacks)
 
     @cached_property
-    def rules(self) -> Rules:
+    def rules(self) -> "Rules":
+        from matchmaker.matching.queue_rules import Rules
+
         rules = Rules(self.config, self.board)
         rules.learned = rules.learned._replace(scale=self.scale)
         return rules
 
     @cached_property
     def rules_of_one_ticket(self) -> list[Applied]:
+        from matchmaker.rules.hopeless import can_judge_alone
+
         return [each for each in self.rules.named_rules.hard if can_judge_alone(each)]
 
     @cached_property
     def rules_of_one_player(self) -> list[Applied]:
+        from matchmaker.rules.hopeless import may_stop_one_player
+
         smallest = min(self.team_sizes.values())
         return [each for each in self.rules_of_one_ticket if may_stop_one_player(each, smallest)]
 
