@@ -71,9 +71,9 @@ def _named(realm: Realm, name: str) -> Op[list[Hit]]:
 def _archived(realm: Realm, name: str) -> Op[list[Hit]]:
     if not realm.history:
         return []
-    player = yield from ask(realm, realm.history.reader.page, name, 1, None, None)
+    played = yield from ask(realm, realm.history.reader.page, name, 1, None, None)
     # Somebody who waited in vain has tickets, and no match.
-    player = player or (yield from ask(realm, realm.history.tickets.page, name, 1, None))
+    player = played or (yield from ask(realm, realm.history.tickets.page, name, 1, None))
     return _hits(name, player=player, match=(yield from ask(realm, realm.history.reader.named, [name])))
 
 
