@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from matchmaker.config.queues import STRUCTURE, QueueConfig
 from matchmaker.errors import Invalid
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.fields import MAX_MATCH_SIZE
 from matchmaker.models.matches import Match, Seat, Team
 from matchmaker.rating.odds import PLACES
@@ -46,18 +46,22 @@ def has_open_seats(queue: QueueConfig, record: MatchRecord) -> bool:
     return record.match.backfill_open and has_free_seats(queue, record)
 
 
-def set_backfill(scene: Scene, record: MatchRecord, is_open: bool) -> None:
+def set_backfill(work: UnitOfWork, record: MatchRecord, is_open: bool) -> None:
     if is_open == record.match.backfill_open:
         return
     record.require("change its backfill", "proposed", "placing", "ready")
     if record.ledger.pool is None:
         raise Invalid(f"match {record.match.id} was not made by a queue with backfill = true")
     record.match.backfill_open = is_open
-    scene.tell(record, "backfill_opened" if is_open else "backfill_closed")
+    work.tell(record, "backfill_opened" if is_open else "backfill_closed")
 
 
 def update(
-    scene: Scene, record: MatchRecord, is_open: bool, attributes: Mapping[str, str], replace_bots: bool | None
+    work: UnitOfWork,
+    record: MatchRecord,
+    is_open: bool,
+    attributes: Mapping[str, str],
+    replace_bots: bool | None,
 ) -> None:
     """`attributes` are added to the match's own."""
     match = record.match
@@ -66,29 +70,29 @@ def update(
         record.require("change what it offers", "ready")
         if len(wanted[0]) > MAX_MATCH_SIZE:
             raise Invalid(f"attributes: a match has at most {MAX_MATCH_SIZE}")
-    set_backfill(scene, record, is_open)
+    set_backfill(work, record, is_open)
     if changes:
         match.attributes, match.replace_bots = wanted
-        scene.tell(record, "updated", attributes=dict(attributes), replace_bots=match.replace_bots)
+        work.tell(record, "updated", attributes=dict(attributes), replace_bots=match.replace_bots)
 
 
-def reserve(scene: Scene, parent: MatchRecord, backfill: Match, tickets: Mapping[str, str]) -> None:
+def reserve(work: UnitOfWork, parent: MatchRecord, backfill: Match, tickets: Mapping[str, str]) -> None:
     if parent.match.replace_bots:
         for team in backfill.teams:
-            _displace_bots(scene, parent, team)
+            _displace_bots(work, parent, team)
     parent.ledger.reserved[backfill.id] = backfill.teams
     parent.ledger.tickets.update(tickets)
-    scene.touch(parent)
+    work.touch(parent)
 
 
-def _displace_bots(scene: Scene, parent: MatchRecord, newcomers: Team) -> None:
+def _displace_bots(work: UnitOfWork, parent: MatchRecord, newcomers: Team) -> None:
     """An empty seat of a newcomer's role goes first."""
     reserved = [team for teams in parent.ledger.reserved.values() for team in teams]
     teams = [team for team in (*parent.match.teams, *reserved) if team.name == newcomers.name]
     staying = {seat.id: seat for team in teams for seat in team.players if seat.state != "left"}
     for seat in list(staying.values()):
         staying.pop(seat.replaces or "", None)
-    (layout,) = [team for team in scene.queue(parent).layout if team.name == newcomers.name]
+    (layout,) = [team for team in work.queue(parent).layout if team.name == newcomers.name]
     empty = Counter(layout.seats) - Counter(seat.role for seat in staying.values())
     for seat in newcomers.players:
         empty[seat.role] -= 1
@@ -97,10 +101,10 @@ def _displace_bots(scene: Scene, parent: MatchRecord, newcomers: Team) -> None:
             seat.replaces = staying.pop(bots[-1]).id
 
 
-def take_seats(scene: Scene, parent: MatchRecord, backfill: Match) -> None:
+def take_seats(work: UnitOfWork, parent: MatchRecord, backfill: Match) -> None:
     """A ready backfill's players join the parent. Teams keep their order, which results rely on."""
     match, arriving = parent.match, parent.ledger.reserved.pop(backfill.id)
-    _make_way(scene, parent, [seat for team in arriving for seat in team.players])
+    _make_way(work, parent, [seat for team in arriving for seat in team.players])
     teams = {team.name: team for team in match.teams}
     for team in arriving:
         if team.name in teams:
@@ -111,20 +115,20 @@ def take_seats(scene: Scene, parent: MatchRecord, backfill: Match) -> None:
     match.ticket_ids += backfill.ticket_ids
     # One that a player has left and returned to must not become rated.
     match.rated = is_rated(match) and not parent.ledger.rejoined
-    weigh(scene, match)
+    weigh(work, match)
     parent.ledger.backfills.append(backfill.id)
-    scene.tell(parent, "backfilled", backfill=backfill.id, player_ids=backfill.player_ids)
+    work.tell(parent, "backfilled", backfill=backfill.id, player_ids=backfill.player_ids)
 
 
-def _make_way(scene: Scene, parent: MatchRecord, newcomers: Sequence[Seat]) -> None:
+def _make_way(work: UnitOfWork, parent: MatchRecord, newcomers: Sequence[Seat]) -> None:
     """Their bots leave, and those who return give up their old seats."""
     ids, bots = {seat.id for seat in newcomers}, {seat.replaces for seat in newcomers}
     for team in parent.match.teams:
         for seat in team.players:
             if seat.id in bots and seat.state != "left":
-                seat.state, seat.reconnect_by, parent.ledger.departures[seat.id] = "left", None, scene.now_ms
+                seat.state, seat.reconnect_by, parent.ledger.departures[seat.id] = "left", None, work.now_ms
                 parent.ledger.nonces.pop(seat.id, None)
-                scene.tell(parent, "player_left", seat.id, reason="replaced")
+                work.tell(parent, "player_left", seat.id, reason="replaced")
             elif seat.id in ids:
                 parent.ledger.rejoined = True
                 del parent.ledger.departures[seat.id]
@@ -136,9 +140,9 @@ def is_rated(match: Match) -> bool:
     return match.board is not None and len(match.teams) > 1 and everyone_counts
 
 
-def weigh(scene: Scene, match: Match) -> None:
+def weigh(work: UnitOfWork, match: Match) -> None:
     """Work out each team's strength from those who are still there."""
-    odds = scene.odds(match)
+    odds = work.odds(match)
     skills = [
         [skill_of(seat) for seat in [seat for seat in team.players if seat.state != "left"] or team.players]
         for team in match.teams

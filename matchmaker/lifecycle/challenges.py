@@ -8,7 +8,7 @@ from matchmaker.errors import Invalid, shorten
 from matchmaker.lifecycle.backfill import weigh
 from matchmaker.lifecycle.loadouts import check_loadouts
 from matchmaker.lifecycle.record import Ledger, MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.fields import MAX_MATCH_SIZE, MAX_RATING
 from matchmaker.models.matches import Match, Seat, Team
 from matchmaker.models.tickets import Player
@@ -20,10 +20,10 @@ from matchmaker.rules.attributes import NUMBER, attributes_of, type_of
 
 
 def challenge(
-    scene: Scene, match: Match, teams: Sequence[Sequence[Player]], names: Sequence[str] | None = None
+    work: UnitOfWork, match: Match, teams: Sequence[Sequence[Player]], names: Sequence[str] | None = None
 ) -> None:
     """Seat the teams, in the order given, in `match`, and start it."""
-    queue = scene.config.queues[match.queue]
+    queue = work.config.queues[match.queue]
     players = [player for team in teams for player in team]
     match.player_ids = [player.id for player in players]
     if len(set(match.player_ids)) < len(players):
@@ -34,27 +34,27 @@ def challenge(
     match.region = _region(match, queue, players)
     if match.rated:
         match.board = _board(match.queue, queue, teams)
-    seats = {seat.id: seat for seat in seats_for(scene, match, players)}
+    seats = {seat.id: seat for seat in seats_for(work, match, players)}
     if names is None:
         fits = len(queue.layout) == len(teams)
         names = [team.name for team in queue.layout] if fits else team_names(len(teams))
     for name, team in zip(names, teams):
         own = [seats[player.id] for player in team]
         match.teams.append(Team(name=name, players=own, win_probability=0, ordinal=0))
-    weigh(scene, match)
+    weigh(work, match)
 
-    match.created_at = scene.now_ms / 1000
-    match.status = "placing" if scene.config.delivery else "ready"
-    scene.seated = match
-    scene.counts.append(f"{match.queue} private")
-    scene.announce(MatchRecord(match, Ledger()))
+    match.created_at = work.now_ms / 1000
+    match.status = "placing" if work.config.delivery else "ready"
+    work.seated = match
+    work.counts.append(f"{match.queue} private")
+    work.announce(MatchRecord(match, Ledger()))
 
 
-def seats_for(scene: Scene, match: Match, players: Sequence[Player]) -> list[Seat]:
+def seats_for(work: UnitOfWork, match: Match, players: Sequence[Player]) -> list[Seat]:
     """Each with the rating that the player is seated by."""
-    queue, model = scene.config.queues[match.queue], scene.odds(match).model
-    stored = scene.load_skills(queue.rating, [player.id for player in players]) if queue.rating else {}
-    if queue.rating and scene.config.ratings[queue.rating].by_role:
+    queue, model = work.config.queues[match.queue], work.odds(match).model
+    stored = work.load_skills(queue.rating, [player.id for player in players]) if queue.rating else {}
+    if queue.rating and work.config.ratings[queue.rating].by_role:
         known = {role for team in queue.layout for role in team.roles}
         roles = {one.id: one.roles[0] for one in players if one.roles and one.roles[0] in known}
         stored = {name: skill and in_role(model, skill, roles.get(name)) for name, skill in stored.items()}

@@ -4,7 +4,7 @@ from typing import Any
 
 from matchmaker.lifecycle.backoff import pause_ms
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.matches import Match, MatchStatus
 
 # Keeps a match that no server takes from being made again in a tight loop. It grows with a ticket's requeues.
@@ -12,7 +12,7 @@ _FIRST_REQUEUE_PAUSE_MS = 1_000
 
 
 def close(
-    scene: Scene,
+    work: UnitOfWork,
     record: MatchRecord,
     status: MatchStatus,
     reason: str | None,
@@ -26,25 +26,25 @@ def close(
     Those of a match that was placing sit out a short pause first, unless `pause` is false.
     """
     match, ledger = record.match, record.ledger
-    backfills = scene.load_matches([*ledger.reserved, *ledger.backfills])
+    backfills = work.load_matches([*ledger.reserved, *ledger.backfills])
     was = match.status
     match.status, match.reason = status, reason
-    match.ended_at = (scene.now_ms if at_ms is None else at_ms) / 1000
+    match.ended_at = (work.now_ms if at_ms is None else at_ms) / 1000
     match.backfill_open = False
     ledger.nonces, ledger.tickets, ledger.attempt_until = {}, {}, None
-    scene.touch(record)
-    scene.emit(record, status, **({"reason": reason} if reason else {}), **data)
+    work.touch(record)
+    work.emit(record, status, **({"reason": reason} if reason else {}), **data)
 
-    if _leaves_a_server(scene, record, was):
-        ledger.abort_at = scene.now_ms
+    if _leaves_a_server(work, record, was):
+        ledger.abort_at = work.now_ms
     if was in ("proposed", "placing"):
         rest = str(pause_ms(_FIRST_REQUEUE_PAUSE_MS, 0, match.id)) if was == "placing" and pause else ""
-        scene.moves.append((match.id, match.ticket_ids, "waiting", f"{rest} {_setback(match)}"))
-        _release_seats(scene, record)
+        work.moves.append((match.id, match.ticket_ids, "waiting", f"{rest} {_setback(match)}"))
+        _release_seats(work, record)
     for backfill in backfills:
         if backfill and not backfill.match.final:
             close(
-                scene,
+                work,
                 backfill,
                 status if backfill.match.status == "ready" else "cancelled",
                 "parent_ended",
@@ -59,20 +59,20 @@ def _setback(match: Match) -> str:
     return next((one for one in ("declined", "accept_timeout") if one == match.reason), "called_off")
 
 
-def _leaves_a_server(scene: Scene, record: MatchRecord, was: MatchStatus) -> bool:
+def _leaves_a_server(work: UnitOfWork, record: MatchRecord, was: MatchStatus) -> bool:
     """Whether a server may be running for a match that has just ended, and must be told."""
     match = record.match
     if was == "placing":
         return record.ledger.attempts > 0
     # Only a server's own report ends a match with no reason. A backfill's server is its parent's.
     unreported = was == "ready" and match.reason is not None and not match.backfill_of
-    return unreported and scene.delivery.abort_unreported and match.assignment is not None
+    return unreported and work.delivery.abort_unreported and match.assignment is not None
 
 
-def _release_seats(scene: Scene, record: MatchRecord) -> None:
+def _release_seats(work: UnitOfWork, record: MatchRecord) -> None:
     if record.match.backfill_of:
-        (parent,) = scene.load_matches([record.match.backfill_of])
+        (parent,) = work.load_matches([record.match.backfill_of])
         if parent and parent.ledger.reserved.pop(record.match.id, None):
             for ticket_id in record.match.ticket_ids:
                 parent.ledger.tickets.pop(ticket_id, None)
-            scene.touch(parent)
+            work.touch(parent)

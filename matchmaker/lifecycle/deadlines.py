@@ -6,7 +6,7 @@ from matchmaker.config.queues import QueueConfig
 from matchmaker.lifecycle import placing, playing, starting
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.matches import MatchStatus
 
 
@@ -19,13 +19,13 @@ def first_status(config: Config, queue: QueueConfig) -> tuple[MatchStatus, int]:
     return "ready", ms(queue.match_ttl)
 
 
-def next_deadline(scene: Scene, record: MatchRecord) -> tuple[int, str] | None:
+def next_deadline(work: UnitOfWork, record: MatchRecord) -> tuple[int, str] | None:
     """When, and which."""
     match, ledger = record.match, record.ledger
     if match.status == "proposed":
         return ms(match.accept_by or match.created_at), "accept_timeout"
     if match.status == "placing":
-        give_up_ms = placing.give_up_at(scene, record)
+        give_up_ms = placing.give_up_at(work, record)
         if ledger.attempt_until and ledger.attempt_until < give_up_ms:
             return ledger.attempt_until, "attempt_timeout"
         return give_up_ms, "place_within"
@@ -36,38 +36,38 @@ def next_deadline(scene: Scene, record: MatchRecord) -> tuple[int, str] | None:
             if seat.reconnect_by is not None
         ]
         silent_since_ms = max(ms(match.created_at), ledger.heard_at)
-        return min([(silent_since_ms + ms(scene.queue(record).match_ttl), "match_ttl"), *graces])
+        return min([(silent_since_ms + ms(work.queue(record).match_ttl), "match_ttl"), *graces])
     return None
 
 
-def catch_up(scene: Scene, record: MatchRecord) -> None:
+def catch_up(work: UnitOfWork, record: MatchRecord) -> None:
     """Apply the last yes and the deadlines that have passed. Every step does so first, and needs no tick."""
-    starting.go_on_if_all_accepted(scene, record)
-    while (deadline := next_deadline(scene, record)) and deadline[0] <= scene.now_ms:
+    starting.go_on_if_all_accepted(work, record)
+    while (deadline := next_deadline(work, record)) and deadline[0] <= work.now_ms:
         at_ms, which = deadline
         if which == "accept_timeout":
-            starting.ready_check_lapsed(scene, record, at_ms)
+            starting.ready_check_lapsed(work, record, at_ms)
         elif which == "attempt_timeout":
-            placing.attempt_timed_out(scene, record)
+            placing.attempt_timed_out(work, record)
         elif which == "place_within":
-            placing.ran_out_of_time(scene, record)
+            placing.ran_out_of_time(work, record)
         elif which == "reconnect_grace":
             gone = [seat for seat in record.match.seats if seat.reconnect_by == at_ms / 1000]
-            playing.grace_ran_out(scene, record, gone, at_ms)
-        elif record.match.backfill_of and _outlasted_by_parent(scene, record.match.backfill_of):
-            heard(scene, record)
+            playing.grace_ran_out(work, record, gone, at_ms)
+        elif record.match.backfill_of and _outlasted_by_parent(work, record.match.backfill_of):
+            heard(work, record)
         else:
-            close(scene, record, "void", which, at_ms)
+            close(work, record, "void", which, at_ms)
 
 
-def _outlasted_by_parent(scene: Scene, parent_id: str) -> bool:
+def _outlasted_by_parent(work: UnitOfWork, parent_id: str) -> bool:
     """The server's calls go to the parent, whose end also ends its backfills."""
-    (parent,) = scene.load_matches([parent_id])
+    (parent,) = work.load_matches([parent_id])
     return parent is not None and not parent.match.final
 
 
-def heard(scene: Scene, record: MatchRecord) -> None:
+def heard(work: UnitOfWork, record: MatchRecord) -> None:
     """The game server has called about the match, so the game goes on."""
-    if record.match.status == "ready" and record.ledger.heard_at < scene.now_ms:
-        record.ledger.heard_at = scene.now_ms
-        scene.touch(record)
+    if record.match.status == "ready" and record.ledger.heard_at < work.now_ms:
+        record.ledger.heard_at = work.now_ms
+        work.touch(record)

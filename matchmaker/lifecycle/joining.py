@@ -2,13 +2,13 @@
 
 from matchmaker.errors import Conflict, Invalid, shorten
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.tickets import Ticket
 
 
-def expect(scene: Scene, record: MatchRecord, ticket: Ticket) -> None:
+def expect(work: UnitOfWork, record: MatchRecord, ticket: Ticket) -> None:
     """From now on, each change to the match wakes the tickets that wait for it."""
-    match, queue = record.match, scene.queue(record)
+    match, queue = record.match, work.queue(record)
     if match.queue != ticket.queue:
         raise Invalid(f"join: match {match.id} is in queue {match.queue!r}; submit the ticket there")
     record.require("be joined", "proposed", "placing", "ready")
@@ -27,7 +27,7 @@ def expect(scene: Scene, record: MatchRecord, ticket: Ticket) -> None:
             raise Conflict(f"player {shorten(player.id)} is a guest, and match {match.id} is rated")
     if not record.ledger.awaited:
         record.ledger.awaited = True
-        scene.touch(record)
+        work.touch(record)
 
 
 def barred(record: MatchRecord) -> frozenset[str]:

@@ -57,7 +57,7 @@ class LobbyRecord(BaseModel):
 
 
 @dataclass(slots=True)
-class LobbyScene:
+class LobbyWork:
     """What a step sees of a lobby, and what it has decided."""
 
     record: LobbyRecord
@@ -120,57 +120,55 @@ def as_player(member: LobbyMember) -> Player:
     return player.model_copy(update={"roles": member.roles}) if member.roles else player
 
 
-def catch_up(scene: LobbyScene) -> None:
+def catch_up(work: LobbyWork) -> None:
     """Apply what has happened since the record was written: to its ticket, to its match, and by time."""
-    record, ticket = scene.record, scene.ticket
+    record, ticket = work.record, work.ticket
     if record.searching and (ticket is None or ticket.final):
-        scene.changed, record.searching = True, False
+        work.changed, record.searching = True, False
         if ticket and ticket.status == "matched" and ticket.match_id:
             _begin_game(record, ticket.match_id)
         else:
             record.request = ""
-    if record.match_id and scene.match_ended_ms is not None:
-        scene.changed, record.played_until_ms = True, scene.match_ended_ms
+    if record.match_id and work.match_ended_ms is not None:
+        work.changed, record.played_until_ms = True, work.match_ended_ms
         record.match_id = record.request = ""
-    if _idle_at(scene) <= scene.now_ms:
-        close(scene, "idle")
-    for member in [member for member in record.members if _silent_at(scene, member) <= scene.now_ms]:
-        _drop(scene, member, "idle")
+    if _idle_at(work) <= work.now_ms:
+        close(work, "idle")
+    for member in [member for member in record.members if _silent_at(work, member) <= work.now_ms]:
+        _drop(work, member, "idle")
 
 
-def next_deadline_ms(scene: LobbyScene) -> int:
-    return min([_idle_at(scene), *[_silent_at(scene, member) for member in scene.record.members]])
+def next_deadline_ms(work: LobbyWork) -> int:
+    return min([_idle_at(work), *[_silent_at(work, member) for member in work.record.members]])
 
 
-def _idle_at(scene: LobbyScene) -> int:
-    record = scene.record
-    since_ms = max(record.changed_ms, record.played_until_ms) if scene.status == "open" else scene.now_ms
-    return since_ms + ms(scene.config.idle_ttl)
+def _idle_at(work: LobbyWork) -> int:
+    record = work.record
+    since_ms = max(record.changed_ms, record.played_until_ms) if work.status == "open" else work.now_ms
+    return since_ms + ms(work.config.idle_ttl)
 
 
-def _silent_at(scene: LobbyScene, member: LobbyMember) -> int:
-    record = scene.record
-    since_ms = (
-        scene.now_ms if record.match_id else max(scene.seen_ms.get(member.id, 0), record.played_until_ms)
-    )
-    return since_ms + ms(scene.config.member_ttl)
+def _silent_at(work: LobbyWork, member: LobbyMember) -> int:
+    record = work.record
+    since_ms = work.now_ms if record.match_id else max(work.seen_ms.get(member.id, 0), record.played_until_ms)
+    return since_ms + ms(work.config.member_ttl)
 
 
-def create(scene: LobbyScene, player: Player) -> None:
-    _add(scene, player)
-    scene.record.leader = player.id
-    scene.tell("created", player_id=player.id)
+def create(work: LobbyWork, player: Player) -> None:
+    _add(work, player)
+    work.record.leader = player.id
+    work.tell("created", player_id=player.id)
 
 
-def join(scene: LobbyScene, player: Player) -> None:
+def join(work: LobbyWork, player: Player) -> None:
     """A member who joins again takes on the fields that `player` gives, such as new pings."""
-    record = scene.record
-    if member := scene.find(player.id):
-        update_member(scene, player.id, roles=player.roles if "roles" in player.model_fields_set else None)
+    record = work.record
+    if member := work.find(player.id):
+        update_member(work, player.id, roles=player.roles if "roles" in player.model_fields_set else None)
         given = {name: getattr(player, name) for name in player.model_fields_set - {"roles"}}
         renewed = (member.player or Player(id=player.id)).model_copy(update=given)
         if renewed != member.player:
-            member.player, scene.changed = renewed, True
+            member.player, work.changed = renewed, True
         return
     blocked = any(player.id in member.player.blocked for member in record.members if member.player)
     # A block reads as a lock, so that nobody learns that they are blocked.
@@ -178,99 +176,99 @@ def join(scene: LobbyScene, player: Player) -> None:
         raise Conflict(f"lobby {record.id} is locked to player {shorten(player.id)}; choose another")
     if len(record.members) >= record.max_players:
         raise Conflict(f"lobby {record.id} is full, with {record.max_players} players; wait for a place")
-    _change_party(scene)
-    _add(scene, player)
-    scene.tell("joined", player_id=player.id)
+    _change_party(work)
+    _add(work, player)
+    work.tell("joined", player_id=player.id)
 
 
-def leave(scene: LobbyScene, player_id: str) -> None:
+def leave(work: LobbyWork, player_id: str) -> None:
     """In a ready-check they stay, until the caller has declined it for them."""
-    if (member := scene.find(player_id)) and not (scene.ticket and scene.ticket.status == "proposed"):
-        _drop(scene, member, "left")
+    if (member := work.find(player_id)) and not (work.ticket and work.ticket.status == "proposed"):
+        _drop(work, member, "left")
 
 
-def heartbeat(scene: LobbyScene, player_id: str) -> None:
-    scene.seen_ms[scene.member(player_id).id] = scene.now_ms
+def heartbeat(work: LobbyWork, player_id: str) -> None:
+    work.seen_ms[work.member(player_id).id] = work.now_ms
 
 
 def update_member(
-    scene: LobbyScene,
+    work: LobbyWork,
     player_id: str,
     *,
     ready: bool | None = None,
     roles: list[str] | None = None,
     team: str | None = None,
 ) -> None:
-    heartbeat(scene, player_id)
-    member = scene.member(player_id)
+    heartbeat(work, player_id)
+    member = work.member(player_id)
     wanted: dict[str, Any] = {"ready": ready, "roles": roles, "team": team}
     changes = {name: value for name, value in wanted.items() if value is not None}
     if team == "":
         changes["team"] = None
     changes = {name: value for name, value in changes.items() if value != getattr(member, name)}
     if "roles" in changes or changes.get("ready") is False:
-        _change_party(scene)
-    if ready and scene.status == "playing" and scene.record.request:
+        _change_party(work)
+    if ready and work.status == "playing" and work.record.request:
         # They want the next game, so the next call to queue or start is no repeat.
-        scene.changed, scene.record.request = True, ""
+        work.changed, work.record.request = True, ""
     for name, value in changes.items():
         setattr(member, name, value)
     if changes:
-        scene.tell("member_changed", player_id=player_id, fields=sorted(changes))
+        work.tell("member_changed", player_id=player_id, fields=sorted(changes))
 
 
-def remove(scene: LobbyScene, player_id: str, ban: bool, caller: str | None) -> None:
-    record, member = scene.record, scene.find(player_id)
+def remove(work: LobbyWork, player_id: str, ban: bool, caller: str | None) -> None:
+    record, member = work.record, work.find(player_id)
     mark = digest(record.id, player_id)
     if member or (ban and mark not in record.banned):
-        require_leader(scene, caller)
+        require_leader(work, caller)
         if member:
-            _require_no_proposal(scene)
+            _require_no_proposal(work)
         if ban:
-            scene.changed, record.banned = True, [*record.banned, mark][-_BANS_KEPT:]
+            work.changed, record.banned = True, [*record.banned, mark][-_BANS_KEPT:]
     if member:
-        _drop(scene, member, "removed")
+        _drop(work, member, "removed")
 
 
-def update(scene: LobbyScene, wanted: dict[str, Any], caller: str | None) -> None:
-    record = scene.record
+def update(work: LobbyWork, wanted: dict[str, Any], caller: str | None) -> None:
+    record = work.record
     changes = {name: value for name, value in wanted.items() if value not in (None, getattr(record, name))}
     if not changes:
         return
-    require_leader(scene, caller)
+    require_leader(work, caller)
     if "leader" in changes:
-        scene.member(changes["leader"])
+        work.member(changes["leader"])
     if changes.get("max_players", record.max_players) < len(record.members):
         raise Invalid(f"max_players: the lobby has {len(record.members)} members; remove some first")
     if "attributes" in changes:
-        _change_party(scene)
+        _change_party(work)
     for name, value in changes.items():
         setattr(record, name, value)
-    scene.tell("changed", fields=sorted(changes))
+    work.tell("changed", fields=sorted(changes))
 
 
-def close(scene: LobbyScene, reason: str) -> None:
-    if scene.record.members:
-        _close(scene, reason)
+def close(work: LobbyWork, reason: str) -> None:
+    if work.record.members:
+        _close(work, reason)
 
 
-def _close(scene: LobbyScene, reason: str) -> None:
-    _stop_search(scene)
-    record = scene.record
+def _close(work: LobbyWork, reason: str) -> None:
+    _stop_search(work)
+    record = work.record
     record.members, record.leader, record.attributes, record.banned = [], "", {}, []
     record.match_id = ""
-    scene.tell("closed", reason=reason)
+    work.tell("closed", reason=reason)
 
 
-def require_leader(scene: LobbyScene, caller: str | None) -> None:
+def require_leader(work: LobbyWork, caller: str | None) -> None:
     """`caller` is None when the backend acts for the lobby."""
-    if caller not in (None, scene.record.leader):
-        raise Conflict(f"player {shorten(caller)} does not lead lobby {scene.record.id}; ask its leader")
+    if caller not in (None, work.record.leader):
+        raise Conflict(f"player {shorten(caller)} does not lead lobby {work.record.id}; ask its leader")
 
 
-def players_for_a_game(scene: LobbyScene) -> Sequence[Player]:
+def players_for_a_game(work: LobbyWork) -> Sequence[Player]:
     """The leader's call counts as their being ready."""
-    record = scene.record
+    record = work.record
     if record.searching:
         raise Conflict(f"lobby {record.id} is already queued as {record.ticket_id!r}; cancel that first")
     if late := [shorten(one.id) for one in record.members if not one.ready and one.id != record.leader]:
@@ -279,19 +277,19 @@ def players_for_a_game(scene: LobbyScene) -> Sequence[Player]:
     return [as_player(member) for member in record.members]
 
 
-def queue(scene: LobbyScene, ticket_id: str, queue: str, request: str) -> None:
-    record = scene.record
+def queue(work: LobbyWork, ticket_id: str, queue: str, request: str) -> None:
+    record = work.record
     record.ticket_id, record.searching, record.match_id, record.request = ticket_id, True, "", request
-    scene.member(record.leader).ready = True
-    scene.seen_ms = dict.fromkeys(scene.seen_ms, scene.now_ms)
-    scene.tell("queued", queue=queue, ticket_id=ticket_id)
+    work.member(record.leader).ready = True
+    work.seen_ms = dict.fromkeys(work.seen_ms, work.now_ms)
+    work.tell("queued", queue=queue, ticket_id=ticket_id)
 
 
-def start(scene: LobbyScene, match_id: str, queue: str, request: str) -> None:
-    record = scene.record
+def start(work: LobbyWork, match_id: str, queue: str, request: str) -> None:
+    record = work.record
     record.ticket_id, record.request = "", request
     _begin_game(record, match_id)
-    scene.tell("started", queue=queue, match_id=match_id)
+    work.tell("started", queue=queue, match_id=match_id)
 
 
 def _begin_game(record: LobbyRecord, match_id: str) -> None:
@@ -300,44 +298,44 @@ def _begin_game(record: LobbyRecord, match_id: str) -> None:
         member.ready = False
 
 
-def _add(scene: LobbyScene, player: Player) -> None:
+def _add(work: LobbyWork, player: Player) -> None:
     details = player.model_copy(update={"roles": []})
-    member = LobbyMember(id=player.id, joined_at=scene.now_ms / 1000, roles=player.roles, player=details)
-    scene.record.members.append(member)
-    scene.seen_ms[player.id] = scene.now_ms
+    member = LobbyMember(id=player.id, joined_at=work.now_ms / 1000, roles=player.roles, player=details)
+    work.record.members.append(member)
+    work.seen_ms[player.id] = work.now_ms
 
 
-def _drop(scene: LobbyScene, member: LobbyMember, reason: str) -> None:
-    record = scene.record
-    _stop_search(scene)
+def _drop(work: LobbyWork, member: LobbyMember, reason: str) -> None:
+    record = work.record
+    _stop_search(work)
     record.members.remove(member)
-    scene.tell("left", player_id=member.id, reason=reason)
+    work.tell("left", player_id=member.id, reason=reason)
     if not record.members:
-        _close(scene, "idle" if reason == "idle" else "empty")
+        _close(work, "idle" if reason == "idle" else "empty")
     elif record.leader == member.id:
         record.leader = record.members[0].id
-        scene.tell("changed", fields=["leader"])
+        work.tell("changed", fields=["leader"])
 
 
-def _change_party(scene: LobbyScene) -> None:
-    _require_no_proposal(scene)
-    _stop_search(scene)
+def _change_party(work: LobbyWork) -> None:
+    _require_no_proposal(work)
+    _stop_search(work)
 
 
-def _require_no_proposal(scene: LobbyScene) -> None:
+def _require_no_proposal(work: LobbyWork) -> None:
     """Otherwise a change would call off other players' match, and cost nobody a penalty."""
-    if scene.record.searching and scene.ticket and scene.ticket.status != "waiting":
+    if work.record.searching and work.ticket and work.ticket.status != "waiting":
         raise Conflict(
-            f"lobby {scene.record.id} has a match that is {scene.ticket.status}; try again after that"
+            f"lobby {work.record.id} has a match that is {work.ticket.status}; try again after that"
         )
 
 
-def _stop_search(scene: LobbyScene) -> None:
-    record, ticket = scene.record, scene.ticket
+def _stop_search(work: LobbyWork) -> None:
+    record, ticket = work.record, work.ticket
     if record.searching and ticket:
-        scene.cancel, record.request = "lobby_changed", ""
+        work.cancel, record.request = "lobby_changed", ""
         # A ticket that a match holds stays with it, and only loses its return to the queue.
         if ticket.status == "waiting":
             record.searching = False
-            ended = {"status": "cancelled", "reason": scene.cancel, "estimated_wait": None}
-            scene.ticket = ticket.model_copy(update=ended)
+            ended = {"status": "cancelled", "reason": work.cancel, "estimated_wait": None}
+            work.ticket = ticket.model_copy(update=ended)

@@ -6,28 +6,30 @@ from typing import Literal
 from matchmaker.config.durations import ms
 from matchmaker.config.penalties import PenaltyConfig
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.matches import Seat
 from matchmaker.rating.lineups import absentees, let_down
 
 
-def declined(scene: Scene, record: MatchRecord, player_id: str) -> None:
-    _blame(scene, record, "decline", [record.seat(player_id)], scene.now_ms)
+def declined(work: UnitOfWork, record: MatchRecord, player_id: str) -> None:
+    _blame(work, record, "decline", [record.seat(player_id)], work.now_ms)
 
 
-def cancelled(scene: Scene, record: MatchRecord, ticket_id: str) -> None:
+def cancelled(work: UnitOfWork, record: MatchRecord, ticket_id: str) -> None:
     """A cancel does not say which member of a party wanted it. Those who have yet to accept are to blame."""
     party = [seat for seat in record.match.seats if seat.ticket_id == ticket_id]
-    _blame(scene, record, "decline", _silent(record, party) or party, scene.now_ms)
+    _blame(work, record, "decline", _silent(record, party) or party, work.now_ms)
 
 
-def stayed_silent(scene: Scene, record: MatchRecord, at_ms: int) -> None:
-    _blame(scene, record, "decline", _silent(record, record.match.seats), at_ms, ms(record.match.created_at))
+def stayed_silent(work: UnitOfWork, record: MatchRecord, at_ms: int) -> None:
+    _blame(work, record, "decline", _silent(record, record.match.seats), at_ms, ms(record.match.created_at))
 
 
-def went(scene: Scene, record: MatchRecord, seats: Sequence[Seat], at_ms: int, *, by_choice: bool) -> None:
+def went(
+    work: UnitOfWork, record: MatchRecord, seats: Sequence[Seat], at_ms: int, *, by_choice: bool
+) -> None:
     """They are about to count as gone: they have left, or their grace has run out."""
-    queue, grace_ms = scene.queue(record), ms(scene.queue(record).reconnect_grace)
+    queue, grace_ms = work.queue(record), ms(work.queue(record).reconnect_grace)
     for seat in _answerable(record, seats):
         cut_off_ms = None if seat.reconnect_by is None else ms(seat.reconnect_by) - grace_ms
         if cut_off_ms is not None and not by_choice and not _server_lived(record, cut_off_ms):
@@ -35,8 +37,8 @@ def went(scene: Scene, record: MatchRecord, seats: Sequence[Seat], at_ms: int, *
         if _was_let_down(record, seat, at_ms if cut_off_ms is None else cut_off_ms - 1):
             continue
         if queue.quit_penalty:
-            scene.penalties[seat.id] = at_ms + ms(queue.quit_penalty)
-        _blame(scene, record, "leave", [seat], at_ms, 0 if by_choice else at_ms - grace_ms)
+            work.penalties[seat.id] = at_ms + ms(queue.quit_penalty)
+        _blame(work, record, "leave", [seat], at_ms, 0 if by_choice else at_ms - grace_ms)
 
 
 def _server_lived(record: MatchRecord, since_ms: int) -> bool:
@@ -64,17 +66,17 @@ def _was_let_down(record: MatchRecord, seat: Seat, by_ms: int) -> bool:
     return any(spared and seat in team.players for team, spared in zip(match.teams, let_down(match, came)))
 
 
-def excuse(scene: Scene, record: MatchRecord) -> None:
+def excuse(work: UnitOfWork, record: MatchRecord) -> None:
     """The server has owned up to a failure, so those who could not return are not to blame after all."""
     for player_id in _never_returned(record):
-        if scene.queue(record).quit_penalty:
-            scene.penalties[player_id] = scene.now_ms
-        if rules := scene.config.penalties_in(record.match.queue):
-            scene.offences.append({"player": player_id, **_where(scene, record, rules)})
+        if work.queue(record).quit_penalty:
+            work.penalties[player_id] = work.now_ms
+        if rules := work.config.penalties_in(record.match.queue):
+            work.offences.append({"player": player_id, **_where(work, record, rules)})
 
 
-def _where(scene: Scene, record: MatchRecord, rules: PenaltyConfig) -> dict[str, object]:
-    own = {"queue": record.match.queue} if scene.queue(record).penalties else {}
+def _where(work: UnitOfWork, record: MatchRecord, rules: PenaltyConfig) -> dict[str, object]:
+    own = {"queue": record.match.queue} if work.queue(record).penalties else {}
     return {"match": record.match.id, "forgive_ms": ms(rules.forgive_after), **own}
 
 
@@ -95,7 +97,7 @@ def _answerable(record: MatchRecord, seats: Iterable[Seat]) -> list[Seat]:
 
 
 def _blame(
-    scene: Scene,
+    work: UnitOfWork,
     record: MatchRecord,
     kind: Literal["decline", "leave"],
     seats: Iterable[Seat],
@@ -103,13 +105,13 @@ def _blame(
     since_ms: int = 0,
 ) -> None:
     """`since_ms` is when the time to answer began, for an offence that is a missed deadline."""
-    rules = scene.config.penalties_in(record.match.queue)
+    rules = work.config.penalties_in(record.match.queue)
     if rules and (steps := getattr(rules, kind)):
         offence = {
             "kind": kind,
             "at_ms": at_ms,
             "since_ms": since_ms,
             "steps_ms": [ms(step) for step in steps],
-            **_where(scene, record, rules),
+            **_where(work, record, rules),
         }
-        scene.offences += [{"player": seat.id, **offence} for seat in _answerable(record, seats)]
+        work.offences += [{"player": seat.id, **offence} for seat in _answerable(record, seats)]

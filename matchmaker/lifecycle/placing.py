@@ -9,7 +9,7 @@ from matchmaker.lifecycle.backoff import pause_ms
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.gates import WORKERS_GATE, Gate, gates_of
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.matches import Match
 
 _FIRST_RETRY_MS = 250
@@ -34,8 +34,8 @@ class Outlook:
     needed_ms: int = 0
 
 
-def give_up_at(scene: Scene, record: MatchRecord) -> int:
-    return (record.ledger.placing_since or ms(record.match.created_at)) + ms(scene.delivery.place_within)
+def give_up_at(work: UnitOfWork, record: MatchRecord) -> int:
+    return (record.ledger.placing_since or ms(record.match.created_at)) + ms(work.delivery.place_within)
 
 
 def dispatch_at(record: MatchRecord) -> int | None:
@@ -46,19 +46,19 @@ def dispatch_at(record: MatchRecord) -> int | None:
     return ledger.abort_at
 
 
-def begin_attempt(scene: Scene, record: MatchRecord, outlook: Outlook) -> Attempt | None:
+def begin_attempt(work: UnitOfWork, record: MatchRecord, outlook: Outlook) -> Attempt | None:
     """None if no call is due, as for a job that was delivered twice or too late."""
     ledger, due_ms = record.ledger, dispatch_at(record)
-    if due_ms is None or due_ms > scene.now_ms:
+    if due_ms is None or due_ms > work.now_ms:
         return None
-    (parent,) = scene.load_matches([record.match.backfill_of]) if record.match.backfill_of else (None,)
-    until_ms = scene.now_ms + ms(scene.delivery.attempt_timeout)
-    scene.touch(record)
+    (parent,) = work.load_matches([record.match.backfill_of]) if record.match.backfill_of else (None,)
+    until_ms = work.now_ms + ms(work.delivery.attempt_timeout)
+    work.touch(record)
     if record.match.status == "placing":
-        if _put_off(scene, record, outlook):
+        if _put_off(work, record, outlook):
             return None
         if not ledger.attempts:
-            _make_time(scene, record, outlook, until_ms)
+            _make_time(work, record, outlook, until_ms)
         ledger.attempts, ledger.attempt_until = ledger.attempts + 1, until_ms
         # A backfill says which server its newcomers are for.
         where = {"assignment": parent.match.assignment} if parent else None
@@ -68,90 +68,90 @@ def begin_attempt(scene: Scene, record: MatchRecord, outlook: Outlook) -> Attemp
     return Attempt("abort", record.match, until_ms)
 
 
-def _make_time(scene: Scene, record: MatchRecord, outlook: Outlook, until_ms: int) -> None:
+def _make_time(work: UnitOfWork, record: MatchRecord, outlook: Outlook, until_ms: int) -> None:
     """Keep `place_within` from cutting a first call short, where it would do so to one call after another."""
-    give_up_ms = give_up_at(scene, record)
-    at_risk = WORKERS_GATE in outlook.gates or scene.now_ms + outlook.needed_ms > give_up_ms
+    give_up_ms = give_up_at(work, record)
+    at_risk = WORKERS_GATE in outlook.gates or work.now_ms + outlook.needed_ms > give_up_ms
     if at_risk and until_ms > give_up_ms:
-        record.ledger.placing_since = until_ms - ms(scene.delivery.place_within)
+        record.ledger.placing_since = until_ms - ms(work.delivery.place_within)
 
 
-def _put_off(scene: Scene, record: MatchRecord, outlook: Outlook) -> bool:
+def _put_off(work: UnitOfWork, record: MatchRecord, outlook: Outlook) -> bool:
     """Postpone or give up a start that would waste a call, and say whether it did."""
     match = record.match
     if match.backfill_of or not outlook.gates:
         return False
-    of_region, own = gates_of(scene.queue(record), match)
+    of_region, own = gates_of(work.queue(record), match)
     gate = outlook.gates.get(own) or outlook.gates.get(of_region)
-    if gate is None or not gate.is_closed(scene.now_ms):
+    if gate is None or not gate.is_closed(work.now_ms):
         return False
-    shed = not record.ledger.attempts and ms(match.created_at) < (gate.shed_before or 0) <= scene.now_ms
-    if shed or gate.quiet_until >= give_up_at(scene, record):
-        _give_up(scene, record, "no_game_servers", pause=False)
-    elif gate.quiet_until > scene.now_ms:
+    shed = not record.ledger.attempts and ms(match.created_at) < (gate.shed_before or 0) <= work.now_ms
+    if shed or gate.quiet_until >= give_up_at(work, record):
+        _give_up(work, record, "no_game_servers", pause=False)
+    elif gate.quiet_until > work.now_ms:
         record.ledger.retry_at = gate.quiet_until
     else:
         return False
     return True
 
 
-def attempt_refused(scene: Scene, record: MatchRecord, number: int, reason: str, quiet_ms: int) -> None:
+def attempt_refused(work: UnitOfWork, record: MatchRecord, number: int, reason: str, quiet_ms: int) -> None:
     """`quiet_ms` is how long the game server asked to be left alone."""
     ledger = record.ledger
     if record.match.status != "placing":
         return
-    scene.touch(record)
-    scene.placed(record, "failed", quiet_ms)
+    work.touch(record)
+    work.placed(record, "failed", quiet_ms)
     if ledger.attempts != number or ledger.attempt_until is None:
         return
-    ledger.retry_at = scene.now_ms + quiet_ms + pause_ms(_FIRST_RETRY_MS, number - 1, record.match.id)
-    _attempt_failed(scene, record, reason)
-    if quiet_ms and not record.match.final and ledger.retry_at >= give_up_at(scene, record):
-        fail(scene, record, reason)
+    ledger.retry_at = work.now_ms + quiet_ms + pause_ms(_FIRST_RETRY_MS, number - 1, record.match.id)
+    _attempt_failed(work, record, reason)
+    if quiet_ms and not record.match.final and ledger.retry_at >= give_up_at(work, record):
+        fail(work, record, reason)
 
 
-def attempt_timed_out(scene: Scene, record: MatchRecord) -> None:
+def attempt_timed_out(work: UnitOfWork, record: MatchRecord) -> None:
     """Not held against the fleet, since a server that answered `PENDING` may only be taking its time."""
-    record.ledger.retry_at = scene.now_ms
-    _attempt_failed(scene, record, "attempt_timeout")
+    record.ledger.retry_at = work.now_ms
+    _attempt_failed(work, record, "attempt_timeout")
 
 
-def _attempt_failed(scene: Scene, record: MatchRecord, reason: str) -> None:
+def _attempt_failed(work: UnitOfWork, record: MatchRecord, reason: str) -> None:
     record.ledger.attempt_until = None
-    scene.tell(record, "attempt_failed", attempt=record.ledger.attempts, reason=reason)
-    if record.ledger.attempts >= scene.delivery.attempts:
-        fail(scene, record, reason)
+    work.tell(record, "attempt_failed", attempt=record.ledger.attempts, reason=reason)
+    if record.ledger.attempts >= work.delivery.attempts:
+        fail(work, record, reason)
 
 
-def aborted(scene: Scene, record: MatchRecord, number: int) -> None:
+def aborted(work: UnitOfWork, record: MatchRecord, number: int) -> None:
     # A late success during the call has set another time, and is owed an abort of its own.
     if record.ledger.abort_at == number:
         record.ledger.abort_at = None
-    scene.note(record, "aborted")
+    work.note(record, "aborted")
 
 
-def abort_failed(scene: Scene, record: MatchRecord, number: int, quiet_ms: int) -> None:
+def abort_failed(work: UnitOfWork, record: MatchRecord, number: int, quiet_ms: int) -> None:
     """Unless that was the last try, the abort comes due again at its attempt's deadline."""
     ledger = record.ledger
     if ledger.abort_at == number:
         ledger.aborts_refused += 1
-        last = ledger.aborts_refused >= scene.delivery.attempts
-        ledger.abort_at = None if last else max(number, scene.now_ms + quiet_ms)
-        scene.touch(record)
+        last = ledger.aborts_refused >= work.delivery.attempts
+        ledger.abort_at = None if last else max(number, work.now_ms + quiet_ms)
+        work.touch(record)
 
 
-def fail(scene: Scene, record: MatchRecord, reason: str) -> None:
+def fail(work: UnitOfWork, record: MatchRecord, reason: str) -> None:
     if record.match.status != "failed":
         record.require("fail its placement", "placing")
-        scene.placed(record, "failed")
-        _give_up(scene, record, reason, pause=True)
+        work.placed(record, "failed")
+        _give_up(work, record, reason, pause=True)
 
 
-def ran_out_of_time(scene: Scene, record: MatchRecord) -> None:
-    scene.placed(record, "lapsed")
-    _give_up(scene, record, "place_within", pause=record.ledger.attempts > 0)
+def ran_out_of_time(work: UnitOfWork, record: MatchRecord) -> None:
+    work.placed(record, "lapsed")
+    _give_up(work, record, "place_within", pause=record.ledger.attempts > 0)
 
 
-def _give_up(scene: Scene, record: MatchRecord, reason: str, *, pause: bool) -> None:
-    scene.counts.append(f"{record.match.queue} placement_failures")
-    close(scene, record, "failed", reason, pause=pause)
+def _give_up(work: UnitOfWork, record: MatchRecord, reason: str, *, pause: bool) -> None:
+    work.counts.append(f"{record.match.queue} placement_failures")
+    close(work, record, "failed", reason, pause=pause)

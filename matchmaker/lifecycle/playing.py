@@ -11,44 +11,44 @@ from matchmaker.lifecycle import offences
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.ending import finish
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
 from matchmaker.lifecycle.turnover import forget_early_leavers
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.matches import Match, Result, Seat, Team
 
 MAX_FLAGS = 500
 
 
-def begin_play(scene: Scene, record: MatchRecord) -> None:
+def begin_play(work: UnitOfWork, record: MatchRecord) -> None:
     if record.match.started_at is None:
         record.require("begin play", "ready")
-        record.match.started_at = scene.now_ms / 1000
-        scene.tell(record, "started")
-        _end_if_deserted(scene, record, scene.now_ms)
+        record.match.started_at = work.now_ms / 1000
+        work.tell(record, "started")
+        _end_if_deserted(work, record, work.now_ms)
 
 
-def leave(scene: Scene, record: MatchRecord, player_id: str) -> None:
+def leave(work: UnitOfWork, record: MatchRecord, player_id: str) -> None:
     seat = record.seat(player_id)
     # Leaving a match that is over is no early quit.
     if not seat.out and not record.match.final:
         record.require("leave it", "ready")
-        _go(scene, record, [seat], "left", scene.now_ms)
+        _go(work, record, [seat], "left", work.now_ms)
 
 
-def eliminate(scene: Scene, record: MatchRecord, player_id: str) -> None:
+def eliminate(work: UnitOfWork, record: MatchRecord, player_id: str) -> None:
     seat = record.seat(player_id)
     if not seat.out and not record.match.final:
         record.require("eliminate a player", "ready")
         # Nobody is knocked out of a game that has not begun.
-        begin_play(scene, record)
+        begin_play(work, record)
         if not record.match.final:
-            _go(scene, record, [seat], "eliminated", scene.now_ms)
+            _go(work, record, [seat], "eliminated", work.now_ms)
 
 
-def grace_ran_out(scene: Scene, record: MatchRecord, seats: Sequence[Seat], at_ms: int) -> None:
-    _go(scene, record, seats, "reconnect_grace", at_ms)
+def grace_ran_out(work: UnitOfWork, record: MatchRecord, seats: Sequence[Seat], at_ms: int) -> None:
+    _go(work, record, seats, "reconnect_grace", at_ms)
 
 
-def disconnect(scene: Scene, record: MatchRecord, player_id: str, nonce: str) -> tuple[str, int]:
+def disconnect(work: UnitOfWork, record: MatchRecord, player_id: str, nonce: str) -> tuple[str, int]:
     """The token's one-time part and its deadline. A repeat gets the same, and no more time."""
     seat = record.seat(player_id)
     record.require("disconnect from it", "ready")
@@ -56,15 +56,15 @@ def disconnect(scene: Scene, record: MatchRecord, player_id: str, nonce: str) ->
         raise Conflict(f"player {shorten(player_id)} has left match {record.match.id} for good")
     if seat.reconnect_by is None:
         seat.state = "disconnected"
-        seat.reconnect_by = (scene.now_ms + ms(scene.queue(record).reconnect_grace)) / 1000
+        seat.reconnect_by = (work.now_ms + ms(work.queue(record).reconnect_grace)) / 1000
         record.ledger.nonces[player_id] = nonce
-        scene.tell(record, "player_disconnected", player_id, reconnect_by=seat.reconnect_by)
+        work.tell(record, "player_disconnected", player_id, reconnect_by=seat.reconnect_by)
     return record.ledger.nonces[player_id], ms(seat.reconnect_by)
 
 
-def reconnect(scene: Scene, record: MatchRecord, player_id: str, nonce: str, until_ms: int) -> None:
+def reconnect(work: UnitOfWork, record: MatchRecord, player_id: str, nonce: str, until_ms: int) -> None:
     seat = record.seat(player_id)
-    if until_ms <= scene.now_ms:
+    if until_ms <= work.now_ms:
         raise Conflict("the reconnect token has expired with its grace period")
     record.require("reconnect to it", "ready")
     if not hmac.compare_digest(record.ledger.nonces.get(player_id, ""), nonce):
@@ -73,32 +73,32 @@ def reconnect(scene: Scene, record: MatchRecord, player_id: str, nonce: str, unt
         )
     del record.ledger.nonces[player_id]
     seat.state, seat.reconnect_by = "present", None
-    scene.tell(record, "player_reconnected", player_id)
-    _end_if_deserted(scene, record, scene.now_ms)
+    work.tell(record, "player_reconnected", player_id)
+    _end_if_deserted(work, record, work.now_ms)
 
 
-def flag(scene: Scene, record: MatchRecord, player_id: str, kind: str, detail: dict[str, Any]) -> None:
+def flag(work: UnitOfWork, record: MatchRecord, player_id: str, kind: str, detail: dict[str, Any]) -> None:
     record.seat(player_id)
     if sum(entry.type == "flagged" for entry in record.match.timeline) >= MAX_FLAGS:
         raise Invalid(f"match {record.match.id} has its limit of {MAX_FLAGS} flags; send summaries")
-    scene.tell(record, "flagged", player_id, kind=kind, evidence=detail)
+    work.tell(record, "flagged", player_id, kind=kind, evidence=detail)
 
 
-def _go(scene: Scene, record: MatchRecord, seats: Sequence[Seat], reason: str, at_ms: int) -> None:
+def _go(work: UnitOfWork, record: MatchRecord, seats: Sequence[Seat], reason: str, at_ms: int) -> None:
     """The seats' players are gone for good: for `reason`, unless there is nothing left for them to play."""
     knocked_out = reason == "eliminated" or _is_decided(record)
     if not knocked_out:
-        offences.went(scene, record, seats, at_ms, by_choice=reason == "left")
+        offences.went(work, record, seats, at_ms, by_choice=reason == "left")
     for seat in seats:
         seat.state, seat.reconnect_by = "eliminated" if knocked_out else "left", None
         record.ledger.nonces.pop(seat.id, None)
         record.ledger.departures[seat.id] = at_ms
         if knocked_out:
-            scene.tell(record, "player_eliminated", seat.id)
+            work.tell(record, "player_eliminated", seat.id)
         else:
-            scene.tell(record, "player_left", seat.id, reason=reason)
-    forget_early_leavers(scene, record)
-    _end_if_deserted(scene, record, at_ms)
+            work.tell(record, "player_left", seat.id, reason=reason)
+    forget_early_leavers(work, record)
+    _end_if_deserted(work, record, at_ms)
 
 
 def _standing(match: Match) -> list[Team]:
@@ -121,12 +121,12 @@ def _is_present(team: Team) -> bool:
     return any(seat.state == "present" for seat in [s for s in team.players if not s.bot] or team.players)
 
 
-def _end_if_deserted(scene: Scene, record: MatchRecord, at_ms: int) -> None:
+def _end_if_deserted(work: UnitOfWork, record: MatchRecord, at_ms: int) -> None:
     match = record.match
     deserted = all(seat.out for seat in match.seats if not seat.bot)
     if match.started_at is None:
         if deserted:
-            close(scene, record, "cancelled", "abandoned", at_ms)
+            close(work, record, "cancelled", "abandoned", at_ms)
         return
     if _is_decided(record):
         return
@@ -137,6 +137,6 @@ def _end_if_deserted(scene: Scene, record: MatchRecord, at_ms: int) -> None:
         went_at = record.ledger.departures
         out_at = [max(went_at.get(seat.id, math.inf) for seat in team.players) for team in match.teams]
         order = sorted(set(out_at), reverse=True)
-        finish(scene, record, Result(ranks=[order.index(at) + 1 for at in out_at]), "forfeit", at_ms)
+        finish(work, record, Result(ranks=[order.index(at) + 1 for at in out_at]), "forfeit", at_ms)
     elif deserted and not (standing and any(seat.state == "eliminated" for seat in match.seats)):
-        close(scene, record, "void", "abandoned", at_ms)
+        close(work, record, "void", "abandoned", at_ms)

@@ -8,7 +8,7 @@ from matchmaker.config.durations import ms
 from matchmaker.errors import Conflict
 from matchmaker.lifecycle.record import MatchRecord
 from matchmaker.lifecycle.reports import Ranks, as_result
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.matches import Match, RatingChange, Result, Seat
 from matchmaker.models.ratings import Season
 from matchmaker.models.realm import AuditEntry
@@ -26,20 +26,20 @@ from matchmaker.rating.standings import Standings
 
 
 def invalidate(
-    scene: Scene, record: MatchRecord, by: str, reason: str, seasons: Mapping[str, Season]
+    work: UnitOfWork, record: MatchRecord, by: str, reason: str, seasons: Mapping[str, Season]
 ) -> None:
     match = record.match
     record.require("invalidate its result", "finished")
     if match.result is None or match.result.invalidated:
         return
-    changes = _exchange(scene, match, match.result.changes, [], seasons)
+    changes = _exchange(work, match, match.result.changes, [], seasons)
     match.result.invalidated = True
-    scene.tell(record, "invalidated", by=by, reason=reason)
-    scene.audit = _entry(scene, match, "invalidate", by, reason, match.result.ranks, changes)
+    work.tell(record, "invalidated", by=by, reason=reason)
+    work.audit = _entry(work, match, "invalidate", by, reason, match.result.ranks, changes)
 
 
 def correct(
-    scene: Scene,
+    work: UnitOfWork,
     record: MatchRecord,
     ranks: Ranks,
     scores: Mapping[str, float] | None,
@@ -56,30 +56,30 @@ def correct(
     new = as_result(match, ranks, old.key, scores, stats)
     if not old.invalidated and (new.ranks, new.scores, new.stats) == (old.ranks, old.scores, old.stats):
         return
-    new.changes, new.corrected = _rated_again(scene, match, old, new) if old.changes else [], True
-    changes = _exchange(scene, match, [] if old.invalidated else old.changes, new.changes, seasons)
+    new.changes, new.corrected = _rated_again(work, match, old, new) if old.changes else [], True
+    changes = _exchange(work, match, [] if old.invalidated else old.changes, new.changes, seasons)
     match.result = new
     detail: dict[str, Any] = {"by": by, "reason": reason, "previous_ranks": old.ranks}
-    scene.note(record, "corrected", **detail)
-    scene.emit(record, "corrected", **detail, **new.model_dump(exclude_defaults=True, exclude={"corrected"}))
-    scene.audit = _entry(scene, match, "correct", by, reason, old.ranks, changes)
-    scene.audit.details = {"ranks": [*new.ranks]}
+    work.note(record, "corrected", **detail)
+    work.emit(record, "corrected", **detail, **new.model_dump(exclude_defaults=True, exclude={"corrected"}))
+    work.audit = _entry(work, match, "correct", by, reason, old.ranks, changes)
+    work.audit.details = {"ranks": [*new.ranks]}
 
 
-def _rated_again(scene: Scene, match: Match, old: Result, new: Result) -> list[RatingChange]:
+def _rated_again(work: UnitOfWork, match: Match, old: Result, new: Result) -> list[RatingChange]:
     """What the new result would have done to the ratings that the old one met."""
-    board = scene.config.ratings.get(match.board or "")
+    board = work.config.ratings.get(match.board or "")
     if board is None or match.board is None:
         raise Conflict(
             f"board {match.board!r} has left the configuration; put it back to rate this match again"
         )
     standings, seats = Standings(board), {seat.id: seat for seat in match.seats}
-    stored = scene.load_skills(match.board, [made.player_id for made in old.changes])
+    stored = work.load_skills(match.board, [made.player_id for made in old.changes])
     then = {
         made.player_id: _as_it_was(standings, stored[made.player_id], made, seats[made.player_id], match)
         for made in old.changes
     }
-    after = after_result(board, scene.odds(match), match, new, then)
+    after = after_result(board, work.odds(match), match, new, then)
     return [
         change(standings, made.player_id, then[made.player_id], after[made.player_id], made.role)
         for made in old.changes
@@ -99,7 +99,7 @@ def _as_it_was(
 
 
 def _exchange(
-    scene: Scene,
+    work: UnitOfWork,
     match: Match,
     old: Sequence[RatingChange],
     new: Sequence[RatingChange],
@@ -112,8 +112,8 @@ def _exchange(
             steps.setdefault(made.player_id, []).append((made, sign))
     listed, ended_ms = [], ms(match.ended_at or 0)
     for board, share in [(match.board or "", None), *carried_to(match, seasons).items()]:
-        standings = Standings(scene.config.ratings.get(board) or BoardConfig())
-        for name, before in scene.load_skills(board, [*steps]).items():
+        standings = Standings(work.config.ratings.get(board) or BoardConfig())
+        for name, before in work.load_skills(board, [*steps]).items():
             # An erased player stays erased.
             if before is None:
                 continue
@@ -130,14 +130,14 @@ def _exchange(
                     skill = counted_in_part(standings, skill, made, sign, share)
             points = skill.rating - in_role(standings.model, before, role).rating
             after = with_role(standings.model, before, role, skill)
-            after = scene.skills[board, name] = passed_on(standings.model, after, role, points, ended_ms)
+            after = work.skills[board, name] = passed_on(standings.model, after, role, points, ended_ms)
             elsewhere = {} if share is None else {"board": board}
             listed += [one | elsewhere for one in audited(standings, name, before, after)]
     return listed
 
 
 def _entry(
-    scene: Scene,
+    work: UnitOfWork,
     match: Match,
     action: str,
     by: str,
@@ -146,7 +146,7 @@ def _entry(
     changes: list[dict[str, Any]],
 ) -> AuditEntry:
     return AuditEntry(
-        at=scene.now_ms / 1000,
+        at=work.now_ms / 1000,
         action=action,
         by=by,
         reason=reason,

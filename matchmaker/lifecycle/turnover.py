@@ -2,7 +2,7 @@
 
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.matches import Match
 from matchmaker.rating.lineups import as_played
 
@@ -10,31 +10,31 @@ from matchmaker.rating.lineups import as_played
 LEAVERS_KEPT = 32
 
 
-def forget_early_leavers(scene: Scene, parent: MatchRecord) -> None:
+def forget_early_leavers(work: UnitOfWork, parent: MatchRecord) -> None:
     """End the oldest backfills whose players have all left. Each keeps its own record of them."""
     match = parent.match
     if parent.ledger.rejoined:
-        _forget_earlier_visits(scene, parent)
+        _forget_earlier_visits(work, parent)
     gone = {seat.id for seat in match.seats if seat.backfilled and seat.state == "left"}
     if len(gone) <= LEAVERS_KEPT:
         return
     gone -= _needed(match)
-    for backfill in scene.load_matches(parent.ledger.backfills):
+    for backfill in work.load_matches(parent.ledger.backfills):
         if backfill and len(gone) > LEAVERS_KEPT and gone.issuperset(backfill.match.player_ids):
             gone.difference_update(backfill.match.player_ids)
             _forget(parent, backfill.match, set(backfill.match.player_ids))
             if not backfill.match.final:
-                close(scene, backfill, "finished", "players_left")
+                close(work, backfill, "finished", "players_left")
 
 
-def _forget_earlier_visits(scene: Scene, parent: MatchRecord) -> None:
+def _forget_earlier_visits(work: UnitOfWork, parent: MatchRecord) -> None:
     """End the backfills whose players have all returned since, on other tickets."""
     seated = {seat.ticket_id for seat in parent.match.seats}
-    for backfill in scene.load_matches(parent.ledger.backfills):
+    for backfill in work.load_matches(parent.ledger.backfills):
         if backfill and seated.isdisjoint(backfill.match.ticket_ids):
             _forget(parent, backfill.match, set())
             if not backfill.match.final:
-                close(scene, backfill, "finished", "players_left")
+                close(work, backfill, "finished", "players_left")
 
 
 def _needed(match: Match) -> set[str]:

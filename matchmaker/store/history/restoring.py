@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from matchmaker.errors import MatchmakerError, Unavailable
 from matchmaker.lifecycle.record import Ledger, MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.matches import Match
 from matchmaker.store.history.access import ask, open_ledger
 from matchmaker.store.history.archiving import archive_now
@@ -27,7 +27,7 @@ class _Moved(Unavailable):
 
 
 def amend_anywhere(
-    realm: Realm, match_ids: Sequence[str], step: Callable[[Scene, MatchRecord], _T]
+    realm: Realm, match_ids: Sequence[str], step: Callable[[UnitOfWork, MatchRecord], _T]
 ) -> Op[list[_T | MatchmakerError]]:
     """The step's result or refusal for each match, whether that is in Redis or only in the history."""
     outcomes = dict(zip(match_ids, (yield from _attempt(realm, match_ids, step))))
@@ -37,7 +37,7 @@ def amend_anywhere(
 
 
 def _attempt(
-    realm: Realm, match_ids: Sequence[str], step: Callable[[Scene, MatchRecord], _T]
+    realm: Realm, match_ids: Sequence[str], step: Callable[[UnitOfWork, MatchRecord], _T]
 ) -> Op[list[_T | MatchmakerError]]:
     read_ms, present = yield from realm.read(*[("HEXISTS", "matches", match_id) for match_id in match_ids])
     absent = [match_id for match_id, there in zip(match_ids, present) if not there]
@@ -46,14 +46,14 @@ def _attempt(
         yield from open_ledger(realm)
         copies = yield from ask(realm, realm.history.reader.named, absent)
 
-    def run(match_id: str, scene: Scene) -> _T:
+    def run(match_id: str, work: UnitOfWork) -> _T:
         never_was = match_id in absent and match_id not in copies
-        if scene.load_matches([match_id])[0] or never_was or not realm.history:
-            return on_match(match_id, step)(scene)
-        if match_id not in copies or abs(scene.now_ms - read_ms) > _STAY_MS / 2:
+        if work.load_matches([match_id])[0] or never_was or not realm.history:
+            return on_match(match_id, step)(work)
+        if match_id not in copies or abs(work.now_ms - read_ms) > _STAY_MS / 2:
             raise _Moved(f"match {match_id} moved to the history under this call; try again")
-        ledger = Ledger(stays_until=scene.now_ms + _STAY_MS)
-        return step(scene, MatchRecord(copies[match_id].model_copy(deep=True), ledger))
+        ledger = Ledger(stays_until=work.now_ms + _STAY_MS)
+        return step(work, MatchRecord(copies[match_id].model_copy(deep=True), ledger))
 
     outcomes = yield from perform_all(realm, [partial(run, match_id) for match_id in match_ids], match_ids)
     yield Confirm()

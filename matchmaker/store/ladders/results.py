@@ -60,16 +60,16 @@ def _rate(ladder: Calls, duel: Duel, decided: StoredDuel, ratings: list[str], no
     snapshot = Snapshot()
     snapshot.ratings = {(board, duel.ct): ratings[0], (board, duel.t): ratings[1]}
     amendment = Amendment(snapshot, config, now_ms)
-    stored = amendment.scene.load_skills(board, [duel.ct, duel.t])
+    stored = amendment.work.load_skills(board, [duel.ct, duel.t])
     skills = {name: skill or model_of(config.ratings[board]).initial() for name, skill in stored.items()}
     match = duel.as_match(board, skills)
-    weigh(amendment.scene, match)
+    weigh(amendment.work, match)
     forfeit = decided.present != "ct"
     for seat in match.seats:
         if forfeit and seat.id != decided.winner:
             seat.state = "left"
     ranks, reason = duel.ranks(decided.winner), "forfeit" if forfeit else None
-    finish(amendment.scene, MatchRecord(match, Ledger()), Result(ranks=ranks), reason)
+    finish(amendment.work, MatchRecord(match, Ledger()), Result(ranks=ranks), reason)
     return to_json(amendment.change())
 
 

@@ -11,7 +11,7 @@ from matchmaker.history import entries as kinds
 from matchmaker.history.entries import Change, Entry, mark_of
 from matchmaker.lifecycle.closing import close
 from matchmaker.lifecycle.record import Ledger, MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.matches import Match
 from matchmaker.rating.results import counted
 from matchmaker.rating.roles import in_role, with_role
@@ -55,45 +55,45 @@ def follow_audit(realm: Realm, entries: Iterable[str]) -> Op[None]:
 def call_off(realm: Realm, match_ids: Collection[str]) -> Op[None]:
     """End these matches if they have yet to start. Their tickets wait again."""
 
-    def step(match_id: str, scene: Scene) -> None:
-        (record,) = scene.load_matches([match_id])
+    def step(match_id: str, work: UnitOfWork) -> None:
+        (record,) = work.load_matches([match_id])
         if record and record.match.status in ("proposed", "placing"):
-            close(scene, record, "cancelled", REASON)
+            close(work, record, "cancelled", REASON)
 
     yield from perform_all(realm, [partial(step, match_id) for match_id in match_ids], [*match_ids])
 
 
-def _each_page(realm: Realm, index: str, work: Callable[[Sequence[str]], Op[None]]) -> Op[None]:
+def _each_page(realm: Realm, index: str, visit: Callable[[Sequence[str]], Op[None]]) -> Op[None]:
     cursor = ""
     while cursor != "0":
         _, ((cursor, flat),) = yield from realm.read(
             ("ZSCAN", index, cursor or 0, "COUNT", _MATCHES_PER_STEP)
         )
-        yield from work(flat[::2])
+        yield from visit(flat[::2])
 
 
 def _follow(realm: Realm, match_ids: Sequence[str], *, bring_back: bool = False) -> Op[None]:
-    def step(archived: Match, scene: Scene) -> None:
-        (record,) = scene.load_matches([archived.id])
+    def step(archived: Match, work: UnitOfWork) -> None:
+        (record,) = work.load_matches([archived.id])
         if record is None:
             if bring_back:
-                scene.touch(MatchRecord(archived, Ledger()))
+                work.touch(MatchRecord(archived, Ledger()))
         elif is_same(record.match, archived) and contradicts(record.match, archived):
-            _adopt(scene, record, archived)
+            _adopt(work, record, archived)
 
     if match_ids and (found := (yield from ask(realm, required(realm).reader.named, match_ids))):
         yield from perform_all(realm, [partial(step, match) for match in found.values()], [*found])
 
 
-def _adopt(scene: Scene, record: MatchRecord, archived: Match) -> None:
+def _adopt(work: UnitOfWork, record: MatchRecord, archived: Match) -> None:
     if not record.match.final:
         result = archived.result.model_dump(exclude_defaults=True) if archived.result else {}
-        close(scene, record, archived.status, archived.reason, ms(archived.ended_at or 0), **result)
+        close(work, record, archived.status, archived.reason, ms(archived.ended_at or 0), **result)
         # Those players have moved on, and the server has been told.
-        scene.moves[:] = [(match_id, ids, "cancelled", REASON) for match_id, ids, *_ in scene.moves]
+        work.moves[:] = [(match_id, ids, "cancelled", REASON) for match_id, ids, *_ in work.moves]
         record.ledger.abort_at = None
     record.match = archived
-    scene.touch(record)
+    work.touch(record)
 
 
 def _merge_unjournaled(realm: Realm, merger: Merger, noticed_ms: int, match_ids: Sequence[str]) -> Op[None]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic_core import to_json
 
 from matchmaker.errors import Conflict, Invalid, MatchmakerError, shorten
-from matchmaker.lifecycle.lobbies import LobbyScene, no_lobby
+from matchmaker.lifecycle.lobbies import LobbyWork, no_lobby
 from matchmaker.models.fields import ID, checked
 from matchmaker.store.lobbies.records import StoredLobby, bring_up_to_date, read_one, read_rows
 from matchmaker.store.matches.amending import back_off
@@ -17,7 +17,7 @@ from matchmaker.store.sharing.batches import shared
 _T = TypeVar("_T")
 
 
-Step = Callable[[LobbyScene], object]
+Step = Callable[[LobbyWork], object]
 
 
 class _Wish(NamedTuple):
@@ -45,16 +45,16 @@ def until_done(attempt: Callable[[], Op[_T]]) -> Op[_T]:
 
 def open_lobby(realm: Realm, lobby_id: str) -> Op[StoredLobby]:
     _, stored = yield from read_one(realm, "ids", checked(ID, lobby_id, "id"))
-    if stored is None or stored.scene.status == "closed":
+    if stored is None or stored.work.status == "closed":
         raise no_lobby(lobby_id)
     return stored
 
 
-def change(realm: Realm, lobby_id: str, step: Step, *, even_if_closed: bool = False) -> Op[LobbyScene]:
-    """The step must raise before it changes anything, since other callers' steps share its scene."""
+def change(realm: Realm, lobby_id: str, step: Step, *, even_if_closed: bool = False) -> Op[LobbyWork]:
+    """The step must raise before it changes anything, since other callers' steps share its work."""
     wish = _Wish(checked(ID, lobby_id, "id"), step, even_if_closed)
-    scene: LobbyScene = yield from until_done(lambda: shared(realm, _change_together, wish))
-    return scene
+    work: LobbyWork = yield from until_done(lambda: shared(realm, _change_together, wish))
+    return work
 
 
 def _change_together(realm: Realm, wishes: list[_Wish]) -> Op[list[Any]]:
@@ -66,7 +66,7 @@ def _change_together(realm: Realm, wishes: list[_Wish]) -> Op[list[Any]]:
     outcomes: list[Any] = [Moved() for _ in wishes]
     decided = {}
     for lobby_id, stored in rows.items():
-        if stored is None or (yield from bring_up_to_date(realm, stored.scene)):
+        if stored is None or (yield from bring_up_to_date(realm, stored.work)):
             for place in places[lobby_id]:
                 outcomes[place] = _decide(wishes[place], stored)
             if stored:
@@ -79,14 +79,14 @@ def _change_together(realm: Realm, wishes: list[_Wish]) -> Op[list[Any]]:
     return outcomes
 
 
-def _decide(wish: _Wish, stored: StoredLobby | None) -> LobbyScene | MatchmakerError:
-    if stored is None or (stored.scene.status == "closed" and not wish.even_if_closed):
+def _decide(wish: _Wish, stored: StoredLobby | None) -> LobbyWork | MatchmakerError:
+    if stored is None or (stored.work.status == "closed" and not wish.even_if_closed):
         return no_lobby(wish.lobby_id)
     try:
-        wish.step(stored.scene)
+        wish.step(stored.work)
     except MatchmakerError as refusal:
         return refusal
-    return stored.scene
+    return stored.work
 
 
 def write(realm: Realm, stored: StoredLobby) -> Op[None]:
@@ -116,7 +116,7 @@ def _write_all(realm: Realm, lobbies: Mapping[str, StoredLobby]) -> Op[dict[str,
 def _taken(realm: Realm, name: str, holder_id: str) -> Op[Exception]:
     kind, _, player_id = name.partition("\t")
     if kind == "player" and (holder := (yield from read_one(realm, "ids", holder_id))[1]):
-        if holder.scene.find(player_id):
+        if holder.work.find(player_id):
             return Conflict(f"player {shorten(player_id)} is in lobby {holder_id}; leave that first")
         # Their time there has run out, and no worker has written that down yet.
         yield from _write_all(realm, {holder_id: holder})

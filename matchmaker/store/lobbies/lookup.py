@@ -19,20 +19,20 @@ from matchmaker.store.redis.requests import Op
 
 def get_lobby(realm: Realm, id: str) -> Op[Lobby]:
     """The lobby, with its ticket and its match. Members whose time has run out are gone, tick or no tick."""
-    return (yield from open_lobby(realm, id)).scene.view()
+    return (yield from open_lobby(realm, id)).work.view()
 
 
 def lobby_of(realm: Realm, player_id: str) -> Op[Lobby | None]:
     _, stored = yield from read_one(realm, "name", player_name(player_id))
-    return stored.scene.view() if stored and stored.scene.find(player_id) else None
+    return stored.work.view() if stored and stored.work.find(player_id) else None
 
 
 def find_lobby(realm: Realm, id_or_code: str) -> Op[Lobby | None]:
     """For operators, whose tries are not counted."""
     for selection in (("ids", checked(ID, id_or_code, "lobby")), ("name", code_name(id_or_code))):
         _, stored = yield from read_one(realm, *selection)
-        if stored and stored.scene.status != "closed":
-            return stored.scene.view()
+        if stored and stored.work.status != "closed":
+            return stored.work.view()
     return None
 
 
@@ -59,9 +59,9 @@ def list_lobbies(
     while count := min(limit - len(found), LOBBIES_PER_SCRIPT):
         _, rows = yield from read_rows(realm, "listed", f"({start} {after}", f"({start}!", str(count))
         for stored in filter(None, rows.values()):
-            catch_up(stored.scene)
-            if stored.scene.record.members:
-                found.append(_for_strangers(stored.scene.view()))
+            catch_up(stored.work)
+            if stored.work.record.members:
+                found.append(_for_strangers(stored.work.view()))
         if len(rows) < count:
             break
         after = [*rows][-1]

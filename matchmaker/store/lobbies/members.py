@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from matchmaker.errors import Conflict, Invalid, NotFound, shorten
 from matchmaker.lifecycle import lobbies
-from matchmaker.lifecycle.lobbies import LobbyRecord, LobbyScene, digest
+from matchmaker.lifecycle.lobbies import LobbyRecord, LobbyWork, digest
 from matchmaker.models.fields import BOOLEAN, ID, MAX_TICKET_BYTES, checked, new_id
 from matchmaker.models.lobbies import DEFAULT_LOBBY_SIZE, Lobby, LobbyAttributes, LobbySize, Roles
 from matchmaker.models.tickets import Player
@@ -73,23 +73,23 @@ def create_lobby(
         nonlocal lobby_id
         selection = ("ids", lobby_id) if key is None else ("name", key_name(settings["key"]))
         now_ms, stored = yield from read_one(realm, *selection)
-        if stored and stored.scene.status == "closed":
+        if stored and stored.work.status == "closed":
             yield from write(realm, stored)
             lobby_id = ""
             raise Moved
         if stored:
-            if stored.scene.record.made_from != settings.get("made_from", ""):
+            if stored.work.record.made_from != settings.get("made_from", ""):
                 raise Conflict(f"key {shorten(key)} made a lobby with other content; give a new key")
-            return stored.scene.view()
+            return stored.work.view()
         # Ids sort by age, so that one serves as a listing's cursor even after its lobby has closed.
         lobby_id = f"{now_ms:011x}{new_id()[:9]}"
         record = LobbyRecord(
             id=lobby_id, code=codes.new_code(), created_ms=now_ms, changed_ms=now_ms, **settings
         )
-        stored = StoredLobby(LobbyScene(record, realm.settings.config.lobbies, now_ms))
-        lobbies.create(stored.scene, leader)
+        stored = StoredLobby(LobbyWork(record, realm.settings.config.lobbies, now_ms))
+        lobbies.create(stored.work, leader)
         yield from write(realm, stored)
-        return stored.scene.view()
+        return stored.work.view()
 
     return (yield from until_done(attempt))
 
@@ -107,12 +107,10 @@ def join_lobby(realm: Realm, code: str, player: PlayerLike) -> Op[Lobby]:
 def leave_lobby(realm: Realm, id: str, player_id: str) -> Op[Lobby]:
     """Leave, which cancels a waiting ticket and declines a ready-check. The last one closes the lobby."""
     step = partial(lobbies.leave, player_id=checked(ID, player_id, "player_id"))
-    while (scene := (yield from change(realm, id, step, even_if_closed=True))).find(
-        player_id
-    ) and scene.ticket:
+    while (work := (yield from change(realm, id, step, even_if_closed=True))).find(player_id) and work.ticket:
         with suppress(Conflict, NotFound):
-            yield from decline(realm, scene.ticket.id, player_id)
-    return scene.view()
+            yield from decline(realm, work.ticket.id, player_id)
+    return work.view()
 
 
 def set_ready(realm: Realm, id: str, player_id: str, ready: bool = True) -> Op[Lobby]:
@@ -142,13 +140,13 @@ def update_member(
 
 def heartbeat_lobby(realm: Realm, id: str, player_id: str) -> Op[Lobby]:
     """Keep a member for another `member_ttl`, and the lobby's ticket for another `heartbeat_ttl`."""
-    scene = yield from change(
+    work = yield from change(
         realm, id, partial(lobbies.heartbeat, player_id=checked(ID, player_id, "player_id"))
     )
-    if scene.record.searching:
+    if work.record.searching:
         with suppress(NotFound):
-            yield from heartbeat(realm, scene.record.ticket_id)
-    return scene.view()
+            yield from heartbeat(realm, work.record.ticket_id)
+    return work.view()
 
 
 def remove_member(
@@ -190,7 +188,7 @@ def close_lobby(realm: Realm, id: str, *, by: str = "", reason: str = "") -> Op[
         with suppress(NotFound):
             yield from open_lobby(realm, id)
             yield from record_action(realm, "close_lobby", id, by=by, reason=reason)
-    scene = yield from change(realm, id, partial(lobbies.close, reason="requested"), even_if_closed=True)
-    if scene.ticket and scene.ticket.status == "proposed":
-        (scene.ticket,) = yield from cancel_for(realm, [scene.ticket.id], "lobby_changed")
-    return scene.view()
+    work = yield from change(realm, id, partial(lobbies.close, reason="requested"), even_if_closed=True)
+    if work.ticket and work.ticket.status == "proposed":
+        (work.ticket,) = yield from cancel_for(realm, [work.ticket.id], "lobby_changed")
+    return work.view()

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from matchmaker.errors import Conflict, Invalid
 from matchmaker.lifecycle import lobbies
 from matchmaker.lifecycle.lobbies import digest
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.fields import BOOLEAN, ID, checked, new_id
 from matchmaker.models.matches import Match
 from matchmaker.models.tickets import Ticket, TicketState
@@ -41,13 +41,13 @@ def queue_lobby(
 
     def attempt() -> Op[TicketState]:
         stored = yield from open_lobby(realm, id)
-        scene, record = stored.scene, stored.scene.record
-        lobbies.require_leader(scene, caller)
-        if scene.ticket and (record.request == request or record.ticket_id == ticket_id):
-            return scene.ticket
+        work, record = stored.work, stored.work.record
+        lobbies.require_leader(work, caller)
+        if work.ticket and (record.request == request or record.ticket_id == ticket_id):
+            return work.ticket
         attributes = record.attributes | blank.attributes
-        ticket = dict(blank) | {"players": lobbies.players_for_a_game(scene), "attributes": attributes}
-        lobbies.queue(scene, ticket_id, queue, request)
+        ticket = dict(blank) | {"players": lobbies.players_for_a_game(work), "attributes": attributes}
+        lobbies.queue(work, ticket_id, queue, request)
         return (yield from submit_through(realm, cast(Realm, WithLobby(realm, stored, ticket_id)), ticket))
 
     return (yield from until_done(attempt))
@@ -75,7 +75,7 @@ def start_lobby(
 
     def attempt() -> Op[Match]:
         stored = yield from open_lobby(realm, id)
-        lobby, record = stored.scene, stored.scene.record
+        lobby, record = stored.work, stored.work.record
         lobbies.require_leader(lobby, caller)
         if record.match_id and (record.request == request or record.match_id == match_id):
             return (yield from get_match(realm, record.match_id))
@@ -87,8 +87,8 @@ def start_lobby(
         wish = PrivateMatch(match_id, players, chosen, region, record.attributes | given, backfill)
         lobbies.start(lobby, match_id, queue, request)
 
-        def create(scene: Scene) -> Match:
-            return wish.start(scene, realm.settings.queue(queue))
+        def create(work: UnitOfWork) -> Match:
+            return wish.start(work, realm.settings.queue(queue))
 
         (outcome,) = yield from one_round(
             cast(Realm, WithLobby(realm, stored, match_id)), [create], [match_id]

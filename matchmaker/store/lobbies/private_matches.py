@@ -10,7 +10,7 @@ from typing import Any
 from matchmaker.config.queues import QueueConfig, TeamConfig
 from matchmaker.errors import Conflict, Invalid, shorten
 from matchmaker.lifecycle import challenges
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.matching.planner import plan
 from matchmaker.matching.pool.entries import Plan
 from matchmaker.matching.queue_rules import Rules
@@ -36,7 +36,7 @@ class PrivateMatch:
     attributes: Mapping[str, Any]
     backfill: bool
 
-    def start(self, scene: Scene, queue: Queue) -> Match:
+    def start(self, work: UnitOfWork, queue: Queue) -> Match:
         config = queue.config
         if self.backfill and not config.backfill:
             raise Invalid(f"backfill: queue {queue.name!r} fills no open seats; set backfill = true for it")
@@ -53,8 +53,8 @@ class PrivateMatch:
             attributes=_match_attributes(config, self.attributes, self.id),
             backfill_open=self.backfill,
         )
-        seats = challenges.seats_for(scene, match, self.players)
-        lineup = self._line_up(queue, seats, scene.now_ms)
+        seats = challenges.seats_for(work, match, self.players)
+        lineup = self._line_up(queue, seats, work.now_ms)
         match.region = self.region or (None if config.regions else _nearest_region(self.players))
         by_id = {player.id: player for player in self.players}
         teams = [
@@ -64,9 +64,9 @@ class PrivateMatch:
             ]
             for team in lineup.teams
         ]
-        challenges.challenge(scene, match, teams, [team.name for team in lineup.teams])
+        challenges.challenge(work, match, teams, [team.name for team in lineup.teams])
         if self.backfill:
-            self._open_seats(scene, queue, seats)
+            self._open_seats(work, queue, seats)
         return match
 
     def _line_up(self, queue: Queue, seats: Sequence[Seat], now_ms: int) -> Plan:
@@ -103,9 +103,9 @@ class PrivateMatch:
             return [max(teams.values(), key=lambda team: not team.roles.keys().isdisjoint(roles))]
         return list(teams.values())
 
-    def _open_seats(self, scene: Scene, queue: Queue, seats: Sequence[Seat]) -> None:
+    def _open_seats(self, work: UnitOfWork, queue: Queue, seats: Sequence[Seat]) -> None:
         """Backfill judges strangers against the tickets of those who play, so each member gets a stand-in."""
-        ledger = scene.changed[self.id].ledger
+        ledger = work.changed[self.id].ledger
         ledger.structure = queue.structure
         for number, (player, seat) in enumerate(zip(self.players, seats)):
             rated = player if player.mu is not None else player.model_copy(update={"rating": seat.rating})
@@ -119,7 +119,7 @@ class PrivateMatch:
             fields = dict.fromkeys(StoredTicket._fields, "") | {
                 "status": "matched",
                 "seq": f"{number:010x}",
-                "created": str(scene.now_ms),
+                "created": str(work.now_ms),
                 "rating": str(seat.rating),
                 "pool": ledger.pool,
                 "size": "1",

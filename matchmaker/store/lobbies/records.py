@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from matchmaker.config.durations import ms
 from matchmaker.errors import Invalid
-from matchmaker.lifecycle.lobbies import LobbyRecord, LobbyScene, catch_up, next_deadline_ms
+from matchmaker.lifecycle.lobbies import LobbyRecord, LobbyWork, catch_up, next_deadline_ms
 from matchmaker.models.fields import new_id
 from matchmaker.models.matches import Match
 from matchmaker.store.format.records import ITEM, parse_state
@@ -32,20 +32,20 @@ def parse_lobby(stored: str) -> LobbyRecord:
 
 
 class StoredLobby:
-    """A scene, and how it stood in Redis when it was read."""
+    """A unit of work, and how it stood in Redis when it was read."""
 
-    def __init__(self, scene: LobbyScene, revision: str = "") -> None:
-        self.scene, self.revision = scene, revision
-        record, ticket = scene.record, scene.ticket
+    def __init__(self, work: LobbyWork, revision: str = "") -> None:
+        self.work, self.revision = work, revision
+        record, ticket = work.record, work.ticket
         self._ticket = (ticket.id, ticket.status) if ticket and not ticket.final else None
-        self.names = names_of(record, scene.seen_ms)
+        self.names = names_of(record, work.seen_ms)
         self.listed_by = listed_by(record)
 
     def change(self, retention: float, *, always: bool = False) -> dict[str, Any] | None:
         """None if there is nothing to write. With `always`, at least its timer is set again."""
-        scene, record = self.scene, self.scene.record
-        names, listed = names_of(record, scene.seen_ms), listed_by(record)
-        if not (scene.changed or always or names != self.names):
+        work, record = self.work, self.work.record
+        names, listed = names_of(record, work.seen_ms), listed_by(record)
+        if not (work.changed or always or names != self.names):
             return None
         change: dict[str, Any] = {
             "id": record.id,
@@ -56,30 +56,30 @@ class StoredLobby:
             "names": {name: "" for name in self.names if name not in names}
             | {name: value for name, value in names.items() if value != self.names.get(name)},
             "listing": {},
-            "events": [(kind, to_json(data).decode()) for kind, data in scene.events],
+            "events": [(kind, to_json(data).decode()) for kind, data in work.events],
         }
         if listed != self.listed_by:
             change["listing"] = dict.fromkeys(entries(record.id, self.listed_by), False)
             change["listing"] |= dict.fromkeys(entries(record.id, listed), True)
-        if scene.changed:
+        if work.changed:
             change["record"] = _encode(record)
             if self._ticket:
                 change["ticket_was"] = self._ticket
-            if scene.cancel:
-                change["cancel"] = scene.cancel
+            if work.cancel:
+                change["cancel"] = work.cancel
         due_ms = self._due_ms(ms(retention))
-        return change | ({"due": str(due_ms)} if due_ms > scene.now_ms else {"due": "", "record": ""})
+        return change | ({"due": str(due_ms)} if due_ms > work.now_ms else {"due": "", "record": ""})
 
     def _due_ms(self, retention_ms: int) -> int:
-        scene, record = self.scene, self.scene.record
+        work, record = self.work, self.work.record
         if not record.members:
-            expired = scene.events and scene.events[-1][1].get("reason") == "idle"
+            expired = work.events and work.events[-1][1].get("reason") == "idle"
             return 0 if expired else record.changed_ms + min(_CLOSED_STAYS_MS, retention_ms)
-        due_ms = next_deadline_ms(scene)
+        due_ms = next_deadline_ms(work)
         if record.searching:
             # The lobby must note its ticket's match before retention removes the ticket.
-            due_ms = min(due_ms, scene.now_ms + max(retention_ms // 2, _SOONEST_LOOK_MS))
-        return max(due_ms, scene.now_ms + 1)
+            due_ms = min(due_ms, work.now_ms + max(retention_ms // 2, _SOONEST_LOOK_MS))
+        return max(due_ms, work.now_ms + 1)
 
 
 def _encode(record: LobbyRecord) -> str:
@@ -102,25 +102,25 @@ def _parse(realm: Realm, now_ms: int, stored: str, names: str, ticket: str, ende
     record = parse_lobby(stored)
     seen = {one.id: int(row.partition("\t")[2] or 0) for one, row in zip(record.members, names.split("\n"))}
     state = parse_state(record.ticket_id, ticket) if ticket else None
-    scene = LobbyScene(
+    work = LobbyWork(
         record, realm.settings.config.lobbies, now_ms, seen, state, int(ended) if ended else None
     )
-    return StoredLobby(scene, stored.partition("\n")[0])
+    return StoredLobby(work, stored.partition("\n")[0])
 
 
-def bring_up_to_date(realm: Realm, scene: LobbyScene) -> Op[bool]:
+def bring_up_to_date(realm: Realm, work: LobbyWork) -> Op[bool]:
     """Adds its match, and applies what has happened. False if the lobby must be read again."""
-    ticket = scene.ticket
-    match_id = scene.record.match_id or (ticket.match_id if ticket and scene.record.searching else None)
-    if match_id and scene.match_ended_ms is None:
+    ticket = work.ticket
+    match_id = work.record.match_id or (ticket.match_id if ticket and work.record.searching else None)
+    if match_id and work.match_ended_ms is None:
         (match,) = yield from perform_all(realm, [on_match(match_id, lambda _, one: one.match)], [match_id])
         if isinstance(match, Match):
             # Reading the match may have applied its deadline, which moves the ticket.
             if match.final and ticket and not ticket.final:
                 return False
-            scene.match = match
-            scene.match_ended_ms = None if match.ended_at is None else ms(match.ended_at)
-    catch_up(scene)
+            work.match = match
+            work.match_ended_ms = None if match.ended_at is None else ms(match.ended_at)
+    catch_up(work)
     return True
 
 
@@ -129,5 +129,5 @@ def read_one(realm: Realm, *selection: str) -> Op[tuple[int, StoredLobby | None]
     while True:
         now_ms, found = yield from read_rows(realm, *selection)
         stored = next(iter(found.values()), None)
-        if stored is None or (yield from bring_up_to_date(realm, stored.scene)):
+        if stored is None or (yield from bring_up_to_date(realm, stored.work)):
             return now_ms, stored

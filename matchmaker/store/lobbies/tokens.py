@@ -37,9 +37,9 @@ def issue_lobby_token(
 ) -> Op[PlayerToken]:
     """A key for a member's own client. While they lead, it may also queue or start the lobby in `queues`."""
     player_id, ttl = checked(ID, player_id, "player_id"), checked(LIFETIME, ttl, "ttl")
-    scene = (yield from open_lobby(realm, id)).scene
+    work = (yield from open_lobby(realm, id)).work
     names = [realm.settings.queue(name).name for name in checked(_QUEUES, queues, "queues")]
-    claim = MemberClaim(id, player_id, ms(scene.member(player_id).joined_at), scene.now_ms + ms(ttl), names)
+    claim = MemberClaim(id, player_id, ms(work.member(player_id).joined_at), work.now_ms + ms(ttl), names)
     return PlayerToken(
         token=MEMBER_PREFIX + signing.sign(realm, _PURPOSE, claim), expires_at=claim.until_ms / 1000
     )
@@ -56,14 +56,14 @@ def member_as_player(realm: Realm, claim: MemberClaim) -> Op[PlayerClaim | None]
 
     None once the token has expired, by the realm's clock. Raises `NotFound` if they are no longer a member.
     """
-    scene = (yield from open_lobby(realm, claim.lobby_id)).scene
-    if scene.now_ms >= claim.until_ms:
+    work = (yield from open_lobby(realm, claim.lobby_id)).work
+    if work.now_ms >= claim.until_ms:
         return None
     # A token does not outlive the stay for which it was given.
-    if ms(scene.member(claim.player_id).joined_at) != claim.joined_ms:
+    if ms(work.member(claim.player_id).joined_at) != claim.joined_ms:
         raise NotFound(f"player {shorten(claim.player_id)} has left the lobby since this token was issued")
-    if scene.ticket:
-        _, (record,) = yield from realm.read(("HGET", "tickets", scene.ticket.id))
+    if work.ticket:
+        _, (record,) = yield from realm.read(("HGET", "tickets", work.ticket.id))
         if record and claim.player_id in (ticket := StoredTicket.parse(record)).player_ids:
-            return PlayerClaim(scene.ticket.id, claim.player_id, int(ticket.created), claim.until_ms)
+            return PlayerClaim(work.ticket.id, claim.player_id, int(ticket.created), claim.until_ms)
     return PlayerClaim("", claim.player_id, 0, claim.until_ms)

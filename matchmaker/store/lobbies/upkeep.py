@@ -6,7 +6,7 @@ from pydantic_core import to_json
 
 from matchmaker.errors import NotFound
 from matchmaker.lifecycle.erasing import Alias
-from matchmaker.lifecycle.lobbies import LobbyScene, catch_up
+from matchmaker.lifecycle.lobbies import LobbyWork, catch_up
 from matchmaker.models.tickets import Player
 from matchmaker.store.format.records import StoredTicket
 from matchmaker.store.lobbies.changing import change
@@ -26,7 +26,7 @@ def expire_lobbies(realm: Realm) -> Op[None]:
     changes = []
     for lobby_id, stored in rows.items():
         if stored:
-            catch_up(stored.scene)
+            catch_up(stored.work)
             changes.append(stored.change(realm.settings.config.retention, always=True))
         else:
             nothing = dict.fromkeys(("takes", "names", "listing", "events"), ())
@@ -37,8 +37,8 @@ def expire_lobbies(realm: Realm) -> Op[None]:
 def erase_from_lobbies(realm: Realm, alias: Alias) -> Op[None]:
     """The player leaves their lobby, and others' blocks and attributes get the placeholder."""
 
-    def rename(scene: LobbyScene) -> None:
-        record, before = scene.record, scene.record.model_dump()
+    def rename(work: LobbyWork) -> None:
+        record, before = work.record, work.record.model_dump()
         record.attributes = alias.json(record.attributes)
         for member in record.members:
             if member.player:
@@ -46,7 +46,7 @@ def erase_from_lobbies(realm: Realm, alias: Alias) -> Op[None]:
                 member.player = Player(
                     **fields | {k: alias.json(fields[k]) for k in ("blocked", "attributes") if k in fields}
                 )
-        scene.changed |= record.model_dump() != before
+        work.changed |= record.model_dump() != before
 
     for lobby_id in (yield from mentions(realm, "lobbies", alias.player_id)):
         with suppress(NotFound):
@@ -89,7 +89,7 @@ def _audit(realm: Realm, key: str, pointers: dict[str, list[str]]) -> Op[list[st
             ("ZSCORE", "lobby_deadlines", lobby_id),
             ("HMGET", "lobby_names", *asked, ""),
             ("ZMSCORE", "lobby_listing", *filed, ""),
-            ("HGET", "tickets", stored.scene.record.ticket_id if stored else ""),
+            ("HGET", "tickets", stored.work.record.ticket_id if stored else ""),
         ]
     _, replies = yield from realm.read(*commands)
     problems = []
@@ -107,14 +107,14 @@ def _audit(realm: Realm, key: str, pointers: dict[str, list[str]]) -> Op[list[st
         if any(bool(score) != (entry in listed) for entry, score in zip(filed, scores)):
             found.append("is wrongly listed")
         if stored and key == "lobbies":
-            found += _faults(stored.scene, bool(due), ticket)
+            found += _faults(stored.work, bool(due), ticket)
         problems += [f"lobby {lobby_id} {problem}" for problem in found]
     return problems
 
 
-def _faults(scene: LobbyScene, has_timer: bool, stored_ticket: str) -> list[str]:
-    record, ids = scene.record, [member.id for member in scene.record.members]
-    waits = scene.ticket and scene.ticket.status == "waiting" and stored_ticket
+def _faults(work: LobbyWork, has_timer: bool, stored_ticket: str) -> list[str]:
+    record, ids = work.record, [member.id for member in work.record.members]
+    waits = work.ticket and work.ticket.status == "waiting" and stored_ticket
     party = StoredTicket.parse(stored_ticket).player_ids if waits else ids
     rules = {
         "has no deadline": has_timer,

@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 from matchmaker.errors import MatchmakerError, Unavailable
 from matchmaker.lifecycle.deadlines import catch_up
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.fields import ID, checked
 from matchmaker.store.matches.rounds import Retry, one_round
 from matchmaker.store.matches.snapshots import Snapshot
@@ -24,24 +24,24 @@ _jitter = random.SystemRandom()
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
-Step = Callable[[Scene], _T]
+Step = Callable[[UnitOfWork], _T]
 # A step, and the matches that it is sure to read.
 _Wish = tuple[Step[Any], Sequence[str]]
 
 
 def on_match(
     match_id: str,
-    step: Callable[Concatenate[Scene, MatchRecord, _P], _T],
+    step: Callable[Concatenate[UnitOfWork, MatchRecord, _P], _T],
     /,
     *args: _P.args,
     **kwargs: _P.kwargs,
 ) -> Step[_T]:
-    def run(scene: Scene) -> _T:
-        record = scene.record(match_id)
+    def run(work: UnitOfWork) -> _T:
+        record = work.record(match_id)
         if record.match.backfill_of and not record.match.final:
-            catch_up(scene, scene.record(record.match.backfill_of))
-        catch_up(scene, record)
-        return step(scene, record, *args, **kwargs)
+            catch_up(work, work.record(record.match.backfill_of))
+        catch_up(work, record)
+        return step(work, record, *args, **kwargs)
 
     return run
 
@@ -49,7 +49,7 @@ def on_match(
 def amend(
     realm: Realm,
     match_id: str,
-    step: Callable[Concatenate[Scene, MatchRecord, _P], _T],
+    step: Callable[Concatenate[UnitOfWork, MatchRecord, _P], _T],
     /,
     *args: _P.args,
     **kwargs: _P.kwargs,

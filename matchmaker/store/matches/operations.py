@@ -10,7 +10,7 @@ from matchmaker.errors import Conflict, Invalid, shorten
 from matchmaker.lifecycle import backfill, challenges, ending, placing, playing, starting
 from matchmaker.lifecycle.deadlines import catch_up, heard
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.assignments import PER_PLAYER
 from matchmaker.models.fields import (
     BOOLEAN,
@@ -46,17 +46,17 @@ _ATTRIBUTES: TypeAdapter[dict[str, str]] = TypeAdapter(
 def match_after(
     match_id: str,
     which: Literal["itself", "parent"],
-    step: Callable[Concatenate[Scene, MatchRecord, _P], object],
+    step: Callable[Concatenate[UnitOfWork, MatchRecord, _P], object],
     /,
     *args: _P.args,
     **kwargs: _P.kwargs,
 ) -> Step[Match]:
     """Runs a step, and gives the match after it. A backfill's players play in its parent."""
 
-    def run(scene: Scene, record: MatchRecord) -> Match:
-        record = played(scene, record) if which == "parent" else record
-        step(scene, record, *args, **kwargs)
-        heard(scene, record)
+    def run(work: UnitOfWork, record: MatchRecord) -> Match:
+        record = played(work, record) if which == "parent" else record
+        step(work, record, *args, **kwargs)
+        heard(work, record)
         return record.match
 
     return on_match(match_id, run)
@@ -66,7 +66,7 @@ def _step(
     realm: Realm,
     match_id: str,
     which: Literal["itself", "parent"],
-    step: Callable[Concatenate[Scene, MatchRecord, _P], object],
+    step: Callable[Concatenate[UnitOfWork, MatchRecord, _P], object],
     /,
     *args: _P.args,
     **kwargs: _P.kwargs,
@@ -75,10 +75,10 @@ def _step(
     return (yield from perform(realm, match_after(match_id, which, step, *args, **kwargs), [match_id]))
 
 
-def played(scene: Scene, record: MatchRecord) -> MatchRecord:
+def played(work: UnitOfWork, record: MatchRecord) -> MatchRecord:
     if record.match.backfill_of:
-        record = scene.record(record.match.backfill_of)
-        catch_up(scene, record)
+        record = work.record(record.match.backfill_of)
+        catch_up(work, record)
     return record
 
 
@@ -99,7 +99,7 @@ def checked_assignment(value: object) -> dict[str, Any]:
 
 def get_match(realm: Realm, match_id: str) -> Op[Match]:
     """The match, with every deadline that has passed applied."""
-    look = on_match(checked(ID, match_id, "match_id"), lambda scene, record: record.match)
+    look = on_match(checked(ID, match_id, "match_id"), lambda work, record: record.match)
     return (yield from observe(realm, look, [match_id]))
 
 
@@ -146,12 +146,12 @@ def create_match(
         attributes=checked(_ATTRIBUTES, attributes or {}, "attributes"),
     )
 
-    def create(scene: Scene) -> Match:
+    def create(work: UnitOfWork) -> Match:
         realm.settings.queue(queue)
-        (existing,) = scene.load_matches([blank.id])
+        (existing,) = work.load_matches([blank.id])
         if existing is None:
             match = blank.model_copy(deep=True)
-            challenges.challenge(scene, match, players)
+            challenges.challenge(work, match, players)
             return match
         match, wanted = existing.match, [[player.id for player in team] for team in players]
         if (
@@ -197,10 +197,10 @@ def disconnect(realm: Realm, match_id: str, player_id: str) -> Op[str]:
     """Start the player's grace period, and return the token with which they can reconnect once."""
     checked(ID, player_id, "player_id")
 
-    def run(scene: Scene, record: MatchRecord) -> tokens.Claim:
-        record = played(scene, record)
-        nonce, until_ms = playing.disconnect(scene, record, player_id, tokens.nonce())
-        heard(scene, record)
+    def run(work: UnitOfWork, record: MatchRecord) -> tokens.Claim:
+        record = played(work, record)
+        nonce, until_ms = playing.disconnect(work, record, player_id, tokens.nonce())
+        heard(work, record)
         return tokens.Claim(record.match.id, player_id, nonce, until_ms)
 
     return tokens.sign(realm, (yield from amend(realm, match_id, run)))
@@ -236,14 +236,14 @@ def set_backfill(
     if replace_bots is not None:
         checked(BOOLEAN, replace_bots, "replace_bots")
 
-    def step(scene: Scene, record: MatchRecord) -> None:
-        backfill.update(scene, record, open, changed, replace_bots)
-        match, ledger, split_by = record.match, record.ledger, scene.queue(record).split_by
+    def step(work: UnitOfWork, record: MatchRecord) -> None:
+        backfill.update(work, record, open, changed, replace_bots)
+        match, ledger, split_by = record.match, record.ledger, work.queue(record).split_by
         if ledger.pool and not changed.keys().isdisjoint(split_by):
             values = canonical_json({name: match.attributes.get(name) for name in split_by})
             if (pool := split_pool(match.queue, values)) != ledger.pool:
-                scene.former_pools[match.id], ledger.pool = ledger.pool, pool
-                scene.touch(record)
+                work.former_pools[match.id], ledger.pool = ledger.pool, pool
+                work.touch(record)
 
     return (yield from _step(realm, match_id, "parent", step))
 

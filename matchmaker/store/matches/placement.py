@@ -13,7 +13,7 @@ from matchmaker.lifecycle import placing, starting
 from matchmaker.lifecycle.gates import live_gates
 from matchmaker.lifecycle.placing import Attempt, Outlook
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.fields import MAX_TEXT_LENGTH
 from matchmaker.store.matches.amending import Step, on_match, perform_all
 from matchmaker.store.matches.operations import checked_assignment
@@ -147,13 +147,13 @@ def end_attempts(realm: Realm, answers: Sequence[Answer]) -> Op[list[MatchmakerE
     )
 
 
-def _end(scene: Scene, record: MatchRecord, answer: Answer) -> None:
+def _end(work: UnitOfWork, record: MatchRecord, answer: Answer) -> None:
     attempt, error = answer.attempt, answer.error
     if attempt.action == "abort":
         if error is None:
-            placing.aborted(scene, record, attempt.number)
+            placing.aborted(work, record, attempt.number)
         else:
-            placing.abort_failed(scene, record, attempt.number, ms(answer.retry_after))
+            placing.abort_failed(work, record, attempt.number, ms(answer.retry_after))
         return
     if error is None:
         try:
@@ -161,7 +161,7 @@ def _end(scene: Scene, record: MatchRecord, answer: Answer) -> None:
         except MatchmakerError as problem:
             error = str(problem)
         else:
-            starting.assign(scene, record, assignment)
+            starting.assign(work, record, assignment)
             return
     readable = "".join(c if c.isprintable() else " " for c in error[:MAX_TEXT_LENGTH])
-    placing.attempt_refused(scene, record, attempt.number, readable, ms(answer.retry_after))
+    placing.attempt_refused(work, record, attempt.number, readable, ms(answer.retry_after))

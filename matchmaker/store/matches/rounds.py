@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from matchmaker.config import Config
 from matchmaker.errors import MatchmakerError
-from matchmaker.lifecycle.scene import NotLoaded, Scene
+from matchmaker.lifecycle.unit_of_work import NotLoaded, UnitOfWork
 from matchmaker.store.matches.snapshots import Amendment, Snapshot, Taken
 from matchmaker.store.realm import Realm, Stale
 from matchmaker.store.redis.requests import Op
@@ -42,7 +42,7 @@ class _Write(NamedTuple):
 
 def one_round(
     realm: Realm,
-    steps: Sequence[Callable[[Scene], Any]],
+    steps: Sequence[Callable[[UnitOfWork], Any]],
     match_ids: Sequence[str],
     seen: Snapshot | None = None,
     *,
@@ -63,7 +63,7 @@ def one_round(
                     outcome, amendment = _decide(steps[index], snapshot, settings.for_matches)
                     if store and (change := amendment.change()):
                         writes.append(_Write(index, outcome, to_json(change), amendment.keys()))
-                        snapshot.take(amendment.scene)
+                        snapshot.take(amendment.work)
                     else:
                         outcomes[index] = outcome
                 except NotLoaded as more:
@@ -87,11 +87,11 @@ def one_round(
     return outcomes
 
 
-def _decide(step: Callable[[Scene], Any], snapshot: Snapshot, config: Config) -> tuple[Any, Amendment]:
+def _decide(step: Callable[[UnitOfWork], Any], snapshot: Snapshot, config: Config) -> tuple[Any, Amendment]:
     """A step that refuses may still have changed something, such as by applying a deadline."""
     amendment = Amendment(snapshot, config, snapshot.now_ms)
     try:
-        return step(amendment.scene), amendment
+        return step(amendment.work), amendment
     except MatchmakerError as refusal:
         return refusal, amendment
 

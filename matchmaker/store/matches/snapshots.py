@@ -12,7 +12,7 @@ from matchmaker.lifecycle.backfill import has_open_seats
 from matchmaker.lifecycle.deadlines import next_deadline
 from matchmaker.lifecycle.placing import dispatch_at
 from matchmaker.lifecycle.record import Ledger, MatchRecord
-from matchmaker.lifecycle.scene import NotLoaded, Scene
+from matchmaker.lifecycle.unit_of_work import NotLoaded, UnitOfWork
 from matchmaker.models.fields import new_id
 from matchmaker.models.matches import Match
 from matchmaker.rating.skill import Skill
@@ -59,9 +59,9 @@ class Snapshot:
         self.now_ms = 0
         self.taken: set[str | tuple[str, str]] = set()
 
-    def take(self, scene: Scene) -> None:
+    def take(self, work: UnitOfWork) -> None:
         """What this step has changed is out of date for the steps after it."""
-        self.taken.update(scene.changed, scene.skills)
+        self.taken.update(work.changed, work.skills)
 
 
 class _Reads:
@@ -100,25 +100,25 @@ class Amendment:
         self._snapshot = snapshot
         self._reads = reads = _Reads(snapshot)
         self._boards: dict[str, Standings] = {}
-        self.scene = Scene(config, now_ms, reads.load_matches, reads.load_skills)
+        self.work = UnitOfWork(config, now_ms, reads.load_matches, reads.load_skills)
 
     def keys(self) -> set[str]:
         """Those that the change is known to need."""
         boards = {board for board, _ in self._reads.ratings}
         keys = {key for board in boards for key in rating_keys(board)}
-        for (board, _), skill in self.scene.skills.items():
+        for (board, _), skill in self.work.skills.items():
             if skill.roles:
                 keys.update([ranks_key(board, role) for role in skill.roles])
         return keys
 
     def change(self) -> dict[str, Any] | None:
-        scene = self.scene
-        if not scene.changed:
+        work = self.work
+        if not work.changed:
             return None
         change = {
             # Random, so that a script that is sent twice can tell its own write from another's.
             "revision": new_id()[:8],
-            "matches": [self._match(match_id) for match_id in {**self._reads.records, **scene.changed}],
+            "matches": [self._match(match_id) for match_id in {**self._reads.records, **work.changed}],
             "events": [
                 (
                     kind,
@@ -126,17 +126,17 @@ class Amendment:
                     if isinstance(data, dict)
                     else data.model_dump_json(exclude_defaults=True, exclude={"quality"}),
                 )
-                for kind, data in scene.events
+                for kind, data in work.events
             ],
-            "tickets": [dict(zip(("match", "ids", "to", "detail"), move)) for move in scene.moves if move[1]],
+            "tickets": [dict(zip(("match", "ids", "to", "detail"), move)) for move in work.moves if move[1]],
             "ratings": [self._rating(row) for row in self._reads.ratings],
-            "notes": [(f"quit\t{name}", str(until), str(until)) for name, until in scene.penalties.items()],
-            "offences": scene.offences,
-            "recent": [self._recent(record) for record in scene.played],
-            "counts": scene.counts,
-            "outcomes": scene.outcomes,
-            "audit": scene.audit and scene.audit.stored(),
-            "seat": scene.seated and self._seat(scene.seated),
+            "notes": [(f"quit\t{name}", str(until), str(until)) for name, until in work.penalties.items()],
+            "offences": work.offences,
+            "recent": [self._recent(record) for record in work.played],
+            "counts": work.counts,
+            "outcomes": work.outcomes,
+            "audit": work.audit and work.audit.stored(),
+            "seat": work.seated and self._seat(work.seated),
         }
         # Null is truthy in Lua.
         return {name: value for name, value in change.items() if value}
@@ -146,11 +146,11 @@ class Amendment:
             "id": match_id,
             "was": self._snapshot.matches.get(match_id, "").partition("\n")[0],
         }
-        scene, record = self.scene, self.scene.changed.get(match_id)
+        work, record = self.work, self.work.changed.get(match_id)
         if record is None:
             return entry
         entry["record"] = encode_match(record)
-        if deadline := next_deadline(scene, record):
+        if deadline := next_deadline(work, record):
             entry["due"] = str(deadline[0])
         if (place_ms := dispatch_at(record)) is not None:
             entry["place"] = str(place_ms - ABORT_OFFSET_MS if record.match.final else place_ms)
@@ -159,13 +159,13 @@ class Amendment:
             owed_ms = (
                 0
                 if place_ms is None
-                else place_ms + ms(scene.delivery.attempt_timeout) - ms(scene.config.retention)
+                else place_ms + ms(work.delivery.attempt_timeout) - ms(work.config.retention)
             )
-            stays_ms = record.ledger.stays_until - ms(scene.config.retention)
+            stays_ms = record.ledger.stays_until - ms(work.config.retention)
             entry["ended"] = str(max(ms(record.match.ended_at), owed_ms, stays_ms))
         if record.ledger.pool:
-            entry["pool"], entry["open"] = record.ledger.pool, has_open_seats(scene.queue(record), record)
-        if former := scene.former_pools.get(match_id):
+            entry["pool"], entry["open"] = record.ledger.pool, has_open_seats(work.queue(record), record)
+        if former := work.former_pools.get(match_id):
             entry["former_pool"] = former
         if record.ledger.awaited:
             entry["joiners"] = joiners_pool(record.match.queue, match_id)
@@ -173,25 +173,25 @@ class Amendment:
 
     def _seat(self, match: Match) -> dict[str, Any]:
         entry: dict[str, Any] = {"match": match.id, "players": match.player_ids}
-        if match.rated and self.scene.config.queues[match.queue].refuses_playing:
-            entry["exclusive"] = exclusive_queues(self.scene.config)
+        if match.rated and self.work.config.queues[match.queue].refuses_playing:
+            entry["exclusive"] = exclusive_queues(self.work.config)
         return entry
 
     def _recent(self, record: MatchRecord) -> dict[str, Any]:
-        scene, match = self.scene, record.match
+        work, match = self.work, record.match
         match_id = match.backfill_of or match.id
-        config = scene.queue(record)
-        return to_remember(match.queue, config, match_id, seats_of(match), match.attributes, scene.now_ms)
+        config = work.queue(record)
+        return to_remember(match.queue, config, match_id, seats_of(match), match.attributes, work.now_ms)
 
     def _standings(self, board: str) -> Standings:
         if board not in self._boards:
-            self._boards[board] = Standings(self.scene.config.ratings.get(board) or BoardConfig())
+            self._boards[board] = Standings(self.work.config.ratings.get(board) or BoardConfig())
         return self._boards[board]
 
     def _rating(self, row: tuple[str, str]) -> dict[str, str]:
         entry = {"board": row[0], "player": row[1], "was": self._snapshot.ratings[row]}
-        if row in self.scene.skills:
+        if row in self.work.skills:
             entry["row"] = encode_row(
-                self._standings(row[0]), self.scene.skills[row], self.scene.now_ms, roles_owe=True
+                self._standings(row[0]), self.work.skills[row], self.work.now_ms, roles_owe=True
             )
         return entry

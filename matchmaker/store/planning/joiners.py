@@ -7,7 +7,7 @@ from matchmaker.lifecycle.backfill import has_free_seats
 from matchmaker.lifecycle.deadlines import next_deadline
 from matchmaker.lifecycle.joining import barred
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import NotLoaded
+from matchmaker.lifecycle.unit_of_work import NotLoaded
 from matchmaker.matching.planner import Planner
 from matchmaker.matching.pool.entries import Candidate, Opening, Plan
 from matchmaker.store.configuration.queues import Queue
@@ -55,11 +55,11 @@ class Target:
 def read_target(realm: Realm, queue: Queue, match_id: str, parents: Snapshot) -> Op[Target | None]:
     """None if the match is over. Leaves its record in `parents`, for the commit."""
     now_ms = yield from load(realm, parents, NotLoaded([match_id]), realm.settings.version)
-    scene = Amendment(parents, queue.realm_config, now_ms).scene
-    (record,) = scene.load_matches([match_id])
+    work = Amendment(parents, queue.realm_config, now_ms).work
+    (record,) = work.load_matches([match_id])
     if record is None or record.match.final:
         return None
-    match, ledger, deadline = record.match, record.ledger, next_deadline(scene, record)
+    match, ledger, deadline = record.match, record.ledger, next_deadline(work, record)
     fits = all(team.name in queue.team_sizes for team in match.teams)
     # One that is past a deadline is about to change, and that change marks the pool.
     if not (fits and deadline and deadline[0] > now_ms and has_free_seats(queue.config, record)):

@@ -67,13 +67,13 @@ def proposal(
         by_id = dict(zip(ticket_ids, records))
         if plan.backfill_of:
             amendment = Amendment(parents, queue.realm_config, now_ms)
-            parent, match = amendment.scene.record(plan.backfill_of), Match.model_validate(document)
-            backfill.reserve(amendment.scene, parent, match, by_id)
+            parent, match = amendment.work.record(plan.backfill_of), Match.model_validate(document)
+            backfill.reserve(amendment.work, parent, match, by_id)
             for team, reserved in zip(document["teams"], match.teams):
                 for seat, given in zip(team["players"], reserved.players):
                     seat |= {"replaces": given.replaces} if given.replaces else {}
             if queue.status == "ready":
-                backfill.take_seats(amendment.scene, parent, match)
+                backfill.take_seats(amendment.work, parent, match)
                 if (assignment := inherited(parent.match.assignment, match.player_ids)) is not None:
                     document["assignment"], entry["assignment"] = assignment, to_json(assignment).decode()
             entry["parent"] = amendment.change()

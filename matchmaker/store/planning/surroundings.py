@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from matchmaker.lifecycle.backfill import has_open_seats
 from matchmaker.lifecycle.deadlines import next_deadline
-from matchmaker.lifecycle.scene import NotLoaded
+from matchmaker.lifecycle.unit_of_work import NotLoaded
 from matchmaker.matching.pool.entries import Candidate, Opening
 from matchmaker.store.configuration.queues import Queue
 from matchmaker.store.matches.recent import note_name, recall
@@ -49,12 +49,12 @@ def read_openings(
         ids, page = [member.partition("\t")[2] for member in members], Snapshot()
         now_ms = yield from load(realm, page, NotLoaded(ids), version)
         parents.matches |= page.matches
-        scene = Amendment(page, queue.realm_config, now_ms).scene
+        work = Amendment(page, queue.realm_config, now_ms).work
         for match_id in ids:
             own = earlier.get(match_id)
             if own is None or own.record != page.matches[match_id]:
-                [record] = scene.load_matches([match_id])
-                deadline = record and next_deadline(scene, record)
+                [record] = work.load_matches([match_id])
+                deadline = record and next_deadline(work, record)
                 seats = (
                     opening(queue.config, record) if record and has_open_seats(queue.config, record) else None
                 )

@@ -12,7 +12,7 @@ from matchmaker.history.archive import Archive
 from matchmaker.history.entries import digest_of
 from matchmaker.lifecycle.erasing import Alias
 from matchmaker.lifecycle.record import Ledger, MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.fields import ID, TEXT, checked, new_id
 from matchmaker.models.matches import Match
 from matchmaker.models.players import Erasure
@@ -154,21 +154,21 @@ def _forget(realm: Realm, alias: Alias) -> Op[None]:
 
 
 def _in_matches(realm: Realm, alias: Alias) -> Op[set[str]]:
-    def step(scene: Scene, record: MatchRecord) -> bool:
+    def step(work: UnitOfWork, record: MatchRecord) -> bool:
         match, ledger = record.match, record.ledger
         tickets = {
-            name: without(alias, stored, scene.queue(record)) for name, stored in ledger.tickets.items()
+            name: without(alias, stored, work.queue(record)) for name, stored in ledger.tickets.items()
         }
         if tickets != ledger.tickets:
             ledger.tickets = tickets
-            scene.touch(record)
+            work.touch(record)
         if alias.player_id not in match.player_ids or match.status in ("proposed", "placing"):
             return False
         if match.board and not match.final:
-            (skill,) = scene.load_skills(match.board, [alias.player_id]).values()
+            (skill,) = work.load_skills(match.board, [alias.player_id]).values()
             ledger.erased[alias.placeholder] = skill
-        alias.in_match(match, ledger, scene.now_ms / 1000)
-        scene.touch(record)
+        alias.in_match(match, ledger, work.now_ms / 1000)
+        work.touch(record)
         return True
 
     erased = yield from _amend(realm, [*(yield from mentions(realm, "matches", alias.player_id))], step)
@@ -192,9 +192,9 @@ def _in_lists(realm: Realm, alias: Alias) -> Op[set[str]]:
         inherited = match.backfill_of in theirs and alias.in_backfill(match, now)
         return alias.in_lists(match, lists, now) or inherited
 
-    def step(scene: Scene, record: MatchRecord) -> bool:
-        if changed := edit(record.match, scene.now_ms / 1000):
-            scene.touch(record)
+    def step(work: UnitOfWork, record: MatchRecord) -> bool:
+        if changed := edit(record.match, work.now_ms / 1000):
+            work.touch(record)
         return changed
 
     def naming(now: float) -> Op[list[Match]]:
@@ -220,9 +220,9 @@ def _in_lists(realm: Realm, alias: Alias) -> Op[set[str]]:
 def _in_reasons(realm: Realm, alias: Alias, entries: Collection[AuditEntry]) -> Op[None]:
     """An entry's reason is also kept on its match, or with its version of the configuration."""
 
-    def step(scene: Scene, record: MatchRecord) -> bool:
-        if changed := alias.in_reasons(record.match, scene.now_ms / 1000):
-            scene.touch(record)
+    def step(work: UnitOfWork, record: MatchRecord) -> bool:
+        if changed := alias.in_reasons(record.match, work.now_ms / 1000):
+            work.touch(record)
         return changed
 
     def in_versions(index: str) -> str:
@@ -237,7 +237,7 @@ def _in_reasons(realm: Realm, alias: Alias, entries: Collection[AuditEntry]) -> 
 
 
 def _amend(
-    realm: Realm, match_ids: Collection[str], step: Callable[[Scene, MatchRecord], bool]
+    realm: Realm, match_ids: Collection[str], step: Callable[[UnitOfWork, MatchRecord], bool]
 ) -> Op[set[str]]:
     erased, todo = set(), iter(match_ids)
     while batch := [*islice(todo, _MATCHES_PER_STEP)]:

@@ -9,7 +9,7 @@ from typing import Any
 from matchmaker.errors import MatchmakerError, NotFound
 from matchmaker.lifecycle import taking_back
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.fields import BOOLEAN, ID, checked, required_text
 from matchmaker.models.matches import Match
 from matchmaker.models.players import PlayerInvalidation, Refund
@@ -56,8 +56,8 @@ def correct(
 
 
 def _change_result(realm: Realm, match_id: str, change: Callable[..., None]) -> Op[Match]:
-    def step(scene: Scene, record: MatchRecord) -> Match:
-        change(scene, record, seasons=realm.settings.seasons)
+    def step(work: UnitOfWork, record: MatchRecord) -> Match:
+        change(work, record, seasons=realm.settings.seasons)
         return record.match
 
     yield from refuse_if_behind(realm)
@@ -90,9 +90,9 @@ def invalidate_player(
         theirs = player_id in match.player_ids and (match.ended_at or 0) >= earliest
         return theirs and match.result is not None and not match.result.invalidated
 
-    def step(scene: Scene, record: MatchRecord) -> bool:
+    def step(work: UnitOfWork, record: MatchRecord) -> bool:
         if due := stands(record.match):
-            taking_back.invalidate(scene, record, by, reason, realm.settings.seasons)
+            taking_back.invalidate(work, record, by, reason, realm.settings.seasons)
         return due
 
     yield from if_kept(realm) if dry_run else open_ledger(realm)

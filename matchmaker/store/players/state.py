@@ -73,7 +73,7 @@ def _live_matches(realm: Realm, player_id: str, newest_first: Sequence[str]) -> 
     ids = [match_id for match_id in dict.fromkeys(newest_first) if match_id]
     _, timers = yield from realm.read(*[("ZSCORE", "match_deadlines", match_id) for match_id in ids])
     ids = [match_id for match_id, timer in zip(ids, timers) if timer]
-    looks = [on_match(match_id, lambda scene, record: played(scene, record).match) for match_id in ids]
+    looks = [on_match(match_id, lambda work, record: played(work, record).match) for match_id in ids]
     found = yield from perform_all(realm, looks, ids)
     live = [match for match in found if isinstance(match, Match) and not match.final]
     return [*{m.id: m for m in live if any(s.id == player_id and not s.out for s in m.seats)}.values()]

@@ -6,7 +6,7 @@ from functools import partial
 from matchmaker.errors import MatchmakerError
 from matchmaker.lifecycle import joining
 from matchmaker.lifecycle.record import MatchRecord
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.tickets import Ticket
 from matchmaker.store.matches.amending import on_match, perform_all
 from matchmaker.store.matches.operations import played
@@ -37,13 +37,17 @@ def with_joins_checked(realm: Realm, tickets: Sequence[Checked]) -> Op[list[Chec
 
 
 def _check(
-    scene: Scene, record: MatchRecord, ticket: Ticket, is_repeat: bool, locked: Mapping[tuple[str, str], int]
+    work: UnitOfWork,
+    record: MatchRecord,
+    ticket: Ticket,
+    is_repeat: bool,
+    locked: Mapping[tuple[str, str], int],
 ) -> Ticket:
-    record = played(scene, record)
+    record = played(work, record)
     if not is_repeat:
-        joining.expect(scene, record, ticket)
+        joining.expect(work, record, ticket)
         # A lock-out does not keep anyone from a match that they left, nor from a private one.
-        where = ticket.queue if scene.queue(record).penalties else ""
+        where = ticket.queue if work.queue(record).penalties else ""
         newcomers = [player.id for player in ticket.players if player.id not in record.match.player_ids]
         wait_ms, player_id = max([(locked.get((one, where), 0), one) for one in newcomers], default=(0, ""))
         if wait_ms and not record.match.private:

@@ -6,7 +6,7 @@ from pydantic_core import to_json
 
 from matchmaker.config.durations import ms
 from matchmaker.errors import Unavailable
-from matchmaker.lifecycle.scene import Scene
+from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.fields import new_id
 from matchmaker.store.configuration.following import follow_targets
 from matchmaker.store.history.access import attach
@@ -65,7 +65,9 @@ def tick(realm: Realm) -> Op[bool]:
         yield from realm.run("expire", str(_EXPIRIES_PER_TICK))
     if match_ids:
         # Written even if nothing was due after all, which turns the lease back into the real deadline.
-        yield from perform_all(realm, [on_match(match_id, Scene.touch) for match_id in match_ids], match_ids)
+        yield from perform_all(
+            realm, [on_match(match_id, UnitOfWork.touch) for match_id in match_ids], match_ids
+        )
     if "ladders" in chores:
         yield from drive(realm, settings, now_ms)
     if "lobbies" in chores:

@@ -31,7 +31,7 @@ class NotLoaded(Exception):
 
 
 @dataclass(slots=True)
-class Scene:
+class UnitOfWork:
     config: Config
     now_ms: int
     # Both raise NotLoaded, and give None for what does not exist.
