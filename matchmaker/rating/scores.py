@@ -26,8 +26,12 @@ _PRIOR_FIT = 0.2
 _GAMES_TO_HALVE = 8
 # A model with a deviation takes long steps for a newcomer, and gives this share of them up to the score.
 _SHARE_OF_RESULT = 0.8
+# In return, the score's step is this long.
+_LONGER_STEP_POINTS = 115
 # Scores that favour the losers are likely to measure something other than skill, and count this much.
 _TRUST_IF_CONTRARY = 0.3
+# With fewer players than this, the scores count less, since more and more they only repeat the result.
+_ENOUGH_SCORES = 12
 
 
 class Played(NamedTuple):
@@ -53,13 +57,15 @@ def with_scores(model: RatingModel, players: Sequence[Played], ranks: Sequence[i
         surprises.update(zip(peers, _surprises(found, ratings, _POINTS_PER_PLACE * model.scale * size**0.5)))
     standing = _places([-rank for rank in ranks]) or [0] * len(ranks)
     contrary = sum([place * standing[players[number].team] for number, place in places.items()]) < 0
+    trust = (_TRUST_IF_CONTRARY if contrary else 1) * math.sqrt(min(len(players) / _ENOUGH_SCORES, 1))
+    step = model.pace * (_LONGER_STEP_POINTS if newcomer.sigma else _STEP_POINTS)
     rated, best, worst = [player.after for player in players], min(ranks), max(ranks)
     for number, surprise in surprises.items():
         before, after, team, *_ = players[number]
-        weight = _weight(before, newcomer) * (_TRUST_IF_CONTRARY if contrary else 1)
+        weight = _weight(before, newcomer) * trust
         given_up = _SHARE_OF_RESULT * weight * size / (size + 1) if newcomer.sigma else 0
         by_result = after.rating - before.rating
-        change = (1 - given_up) * by_result + _STEP_POINTS * model.pace * weight * surprise
+        change = (1 - given_up) * by_result + step * weight * surprise
         # A score changes how much is won or lost, but never which of the two it is.
         way = by_result if best < ranks[team] < worst else (ranks[team] == best) - (ranks[team] == worst)
         stays = after._replace(rating=before.rating, mu=before.mu)

@@ -82,15 +82,19 @@ def test_a_smurf_needs_at_most_half_as_many_games(name):
 
 @pytest.mark.parametrize("size", [1, 2, 5])
 def test_true_scores_help_a_team_game_and_noise_costs_little(name, size):
-    rng = random.Random(size)
-    true, real, noise = {f"p{n}": rng.gauss(0, 200) for n in range(30 * size)}, [], []
-    for _ in range(800):
-        players = rng.sample(sorted(true), 2 * size)
-        scores, teams = {p: rng.gauss(true[p], 250) for p in players}, [players[:size], players[size:]]
-        real.append(Game(0, teams, [-sum(map(scores.get, team)) for team in teams], scores=scores))
-        noise.append(real[-1]._replace(scores={player: rng.random() for player in players}))
-    board = BoardConfig(model=name, use_scores=True)
-    without = backtest(real, BoardConfig(model=name), 0).log_loss
-    assert backtest(noise, board, 0).log_loss < without + 0.01
+    def costs(seed):
+        """What real scores and what noise add to the log loss."""
+        rng = random.Random(seed)
+        true, real, noise = {f"p{n}": rng.gauss(0, 200) for n in range(20 * size)}, [], []
+        for _ in range(400):
+            players = rng.sample(sorted(true), 2 * size)
+            scores, teams = {p: rng.gauss(true[p], 250) for p in players}, [players[:size], players[size:]]
+            real.append(Game(0, teams, [-sum(map(scores.get, team)) for team in teams], scores=scores))
+            noise.append(real[-1]._replace(scores={player: rng.random() for player in players}))
+        board, without = BoardConfig(model=name, use_scores=True), backtest(real, BoardConfig(model=name), 0)
+        return [backtest(games, board, 0).log_loss - without.log_loss for games in (real, noise)]
+
+    of_real, of_noise = map(fmean, zip(*map(costs, range(5))))
+    assert of_noise < 0.01
     # A duel's scores only repeat its result.
-    assert size == 1 or backtest(real, board, 0).log_loss < without - 0.01
+    assert of_real < (0.01 if size == 1 else -0.01)
