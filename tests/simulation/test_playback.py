@@ -40,6 +40,7 @@ SHAPES = {
         },
         {"again": 0.8, "game": 3, "rate": 1, "duration": 80},
     ),
+    "a target wait": ({"team_size": 2, "target_wait": {"p90": 5, "every": 10}}, {}),
     "past retention": ({"window": 100}, {"duration": 12_000, "rate": 0.01, "patience": 400}),
 }
 

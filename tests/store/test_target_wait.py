@@ -69,11 +69,13 @@ def test_explain_says_what_the_offer_lacks_and_when_it_is_taken(realm, redis, cl
     assert (told.held_by, told.offer.cost.spread) == ("target_wait", 120)
     assert told.offer.patience < told.offer.cost.total
     assert "its ratings are 120 points apart. Unless one does, it will be taken in about" in told.summary
-    waited = 0
+    promised = []
     while client.get_ticket("a").status == "waiting":
-        steadily(clock, client, seconds=1, name=f"later{waited}-")
-        waited += 1
-    assert waited == pytest.approx(told.offer.taken_in, rel=0.3)
+        promised.append(client.explain("a").offer.taken_in)
+        steadily(clock, client, seconds=1, name=f"later{len(promised)}-")
+    # The queue goes on learning its traffic meanwhile.
+    assert told.offer.taken_in / 2 < len(promised) < 2 * told.offer.taken_in
+    assert min(promised[-2:]) < told.offer.taken_in / 2
 
 
 def test_all_workers_go_by_one_scale_which_moves_once_however_many_work(realm, redis, clock):

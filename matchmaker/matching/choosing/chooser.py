@@ -30,7 +30,7 @@ from matchmaker.matching.search.turns import Turns
 _ROUNDS_PER_TARGET, _SHORTEST_ROUND_MS, _ROUND_FOR_ARRIVALS_MS = 40, 100, 1_000
 _ROUNDS_REMEMBERED = 8
 # The steps that picking may take: for each second, for each fresh ticket, and for each seat that it fills.
-_STEPS_PER_SECOND, _STEPS_PER_TICKET, _STEPS_PER_SEAT = 5_000, 100, 150
+_STEPS_PER_SECOND, _STEPS_PER_TICKET, _STEPS_PER_SEAT = 12_000, 100, 150
 _MOST_SECONDS_SAVED = 4
 # A late ticket whose match cost under this share of what its players put up with by the target did not lack
 # patience.

@@ -9,6 +9,8 @@ from matchmaker.rules.candidates import Candidate
 
 # Among very many teams, about this share of the spread is left between the strongest and the weakest.
 _GAP_AMONG_MANY = 0.7
+# Among a few teams, by their size. Larger ones can nearly always be made even.
+_GAP_AMONG_FEW = {2: 0.075, 3: 0.03}
 
 
 def cost_of(
@@ -70,5 +72,5 @@ def least_per_point(rules: Rules) -> float:
 def cost_per_point(rules: Rules) -> float:
     """Roughly what each point of spread costs in all, and never quite nothing."""
     teams = len(rules.layout)
-    many = 1 - 3 / teams if 3 < teams < rules.size else 0
-    return max(least_per_point(rules) + many * _GAP_AMONG_MANY * rules.weights.odds, 0.1)
+    gap = _GAP_AMONG_MANY * (1 - 3 / teams) if teams > 3 else _GAP_AMONG_FEW.get(rules.size // teams, 0)
+    return max(least_per_point(rules) + (gap * rules.weights.odds if 1 < teams < rules.size else 0), 0.1)

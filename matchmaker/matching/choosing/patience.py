@@ -17,12 +17,12 @@ _OWN_SEATS = 1.4
 # Roles and regions add to any match's cost.
 FOR_ROLES, FOR_REGIONS = 1.25, 1.1
 # Where few like it arrive it starts higher, by this power and up to this many times. So does a large party.
-THIN_POWER, THINNEST, PARTY_POWER = 0.7, 5, 0.1
+THIN_POWER, THINNEST, PARTY_POWER = 0.6, 5, 0.1
 # In multiples of the usual start: what it gains evenly over one target wait, and in a rush just before the
 # target. Holding back until then keeps the pool full, which is what gives a choice.
 STEADY_GAIN, RUSH_GAIN, RUSH_ENDS, RUSH_POWER = 0.5, 3, 0.9, 5
 # Past the target its own start grows too, with the square of how late it is.
-LATE_GAIN = 0.3
+LATE_GAIN = 0.5
 # At this many target waits it takes any legal match. The rest of the promised four is for a slow worker.
 DEADLINE = 3.75
 # Its patience then leaps, so that such a match is still chosen by its whole cost if that can be done.

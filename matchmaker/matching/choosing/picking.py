@@ -23,7 +23,7 @@ _MOST_REFUSALS = 3
 _MOST_REMEMBERED = 5_000
 # A match usually costs more than its proposal's bound. In a crowd, a proposal must have that much to spare to
 # be judged, and among few tickets this share of it.
-_MARGIN_AMONG_FEW, _SHORTFALL_STEP = 0.5, 0.1
+_MARGIN_AMONG_FEW, _SHORTFALL_STEP = 0.2, 0.1
 
 _STRETCH, _LINEUP, _WEIGHED = range(3)
 # Its rank, a tie-breaker, its stage, the most that it has to spare, its rows, and a stretch's ends in them.
