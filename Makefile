@@ -5,6 +5,8 @@ SLOW_TESTS := chaos clients dashboard fairness generated matching rules store fa
 
 CLIENT := clients/typescript
 DUEL := examples/playable-duel
+# Its files with `// @ts-check` have their types checked.
+CONSOLE := matchmaker/http/static
 # Without npm, the tests of the TypeScript client and of its example are skipped.
 JAVASCRIPT := $(if $(shell command -v npm),$(CLIENT)/dist $(DUEL)/node_modules tests/generated/node_modules)
 
@@ -39,6 +41,8 @@ lint: .venv/.dev $(CLIENT)/dist $(DUEL)/node_modules
 	$(BIN)/python -m tests.lint_lua
 	npm --prefix $(CLIENT) run -s lint
 	npm --prefix $(DUEL) run -s lint
+	$(DUEL)/node_modules/.bin/eslint -c $(DUEL)/eslint.config.js $(CONSOLE)
+	$(DUEL)/node_modules/.bin/tsc --allowJs --noEmit --target es2023 --module preserve $(CONSOLE)/main.js
 	test -z "$$(gofmt -l tests/generated/go)"
 	dotnet format whitespace --folder --verify-no-changes tests/generated --exclude node_modules
 	dotnet format whitespace --folder --verify-no-changes clients/unity

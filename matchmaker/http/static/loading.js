@@ -1,3 +1,4 @@
+// @ts-check
 // A part of a page that loads by itself, so that when it is slow or fails, the rest is still shown.
 
 import { find } from "./api.js";

@@ -1,3 +1,4 @@
+// @ts-check
 // A whole leaderboard, a page at a time.
 
 import { find, path } from "../api.js";

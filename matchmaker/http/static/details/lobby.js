@@ -1,3 +1,4 @@
+// @ts-check
 // One lobby: its members, and the ticket and the match that it follows.
 
 import { buttons } from "../actions/buttons.js";

@@ -1,3 +1,4 @@
+// @ts-check
 // A player's tickets: the last few from Redis, and with a history all that it keeps, a page at a time.
 
 import { path } from "../api.js";

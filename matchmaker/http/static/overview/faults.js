@@ -1,3 +1,4 @@
+// @ts-check
 // What is wrong with the realm as a whole. It stays in sight, since nothing else on the page can be trusted alone.
 
 const REDIS = {

@@ -1,3 +1,4 @@
+// @ts-check
 // How many lobbies there are, and the oldest public ones that have room.
 
 import { number } from "../format.js";
