@@ -24,10 +24,10 @@ _MOST_LARGE_GROUPS = 8
 _MOST_WASTED_STEPS = 400_000
 # What a pass gives to going on with such searches. They may never end, so after so many passes in a row
 # they get one only now and then.
-RESUMED_STEPS = 100_000
-_EAGER_PASSES = 20
-_REST_MS = 1_000
-_STEPS_PER_TURN = 20_000
+RESUMED_STEPS = 20_000
+_EAGER_PASSES = 60
+_REST_MS = 250
+_STEPS_PER_TURN = 10_000
 # Beyond this many, a search loses what it had done, and starts again when there is room.
 _MOST_PAUSED = 256
 # A mean wait that is nearly there is not looked at more often than this.

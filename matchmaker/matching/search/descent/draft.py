@@ -186,6 +186,10 @@ class Draft:
     def may_reach_mean(self, candidates: int, certain: int) -> bool:
         if self.case.waits.mean <= self.case.waits.newest:
             return True
+        if not (candidates | certain) & self.index.waited(self.case.waits.mean):
+            oldest = self.index.by_age.lowest(candidates | certain)
+            self.too_soon(self.case.waits.mean - self.index.wait_of(oldest))
+            return False
         surplus_ms = best_surplus_ms(self.case, certain, candidates & ~certain, self.goal.players)
         if surplus_ms < 0:
             self.too_soon(-surplus_ms / self.goal.players)
