@@ -3,7 +3,7 @@
 import json
 import tomllib
 
-from matchmaker import Client
+from matchmaker import Client, Invalid
 from matchmaker.importers.flexmatch import translate
 from tests.builders import Clock, settle
 from tests.importers.evaluator import Judge
@@ -16,6 +16,8 @@ class Game:
         self.client = Client(redis, realm, self.clock)
         self.client.apply(tomllib.loads(self.imported.toml))
         self.waiting, self._since = {}, {}
+        # They stay in `waiting`, so that the evaluator confirms that no match could have had them.
+        self._refused = set()
 
     @property
     def waits(self):
@@ -25,10 +27,16 @@ class Game:
         """The new matches, as the players' ids by team."""
         self.clock.advance(after)
         for ticket in tickets:
-            self.client.submit(ticket)
+            try:
+                self.client.submit(ticket)
+            except Invalid as refusal:
+                if "breaks the rule" not in str(refusal):
+                    raise
+                self._refused.add(ticket.id)
             self.waiting[ticket.id], self._since[ticket.id] = ticket, self.clock.now
         settle(self.client)
-        match_ids = dict.fromkeys(self.client.get_ticket(ticket_id).match_id for ticket_id in self.waiting)
+        taken = [ticket_id for ticket_id in self.waiting if ticket_id not in self._refused]
+        match_ids = dict.fromkeys(self.client.get_ticket(ticket_id).match_id for ticket_id in taken)
         return [self._judged(self.client.get_match(match_id)) for match_id in match_ids if match_id]
 
     def _judged(self, match):
