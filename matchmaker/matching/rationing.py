@@ -115,14 +115,17 @@ def _choices(options: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
 def _lines(ration: Ration, tickets: list[Candidate]) -> Steps[dict[Destination, list[Candidate]]]:
     """The tickets that can play somewhere, by where that is likely to be, and in their turn."""
     lines: dict[Destination, list[Candidate]] = defaultdict(list)
-    doubtful = {to.region for to in ration.rooms if ration.is_shut(to)}
+    shut = set(filter(ration.is_shut, ration.rooms))
+    rationed_now = {to for to, room in ration.rooms.items() if room < math.inf}
     for chunk in chunks(tickets):
         for ticket in chunk:
             wanted = ration.wanted_by(ticket)
             ration.held.update(filter(ration.is_shut, wanted))
-            if doubtful and (steered := _steered(ration, ticket, doubtful)) is not ticket:
-                if steered is None:
-                    continue
+            # One whose match has failed before is not made a probe again, if it likes something else.
+            spared = ticket.not_before_ms and not rationed_now.issuperset(wanted)
+            if (steered := _steered(ration, ticket, rationed_now if spared else shut)) is None:
+                continue
+            if steered is not ticket:
                 ticket, wanted = steered, ration.wanted_by(steered)
             # The one with the most room, since a match that finds its first choice full takes another.
             lines[max(wanted, key=ration.left)].append(ticket)
@@ -130,14 +133,16 @@ def _lines(ration: Ration, tickets: list[Candidate]) -> Steps[dict[Destination, 
     return {to: sorted(line, key=lambda t: ration.turn(t, to)) for to, line in lines.items()}
 
 
-def _steered(ration: Ration, ticket: Candidate, doubtful: set[str]) -> Candidate | None:
-    """The ticket without the regions and values that are shut to it; None if that leaves nothing."""
+def _steered(ration: Ration, ticket: Candidate, avoided: set[Destination]) -> Candidate | None:
+    """The ticket without the regions and values that lead only there; None if that leaves nothing."""
+    if not avoided:
+        return ticket
     choices = _choices(ticket.overlap)
 
     def open_in(region: str) -> list[tuple[str, ...]]:
-        return [values for values in choices if not ration.is_shut(ration.counted_under(region, values))]
+        return [values for values in choices if ration.counted_under(region, values) not in avoided]
 
-    shut = {region for region in doubtful if not open_in(region)}
+    shut = {region for region in {to.region for to in avoided} if not open_in(region)}
     pings = {region: ping for region, ping in (ticket.rtt or {}).items() if region not in shut}
     # Without a ping limit, nothing says that another region is good enough.
     if shut.issuperset(ration.homes(ticket)) and not (ration.queue.max_rtt and pings):

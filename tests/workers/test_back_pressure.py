@@ -226,9 +226,12 @@ def test_players_get_their_second_map_while_the_fleet_refuses_their_first(stage)
     wishes = {"map": ["new", "old"], "mode": ["a", "b"]}
     names = crowd(one.client, 20, attributes=wishes)
     one.run(10)
-    names += crowd(one.client, 40, "later", attributes=wishes)
-    one.run(0.5)
-    assert statuses(one.client, *names).count("matched") >= 58, "all but a probe"
+    assert set(statuses(one.client, *names)) == {"matched"}
+    later = crowd(one.client, 40, "later", attributes=wishes)
+    one.run(0.25)
+    assert statuses(one.client, *later).count("matched") >= 38, "all but a probe"
+    one.run(5)
+    assert set(statuses(one.client, *later)) == {"matched"}
 
 
 def test_an_outage_is_held_back_however_many_pools_it_is_spread_over(stage):
