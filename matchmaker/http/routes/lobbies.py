@@ -134,7 +134,7 @@ def _leaders_fields(member: MemberClaim | None, body: Input, *open_to_tokens: st
 )
 async def create_lobby(client: AppClient, body: NewLobby, header: KeyHeader = None) -> Lobby:
     """Make a lobby that this player leads."""
-    return await client.create_lobby(**dict(body) | {"key": one_key(body.key, header)})
+    return await client.create_lobby(**dict(body.model_copy(update={"key": one_key(body.key, header)})))
 
 
 @router.get("", dependencies=_READER)

@@ -90,7 +90,8 @@ local function refusal(q, t, ids, old)
       return 'rate_limited', ids[i] .. '\t' .. int(joins[#joins - q.joins_per_minute + 1] + MINUTE_MS - now_ms)
     end
   end
-  if t.pool ~= q.name and call('SISMEMBER', K.pools, t.pool) == 0 and call('SCARD', K.pools) >= q.max_pools
+  if t.pool ~= q.name and not place(t.pool).listed and call('SISMEMBER', K.pools, t.pool) == 0
+    and call('SCARD', K.pools) >= q.max_pools
     and tonumber(call('HGET', K.stats, q.name .. ' pools') or 0) >= q.max_pools then
     return 'too_many_pools', q.name, 'rate_limited'
   end

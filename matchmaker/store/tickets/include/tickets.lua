@@ -133,6 +133,8 @@ end
 
 -- Keeps the set of split pools that have tickets, and each queue's count of them.
 local function list_pool(pool, has_tickets)
+  if place(pool).listed == has_tickets then return end
+  place(pool).listed = has_tickets
   if call(has_tickets and 'SADD' or 'SREM', K.pools, pool) == 0 then return end
   local field = place(pool).queue .. ' pools'
   if call('HINCRBY', K.stats, field, has_tickets and '1' or '-1') <= 0 then call('HDEL', K.stats, field) end
