@@ -15,7 +15,7 @@ from matchmaker.models.versions import ConfigVersion
 from matchmaker.rules.registry import STORED
 from matchmaker.store.configuration.applying import differences, restructured_queues
 from matchmaker.store.configuration.history import VERSIONS_KEPT, config_history
-from matchmaker.store.configuration.losses import active_tickets
+from matchmaker.store.configuration.losses import WARNING, active_tickets, warnings
 from matchmaker.store.configuration.revisions import write
 from matchmaker.store.history.access import ask, required
 from matchmaker.store.ladders import players as ladders
@@ -92,7 +92,8 @@ def _misfit(config: Config, recorded: Config, ended: Collection[str]) -> str:
     for name in config.ratings.keys() & recorded.ratings.keys():
         if config.ratings[name].model != recorded.ratings[name].model:
             return f"board {name!r} has ratings of another model"
-    return ""
+    # Nobody was asked about these, since Redis did not know the limits that they lower.
+    return "; ".join(line.removeprefix(WARNING) for line in warnings(recorded, config, {}))
 
 
 def _empty(realm: Realm, queues: Collection[str], removed_ladders: Collection[str]) -> Op[None]:
