@@ -485,6 +485,41 @@ def test_a_configuration_that_was_applied_since_the_loss_stays(client, plain, cl
 
 
 @sqlite_only
+def test_a_file_that_was_applied_since_the_loss_cannot_destroy_records_unasked(
+    client, plain, clock, redis_url
+):
+    year = 365 * 86400
+    client.apply(CONFIG | {"ticket_history_retention": year})
+    play(client, clock, "ann", "bob")
+    settle(client)
+    go_back(redis_url)
+    clock.advance(40 * 86400)
+    plain.apply(CONFIG)
+    settle(client)
+    assert client.get_config().ticket_history_retention == year
+    assert len(client.ticket_history("ann")) == 1
+
+
+@sqlite_only
+def test_an_empty_redis_is_unavailable_and_does_not_deny_the_realms_names(client, clock, redis_url, history):
+    play(client, clock, "ann", "bob")
+    settle(client)
+    go_back(redis_url)
+    with Client(redis_url, clock=clock, history=history) as newer:
+        for one in (client, newer):
+            for call, *args in (
+                (one.submit, {"queue": "elo", "players": [{"id": "eve"}]}),
+                (one.create_match, "elo", [["eve"], ["fay"]]),
+                (one.get_rating, "elo", "ann"),
+                (one.ladder("aim").join, "eve"),
+            ):
+                with pytest.raises(Unavailable, match="rolled it forward"):
+                    call(*args)
+    settle(client)
+    assert standing(client, "ann") == [(1516, 1)]
+
+
+@sqlite_only
 def test_an_old_file_that_was_applied_since_the_loss_cannot_undo_a_season(client, plain, clock, redis_url):
     client.apply(SEASONS)
     client.start_season("elo", "next")

@@ -63,6 +63,14 @@ def refuse_if_behind(realm: Realm) -> Op[None]:
             raise
 
 
+def refuse_if_lost(realm: Realm) -> Op[None]:
+    """Before a name is refused as unknown. A Redis that restarted empty is about to get it back."""
+    if not realm.history or realm.settings.version:
+        return
+    if not (yield from realm.refresh()).version and (yield from is_behind(realm)):
+        raise BehindHistory
+
+
 def is_behind(realm: Realm) -> Op[bool]:
     """As far as this client can tell now. It writes nothing."""
     if (yield from realm.refresh()).restorer:

@@ -10,6 +10,7 @@ from matchmaker.config.durations import ms
 from matchmaker.config.ladders import LadderConfig
 from matchmaker.errors import Invalid, NotFound, shorten
 from matchmaker.models.ladders import Arena
+from matchmaker.store.history.access import refuse_if_lost
 from matchmaker.store.ratings.rows import rating_keys
 from matchmaker.store.realm import Realm, Settings, configured, unknown
 from matchmaker.store.redis.requests import Op
@@ -63,6 +64,7 @@ def on_ladder(op: Callable[Concatenate[Calls, _P], Op[_T]]) -> Callable[Concaten
         if name not in settings.config.ladders:
             settings = yield from realm.refresh()
         if name not in settings.config.ladders:
+            yield from refuse_if_lost(realm)
             raise Invalid(unknown("ladder", name, settings.config.ladders))
         return (yield from op(Calls(realm, settings, name), *args, **kwargs))
 

@@ -27,6 +27,7 @@ from matchmaker.models.fields import (
 from matchmaker.models.matches import Match
 from matchmaker.models.tickets import Player
 from matchmaker.store.format.records import canonical_json, split_pool
+from matchmaker.store.history.access import refuse_if_lost
 from matchmaker.store.keyed_calls import KeyedCall, once
 from matchmaker.store.matches import tokens
 from matchmaker.store.matches.amending import Step, amend, observe, on_match, perform
@@ -168,7 +169,11 @@ def create_match(
         if key is not None and (yield from call.earlier_outcome(realm)) is not None:
             yield Confirm()
             return (yield from get_match(realm, blank.id))
-        match = yield from perform(realm, create, [blank.id])
+        try:
+            match = yield from perform(realm, create, [blank.id])
+        except Invalid:
+            yield from refuse_if_lost(realm)
+            raise
         if key is not None:
             yield from realm.run("remember_key", *call.receipt())
         return match

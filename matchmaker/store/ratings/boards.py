@@ -12,6 +12,7 @@ from matchmaker.models.ratings import Rating, board_and_role
 from matchmaker.rating.roles import in_role
 from matchmaker.rating.skill import Skill
 from matchmaker.rating.standings import Standings
+from matchmaker.store.history.access import refuse_if_lost
 from matchmaker.store.paging import MAX_PAGE, page
 from matchmaker.store.ratings.rows import ranks_key, read_ratings, scan_records
 from matchmaker.store.ratings.upkeep import catch_up
@@ -32,6 +33,7 @@ def open_board(realm: Realm, board: str) -> Op[Standings]:
         yield from catch_up(realm, board)
     # No board's name has a colon, but keys beside a board's do.
     elif ":" in board or not (yield from realm.read(("EXISTS", f"board:{board}")))[1][0]:
+        yield from refuse_if_lost(realm)
         raise NotFound(unknown("board", board, settings.config.ratings))
     return Standings(realm.settings.for_matches.ratings.get(board) or BoardConfig())
 

@@ -10,6 +10,7 @@ from matchmaker.errors import Invalid, MatchmakerError, Unavailable, shorten
 from matchmaker.models.fields import ID, checked
 from matchmaker.models.tickets import Ticket, TicketState
 from matchmaker.store.configuration.queues import Queue
+from matchmaker.store.history.access import refuse_if_lost
 from matchmaker.store.realm import Realm, Settings, Stale, configured
 from matchmaker.store.redis.requests import Op
 from matchmaker.store.sharing.batches import shared
@@ -138,6 +139,7 @@ def _ticket(given: TicketLike) -> Ticket | Invalid:
 @configured
 def _join(realm: Realm, tickets: Sequence[Checked], replaces: str) -> Op[list[Outcome]]:
     """The outcomes of the first tickets, as many as one script takes: at least one."""
+    yield from refuse_if_lost(realm)
     settings = realm.settings
     taken: list[Checked] = []
     rows: list[str] = []
