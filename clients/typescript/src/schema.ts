@@ -1659,7 +1659,7 @@ export interface paths {
         put?: never;
         /**
          * Ladder leave
-         * @description Leave the line or the arena. An opponent moves up.
+         * @description Leave the line or the arena. An opponent moves up, and on the game server's word wins by forfeit.
          *
          *     Roles: admin, platform, game_server.
          */
@@ -6705,7 +6705,75 @@ export interface operations {
                  *       }
                  *     ]
                  */
-                "application/json": components["schemas"]["Ticket"][];
+                "application/json": {
+                    /**
+                     * Queue
+                     * @description The queue's name.
+                     */
+                    queue: string;
+                    /**
+                     * Players
+                     * @description One player, or a party that plays on one team.
+                     */
+                    players: components["schemas"]["Player"][];
+                    /**
+                     * Id
+                     * @description Your own id for it, which makes a repeated submit safe. One is made up if you give none.
+                     */
+                    id?: string;
+                    /**
+                     * Attributes
+                     * @description For the queue's `split_by`, `overlap` and rules. A player's own attribute comes first.
+                     */
+                    attributes?: {
+                        [key: string]: string | (number) | string[] | {
+                            [key: string]: number;
+                        };
+                    };
+                    /**
+                     * Region
+                     * @description Play only in this region.
+                     */
+                    region?: string | null;
+                    /**
+                     * Teams
+                     * @description The named teams that the party is willing to be on; any if empty.
+                     */
+                    teams?: string[];
+                    /**
+                     * Max Gap
+                     * Format: int64
+                     * @description The ticket's own limit on the rating gap to any other ticket.
+                     */
+                    max_gap?: number | null;
+                    /**
+                     * Allow Bots
+                     * @description Whether bots may fill empty seats after the queue's `bots_after`.
+                     * @default false
+                     */
+                    allow_bots?: boolean;
+                    /**
+                     * Connection Id
+                     * @description Groups tickets, so that `drop_connection` cancels them together.
+                     */
+                    connection_id?: string | null;
+                    /**
+                     * Also
+                     * @description Further queues to search at once, each by its own rules. `queue` sets the time limits.
+                     */
+                    also?: string[];
+                    /**
+                     * Join
+                     * @description The id of a live match. The ticket takes open seats there and nowhere else, even while that match is closed to strangers.
+                     */
+                    join?: string | null;
+                    /**
+                     * No Fill
+                     * @description The party wants a team of its own, whose other seats stay empty.
+                     * @default false
+                     */
+                    no_fill?: boolean;
+                }[];
             };
         };
         responses: {
@@ -9648,7 +9716,18 @@ export interface operations {
                  *       }
                  *     ]
                  */
-                "application/json": components["schemas"]["BatchedAccept"][];
+                "application/json": {
+                    /**
+                     * Player Id
+                     * @description The player's id, as your platform gave it.
+                     */
+                    player_id: string;
+                    /**
+                     * Ticket Id
+                     * @description The ticket that the player is on.
+                     */
+                    ticket_id: string;
+                }[];
             };
         };
         responses: {
@@ -9728,7 +9807,39 @@ export interface operations {
                  *       }
                  *     ]
                  */
-                "application/json": components["schemas"]["BatchedReport"][];
+                "application/json": {
+                    /**
+                     * Ranks
+                     * @description Each team's place, in the match's order or by its name: lower wins, equal draws.
+                     */
+                    ranks: number[] | {
+                        [key: string]: number;
+                    };
+                    /**
+                     * Scores
+                     * @description A number for each player; higher is better.
+                     */
+                    scores?: {
+                        [key: string]: number;
+                    } | null;
+                    /**
+                     * Stats
+                     * @description Any JSON for each player, by their id, up to 64 KiB in all.
+                     */
+                    stats?: {
+                        [key: string]: unknown;
+                    } | null;
+                    /**
+                     * Key
+                     * @description The game server's own name for the result. A repeat must bring the same.
+                     */
+                    key?: string | null;
+                    /**
+                     * Match Id
+                     * @description The match.
+                     */
+                    match_id: string;
+                }[];
             };
         };
         responses: {
@@ -12451,7 +12562,7 @@ export interface operations {
                     "application/json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `already_queued`: the player has an active ticket. `conflict`: the player is on another ladder, or the line is full. */
+            /** @description `already_queued`: the player has an active ticket. `conflict`: the player is on another ladder, is in a live rated match, or the line is full. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -12918,7 +13029,10 @@ export interface operations {
     create_lobby: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The same as `key`. */
+                "Idempotency-Key"?: string | null;
+            };
             path?: never;
             cookie?: never;
         };
