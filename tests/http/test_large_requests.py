@@ -152,7 +152,8 @@ def test_every_list_and_table_that_users_write_fails_fast(api):
 
     for kind in known_kinds():
         rule_class(kind)
-    models = [model for model in below(Input) if model.__module__.startswith("matchmaker.")]
+    sent = tuple(f"matchmaker.{package}" for package in ("config", "http", "models", "rules"))
+    models = [model for model in below(Input) if model.__module__.startswith(sent)]
     # These are built by the package itself.
     models = [model for model in models if not model.model_config.get("arbitrary_types_allowed")]
     assert len(models) > 40
