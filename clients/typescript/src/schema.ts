@@ -8280,7 +8280,7 @@ export interface operations {
                     "application/json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `already_queued`: a player has an active ticket. `conflict`: the id belongs to a different match, or a player of a rated match is in another. `queue_closed`: the queue is draining. */
+            /** @description `already_queued`: a player has an active ticket. `conflict`: the id belongs to a different match, or a player of a rated match is in another. */
             409: {
                 headers: {
                     [name: string]: unknown;

@@ -152,7 +152,6 @@ async def list_matches(
         example={"queue": "duel", "teams": [["ann"], ["bob"]], "match_id": "final"},
         already_queued="a player has an active ticket",
         conflict="the id belongs to a different match, or a player of a rated match is in another",
-        queue_closed="the queue is draining",
     ),
 )
 async def create_match(client: AppClient, body: Challenge, header: KeyHeader = None) -> Match:
