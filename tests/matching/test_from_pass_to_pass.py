@@ -9,7 +9,7 @@ from matchmaker.matching.planner import Planner
 from matchmaker.matching.pool import pool as pool_module
 from matchmaker.matching.pool.bitsets import bitset
 from matchmaker.matching.pool.ranking import Ranking
-from matchmaker.matching.search import search
+from matchmaker.matching.search import budget, search
 from tests import oracle
 from tests.matching import builders
 from tests.matching.builders import NOW, left_over, rules_for, ticket
@@ -22,6 +22,7 @@ from tests.rules import builders as named
 def test_no_match_is_left_after_a_pass_or_becomes_possible_before_the_next(monkeypatch, build, as_if_large):
     if as_if_large:
         monkeypatch.setattr(search, "EXACT_TICKETS", 0)
+        monkeypatch.setattr(budget, "_MOST_LARGE_GROUPS", 10**9)
         monkeypatch.setattr(pool_module, "_SPARE_NUMBERS", 2)
     made = 0
     for rng in seeds(100):
