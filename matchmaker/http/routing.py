@@ -9,13 +9,13 @@ async def get_player(client: AppClient, player_id: PathId) -> PlayerState:
 A route is named after its client operation, and just raises a `MatchmakerError` to refuse.
 """
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 from urllib.parse import unquote
 
 from fastapi import Depends, Path, Query, Request, Security
 from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
-from pydantic import AfterValidator
+from pydantic import AfterValidator, WrapValidator
 
 from matchmaker.client import AsyncClient
 from matchmaker.http.entrance import NO_KEY
@@ -26,6 +26,7 @@ from matchmaker.store.paging import MAX_OFFSET, MAX_PAGE
 __all__ = [
     "MAX_BATCH",
     "AppClient",
+    "CheckedLater",
     "DryRun",
     "Limit",
     "Offset",
@@ -38,6 +39,8 @@ __all__ = [
 
 MAX_BATCH = 1_000
 NOTES = "x-notes"
+
+_Item = TypeVar("_Item")
 
 
 async def _client(request: Request) -> AsyncClient:
@@ -53,6 +56,8 @@ PathId = Annotated[
     Path(description="As it is: this page and generated clients percent-encode it for you."),
     AfterValidator(unquote),
 ]
+# A batch's items are checked one by one, later. `SkipValidation` would give generated clients a second type.
+CheckedLater = Annotated[_Item, WrapValidator(lambda item, _: item)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE, description="The most to return.")]
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="How many to skip.")]
 DryRun = Annotated[bool, Query(description="Say what would change, and change nothing.")]

@@ -100,7 +100,7 @@ export class Matchmaker {
   }
 
   /** A call without a `key` is given one here, so that a retry finds the same lobby. */
-  createLobby(player: Player, settings: Omit<Schemas["NewLobby"], "player"> = {}): Promise<Lobby> {
+  createLobby(player: Player, settings: Omit<Schemas["LobbyRequest"], "player"> = {}): Promise<Lobby> {
     const body = { ...settings, player, key: settings.key ?? crypto.randomUUID() };
     return data(this.#retried.POST("/v1/lobbies", { body }));
   }

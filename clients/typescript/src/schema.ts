@@ -3051,6 +3051,30 @@ export interface components {
             /** @description What your backend said of them, without `roles`. Listings and tokens leave it out. */
             player: components["schemas"]["Player"] | null;
         };
+        /** LobbyRequest */
+        LobbyRequest: {
+            /** @description Its first member, who leads it. */
+            player: components["schemas"]["Player"];
+            /**
+             * Format: int64
+             * @description The most members that it takes.
+             * @default 16
+             */
+            max_players?: number;
+            /**
+             * @description Whether it is listed while it has room.
+             * @default false
+             */
+            public?: boolean;
+            /** @description It is listed by them, and its tickets carry them. */
+            attributes?: {
+                [key: string]: string | (number) | string[] | {
+                    [key: string]: number;
+                };
+            };
+            /** @description Your own id for this call, which makes a repeat safe. */
+            key?: string | null;
+        };
         /** LobbyStart */
         LobbyStart: {
             /** @description The queue's name. */
@@ -3378,30 +3402,6 @@ export interface components {
             roles?: string[] | null;
             /** @description Their team in a private match. Empty text for any. */
             team?: string | null;
-        };
-        /** NewLobby */
-        NewLobby: {
-            /** @description Its first member, who leads it. */
-            player: components["schemas"]["Player"];
-            /**
-             * Format: int64
-             * @description The most members that it takes.
-             * @default 16
-             */
-            max_players?: number;
-            /**
-             * @description Whether it is listed while it has room.
-             * @default false
-             */
-            public?: boolean;
-            /** @description It is listed by them, and its tickets carry them. */
-            attributes?: {
-                [key: string]: string | (number) | string[] | {
-                    [key: string]: number;
-                };
-            };
-            /** @description Your own id for this call, which makes a repeat safe. */
-            key?: string | null;
         };
         /** NextSeason */
         NextSeason: {
@@ -6705,75 +6705,7 @@ export interface operations {
                  *       }
                  *     ]
                  */
-                "application/json": {
-                    /**
-                     * Queue
-                     * @description The queue's name.
-                     */
-                    queue: string;
-                    /**
-                     * Players
-                     * @description One player, or a party that plays on one team.
-                     */
-                    players: components["schemas"]["Player"][];
-                    /**
-                     * Id
-                     * @description Your own id for it, which makes a repeated submit safe. One is made up if you give none.
-                     */
-                    id?: string;
-                    /**
-                     * Attributes
-                     * @description For the queue's `split_by`, `overlap` and rules. A player's own attribute comes first.
-                     */
-                    attributes?: {
-                        [key: string]: string | (number) | string[] | {
-                            [key: string]: number;
-                        };
-                    };
-                    /**
-                     * Region
-                     * @description Play only in this region.
-                     */
-                    region?: string | null;
-                    /**
-                     * Teams
-                     * @description The named teams that the party is willing to be on; any if empty.
-                     */
-                    teams?: string[];
-                    /**
-                     * Max Gap
-                     * Format: int64
-                     * @description The ticket's own limit on the rating gap to any other ticket.
-                     */
-                    max_gap?: number | null;
-                    /**
-                     * Allow Bots
-                     * @description Whether bots may fill empty seats after the queue's `bots_after`.
-                     * @default false
-                     */
-                    allow_bots?: boolean;
-                    /**
-                     * Connection Id
-                     * @description Groups tickets, so that `drop_connection` cancels them together.
-                     */
-                    connection_id?: string | null;
-                    /**
-                     * Also
-                     * @description Further queues to search at once, each by its own rules. `queue` sets the time limits.
-                     */
-                    also?: string[];
-                    /**
-                     * Join
-                     * @description The id of a live match. The ticket takes open seats there and nowhere else, even while that match is closed to strangers.
-                     */
-                    join?: string | null;
-                    /**
-                     * No Fill
-                     * @description The party wants a team of its own, whose other seats stay empty.
-                     * @default false
-                     */
-                    no_fill?: boolean;
-                }[];
+                "application/json": components["schemas"]["Ticket"][];
             };
         };
         responses: {
@@ -9716,18 +9648,7 @@ export interface operations {
                  *       }
                  *     ]
                  */
-                "application/json": {
-                    /**
-                     * Player Id
-                     * @description The player's id, as your platform gave it.
-                     */
-                    player_id: string;
-                    /**
-                     * Ticket Id
-                     * @description The ticket that the player is on.
-                     */
-                    ticket_id: string;
-                }[];
+                "application/json": components["schemas"]["BatchedAccept"][];
             };
         };
         responses: {
@@ -9807,39 +9728,7 @@ export interface operations {
                  *       }
                  *     ]
                  */
-                "application/json": {
-                    /**
-                     * Ranks
-                     * @description Each team's place, in the match's order or by its name: lower wins, equal draws.
-                     */
-                    ranks: number[] | {
-                        [key: string]: number;
-                    };
-                    /**
-                     * Scores
-                     * @description A number for each player; higher is better.
-                     */
-                    scores?: {
-                        [key: string]: number;
-                    } | null;
-                    /**
-                     * Stats
-                     * @description Any JSON for each player, by their id, up to 64 KiB in all.
-                     */
-                    stats?: {
-                        [key: string]: unknown;
-                    } | null;
-                    /**
-                     * Key
-                     * @description The game server's own name for the result. A repeat must bring the same.
-                     */
-                    key?: string | null;
-                    /**
-                     * Match Id
-                     * @description The match.
-                     */
-                    match_id: string;
-                }[];
+                "application/json": components["schemas"]["BatchedReport"][];
             };
         };
         responses: {
@@ -13046,7 +12935,7 @@ export interface operations {
                  *       "max_players": 4
                  *     }
                  */
-                "application/json": components["schemas"]["NewLobby"];
+                "application/json": components["schemas"]["LobbyRequest"];
             };
         };
         responses: {

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Request
-from pydantic import Field, SkipValidation
+from pydantic import Field
 
 from matchmaker.errors import MatchmakerError
 from matchmaker.http.problems import Problem
 from matchmaker.http.routes.matches import Report
 from matchmaker.http.routes.tickets import OfPlayer
-from matchmaker.http.routing import MAX_BATCH, AppClient, Role, notes, require
+from matchmaker.http.routing import MAX_BATCH, AppClient, CheckedLater, Role, notes, require
 from matchmaker.models.fields import Id
 from matchmaker.models.matches import Match
 from matchmaker.models.tickets import TicketState
@@ -50,7 +50,7 @@ def _reply(request: Request, outcomes: Sequence[object]) -> list[object]:
 async def heartbeat_many(
     request: Request,
     client: AppClient,
-    ticket_ids: Annotated[list[SkipValidation[Id]], Body(max_length=MAX_BATCH)],
+    ticket_ids: Annotated[list[CheckedLater[Id]], Body(max_length=MAX_BATCH)],
 ) -> Any:
     """Keep these tickets alive. The reply has a state or a refusal for each; only a refusal has a `code`."""
     return _reply(request, await client.heartbeat_many(ticket_ids))
@@ -68,7 +68,7 @@ async def heartbeat_many(
 async def accept_many(
     request: Request,
     client: AppClient,
-    accepts: Annotated[list[SkipValidation[BatchedAccept]], Body(max_length=MAX_MATCH_BATCH)],
+    accepts: Annotated[list[CheckedLater[BatchedAccept]], Body(max_length=MAX_MATCH_BATCH)],
 ) -> Any:
     """Accept in order. The reply has a match or a refusal for each; only a refusal has a `code`."""
     unchecked: list[Any] = accepts
@@ -85,7 +85,7 @@ async def accept_many(
 async def report_many(
     request: Request,
     client: AppClient,
-    reports: Annotated[list[SkipValidation[BatchedReport]], Body(max_length=MAX_MATCH_BATCH)],
+    reports: Annotated[list[CheckedLater[BatchedReport]], Body(max_length=MAX_MATCH_BATCH)],
 ) -> Any:
     """Apply each result once. The reply has a match or a refusal for each; only a refusal has a `code`."""
     unchecked: list[Any] = reports

@@ -36,7 +36,7 @@ async def _member(request: Request) -> MemberClaim | None:
 CallingMember = Annotated[MemberClaim | None, Depends(_member)]
 
 
-class NewLobby(Input):
+class LobbyRequest(Input):
     player: Player = Field(description="Its first member, who leads it.")
     max_players: LobbySize = Field(default=DEFAULT_LOBBY_SIZE, description="The most members that it takes.")
     public: StrictBool = Field(default=False, description="Whether it is listed while it has room.")
@@ -132,7 +132,7 @@ def _leaders_fields(member: MemberClaim | None, body: Input, *open_to_tokens: st
         conflict="The player is in another lobby, or the key was used with other content.",
     ),
 )
-async def create_lobby(client: AppClient, body: NewLobby, header: KeyHeader = None) -> Lobby:
+async def create_lobby(client: AppClient, body: LobbyRequest, header: KeyHeader = None) -> Lobby:
     """Make a lobby that this player leads."""
     return await client.create_lobby(**dict(body.model_copy(update={"key": one_key(body.key, header)})))
 

@@ -5,14 +5,24 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query, Request
-from pydantic import BaseModel, Field, SkipValidation
+from pydantic import BaseModel, Field
 
 from matchmaker.errors import Conflict, MatchmakerError, shorten
 from matchmaker.http.cancelling import cancel_all
 from matchmaker.http.players.routes import CallingPlayer
 from matchmaker.http.problems import Forbidden, Problem
 from matchmaker.http.routes.acting import By, Why
-from matchmaker.http.routing import MAX_BATCH, AppClient, Limit, Offset, PathId, Role, notes, require
+from matchmaker.http.routing import (
+    MAX_BATCH,
+    AppClient,
+    CheckedLater,
+    Limit,
+    Offset,
+    PathId,
+    Role,
+    notes,
+    require,
+)
 from matchmaker.models.fields import Id, Input
 from matchmaker.models.matches import Match, PlayerState
 from matchmaker.models.tickets import (
@@ -74,7 +84,7 @@ async def submit(request: Request, client: AppClient, ticket: Ticket) -> TicketS
 async def submit_many(
     request: Request,
     client: AppClient,
-    tickets: Annotated[list[SkipValidation[Ticket]], Body(max_length=MAX_BATCH)],
+    tickets: Annotated[list[CheckedLater[Ticket]], Body(max_length=MAX_BATCH)],
 ) -> Any:
     """Submit in order. The reply has a state or a refusal for each ticket; only a refusal has a `code`."""
     outcomes = await client.submit_many(tickets)
