@@ -35,6 +35,7 @@ _ABOUT_SEVERAL: dict[str, Any] = {
     "shared": frozenset(),
     "may_hold": True,
     "last_player": None,
+    "party_gap": None,
     "distance": 0,
 }
 # These only word an explanation.

@@ -139,6 +139,10 @@ class LineupRule(Rule):
         """An attribute, and a gap between the teams' means of it beyond which the rule never holds."""
         return None
 
+    def party_gap(self, clock: Clock) -> float | None:
+        """A gap between the sizes of the teams' largest parties, beyond which the rule never holds."""
+        return None
+
     def distance(self, oldest: Candidate, other: Candidate, clock: Clock) -> float:
         """For a graded preference: about what `other` adds to the cost. The nearest are tried first."""
         return 0

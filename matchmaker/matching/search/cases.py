@@ -69,6 +69,8 @@ class Case:
         # The lineup rules that have a `last_player`, and those that have a `may_hold`.
         self.last_players: list[tuple[LineupRule, Clock]] = []
         self.lookaheads: list[tuple[LineupRule, Clock]] = []
+        # Those that limit the gap between the teams' largest parties, each with its limit.
+        self.party_gaps: list[tuple[LineupRule, int]] = []
         # The rules that only a complete match can be held to.
         self.unchecked: list[Applied] = []
         for applied in rules:
@@ -137,6 +139,8 @@ class Case:
             if isinstance(rule, LineupRule) and not teams:
                 self.lookaheads += [(rule, clock)] * rule.overrides(LineupRule, "may_hold")
                 self.last_players += [(rule, clock)] * rule.overrides(LineupRule, "last_player")
+                if (gap := rule.party_gap(clock)) is not None and gap < self.index.rules.size:
+                    self.party_gaps.append((rule, int(gap)))
 
     def _after(self, found: Filter, seated: Sequence[Candidate], teams: list[int]) -> Any:
         state = found.start

@@ -28,6 +28,9 @@ class Parties(LineupRule):
         needed = max(sizes) - self.max.at(clock.waited_ms)
         return all(size >= needed or seats >= needed for size, seats in zip(sizes, free) if size)
 
+    def party_gap(self, clock: Clock) -> float:
+        return self.max.at(clock.waited_ms)
+
     def reason(self, name: str) -> str:
         return f"too unlike you in party size for the rule {name}"
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from operator import gt
 from typing import Any
 
+from matchmaker.matching.pool.bitsets import Tally, bitset
 from matchmaker.matching.search.cases import Case
 from matchmaker.matching.search.descent.mean_wait import best_surplus_ms
 from matchmaker.matching.search.descent.sizes import TeamSizes
@@ -92,6 +93,28 @@ class Draft:
         # Tickets are mostly tried oldest first, so this is worth asking only once a mean has fallen short.
         if self.failed_by_wait and not self.may_reach_mean(candidates, self.chosen_bits | self.reserved):
             return 0
+        return candidates
+
+    def without_unmatched_parties(self, candidates: int, team: int | None = None, free: int = 0) -> int:
+        """Leaves out parties that some team could not answer with one of about their size.
+
+        Otherwise that would only show on the last team, after every way to fill the earlier ones. `team` is
+        being filled, and has `free` seats.
+        """
+        index, case = self.index, self.case
+        if not case.party_gaps or case.opening or self.goal.players < self.seats.total:
+            return candidates
+        sizes = index.column("members", Tally, lambda start: [len(t.members) for t in index.tickets[start:]])
+        certain = self.chosen_bits | self.reserved | 1 << self.anchor
+        present = candidates | certain
+        # No lineup gives every team a party of more than this.
+        answer = sum([(present & larger).bit_count() >= len(self.teams) for larger in sizes.above])
+        for number in () if team is None else self.order[: self.order.index(team) + 1]:
+            answer = min(answer, max(sizes.largest(bitset(self.teams[number])), free * (number == team)))
+        for rule, gap in case.party_gaps:
+            if too_large := present & sizes.more_than(answer + gap):
+                self._blame(rule)
+                candidates = 0 if too_large & certain else candidates & ~too_large
         return candidates
 
     def hopeless(self, candidates: int) -> bool:

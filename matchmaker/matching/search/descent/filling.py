@@ -71,6 +71,8 @@ class Descent(Draft):
         Otherwise a later team's need for such a player would only show once the earlier teams were full.
         """
         index, case, certain = self.index, self.case, self.reserved | 1 << self.anchor
+        if case.party_gaps:
+            candidates = self.without_unmatched_parties(candidates)
         if not self.may_reach_mean(candidates, certain):
             return
         small_and_full = self.roles and self.seats.total == self.goal.players <= _SMALL_MATCH
@@ -153,6 +155,8 @@ class Descent(Draft):
             if self.meter.spend(_STEPS_PER_TICKET):
                 yield None
             self.stopped = self.meter.steps > self.last_step
+            if case.party_gaps:
+                candidates = self.without_unmatched_parties(candidates, number, free)
             if not (candidates := self.narrow(candidates, states, needed)):
                 return
             options = candidates & allowed & index.fitting[number, room, free]
