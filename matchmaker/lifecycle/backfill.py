@@ -22,7 +22,7 @@ def structure_digest(queue: QueueConfig) -> int:
 
 def seats_taken(record: MatchRecord) -> list[tuple[str, Seat]]:
     """With their teams' names. Reserved seats count, and bots that may be replaced do not."""
-    reserved = [team for teams in record.ledger.reserved.values() for team in teams]
+    reserved = [team for teams in record.books.reserved.values() for team in teams]
     replaced = {seat.replaces for team in reserved for seat in team.players}
     return [
         (team.name, seat)
@@ -38,7 +38,7 @@ def has_free_seats(queue: QueueConfig, record: MatchRecord) -> bool:
     if record.match.status != "ready" or len(seats_taken(record)) >= queue.match_size:
         return False
     # A live match does not stop its queue from changing, and the new teams and roles are not its own.
-    return record.ledger.structure in (None, structure_digest(queue))
+    return record.books.structure in (None, structure_digest(queue))
 
 
 def has_open_seats(queue: QueueConfig, record: MatchRecord) -> bool:
@@ -50,7 +50,7 @@ def set_backfill(work: UnitOfWork, record: MatchRecord, is_open: bool) -> None:
     if is_open == record.match.backfill_open:
         return
     record.require("change its backfill", "proposed", "placing", "ready")
-    if record.ledger.pool is None:
+    if record.books.pool is None:
         raise Invalid(f"match {record.match.id} was not made by a queue with backfill = true")
     record.match.backfill_open = is_open
     work.tell(record, "backfill_opened" if is_open else "backfill_closed")
@@ -80,14 +80,14 @@ def reserve(work: UnitOfWork, parent: MatchRecord, backfill: Match, tickets: Map
     if parent.match.replace_bots:
         for team in backfill.teams:
             _displace_bots(work, parent, team)
-    parent.ledger.reserved[backfill.id] = backfill.teams
-    parent.ledger.tickets.update(tickets)
+    parent.books.reserved[backfill.id] = backfill.teams
+    parent.books.tickets.update(tickets)
     work.touch(parent)
 
 
 def _displace_bots(work: UnitOfWork, parent: MatchRecord, newcomers: Team) -> None:
     """An empty seat of a newcomer's role goes first."""
-    reserved = [team for teams in parent.ledger.reserved.values() for team in teams]
+    reserved = [team for teams in parent.books.reserved.values() for team in teams]
     teams = [team for team in (*parent.match.teams, *reserved) if team.name == newcomers.name]
     staying = {seat.id: seat for team in teams for seat in team.players if seat.state != "left"}
     for seat in list(staying.values()):
@@ -103,7 +103,7 @@ def _displace_bots(work: UnitOfWork, parent: MatchRecord, newcomers: Team) -> No
 
 def take_seats(work: UnitOfWork, parent: MatchRecord, backfill: Match) -> None:
     """A ready backfill's players join the parent. Teams keep their order, which results rely on."""
-    match, arriving = parent.match, parent.ledger.reserved.pop(backfill.id)
+    match, arriving = parent.match, parent.books.reserved.pop(backfill.id)
     _make_way(work, parent, [seat for team in arriving for seat in team.players])
     teams = {team.name: team for team in match.teams}
     for team in arriving:
@@ -114,9 +114,9 @@ def take_seats(work: UnitOfWork, parent: MatchRecord, backfill: Match) -> None:
     match.player_ids = list(dict.fromkeys(match.player_ids + backfill.player_ids))
     match.ticket_ids += backfill.ticket_ids
     # One that a player has left and returned to must not become rated.
-    match.rated = is_rated(match) and not parent.ledger.rejoined
+    match.rated = is_rated(match) and not parent.books.rejoined
     weigh(work, match)
-    parent.ledger.backfills.append(backfill.id)
+    parent.books.backfills.append(backfill.id)
     work.tell(parent, "backfilled", backfill=backfill.id, player_ids=backfill.player_ids)
 
 
@@ -126,12 +126,12 @@ def _make_way(work: UnitOfWork, parent: MatchRecord, newcomers: Sequence[Seat]) 
     for team in parent.match.teams:
         for seat in team.players:
             if seat.id in bots and seat.state != "left":
-                seat.state, seat.reconnect_by, parent.ledger.departures[seat.id] = "left", None, work.now_ms
-                parent.ledger.nonces.pop(seat.id, None)
+                seat.state, seat.reconnect_by, parent.books.departures[seat.id] = "left", None, work.now_ms
+                parent.books.nonces.pop(seat.id, None)
                 work.tell(parent, "player_left", seat.id, reason="replaced")
             elif seat.id in ids:
-                parent.ledger.rejoined = True
-                del parent.ledger.departures[seat.id]
+                parent.books.rejoined = True
+                del parent.books.departures[seat.id]
         team.players = [seat for seat in team.players if seat.id not in ids]
 
 

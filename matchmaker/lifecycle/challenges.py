@@ -7,7 +7,7 @@ from matchmaker.config.queues import QueueConfig, team_names
 from matchmaker.errors import Invalid, shorten
 from matchmaker.lifecycle.backfill import weigh
 from matchmaker.lifecycle.loadouts import check_loadouts
-from matchmaker.lifecycle.record import Ledger, MatchRecord
+from matchmaker.lifecycle.record import Bookkeeping, MatchRecord
 from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.fields import MAX_MATCH_SIZE, MAX_RATING
 from matchmaker.models.matches import Match, Seat, Team
@@ -47,7 +47,7 @@ def challenge(
     match.status = "placing" if work.config.delivery else "ready"
     work.seated = match
     work.counts.append(f"{match.queue} private")
-    work.announce(MatchRecord(match, Ledger()))
+    work.announce(MatchRecord(match, Bookkeeping()))
 
 
 def seats_for(work: UnitOfWork, match: Match, players: Sequence[Player]) -> list[Seat]:

@@ -25,18 +25,18 @@ def close(
 
     Those of a match that was placing sit out a short pause first, unless `pause` is false.
     """
-    match, ledger = record.match, record.ledger
-    backfills = work.load_matches([*ledger.reserved, *ledger.backfills])
+    match, books = record.match, record.books
+    backfills = work.load_matches([*books.reserved, *books.backfills])
     was = match.status
     match.status, match.reason = status, reason
     match.ended_at = (work.now_ms if at_ms is None else at_ms) / 1000
     match.backfill_open = False
-    ledger.nonces, ledger.tickets, ledger.attempt_until = {}, {}, None
+    books.nonces, books.tickets, books.attempt_until = {}, {}, None
     work.touch(record)
     work.emit(record, status, **({"reason": reason} if reason else {}), **data)
 
     if _leaves_a_server(work, record, was):
-        ledger.abort_at = work.now_ms
+        books.abort_at = work.now_ms
     if was in ("proposed", "placing"):
         rest = str(pause_ms(_FIRST_REQUEUE_PAUSE_MS, 0, match.id)) if was == "placing" and pause else ""
         work.moves.append((match.id, match.ticket_ids, "waiting", f"{rest} {_setback(match)}"))
@@ -63,7 +63,7 @@ def _leaves_a_server(work: UnitOfWork, record: MatchRecord, was: MatchStatus) ->
     """Whether a server may be running for a match that has just ended, and must be told."""
     match = record.match
     if was == "placing":
-        return record.ledger.attempts > 0
+        return record.books.attempts > 0
     # Only a server's own report ends a match with no reason. A backfill's server is its parent's.
     unreported = was == "ready" and match.reason is not None and not match.backfill_of
     return unreported and work.delivery.abort_unreported and match.assignment is not None
@@ -72,7 +72,7 @@ def _leaves_a_server(work: UnitOfWork, record: MatchRecord, was: MatchStatus) ->
 def _release_seats(work: UnitOfWork, record: MatchRecord) -> None:
     if record.match.backfill_of:
         (parent,) = work.load_matches([record.match.backfill_of])
-        if parent and parent.ledger.reserved.pop(record.match.id, None):
+        if parent and parent.books.reserved.pop(record.match.id, None):
             for ticket_id in record.match.ticket_ids:
-                parent.ledger.tickets.pop(ticket_id, None)
+                parent.books.tickets.pop(ticket_id, None)
             work.touch(parent)

@@ -21,13 +21,13 @@ def first_status(config: Config, queue: QueueConfig) -> tuple[MatchStatus, int]:
 
 def next_deadline(work: UnitOfWork, record: MatchRecord) -> tuple[int, str] | None:
     """When, and which."""
-    match, ledger = record.match, record.ledger
+    match, books = record.match, record.books
     if match.status == "proposed":
         return ms(match.accept_by or match.created_at), "accept_timeout"
     if match.status == "placing":
         give_up_ms = placing.give_up_at(work, record)
-        if ledger.attempt_until and ledger.attempt_until < give_up_ms:
-            return ledger.attempt_until, "attempt_timeout"
+        if books.attempt_until and books.attempt_until < give_up_ms:
+            return books.attempt_until, "attempt_timeout"
         return give_up_ms, "place_within"
     if match.status == "ready":
         graces = [
@@ -35,7 +35,7 @@ def next_deadline(work: UnitOfWork, record: MatchRecord) -> tuple[int, str] | No
             for seat in match.seats
             if seat.reconnect_by is not None
         ]
-        silent_since_ms = max(ms(match.created_at), ledger.heard_at)
+        silent_since_ms = max(ms(match.created_at), books.heard_at)
         return min([(silent_since_ms + ms(work.queue(record).match_ttl), "match_ttl"), *graces])
     return None
 
@@ -68,6 +68,6 @@ def _outlasted_by_parent(work: UnitOfWork, parent_id: str) -> bool:
 
 def heard(work: UnitOfWork, record: MatchRecord) -> None:
     """The game server has called about the match, so the game goes on."""
-    if record.match.status == "ready" and record.ledger.heard_at < work.now_ms:
-        record.ledger.heard_at = work.now_ms
+    if record.match.status == "ready" and record.books.heard_at < work.now_ms:
+        record.books.heard_at = work.now_ms
         work.touch(record)

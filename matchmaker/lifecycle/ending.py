@@ -56,7 +56,7 @@ def _rate(
     work: UnitOfWork, record: MatchRecord, result: Result, name: str, board: BoardConfig, ended_ms: int
 ) -> None:
     match, standings = record.match, Standings(board)
-    stored = {**work.load_skills(name, match.player_ids), **record.ledger.erased}
+    stored = {**work.load_skills(name, match.player_ids), **record.books.erased}
     model, roles = standings.model, _rated_roles(work, record) if board.by_role else {}
     now_ms, newcomer = work.now_ms, standings.newcomer
     before = {
@@ -66,7 +66,7 @@ def _rate(
     for player, skill in after_result(board, work.odds(match), match, result, before).items():
         role, whole = roles.get(player), stored[player]
         result.changes.append(change(standings, player, before[player], skill, role))
-        if player in record.ledger.erased:
+        if player in record.books.erased:
             continue
         # Never after this match's end, or the result could not be taken back.
         origin_ms = (skill.origin_ms and min(skill.origin_ms, ended_ms)) if whole else ended_ms

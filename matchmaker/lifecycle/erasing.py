@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from matchmaker.lifecycle.record import Ledger
+from matchmaker.lifecycle.record import Bookkeeping
 from matchmaker.models.assignments import without_entry
 from matchmaker.models.matches import Match, TimelineEntry
 from matchmaker.models.realm import AuditEntry
@@ -65,13 +65,13 @@ class Alias:
             self._note(match, now)
         return changed
 
-    def in_match(self, match: Match, ledger: Ledger, now: float) -> None:
+    def in_match(self, match: Match, books: Bookkeeping, now: float) -> None:
         (seat,) = [seat for seat in match.seats if seat.id == self.player_id]
         # A party's ticket stays, for its other members.
         if seat.ticket_id and sum(other.ticket_id == seat.ticket_id for other in match.seats) == 1:
             ticket = Alias(seat.ticket_id, self.placeholder)
             seat.ticket_id, match.ticket_ids = self.placeholder, ticket.json(match.ticket_ids)
-            ledger.tickets = {ticket.name(name): stored for name, stored in ledger.tickets.items()}
+            books.tickets = {ticket.name(name): stored for name, stored in books.tickets.items()}
         seat.id, seat.attributes, seat.loadout = self.placeholder, {}, None
         for other in match.seats:
             other.attributes = self.json(other.attributes)
@@ -86,8 +86,8 @@ class Alias:
         for entry in match.timeline:
             self._in_timeline(entry)
         self._note(match, now)
-        ledger.nonces.pop(self.player_id, None)
-        ledger.departures = self.json(ledger.departures)
+        books.nonces.pop(self.player_id, None)
+        books.departures = self.json(books.departures)
 
     def _note(self, match: Match, now: float) -> None:
         match.timeline.append(TimelineEntry(at=now, type="player_erased", player_id=self.placeholder))

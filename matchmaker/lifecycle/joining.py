@@ -25,14 +25,14 @@ def expect(work: UnitOfWork, record: MatchRecord, ticket: Ticket) -> None:
             raise Conflict(f"player {shorten(player.id)} cannot join match {match.id}: the player {why}")
         if player.guest and match.rated:
             raise Conflict(f"player {shorten(player.id)} is a guest, and match {match.id} is rated")
-    if not record.ledger.awaited:
-        record.ledger.awaited = True
+    if not record.books.awaited:
+        record.books.awaited = True
         work.touch(record)
 
 
 def barred(record: MatchRecord) -> frozenset[str]:
     """A leaver may return only to an unrated match, where that cannot undo a loss."""
-    reserved = [seat for teams in record.ledger.reserved.values() for team in teams for seat in team.players]
+    reserved = [seat for teams in record.books.reserved.values() for team in teams for seat in team.players]
     seats = [*record.match.seats, *reserved]
     return frozenset(seat.id for seat in seats if record.match.rated or seat.state != "left")
 

@@ -46,7 +46,7 @@ def _server_lived(record: MatchRecord, since_ms: int) -> bool:
     never_returned = _never_returned(record)
     return any(
         seat.state == "present"
-        or (record.ledger.departures.get(seat.id, -1) >= since_ms and seat.id not in never_returned)
+        or (record.books.departures.get(seat.id, -1) >= since_ms and seat.id not in never_returned)
         for seat in record.match.seats
         if not seat.bot
     )
@@ -54,7 +54,7 @@ def _server_lived(record: MatchRecord, since_ms: int) -> bool:
 
 def _was_let_down(record: MatchRecord, seat: Seat, by_ms: int) -> bool:
     """Whether others had spoiled the match by that time: some never came, or all of them had left."""
-    match, went_at = record.match, record.ledger.departures
+    match, went_at = record.match, record.books.departures
     others = [other for other in match.seats if other is not seat and not other.bot]
     gone = {other.id for other in others if other.state == "left" and went_at.get(other.id, 0) <= by_ms}
     if not gone:

@@ -35,20 +35,20 @@ class Outlook:
 
 
 def give_up_at(work: UnitOfWork, record: MatchRecord) -> int:
-    return (record.ledger.placing_since or ms(record.match.created_at)) + ms(work.delivery.place_within)
+    return (record.books.placing_since or ms(record.match.created_at)) + ms(work.delivery.place_within)
 
 
 def dispatch_at(record: MatchRecord) -> int | None:
     """When a dispatcher should next look at the match."""
-    ledger = record.ledger
+    books = record.books
     if record.match.status == "placing":
-        return ledger.attempt_until or ledger.retry_at or ledger.placing_since or ms(record.match.created_at)
-    return ledger.abort_at
+        return books.attempt_until or books.retry_at or books.placing_since or ms(record.match.created_at)
+    return books.abort_at
 
 
 def begin_attempt(work: UnitOfWork, record: MatchRecord, outlook: Outlook) -> Attempt | None:
     """None if no call is due, as for a job that was delivered twice or too late."""
-    ledger, due_ms = record.ledger, dispatch_at(record)
+    books, due_ms = record.books, dispatch_at(record)
     if due_ms is None or due_ms > work.now_ms:
         return None
     (parent,) = work.load_matches([record.match.backfill_of]) if record.match.backfill_of else (None,)
@@ -57,14 +57,14 @@ def begin_attempt(work: UnitOfWork, record: MatchRecord, outlook: Outlook) -> At
     if record.match.status == "placing":
         if _put_off(work, record, outlook):
             return None
-        if not ledger.attempts:
+        if not books.attempts:
             _make_time(work, record, outlook, until_ms)
-        ledger.attempts, ledger.attempt_until = ledger.attempts + 1, until_ms
+        books.attempts, books.attempt_until = books.attempts + 1, until_ms
         # A backfill says which server its newcomers are for.
         where = {"assignment": parent.match.assignment} if parent else None
-        return Attempt("start", record.match.model_copy(update=where), ledger.attempts)
-    ledger.aborts += 1
-    ledger.abort_at = until_ms if ledger.aborts < _MOST_ABORT_CLAIMS else None
+        return Attempt("start", record.match.model_copy(update=where), books.attempts)
+    books.aborts += 1
+    books.abort_at = until_ms if books.aborts < _MOST_ABORT_CLAIMS else None
     return Attempt("abort", record.match, until_ms)
 
 
@@ -73,7 +73,7 @@ def _make_time(work: UnitOfWork, record: MatchRecord, outlook: Outlook, until_ms
     give_up_ms = give_up_at(work, record)
     at_risk = WORKERS_GATE in outlook.gates or work.now_ms + outlook.needed_ms > give_up_ms
     if at_risk and until_ms > give_up_ms:
-        record.ledger.placing_since = until_ms - ms(work.delivery.place_within)
+        record.books.placing_since = until_ms - ms(work.delivery.place_within)
 
 
 def _put_off(work: UnitOfWork, record: MatchRecord, outlook: Outlook) -> bool:
@@ -85,11 +85,11 @@ def _put_off(work: UnitOfWork, record: MatchRecord, outlook: Outlook) -> bool:
     gate = outlook.gates.get(own) or outlook.gates.get(of_region)
     if gate is None or not gate.is_closed(work.now_ms):
         return False
-    shed = not record.ledger.attempts and ms(match.created_at) < (gate.shed_before or 0) <= work.now_ms
+    shed = not record.books.attempts and ms(match.created_at) < (gate.shed_before or 0) <= work.now_ms
     if shed or gate.quiet_until >= give_up_at(work, record):
         _give_up(work, record, "no_game_servers", pause=False)
     elif gate.quiet_until > work.now_ms:
-        record.ledger.retry_at = gate.quiet_until
+        record.books.retry_at = gate.quiet_until
     else:
         return False
     return True
@@ -97,46 +97,46 @@ def _put_off(work: UnitOfWork, record: MatchRecord, outlook: Outlook) -> bool:
 
 def attempt_refused(work: UnitOfWork, record: MatchRecord, number: int, reason: str, quiet_ms: int) -> None:
     """`quiet_ms` is how long the game server asked to be left alone."""
-    ledger = record.ledger
+    books = record.books
     if record.match.status != "placing":
         return
     work.touch(record)
     work.placed(record, "failed", quiet_ms)
-    if ledger.attempts != number or ledger.attempt_until is None:
+    if books.attempts != number or books.attempt_until is None:
         return
-    ledger.retry_at = work.now_ms + quiet_ms + pause_ms(_FIRST_RETRY_MS, number - 1, record.match.id)
+    books.retry_at = work.now_ms + quiet_ms + pause_ms(_FIRST_RETRY_MS, number - 1, record.match.id)
     _attempt_failed(work, record, reason)
-    if quiet_ms and not record.match.final and ledger.retry_at >= give_up_at(work, record):
+    if quiet_ms and not record.match.final and books.retry_at >= give_up_at(work, record):
         fail(work, record, reason)
 
 
 def attempt_timed_out(work: UnitOfWork, record: MatchRecord) -> None:
     """Not held against the fleet, since a server that answered `PENDING` may only be taking its time."""
-    record.ledger.retry_at = work.now_ms
+    record.books.retry_at = work.now_ms
     _attempt_failed(work, record, "attempt_timeout")
 
 
 def _attempt_failed(work: UnitOfWork, record: MatchRecord, reason: str) -> None:
-    record.ledger.attempt_until = None
-    work.tell(record, "attempt_failed", attempt=record.ledger.attempts, reason=reason)
-    if record.ledger.attempts >= work.delivery.attempts:
+    record.books.attempt_until = None
+    work.tell(record, "attempt_failed", attempt=record.books.attempts, reason=reason)
+    if record.books.attempts >= work.delivery.attempts:
         fail(work, record, reason)
 
 
 def aborted(work: UnitOfWork, record: MatchRecord, number: int) -> None:
     # A late success during the call has set another time, and is owed an abort of its own.
-    if record.ledger.abort_at == number:
-        record.ledger.abort_at = None
+    if record.books.abort_at == number:
+        record.books.abort_at = None
     work.note(record, "aborted")
 
 
 def abort_failed(work: UnitOfWork, record: MatchRecord, number: int, quiet_ms: int) -> None:
     """Unless that was the last try, the abort comes due again at its attempt's deadline."""
-    ledger = record.ledger
-    if ledger.abort_at == number:
-        ledger.aborts_refused += 1
-        last = ledger.aborts_refused >= work.delivery.attempts
-        ledger.abort_at = None if last else max(number, work.now_ms + quiet_ms)
+    books = record.books
+    if books.abort_at == number:
+        books.aborts_refused += 1
+        last = books.aborts_refused >= work.delivery.attempts
+        books.abort_at = None if last else max(number, work.now_ms + quiet_ms)
         work.touch(record)
 
 
@@ -149,7 +149,7 @@ def fail(work: UnitOfWork, record: MatchRecord, reason: str) -> None:
 
 def ran_out_of_time(work: UnitOfWork, record: MatchRecord) -> None:
     work.placed(record, "lapsed")
-    _give_up(work, record, "place_within", pause=record.ledger.attempts > 0)
+    _give_up(work, record, "place_within", pause=record.books.attempts > 0)
 
 
 def _give_up(work: UnitOfWork, record: MatchRecord, reason: str, *, pause: bool) -> None:

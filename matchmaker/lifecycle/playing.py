@@ -57,9 +57,9 @@ def disconnect(work: UnitOfWork, record: MatchRecord, player_id: str, nonce: str
     if seat.reconnect_by is None:
         seat.state = "disconnected"
         seat.reconnect_by = (work.now_ms + ms(work.queue(record).reconnect_grace)) / 1000
-        record.ledger.nonces[player_id] = nonce
+        record.books.nonces[player_id] = nonce
         work.tell(record, "player_disconnected", player_id, reconnect_by=seat.reconnect_by)
-    return record.ledger.nonces[player_id], ms(seat.reconnect_by)
+    return record.books.nonces[player_id], ms(seat.reconnect_by)
 
 
 def reconnect(work: UnitOfWork, record: MatchRecord, player_id: str, nonce: str, until_ms: int) -> None:
@@ -67,11 +67,11 @@ def reconnect(work: UnitOfWork, record: MatchRecord, player_id: str, nonce: str,
     if until_ms <= work.now_ms:
         raise Conflict("the reconnect token has expired with its grace period")
     record.require("reconnect to it", "ready")
-    if not hmac.compare_digest(record.ledger.nonces.get(player_id, ""), nonce):
+    if not hmac.compare_digest(record.books.nonces.get(player_id, ""), nonce):
         raise Conflict(
             "the reconnect token has been used, or its player has left; each disconnect gives a new one"
         )
-    del record.ledger.nonces[player_id]
+    del record.books.nonces[player_id]
     seat.state, seat.reconnect_by = "present", None
     work.tell(record, "player_reconnected", player_id)
     _end_if_deserted(work, record, work.now_ms)
@@ -91,8 +91,8 @@ def _go(work: UnitOfWork, record: MatchRecord, seats: Sequence[Seat], reason: st
         offences.went(work, record, seats, at_ms, by_choice=reason == "left")
     for seat in seats:
         seat.state, seat.reconnect_by = "eliminated" if knocked_out else "left", None
-        record.ledger.nonces.pop(seat.id, None)
-        record.ledger.departures[seat.id] = at_ms
+        record.books.nonces.pop(seat.id, None)
+        record.books.departures[seat.id] = at_ms
         if knocked_out:
             work.tell(record, "player_eliminated", seat.id)
         else:
@@ -107,7 +107,7 @@ def _standing(match: Match) -> list[Team]:
 
 def _is_decided(record: MatchRecord) -> bool:
     """Whether a knock-out has ended the contest. Only the game server's report is then still to come."""
-    match, went_at = record.match, record.ledger.departures
+    match, went_at = record.match, record.books.departures
     standing = _standing(match)
     if len(standing) > (len(match.teams) > 1):
         return False
@@ -134,7 +134,7 @@ def _end_if_deserted(work: UnitOfWork, record: MatchRecord, at_ms: int) -> None:
     # If the last team is cut off as well, the server may have failed. It wins when one of it returns.
     if len(standing) == 1 < len(match.teams) and _is_present(standing[0]):
         # A team is out when its last member goes, and ranks above those that went before it.
-        went_at = record.ledger.departures
+        went_at = record.books.departures
         out_at = [max(went_at.get(seat.id, math.inf) for seat in team.players) for team in match.teams]
         order = sorted(set(out_at), reverse=True)
         finish(work, record, Result(ranks=[order.index(at) + 1 for at in out_at]), "forfeit", at_ms)

@@ -9,7 +9,7 @@ from matchmaker.models.matches import Match, MatchStatus, Seat, Team
 from matchmaker.rating.skill import Skill
 
 
-class Ledger(BaseModel):
+class Bookkeeping(BaseModel):
     """Times are ms."""
 
     placing_since: int | None = None
@@ -49,7 +49,7 @@ class Ledger(BaseModel):
 @dataclass(slots=True)
 class MatchRecord:
     match: Match
-    ledger: Ledger
+    books: Bookkeeping
 
     def seat(self, player_id: str) -> Seat:
         for seat in self.match.seats:

@@ -33,7 +33,7 @@ def go_on_if_all_accepted(work: UnitOfWork, record: MatchRecord) -> None:
     if work.config.delivery is None:
         become_ready(work, record)
         return
-    match.status, record.ledger.placing_since = "placing", work.now_ms
+    match.status, record.books.placing_since = "placing", work.now_ms
     work.moves.append((match.id, match.ticket_ids, "placing", ""))
     work.announce(record)
 
@@ -79,10 +79,10 @@ def assign(work: UnitOfWork, record: MatchRecord, assignment: dict[str, Any]) ->
         raise Conflict(f"match {match.id} already has another assignment, which stands")
     if match.final and work.config.delivery:
         # A server was started for a match that is over.
-        record.ledger.abort_at, record.ledger.aborts, record.ledger.aborts_refused = work.now_ms, 0, 0
+        record.books.abort_at, record.books.aborts, record.books.aborts_refused = work.now_ms, 0, 0
         work.note(record, "assigned_late")
     record.require("assign it", "placing", "ready")
-    backfills = work.load_matches(record.ledger.backfills)
+    backfills = work.load_matches(record.books.backfills)
     match.assignment = assignment
     if match.status == "placing":
         work.placed(record, "started")
@@ -99,7 +99,7 @@ def assign(work: UnitOfWork, record: MatchRecord, assignment: dict[str, Any]) ->
 
 def become_ready(work: UnitOfWork, record: MatchRecord) -> None:
     match = record.match
-    match.status, record.ledger.attempt_until = "ready", None
+    match.status, record.books.attempt_until = "ready", None
     work.moves.append((match.id, match.ticket_ids, "matched", kind(match)))
     work.remember(record)
     if match.backfill_of:

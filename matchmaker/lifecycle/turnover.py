@@ -13,13 +13,13 @@ LEAVERS_KEPT = 32
 def forget_early_leavers(work: UnitOfWork, parent: MatchRecord) -> None:
     """End the oldest backfills whose players have all left. Each keeps its own record of them."""
     match = parent.match
-    if parent.ledger.rejoined:
+    if parent.books.rejoined:
         _forget_earlier_visits(work, parent)
     gone = {seat.id for seat in match.seats if seat.backfilled and seat.state == "left"}
     if len(gone) <= LEAVERS_KEPT:
         return
     gone -= _needed(match)
-    for backfill in work.load_matches(parent.ledger.backfills):
+    for backfill in work.load_matches(parent.books.backfills):
         if backfill and len(gone) > LEAVERS_KEPT and gone.issuperset(backfill.match.player_ids):
             gone.difference_update(backfill.match.player_ids)
             _forget(parent, backfill.match, set(backfill.match.player_ids))
@@ -30,7 +30,7 @@ def forget_early_leavers(work: UnitOfWork, parent: MatchRecord) -> None:
 def _forget_earlier_visits(work: UnitOfWork, parent: MatchRecord) -> None:
     """End the backfills whose players have all returned since, on other tickets."""
     seated = {seat.ticket_id for seat in parent.match.seats}
-    for backfill in work.load_matches(parent.ledger.backfills):
+    for backfill in work.load_matches(parent.books.backfills):
         if backfill and seated.isdisjoint(backfill.match.ticket_ids):
             _forget(parent, backfill.match, set())
             if not backfill.match.final:
@@ -47,7 +47,7 @@ def _needed(match: Match) -> set[str]:
 
 
 def _forget(parent: MatchRecord, backfill: Match, players: set[str]) -> None:
-    match, ledger = parent.match, parent.ledger
+    match, books = parent.match, parent.books
     for team in match.teams:
         team.players = [seat for seat in team.players if seat.id not in players]
     match.player_ids = [player_id for player_id in match.player_ids if player_id not in players]
@@ -57,8 +57,8 @@ def _forget(parent: MatchRecord, backfill: Match, players: set[str]) -> None:
         for entry in match.timeline
         if entry.player_id not in players and entry.detail.get("backfill") != backfill.id
     ]
-    ledger.backfills.remove(backfill.id)
+    books.backfills.remove(backfill.id)
     for player_id in players:
-        del ledger.departures[player_id]
+        del books.departures[player_id]
     for ticket_id in backfill.ticket_ids:
-        ledger.tickets.pop(ticket_id, None)
+        books.tickets.pop(ticket_id, None)

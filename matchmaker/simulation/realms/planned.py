@@ -9,7 +9,7 @@ from typing import NamedTuple
 from matchmaker.config import Config
 from matchmaker.config.durations import ms
 from matchmaker.lifecycle.backfill import has_open_seats
-from matchmaker.lifecycle.record import Ledger, MatchRecord
+from matchmaker.lifecycle.record import Bookkeeping, MatchRecord
 from matchmaker.matching.choosing.sharing import arrival_of
 from matchmaker.matching.choosing.steering import SAMPLED_PER_LOOK, Counts, Evidence, look_ms
 from matchmaker.matching.pool.entries import Opening, Plan
@@ -177,12 +177,12 @@ class PlannedRealm:
         self._remember(queue, plan.backfill_of or match_id, match)
         if plan.backfill_of:
             # Reserved seats count as taken, which is all that the next backfill needs to know.
-            parent = self._matches[plan.backfill_of].ledger
+            parent = self._matches[plan.backfill_of].books
             parent.reserved[match_id] = match.teams
             parent.tickets.update(records)
             return
         match.backfill_open = queue.config.backfill
-        record = MatchRecord(match, Ledger(pool=pool, tickets=records if match.backfill_open else {}))
+        record = MatchRecord(match, Bookkeeping(pool=pool, tickets=records if match.backfill_open else {}))
         self._matches[match_id] = record
         if has_open_seats(queue.config, record):
             self._open[pool][match_id] = record

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from matchmaker.errors import MatchmakerError, Unavailable
-from matchmaker.lifecycle.record import Ledger, MatchRecord
+from matchmaker.lifecycle.record import Bookkeeping, MatchRecord
 from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.matches import Match
 from matchmaker.store.history.access import ask, open_ledger
@@ -52,8 +52,8 @@ def _attempt(
             return on_match(match_id, step)(work)
         if match_id not in copies or abs(work.now_ms - read_ms) > _STAY_MS / 2:
             raise _Moved(f"match {match_id} moved to the history under this call; try again")
-        ledger = Ledger(stays_until=work.now_ms + _STAY_MS)
-        return step(work, MatchRecord(copies[match_id].model_copy(deep=True), ledger))
+        books = Bookkeeping(stays_until=work.now_ms + _STAY_MS)
+        return step(work, MatchRecord(copies[match_id].model_copy(deep=True), books))
 
     outcomes = yield from perform_all(realm, [partial(run, match_id) for match_id in match_ids], match_ids)
     yield Confirm()

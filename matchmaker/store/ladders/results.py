@@ -6,7 +6,7 @@ from matchmaker.errors import Conflict, MatchmakerError, Unavailable, shorten
 from matchmaker.ladder.duels import Duel
 from matchmaker.lifecycle.backfill import weigh
 from matchmaker.lifecycle.ending import finish
-from matchmaker.lifecycle.record import Ledger, MatchRecord
+from matchmaker.lifecycle.record import Bookkeeping, MatchRecord
 from matchmaker.models.fields import ID, checked, new_id
 from matchmaker.models.ladders import ROUND, Arena
 from matchmaker.models.matches import Result
@@ -69,7 +69,7 @@ def _rate(ladder: Calls, duel: Duel, decided: StoredDuel, ratings: list[str], no
         if forfeit and seat.id != decided.winner:
             seat.state = "left"
     ranks, reason = duel.ranks(decided.winner), "forfeit" if forfeit else None
-    finish(amendment.work, MatchRecord(match, Ledger()), Result(ranks=ranks), reason)
+    finish(amendment.work, MatchRecord(match, Bookkeeping()), Result(ranks=ranks), reason)
     return to_json(amendment.change())
 
 

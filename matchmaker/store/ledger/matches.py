@@ -10,7 +10,7 @@ from matchmaker.config.durations import ms
 from matchmaker.history import entries as kinds
 from matchmaker.history.entries import Change, Entry, mark_of
 from matchmaker.lifecycle.closing import close
-from matchmaker.lifecycle.record import Ledger, MatchRecord
+from matchmaker.lifecycle.record import Bookkeeping, MatchRecord
 from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.matches import Match
 from matchmaker.rating.results import counted
@@ -77,7 +77,7 @@ def _follow(realm: Realm, match_ids: Sequence[str], *, bring_back: bool = False)
         (record,) = work.load_matches([archived.id])
         if record is None:
             if bring_back:
-                work.touch(MatchRecord(archived, Ledger()))
+                work.touch(MatchRecord(archived, Bookkeeping()))
         elif is_same(record.match, archived) and contradicts(record.match, archived):
             _adopt(work, record, archived)
 
@@ -91,7 +91,7 @@ def _adopt(work: UnitOfWork, record: MatchRecord, archived: Match) -> None:
         close(work, record, archived.status, archived.reason, ms(archived.ended_at or 0), **result)
         # Those players have moved on, and the server has been told.
         work.moves[:] = [(match_id, ids, "cancelled", REASON) for match_id, ids, *_ in work.moves]
-        record.ledger.abort_at = None
+        record.books.abort_at = None
     record.match = archived
     work.touch(record)
 

@@ -105,13 +105,13 @@ class PrivateMatch:
 
     def _open_seats(self, work: UnitOfWork, queue: Queue, seats: Sequence[Seat]) -> None:
         """Backfill judges strangers against the tickets of those who play, so each member gets a stand-in."""
-        ledger = work.changed[self.id].ledger
-        ledger.structure = queue.structure
+        books = work.changed[self.id].books
+        books.structure = queue.structure
         for number, (player, seat) in enumerate(zip(self.players, seats)):
             rated = player if player.mu is not None else player.model_copy(update={"rating": seat.rating})
             ticket = Ticket(queue=queue.name, players=[rated], attributes=self.attributes)
             check_ticket(queue, ticket)
-            ledger.pool = file_ticket(queue, ticket).pool
+            books.pool = file_ticket(queue, ticket).pool
             content = {
                 "players": [rated.model_dump(exclude={"id"}, exclude_defaults=True)],
                 "attributes": ticket.attributes,
@@ -121,12 +121,12 @@ class PrivateMatch:
                 "seq": f"{number:010x}",
                 "created": str(work.now_ms),
                 "rating": str(seat.rating),
-                "pool": ledger.pool,
+                "pool": books.pool,
                 "size": "1",
                 "players": player.id,
                 "body": canonical_json(content),
             }
-            ledger.tickets[new_id()] = "\t".join(fields.values())
+            books.tickets[new_id()] = "\t".join(fields.values())
 
 
 def _without_limits(config: QueueConfig, layout: Sequence[TeamConfig], players: int) -> QueueConfig:

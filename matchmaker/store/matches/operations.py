@@ -243,11 +243,11 @@ def set_backfill(
 
     def step(work: UnitOfWork, record: MatchRecord) -> None:
         backfill.update(work, record, open, changed, replace_bots)
-        match, ledger, split_by = record.match, record.ledger, work.queue(record).split_by
-        if ledger.pool and not changed.keys().isdisjoint(split_by):
+        match, books, split_by = record.match, record.books, work.queue(record).split_by
+        if books.pool and not changed.keys().isdisjoint(split_by):
             values = canonical_json({name: match.attributes.get(name) for name in split_by})
-            if (pool := split_pool(match.queue, values)) != ledger.pool:
-                work.former_pools[match.id], ledger.pool = ledger.pool, pool
+            if (pool := split_pool(match.queue, values)) != books.pool:
+                work.former_pools[match.id], books.pool = books.pool, pool
                 work.touch(record)
 
     return (yield from _step(realm, match_id, "parent", step))

@@ -11,7 +11,7 @@ from matchmaker.config.durations import ms
 from matchmaker.lifecycle.backfill import has_open_seats
 from matchmaker.lifecycle.deadlines import next_deadline
 from matchmaker.lifecycle.placing import dispatch_at
-from matchmaker.lifecycle.record import Ledger, MatchRecord
+from matchmaker.lifecycle.record import Bookkeeping, MatchRecord
 from matchmaker.lifecycle.unit_of_work import NotLoaded, UnitOfWork
 from matchmaker.models.fields import new_id
 from matchmaker.models.matches import Match
@@ -28,11 +28,11 @@ ABORT_OFFSET_MS = 10**13
 
 
 def parse_match(stored: str) -> MatchRecord:
-    _, assignment, document, ledger = stored.split("\n")
+    _, assignment, document, books = stored.split("\n")
     match = Match.model_validate_json(unpack(document))
     if assignment:
         match.assignment = from_json(assignment)
-    return MatchRecord(match, Ledger.model_validate_json(ledger or "{}"))
+    return MatchRecord(match, Bookkeeping.model_validate_json(books or "{}"))
 
 
 def encode_match(record: MatchRecord) -> str:
@@ -42,8 +42,8 @@ def encode_match(record: MatchRecord) -> str:
     document = match.model_dump_json(exclude_defaults=True, exclude={"assignment", "quality"})
     if match.final:
         document = pack(document)
-    ledger = record.ledger.model_dump_json(exclude_defaults=True)
-    return f"{assignment}\n{document}\n{'' if ledger == '{}' else ledger}"
+    books = record.books.model_dump_json(exclude_defaults=True)
+    return f"{assignment}\n{document}\n{'' if books == '{}' else books}"
 
 
 class Taken(Exception):
@@ -161,13 +161,13 @@ class Amendment:
                 if place_ms is None
                 else place_ms + ms(work.delivery.attempt_timeout) - ms(work.config.retention)
             )
-            stays_ms = record.ledger.stays_until - ms(work.config.retention)
+            stays_ms = record.books.stays_until - ms(work.config.retention)
             entry["ended"] = str(max(ms(record.match.ended_at), owed_ms, stays_ms))
-        if record.ledger.pool:
-            entry["pool"], entry["open"] = record.ledger.pool, has_open_seats(work.queue(record), record)
+        if record.books.pool:
+            entry["pool"], entry["open"] = record.books.pool, has_open_seats(work.queue(record), record)
         if former := work.former_pools.get(match_id):
             entry["former_pool"] = former
-        if record.ledger.awaited:
+        if record.books.awaited:
             entry["joiners"] = joiners_pool(record.match.queue, match_id)
         return entry
 

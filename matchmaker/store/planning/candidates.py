@@ -150,7 +150,7 @@ def _member(player_id: str, skill: str, player: dict[str, Any]) -> Member:
 
 
 def opening(config: QueueConfig, record: MatchRecord, to_strangers: bool = True) -> Opening:
-    match, ledger = record.match, record.ledger
+    match, books = record.match, record.books
     taken: dict[str, list[str | None]] = {team.name: [] for team in config.layout}
     # By player, their team and the ticket that brought them. One who returned has an earlier ticket too.
     places: dict[str, tuple[str, str | None]] = {}
@@ -159,7 +159,7 @@ def opening(config: QueueConfig, record: MatchRecord, to_strangers: bool = True)
         taken.setdefault(team, []).append(seat.role)
         places[seat.id], roles[seat.id] = (team, seat.ticket_id), seat.role
     seated: dict[str, list[Candidate]] = {}
-    for ticket_id, text in ledger.tickets.items():
+    for ticket_id, text in books.tickets.items():
         stored = StoredTicket.parse(text)
         if staying := [
             one for one in stored.player_ids if one in places and places[one][1] in (ticket_id, None)

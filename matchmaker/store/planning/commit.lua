@@ -31,7 +31,7 @@ local function claim(m, document)
     group[i] = t
   end
   if m.parent and obstacle(m.parent) then return false end
-  found(m.id, m.status, document, m.ledger, m.due, group, m.kind, m.pace_ms, m.assignment)
+  found(m.id, m.status, document, m.books, m.due, group, m.kind, m.pace_ms, m.assignment)
   if m.parent then apply_change(m.parent) end
   return true
 end

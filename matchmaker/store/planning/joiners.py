@@ -59,17 +59,17 @@ def read_target(realm: Realm, queue: Queue, match_id: str, parents: Snapshot) ->
     (record,) = work.load_matches([match_id])
     if record is None or record.match.final:
         return None
-    match, ledger, deadline = record.match, record.ledger, next_deadline(work, record)
+    match, books, deadline = record.match, record.books, next_deadline(work, record)
     fits = all(team.name in queue.team_sizes for team in match.teams)
     # One that is past a deadline is about to change, and that change marks the pool.
     if not (fits and deadline and deadline[0] > now_ms and has_free_seats(queue.config, record)):
         return Target(queue, record, None)
     if match.private:
         # Its players chose each other, under none of the queue's rules.
-        ledger.tickets = {}
-    elif absent := [name for name in match.ticket_ids if name not in ledger.tickets]:
+        books.tickets = {}
+    elif absent := [name for name in match.ticket_ids if name not in books.tickets]:
         _, (stored,) = yield from realm.read(("HMGET", "tickets", *absent))
-        ledger.tickets |= {name: in_queue(text, queue.name) for name, text in zip(absent, stored) if text}
+        books.tickets |= {name: in_queue(text, queue.name) for name, text in zip(absent, stored) if text}
     seats = opening(queue.config, record, to_strangers=False)
     return Target(queue, record, replace(seats, barred=barred(record)))
 

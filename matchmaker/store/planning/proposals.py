@@ -40,7 +40,7 @@ def proposal(
         "pace_ms": getattr(Waits.of(plan.tickets, now_ms), queue.config.widen_by),
         "tickets": ticket_ids,
         "seqs": [ticket.seq for ticket in plan.tickets],
-        "ledger": "",
+        "books": "",
         # For `include/seating.lua`.
         "direct": queue.status == "ready" and not plan.backfill_of,
     }
@@ -79,7 +79,7 @@ def proposal(
             entry["parent"] = amendment.change()
         else:
             document["backfill_open"], pool = True, StoredTicket.parse(first).pool
-            entry["ledger"] = to_json({"pool": pool, "tickets": by_id, "structure": queue.structure}).decode()
+            entry["books"] = to_json({"pool": pool, "tickets": by_id, "structure": queue.structure}).decode()
             if (
                 queue.status == "ready"
                 and len(document["player_ids"]) + document.get("bots", 0) < queue.config.match_size

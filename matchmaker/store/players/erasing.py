@@ -11,7 +11,7 @@ from matchmaker.errors import Conflict, MatchmakerError, NotFound, shorten
 from matchmaker.history.archive import Archive
 from matchmaker.history.entries import digest_of
 from matchmaker.lifecycle.erasing import Alias
-from matchmaker.lifecycle.record import Ledger, MatchRecord
+from matchmaker.lifecycle.record import Bookkeeping, MatchRecord
 from matchmaker.lifecycle.unit_of_work import UnitOfWork
 from matchmaker.models.fields import ID, TEXT, checked, new_id
 from matchmaker.models.matches import Match
@@ -155,19 +155,17 @@ def _forget(realm: Realm, alias: Alias) -> Op[None]:
 
 def _in_matches(realm: Realm, alias: Alias) -> Op[set[str]]:
     def step(work: UnitOfWork, record: MatchRecord) -> bool:
-        match, ledger = record.match, record.ledger
-        tickets = {
-            name: without(alias, stored, work.queue(record)) for name, stored in ledger.tickets.items()
-        }
-        if tickets != ledger.tickets:
-            ledger.tickets = tickets
+        match, books = record.match, record.books
+        tickets = {name: without(alias, stored, work.queue(record)) for name, stored in books.tickets.items()}
+        if tickets != books.tickets:
+            books.tickets = tickets
             work.touch(record)
         if alias.player_id not in match.player_ids or match.status in ("proposed", "placing"):
             return False
         if match.board and not match.final:
             (skill,) = work.load_skills(match.board, [alias.player_id]).values()
-            ledger.erased[alias.placeholder] = skill
-        alias.in_match(match, ledger, work.now_ms / 1000)
+            books.erased[alias.placeholder] = skill
+        alias.in_match(match, books, work.now_ms / 1000)
         work.touch(record)
         return True
 
@@ -178,7 +176,7 @@ def _in_matches(realm: Realm, alias: Alias) -> Op[set[str]]:
     if realm.history and (shadowed := (yield from archived_matches(realm, alias.player_id))):
         now_ms, _ = yield from realm.read()
         for match in shadowed:
-            alias.in_match(match, Ledger(), now_ms / 1000)
+            alias.in_match(match, Bookkeeping(), now_ms / 1000)
             yield from ask(realm, realm.history.writer.store, [match])
             erased.add(match.id)
     return erased

@@ -1,5 +1,5 @@
 -- Makes a match of waiting tickets, and keeps the statistics of those that become ready.
--- A match's record is four lines: revision, assignment, the match's JSON, and the ledger's JSON.
+-- A match's record is four lines: revision, assignment, the match's JSON, and the JSON of its bookkeeping.
 --! include tickets waits
 --! keys matches match_deadlines placements
 
@@ -40,15 +40,15 @@ local function available(t)
   return t and t.status == 'waiting' and not overdue(t) and (t.not_before == '' or tonumber(t.not_before) <= now_ms)
 end
 
-local function record_match(id, status, document, ledger, due_text, assignment)
+local function record_match(id, status, document, books, due_text, assignment)
   if status == 'placing' then score(K.placements, id, now_text) end
-  put(K.matches, id, '0\n' .. (assignment or '') .. '\n' .. document .. '\n' .. ledger)
+  put(K.matches, id, '0\n' .. (assignment or '') .. '\n' .. document .. '\n' .. books)
   score(K.match_deadlines, id, due_text)
   emit('match.' .. status, document)
 end
 
 -- `group` has the tickets' filings in the match's pool, and is left with the tickets themselves.
-local function found(id, status, document, ledger, due_text, group, kind, pace_ms, assignment)
+local function found(id, status, document, books, due_text, group, kind, pace_ms, assignment)
   local under = terms(pace_ms)
   for i = 1, #group do
     local t = stand_in(group[i])
@@ -57,7 +57,7 @@ local function found(id, status, document, ledger, due_text, group, kind, pace_m
     save(t)
   end
   if status == 'ready' then start(group, kind) end
-  record_match(id, status, document, ledger, due_text, assignment)
+  record_match(id, status, document, books, due_text, assignment)
 end
 
 closers[#closers + 1] = function()

@@ -12,10 +12,10 @@ local function plays_in(id, match_id, queues)
   local m = outline(record)
   if not queues:find(' ' .. m.queue .. ' ', 1, true) then return nil end
   if m.backfill_of then return plays_in(id, m.backfill_of, queues) end
-  local ledger = cjson.decode(match(record, '\n([^\n]+)$') or '{}')
-  if (ledger.departures or {})[id] then return nil end
+  local books = cjson.decode(match(record, '\n([^\n]+)$') or '{}')
+  if (books.departures or {})[id] then return nil end
   -- The end of another player's grace need not end the match. Their own does, for them, and so does match_ttl.
-  if due_ms <= now_ms and (not ledger.nonces or ledger.nonces[id]) then return nil end
+  if due_ms <= now_ms and (not books.nonces or books.nonces[id]) then return nil end
   for _, player_id in ipairs(m.player_ids) do
     if player_id == id then return match_id end
   end

@@ -73,7 +73,7 @@ local function found_ready(m, document, records, offset)
   end
   wait_histogram.sum = (wait_histogram.sum or 0) + waited_sum
   observe(pending(of_queue, bot and 'bot_spread' or 'spread'), SPREAD_BOUNDS, highest - lowest)
-  record_match(m.id, 'ready', document, m.ledger, m.due)
+  record_match(m.id, 'ready', document, m.books, m.due)
   return true
 end
 
