@@ -49,8 +49,9 @@ def test_a_leader_cannot_start_one_game_server_after_another(realm):
     lobby = gather(client, "ann")
     first = client.start_lobby(lobby.id, "q", caller="ann")
     client.set_ready(lobby.id, "ann")
+    assert client.start_lobby(lobby.id, "q", caller="ann").id == first.id
     with pytest.raises(Conflict, match="still in match"):
-        client.start_lobby(lobby.id, "q", caller="ann")
+        client.start_lobby(lobby.id, "another", caller="ann")
     assert client.start_lobby(lobby.id, "q").id != first.id
 
 

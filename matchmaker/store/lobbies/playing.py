@@ -81,6 +81,10 @@ def start_lobby(
             return (yield from get_match(realm, record.match_id))
         # Otherwise one player could start game servers as fast as they can call.
         if caller and record.match_id:
+            live = yield from get_match(realm, record.match_id)
+            # A member's own repeat of `set_ready` may have come between this call and its first try.
+            if live.private and live.queue == queue:
+                return live
             raise Conflict(f"lobby {record.id} is still in match {record.match_id}; finish that first")
         players = lobbies.players_for_a_game(lobby)
         chosen = {member.id: member.team for member in record.members if member.team}
