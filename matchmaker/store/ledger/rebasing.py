@@ -126,10 +126,6 @@ def contradicts(match: Match, archived: Match) -> bool:
     return _course(match)[: len(theirs)] != theirs
 
 
-def adds_to(match: Match, archived: Match) -> bool:
-    return not contradicts(match, archived) and len(_course(match)) > len(_course(archived))
-
-
 def _course(match: Match) -> list[tuple[float | None, str]]:
     """Without erasures, which a restore repeats at another time."""
     steps = [(entry.at, entry.type) for entry in match.timeline if entry.type != "player_erased"]
