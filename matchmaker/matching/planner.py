@@ -90,7 +90,7 @@ class Planner:
         else:
             made = yield from form_match(index, seating, found.split, goal.bots, costless=not found.penalty)
         if self.chooser:
-            self.chooser.record(found, made)
+            yield from self.chooser.record(found, made)
         for number in found.numbers:
             self.pool.remove(index.entries[number].owner)
         index.meter.steps += 20 + 3 * goal.players

@@ -1,6 +1,6 @@
 """A match's one cost: rating points for each of its players, by term."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.costs import TERMS, Costs, off_role_cost
@@ -14,25 +14,17 @@ _GAP_AMONG_FEW = {2: 0.075, 3: 0.03}
 
 
 def cost_of(
-    rules: Rules,
-    teams: Seating,
-    region: str | None,
-    penalty: float,
-    bots: bool = False,
-    present: Sequence[Candidate] = (),
+    rules: Rules, teams: Seating, region: str | None, penalty: float, bots: bool = False
 ) -> dict[str, float]:
-    """`present` are those whom a backfill joins. Its teams are given, so only its newcomers' roles count."""
     weights, group = rules.weights, [entry for team in teams for entry in team]
     tickets, sizes = [entry.ticket for entry in group], sizes_of(teams)
-    points = [points_of(rules, ticket) for ticket in (*tickets, *present)]
-    terms = dict.fromkeys(TERMS, 0.0)
-    if not present:
-        costs, views, first = Costs(rules, group, sizes, bots), [], 0
-        for number, team in enumerate(teams):
-            if team:
-                views.append(costs.view(number, (1 << len(team)) - 1 << first))
-            first += len(team)
-        terms = dict(zip(TERMS, costs.terms(views)))
+    points = [points_of(rules, ticket) for ticket in tickets]
+    costs, views, first = Costs(rules, group, sizes, bots), [], 0
+    for number, team in enumerate(teams):
+        if team:
+            views.append(costs.view(number, (1 << len(team)) - 1 << first))
+        first += len(team)
+    terms = dict(zip(TERMS, costs.terms(views)))
     if bots:
         # Bots level the teams.
         terms = dict.fromkeys(TERMS, 0.0) | {"roles": terms["roles"]}

@@ -41,8 +41,8 @@ def offer_of(cases: Cases, numbers: Sequence[int]) -> Steps[Offer | None]:
     return (yield from _priced(cases, found)) if found else None
 
 
-def closest_offer(cases: Cases, anchor: int, among: int, choosy: bool = True) -> Steps[Offer | None]:
-    """The search's own choice for one ticket, which goes by spread and preferences alone."""
+def any_match(cases: Cases, anchor: int, among: int) -> Steps[Search]:
+    """A brief search for a full match of one ticket."""
     index, rules = cases.index, cases.index.rules
     search = Search(cases, Goal.new_match(rules, rules.size), anchor, among & ~(1 << anchor), True)
     last_step = index.meter.steps + _STEPS_PER_SEAT * rules.size
@@ -50,6 +50,12 @@ def closest_offer(cases: Cases, anchor: int, among: int, choosy: bool = True) ->
         yield None
         if index.meter.steps > last_step:
             break
+    return search
+
+
+def closest_offer(cases: Cases, anchor: int, among: int, choosy: bool = True) -> Steps[Offer | None]:
+    """The search's own choice for one ticket, which goes by spread and preferences alone."""
+    search = yield from any_match(cases, anchor, among)
     if search.best and choosy:
         yield from search.improve()
     return (yield from _priced(cases, search.best)) if search.best else None

@@ -25,8 +25,6 @@ STEADY_GAIN, RUSH_GAIN, RUSH_ENDS, RUSH_POWER = 0.5, 3, 0.9, 5
 LATE_GAIN = 0.5
 # At this many target waits it takes any legal match. The rest of the promised four is for a slow worker.
 DEADLINE = 3.75
-# Its patience then leaps, so that such a match is still chosen by its whole cost if that can be done.
-OVERDUE_GAIN = 10
 # Waiting buys almost nothing once the usual ticket would start below this share of the scatter. So busy a
 # queue aims at the shorter wait that gives such matches.
 GOOD_ENOUGH = 0.13
@@ -61,8 +59,7 @@ class Patience:
         return place * math.pow(traffic.party_share(arrival.size), -PARTY_POWER)
 
     def at(self, thinness: float, waited_ms: float) -> float:
-        if waited_ms >= self.deadline_ms:
-            return OVERDUE_GAIN * self.at(thinness, self.deadline_ms - 1)
+        waited_ms = min(waited_ms, self.deadline_ms)
         own = self.usual * _grown(thinness, waited_ms / self.target_ms)
         # Whom the shorter wait does not suit still has the whole target, before giving in any further.
         return (

@@ -1,5 +1,6 @@
 """What a search looks for, and what it finds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,8 @@ class Goal:
     bots: bool = False
     opening: Opening | None = None
     seated_ratings: list[float] = field(default_factory=list)
+    # What a backfill costs beside its spread and preferences, if it is chosen by its whole cost.
+    surcharge: Callable[[Teams], float] | None = None
 
     @classmethod
     def new_match(cls, rules: Rules, players: int, bots: bool = False) -> "Goal":

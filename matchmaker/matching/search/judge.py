@@ -91,5 +91,6 @@ class Judge:
             full - free + sum([index.sizes[number] for number in team])
             for full, free, team in zip(self.rules.seats.sizes, goal.free, teams)
         ]
-        rank = *self.rank(numbers, penalty), sum([size * size for size in sizes])
+        surcharge = goal.surcharge(teams) if goal.surcharge else 0
+        rank = *self.rank(numbers, penalty + surcharge), sum([size * size for size in sizes])
         return Found(goal, numbers, [list(team) for team in teams], rank, penalty)

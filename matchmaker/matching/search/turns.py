@@ -1,7 +1,7 @@
 """Which ticket searches next, and for what size of match. A match that is found leaves the index."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import reduce
@@ -15,7 +15,7 @@ from matchmaker.matching.pool.pool import Pool
 from matchmaker.matching.search.budget import Budget
 from matchmaker.matching.search.cases import Cases
 from matchmaker.matching.search.crowd import sweep, sweeps
-from matchmaker.matching.search.goals import Found, Goal
+from matchmaker.matching.search.goals import Found, Goal, Teams
 from matchmaker.matching.search.search import Search
 from matchmaker.matching.search.seniority import seat_the_oldest
 from matchmaker.rules.protocol import TOLERANCE
@@ -41,14 +41,20 @@ class Turns:
         # The fresh tickets that the pass had no time left to search for.
         self.untried = 0
         self._among = pool.index.everyone
+        self._order: Sequence[int] = ()
 
-    def narrowed(self, anchors: int, among: int) -> "Turns":
-        """The same pass, as if only `anchors` were fresh and only `among` were waiting."""
+    def narrowed(self, anchors: int, among: int, order: Sequence[int] = ()) -> "Turns":
+        """The same pass, as if only `anchors` were fresh and only `among` were waiting.
+
+        The anchors search in the given `order`, or else the oldest first.
+        """
         turns = copy(self)
-        turns.fresh, turns._among = anchors, among
+        turns.fresh, turns._among, turns._order = anchors, among, order
         return turns
 
-    def backfill(self, opening: Opening, changed: bool) -> Iterator[Found | None]:
+    def backfill(
+        self, opening: Opening, changed: bool, surcharge: Callable[[Teams], float] | None = None
+    ) -> Iterator[Found | None]:
         """The fullest that there is. An opening that has not changed can only be filled by a fresh ticket."""
         index = self.index
         anchors = index.waiting if changed else self.fresh & index.waiting
@@ -57,7 +63,7 @@ class Turns:
             anchors &= index.rated_from[max(ratings) - window] & index.rated_up_to[min(ratings) + window]
         if not anchors:
             return
-        goal = Goal.backfill(self.rules, opening)
+        goal = replace(Goal.backfill(self.rules, opening), surcharge=surcharge)
         fitting = reduce(
             or_, [index.fitting[team, *seat] for team, seat in enumerate(zip(goal.rooms, goal.free))]
         )
@@ -124,7 +130,9 @@ class Turns:
     ) -> Iterator[Found | None]:
         """Matches of up to `goal.players`. An opening takes only one."""
         index, rules = self.index, self.rules
-        by_cost = (rules.by_closeness and not goal.opening) or bool(rules.named_rules.preferred)
+        by_cost = (rules.by_closeness and not goal.opening) or bool(
+            rules.named_rules.preferred or goal.surcharge
+        )
         eligible &= self._among
         anchors, eligible = anchors & eligible & index.waiting & ~self.untried, eligible & index.waiting
         # The pool only shrinks, so a ticket that had too few candidates once need not be asked again.
@@ -158,7 +166,8 @@ class Turns:
         others, many = among & ~anchors, anchors.bit_count() > _MANY_ANCHORS
         give_up_at = budget.cut_short + _CUT_SHORT_PER_SIZE
         ruled_out: set[int] = set()
-        for anchor in index.by_age.rising(anchors) if anchors & anchors - 1 else numbers_in(anchors):
+        by_age = index.by_age.rising(anchors) if anchors & anchors - 1 else numbers_in(anchors)
+        for anchor in [number for number in self._order if anchors >> number & 1] or by_age:
             while not (index.entries[anchor].gone or anchor in ruled_out):
                 if index.meter.spend(10):
                     yield None
@@ -170,7 +179,7 @@ class Turns:
                 if not index.sizes[anchor] <= goal.players <= most.get(anchor, goal.players):
                     break
                 # A match's oldest ticket is the one to choose by cost, and that may not be the anchor.
-                defers = by_cost and bool(others & index.waiting)
+                defers = by_cost and not self._order and bool(others & index.waiting)
                 search = Search(cases, goal, anchor, among, by_cost and not defers)
                 if search.may_succeed():
                     yield from budget.first_try(search)

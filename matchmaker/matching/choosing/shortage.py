@@ -1,0 +1,77 @@
+"""What a lack of some kind of player does to the others: they take turns, and patience cannot help them."""
+
+from functools import reduce
+from itertools import islice
+from operator import or_
+
+from matchmaker.matching.choosing.contenders import partners
+from matchmaker.matching.choosing.quotas import Quota, quotas
+from matchmaker.matching.meter import Steps
+from matchmaker.matching.pool.bitsets import bitset, numbers_in
+from matchmaker.matching.pool.index import Index
+from matchmaker.matching.search.cases import Cases
+
+# A quota is scarce if it could fill no more than this many times the matches that the scarcest could.
+_NEARLY_AS_SCARCE = 1.5
+# Others are a glut once they are this many times the seats of all those matches, and of one more.
+_GLUT = 3
+_WIDER = 4
+# What is short is told from the oldest tickets: this many for each seat of a match.
+_SAMPLED_PER_SEAT = 4
+
+
+class Shortage:
+    """Among some tickets, by the rules that hold after a wait."""
+
+    def __init__(self, index: Index, tickets: int, waited_ms: int) -> None:
+        self._index, self._waited, size = index, tickets & index.waited(waited_ms), index.rules.size
+        oldest = index.by_age.rising(self._waited) if index.players.total(self._waited) >= size else ()
+        sample = [index.tickets[number] for number in islice(oldest, _SAMPLED_PER_SEAT * size)]
+        needs = quotas(index, sample, waited_ms)
+        fills = [able.total(tickets) / seats for seats, able in needs]
+        fewest = min(fills, default=0)
+        scarce = [each for each, own in zip(needs, fills) if own <= _NEARLY_AS_SCARCE * (fewest + 1)]
+        # The tickets that can take no scarce seat.
+        self._others = tickets & ~reduce(or_, [each.able.more_than(0) for each in scarce], 0) if needs else 0
+        self._matches = int(fewest) + 1
+        # Their seats in one match.
+        self._theirs = max(size - sum([each.seats for each in scarce]), 1)
+
+    def in_line(self) -> int:
+        """Those who must take turns: they outnumber their seats in the possible matches and one more."""
+        return self._others if self._outnumber(self._others, self._theirs) else 0
+
+    def left_over(self) -> int:
+        """None, unless a match's worth would still have waited so long after every possible match."""
+        return self._others if self._outnumber(self._others & self._waited, self._index.rules.size) else 0
+
+    def unserved(self) -> int:
+        """The same, from the first who would be left."""
+        seats = self._theirs * max(self._matches - 1, 1)
+        return self._others if self._index.players.total(self._others & self._waited) > seats else 0
+
+    def _outnumber(self, tickets: int, seats: int) -> bool:
+        return self._index.players.total(tickets) >= seats * self._matches
+
+    def thinned(self, cases: Cases, tickets: int, band: float) -> Steps[int]:
+        """Of a glut, only those who have waited longest within `band` of each ticket that is needed."""
+        index, glut = self._index, tickets & self._others
+        if not self._outnumber(glut, _GLUT * index.rules.size):
+            return tickets
+        kept = tickets ^ glut
+        for number in numbers_in(kept):
+            rating, allowed = index.ratings[number], partners(cases, number, tickets, index.rules.size) & glut
+            for seats, able in index.role_supply or [Quota(self._theirs, index.players)]:
+                kept |= self._oldest_near(allowed & able.more_than(0) & ~kept, rating, band, seats)
+            if index.meter.spend(40):
+                yield None
+        return kept
+
+    def _oldest_near(self, tickets: int, rating: float, band: float, count: int) -> int:
+        index, near = self._index, tickets
+        while tickets.bit_count() > count:
+            near = tickets & index.rated_from[rating - band] & index.rated_up_to[rating + band]
+            if near.bit_count() >= count:
+                break
+            band *= _WIDER
+        return bitset(list(islice(index.by_age.rising(near), count)))
