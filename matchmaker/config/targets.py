@@ -1,5 +1,6 @@
 """A target for a queue's waits."""
 
+import math
 from typing import Annotated
 
 from pydantic import Field
@@ -10,6 +11,8 @@ from matchmaker.models.fields import Input
 LATE_SHARE = 0.1
 LONGEST_TARGET = 3_600
 _LEAST_SCALE, _MOST_SCALE = 0.1, 10
+# In target waits. The rest of the promised four is for a slow worker.
+_DEADLINE = 3.75
 
 _Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 
@@ -28,6 +31,10 @@ class TargetWait(Input):
         description="The most that it is multiplied by. The hard limit is then this many times `window`.",
     )
     every: _Number = Field(120, ge=1, le=86_400, description="The fewest seconds between adjustments.")
+
+    def deadline(self, ticket_ttl: float | None) -> float:
+        """The wait from which a ticket takes any legal match. It comes before the ticket expires."""
+        return min(_DEADLINE * self.p90, self.p90 + 0.9 * ((ticket_ttl or math.inf) - self.p90))
 
     def within_bounds(self, scale: float) -> float:
         return min(max(scale, self.min_scale or _LEAST_SCALE), self.max_scale or _MOST_SCALE)

@@ -58,6 +58,7 @@ class Rules:
         self.weights = queue.weights
         # Under `target_wait`, whoever follows the queue keeps this up to date.
         self.learned = Learned()
+        self.deadline_ms = ms(queue.target_wait.deadline(queue.ticket_ttl)) if queue.target_wait else 0
         # Duels and single groups take the closest tickets; team matches take the oldest.
         self.by_closeness = self.size == 2 or len(self.layout) == 1
         self._schedules: dict[str, Schedule] = {

@@ -21,7 +21,7 @@ from matchmaker.matching.choosing.contenders import Contenders
 from matchmaker.matching.choosing.cost import cost_of
 from matchmaker.matching.choosing.offers import any_match
 from matchmaker.matching.choosing.open_seats import OpenSeats
-from matchmaker.matching.choosing.patience import Patience, deadline_ms
+from matchmaker.matching.choosing.patience import Patience, Temper
 from matchmaker.matching.choosing.picking import Picker, put_up_with
 from matchmaker.matching.choosing.shortage import Shortage
 from matchmaker.matching.choosing.starting import Starter
@@ -45,6 +45,8 @@ _MOST_SECONDS_SAVED = 4
 # A late ticket whose match cost under this share of what its players put up with by the target did not lack
 # patience.
 _EASILY = 0.35
+# Where this many matches' worth of players arrive in a target wait, enough patience would meet it.
+_ENOUGH_COMPANY = 1.1
 # Percentiles to one scatter of the ratings, in the middle of a board.
 _PERCENTILES_PER_SCATTER = 40
 # Within this share of the scatter, those left over are taken in the order of their wait.
@@ -58,13 +60,13 @@ class Chooser:
         rules = self._rules = pool.rules
         assert rules.queue.target_wait
         self._pool, self._name = pool, name
-        self._target_ms, self._deadline_ms = ms(rules.queue.target_wait.p90), deadline_ms(rules)
+        self._target_ms, self._deadline_ms = ms(rules.queue.target_wait.p90), rules.deadline_ms
         self._round_ms = max(self._target_ms // _ROUNDS_PER_TARGET, _SHORTEST_ROUND_MS)
         self._contenders = Contenders(pool.index, rules.size)
         self.picker = Picker(rules, _ROUNDS_REMEMBERED * self._round_ms)
         self._backfiller, self._starter = Backfiller(), Starter(pool.index)
         self._learned: Learned | None = None
-        self._thinness: dict[Entry, float] = {}
+        self._tempers: dict[Entry, Temper] = {}
         self._last_ms, self._growing, self._credit = -math.inf, False, 0.0
         self.left_over = self._in_line = 0
         self._cases = Cases(pool.index)
@@ -99,7 +101,8 @@ class Chooser:
             self._contenders.bits &= ~pressed | narrowed.untried
             for number in numbers_in(narrowed.untried):
                 self._pool.wake(index.entries[number].owner, index.now_ms + 1)
-        yield from self._starter.matches(turns, self.patience_of, overdue, self._rating_per_point)
+        rating_per_cost = self._rating_per_point / self.patience.per_point
+        yield from self._starter.matches(turns, self.patience_of, overdue, rating_per_cost)
         self._growing = (
             self._starter.growing
             or bool(openings and index.waiting & ~overdue)
@@ -109,7 +112,7 @@ class Chooser:
     def begin_round(self, turns: Turns) -> None:
         pool, index, learned = self._pool, self._pool.index, self._rules.learned
         if learned is not self._learned:
-            self._learned, self._thinness = learned, {}
+            self._learned, self._tempers = learned, {}
             self._traffic = Traffic(
                 learned.sample, self._name, isinstance(self._rules.queue.rating_from, str)
             )
@@ -142,7 +145,7 @@ class Chooser:
             self.left_over ^= overdue & ~unserved
 
     def patience_of(self, tickets: int, later_ms: int = 0) -> dict[Entry, float]:
-        index, patience, known, found = self._pool.index, self.patience, self._thinness, {}
+        index, patience, known, found = self._pool.index, self.patience, self._tempers, {}
         now_ms = index.now_ms + later_ms
         for part, at in (
             (tickets & ~self.left_over, patience.at),
@@ -150,8 +153,8 @@ class Chooser:
         ):
             for number in numbers_in(part):
                 entry = index.entries[number]
-                thinness = known.get(entry) or known.setdefault(entry, patience.thinness(entry.ticket))
-                found[entry] = at(thinness, max(now_ms - entry.age[0], 0))
+                temper = known.get(entry) or known.setdefault(entry, patience.temper(entry.ticket))
+                found[entry] = at(temper, max(now_ms - entry.age[0], 0))
         return found
 
     def record(self, found: Found, plan: Plan) -> Steps[None]:
@@ -174,10 +177,13 @@ class Chooser:
 
     def _lacked_patience(self, found: Found, cost: dict[str, float]) -> Steps[bool]:
         """Not if the match was an easy one, or if its oldest ticket had none before its newest came."""
-        index = self._pool.index
-        at, thinness = self.patience.at, self.patience.thinness
+        index, size = self._pool.index, self._rules.size
+        if index.players.total(index.waiting) < size and self.patience.company >= _ENOUGH_COMPANY * size:
+            # Nothing held it back but that others had been choosy, and the pool had run dry.
+            return True
+        at, temper = self.patience.at, self.patience.temper
         patience = {
-            index.entries[n]: at(thinness(index.tickets[n]), min(index.wait_of(n), self._target_ms))
+            index.entries[n]: at(temper(index.tickets[n]), min(index.wait_of(n), self._target_ms))
             for n in found.numbers
         }
         if sum(cost.values()) < _EASILY * put_up_with(patience, list(patience)):

@@ -7,10 +7,10 @@ from matchmaker.matching.teams.costs import TERMS, Costs, off_role_cost
 from matchmaker.matching.teams.splitter import Seating, sizes_of
 from matchmaker.rules.candidates import Candidate
 
-# Among very many teams, about this share of the spread is left between the strongest and the weakest.
-_GAP_AMONG_MANY = 0.7
-# Among a few teams, by their size. Larger ones can nearly always be made even.
-_GAP_AMONG_FEW = {2: 0.075, 3: 0.03}
+# The share of the spread that is left between teams, by their size. Larger ones can nearly always be even.
+_GAP_BY_TEAM_SIZE = {2: 0.07, 3: 0.02}
+# Parties leave more, most of all among many teams: this much between two, if everyone came in one.
+_GAP_OF_PARTIES = 0.04
 
 
 def cost_of(
@@ -61,8 +61,10 @@ def least_per_point(rules: Rules) -> float:
     return weights.spread + (weights.odds + weights.like + weights.best if alone else 0)
 
 
-def cost_per_point(rules: Rules) -> float:
-    """Roughly what each point of spread costs in all, and never quite nothing."""
+def cost_per_point(rules: Rules, in_parties: float) -> float:
+    """Roughly what each point of spread costs in all, given the share of players who come in parties."""
     teams = len(rules.layout)
-    gap = _GAP_AMONG_MANY * (1 - 3 / teams) if teams > 3 else _GAP_AMONG_FEW.get(rules.size // teams, 0)
+    gap = _GAP_BY_TEAM_SIZE.get(rules.size // teams, 0) + in_parties * (
+        _GAP_OF_PARTIES + (1 - 2 / teams) ** 2
+    )
     return max(least_per_point(rules) + (gap * rules.weights.odds if 1 < teams < rules.size else 0), 0.1)

@@ -38,8 +38,13 @@ class Lines:
         for entry in entries:
             self._known.pop(entry, None)
 
-    def of(self, patience: Mapping[Entry, float], now_ms: int, crowd: bool) -> list[list[Row]]:
-        """The lines that hold enough players. A `crowd` has no use for a region that is nobody's best."""
+    def of(
+        self, patience: Mapping[Entry, float], counted: float, now_ms: int, crowd: bool
+    ) -> list[list[Row]]:
+        """The lines that hold enough players, with the `counted` share of their patience.
+
+        A `crowd` has no use for a region that is nobody's best.
+        """
         size, known = self._rules.size, self._known
         if len(known) > 2 * len(patience) + size:
             known = self._known = {entry: known[entry] for entry in patience if entry in known}
@@ -50,7 +55,7 @@ class Lines:
                 entry, self._standing(entry, now_ms)
             )
             party = entry.kind.size
-            worth = own * party / size
+            worth = counted * own * party / size
             for key, cost in places:
                 lines[key].append(Row(points, worth - cost, party, wishes, entry))
             if places:
@@ -60,11 +65,13 @@ class Lines:
             for other, more in flexible:
                 if other != key and all(value in (None, own) for value, own in zip(other, key)):
                     rows += more
-        return [
-            sorted(rows, key=itemgetter(0))
+        # Tickets that have several values in common would make the same line for each.
+        different = {
+            (key[0], *[row.entry for row in rows]): rows
             for key, rows in lines.items()
             if (key[0] in wanted or not crowd) and sum([row.size for row in rows]) >= size
-        ]
+        }
+        return [sorted(rows, key=itemgetter(0)) for rows in different.values()]
 
     def _standing(self, entry: Entry, now_ms: int) -> _Standing:
         rules, ticket, weights = self._rules, entry.ticket, self._rules.weights

@@ -87,8 +87,8 @@ class Proposer:
             )
         return self._wishes[lists]
 
-    def stretches(self, line: Sequence[Row], spare: int, margin: float) -> Iterator[tuple[float, int, int]]:
-        """Where a lineup might have `margin` to spare: the most that it could have, and the stretch's ends.
+    def stretches(self, line: Sequence[Row], spare: int) -> Iterator[tuple[float, int, int]]:
+        """Where a lineup might be put up with: the most that it could have to spare, and the stretch's ends.
 
         Each holds up to `spare` tickets more than the fewest that could fill the seats.
         """
@@ -121,10 +121,10 @@ class Proposer:
                 most = min(worth[top] - worth[low] - dropped, size * highest) - per_point * (
                     points[high] - points[low]
                 )
-                if most >= margin:
+                if most >= 0:
                     yield most, low, high
 
-    def lineups(self, stretch: Sequence[Row], most: int, margin: float) -> list[tuple[float, list[Row]]]:
+    def lineups(self, stretch: Sequence[Row], most: int) -> list[tuple[float, list[Row]]]:
         """Some that hold both ends of a stretch, each after the most that it could have to spare."""
         ends = [stretch[0], stretch[-1]][: len(stretch)]
         guards, off_role = self._bench.guards, self._off_role_cost
@@ -145,9 +145,7 @@ class Proposer:
         # No choice of players from a place on is worth more than this says of those who come next.
         best = [0.0, *accumulate([own for own, row in zip(each, inner) for _ in range(row.size)])]
         starts = [0, *accumulate([row.size for row in inner])]
-        spare = (
-            sum([row.worth for row in ends]) - self._per_point * (ends[-1].points - ends[0].points) - margin
-        )
+        spare = sum([row.worth for row in ends]) - self._per_point * (ends[-1].points - ends[0].points)
         stack = [(0, free, room, sum([row.wishes.firsts for row in ends]), spare, ends)]
         found: list[tuple[float, list[Row]]] = []
         steps = _STEPS_PER_LINEUP * most + len(inner)
@@ -166,7 +164,7 @@ class Proposer:
                     free, room, firsts = free - row.size, room - row.wishes.load, firsts + row.wishes.firsts
                     spare, chosen, lost = spare + row.worth, [*chosen, row], off_role(firsts)
             if not free and spare >= lost:
-                found.append((spare - lost + margin, chosen))
+                found.append((spare - lost, chosen))
         return found
 
     def _scarce(self, rows: Sequence[Row], able: int) -> list[Row]:

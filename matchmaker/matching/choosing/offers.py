@@ -38,7 +38,7 @@ def offer_of(cases: Cases, numbers: Sequence[int]) -> Steps[Offer | None]:
         return None
     teams = search.seat(list(numbers))
     found = teams and (yield from Judge(index, search.goal, True).new_match(teams, None))
-    return (yield from _priced(cases, found)) if found else None
+    return (yield from priced(cases, found)) if found else None
 
 
 def any_match(cases: Cases, anchor: int, among: int) -> Steps[Search]:
@@ -58,18 +58,21 @@ def closest_offer(cases: Cases, anchor: int, among: int, choosy: bool = True) ->
     search = yield from any_match(cases, anchor, among)
     if search.best and choosy:
         yield from search.improve()
-    return (yield from _priced(cases, search.best)) if search.best else None
+    return (yield from priced(cases, search.best)) if search.best else None
 
 
-def _priced(cases: Cases, found: Found) -> Steps[Offer]:
+def priced(cases: Cases, found: Found) -> Steps[Offer]:
     index = cases.index
     seating = [[index.entries[number] for number in team] for team in found.teams]
     tickets = [index.tickets[number] for number in found.numbers]
-    if found.split is None and 1 < len(seating) < len(tickets):
-        splitter = splitter_for(index, seating, Waits.of(tickets, index.now_ms), bots=False)
+    if found.split is None and len(seating) > 1 and not len(seating) == len(tickets) == index.rules.size:
+        splitter = splitter_for(index, seating, Waits.of(tickets, index.now_ms), found.goal.bots)
         found.split = yield from best_split(splitter, seating)
     index.meter.steps += 40 + 5 * len(tickets)
     teams = found.split.teams if found.split else seating
     return Offer(
-        found, cost_of(index.rules, teams, region_of(index.rules, tickets, index.now_ms), found.penalty)
+        found,
+        cost_of(
+            index.rules, teams, region_of(index.rules, tickets, index.now_ms), found.penalty, found.goal.bots
+        ),
     )

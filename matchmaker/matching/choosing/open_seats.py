@@ -19,7 +19,9 @@ class OpenSeats:
         self._rules, self._region, names = rules, opening.region, rules.seats.names
         self._points = [points_of(rules, ticket) for ticket in opening.present]
         taken = [opening.taken.get(name, ()) for name in names]
-        self._roles = [Counter(team.roles) - Counter(filter(None, own)) for team, own in zip(rules.layout, taken)]
+        self._roles = [
+            Counter(team.roles) - Counter(filter(None, own)) for team, own in zip(rules.layout, taken)
+        ]
         seated = [[one for ticket in opening.seated.get(name, ()) for one in ticket.seats] for name in names]
         everyone = [one for team in seated for one in team]
         self._mean = fmean([one.points for one in everyone]) if everyone else 0

@@ -21,9 +21,10 @@ _CROWD_MATCHES, _SPARE_IN_CROWD, _LINEUPS_IN_CROWD = 8, 3, 3
 # After this many illegal proposals of one ticket, the search looks for its match instead.
 _MOST_REFUSALS = 3
 _MOST_REMEMBERED = 5_000
-# A match usually costs more than its proposal's bound. In a crowd, a proposal must have that much to spare to
-# be judged, and among few tickets this share of it.
-_MARGIN_AMONG_FEW, _SHORTFALL_STEP = 0.2, 0.1
+# A match usually costs more than its proposal's bound, by some share of its players' patience. In a crowd, a
+# proposal must have that share to spare to be judged, and among few tickets this part of it.
+_MARGIN_AMONG_FEW = 0.2
+_SHORTFALL_STEP, _MOST_SHORTFALL = 0.02, 0.6
 
 _STRETCH, _LINEUP, _WEIGHED = range(3)
 # Its rank, a tie-breaker, its stage, the most that it has to spare, its rows, and a stretch's ends in them.
@@ -45,7 +46,7 @@ class Picker:
         self.lines = Lines(rules, self._proposer)
         # The meter's step at which picking stops. The caller may move it at any time.
         self.last_step = math.inf
-        # How far the bounds usually fall short of the true cost.
+        # How far the bounds usually fall short of the true cost, as a share of patience.
         self._shortfall = 0.0
         # By lineup, or by the ticket that was searched for: until when, the cost, and who was in it.
         self._known: dict[object, tuple[int, float, Sequence[Entry]]] = {}
@@ -58,10 +59,10 @@ class Picker:
         if len(self._known) > _MOST_REMEMBERED:
             self._known = {}
         crowd = len(patience) > _CROWD_MATCHES * self._rules.size and not holding
-        margin = self._shortfall * (1 if crowd else _MARGIN_AMONG_FEW)
+        counted = 1 - self._shortfall * (1 if crowd else _MARGIN_AMONG_FEW)
         heap: list[_Turn] = []
-        for line in self.lines.of(patience, cases.index.now_ms, crowd):
-            stretches = proposer.stretches(line, _SPARE_IN_CROWD if crowd else _SPARE, margin)
+        for line in self.lines.of(patience, counted, cases.index.now_ms, crowd):
+            stretches = proposer.stretches(line, _SPARE_IN_CROWD if crowd else _SPARE)
             heap += [(-most, next(order), _STRETCH, most, line, low, high) for most, low, high in stretches]
             if meter.spend(3 * len(line)):
                 yield None
@@ -76,7 +77,7 @@ class Picker:
                 rows = [row for row in rows[low : high + 1] if not row.entry.gone]
                 if holding and all(row.entry is not holding for row in rows):
                     continue
-                for spare, lineup in proposer.lineups(rows, _LINEUPS_IN_CROWD if crowd else _LINEUPS, margin):
+                for spare, lineup in proposer.lineups(rows, _LINEUPS_IN_CROWD if crowd else _LINEUPS):
                     # In a crowd it is tried at once, before the many stretches that are about as good.
                     heappush(heap, (rank * crowd - spare, next(order), _LINEUP, spare, lineup, 0, 0))
                 if meter.spend(30 + 2 * len(rows)):
@@ -87,7 +88,7 @@ class Picker:
                 continue
             if stage == _LINEUP:
                 meter.steps += 20
-                if spare - (uneven := proposer.unevenness(rows)) >= margin:
+                if spare - (uneven := proposer.unevenness(rows)) >= 0:
                     heappush(heap, (rank + uneven, next(order), _WEIGHED, spare - uneven, rows, 0, 0))
                 continue
             keenest = holding or max(entries, key=patience.__getitem__)
@@ -100,7 +101,10 @@ class Picker:
             )
             _, cost, _ = known = self._known[key]
             if known is not before and cost < math.inf:
-                self._note_shortfall(cost - (put_up_with(patience, entries) - spare))
+                own = put_up_with(patience, entries)
+                # It moves towards the median, which a few lopsided lineups cannot drag.
+                step = math.copysign(_SHORTFALL_STEP, cost + spare - (counted + self._shortfall) * own)
+                self._shortfall = min(max(self._shortfall + step, 0), _MOST_SHORTFALL)
             if not offer and (cost == math.inf or self._rules.named_rules.preferred):
                 refusals[keenest] = refusals.get(keenest, 0) + 1
                 among = bitset([entry.number for entry in patience]) & cases.index.waiting
@@ -109,11 +113,6 @@ class Picker:
                 )
             if offer:
                 yield offer
-
-    def _note_shortfall(self, shortfall: float) -> None:
-        """Moves towards the median, which a few lopsided lineups cannot drag."""
-        step = _SHORTFALL_STEP * (self._shortfall or shortfall)
-        self._shortfall += min(max(shortfall - self._shortfall, -step), step) if step > 0 else 0
 
     def _ask(
         self, cases: Cases, patience: Mapping[Entry, float], key: object, asking: Steps[Offer | None]

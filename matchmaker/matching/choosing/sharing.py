@@ -1,18 +1,20 @@
 """What the tickets of a match must have in common, as the queue's rules say it of one ticket."""
 
+import math
 import zlib
 from collections.abc import Hashable
 
 from matchmaker.config.durations import ms
 from matchmaker.matching.choosing.traffic import Arrival
 from matchmaker.matching.queue_rules import Rules
-from matchmaker.rules.applied import Waits
+from matchmaker.rules.applied import Applied, Waits
 from matchmaker.rules.candidates import Candidate
-from matchmaker.rules.shapes import SharedRule
+from matchmaker.rules.shapes import RangeRule, SharedRule
 
 # A region suits a ticket about as well as its best if the ping is within this.
 _LIKE_PING_MS = 30
 _MOST_KEPT = 8
+_BANDS_PER_WIDTH = 4
 
 # None stands for any.
 Values = frozenset[Hashable] | None
@@ -30,7 +32,22 @@ def shared(rules: Rules, ticket: Candidate, waited_ms: int) -> tuple[Values, lis
                 others.append(values)
             elif values is not None:
                 regions = values if regions is None else regions & values
-    return regions, others
+    ranges = [e for e in rules.named_rules.hard if isinstance(e.rule, RangeRule) and not e.per_team]
+    # The bands of two rules would multiply into too many.
+    return regions, others + [_bands(rules, each, ticket) for each in ranges[:1]]
+
+
+def _bands(rules: Rules, applied: Applied, ticket: Candidate) -> Values:
+    """Stretches of a rule's numbers. They overlap, so that any tickets which keep it have one in common."""
+    rule, last_ms = applied.rule, rules.deadline_ms
+    assert isinstance(rule, RangeRule)
+    clock = applied.clock(Waits(last_ms, last_ms, last_ms, ticket.created_ms + last_ms))
+    if not clock or (width := rule.width(clock)) == math.inf:
+        return None
+    low, high = rule.span(ticket)
+    if not (step := width / _BANDS_PER_WIDTH):
+        return frozenset([low])
+    return frozenset(range(int(high // step) - _BANDS_PER_WIDTH, int(low // step) + 1))
 
 
 def arrival_of(rules: Rules, pool: str, ticket: Candidate) -> Arrival:

@@ -1,12 +1,16 @@
 """Matches that start short-handed or with bots, once the queue allows that."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
 from matchmaker.matching.choosing.contenders import Contenders
-from matchmaker.matching.choosing.cost import cost_per_point, extra_ping
+from matchmaker.matching.choosing.cost import extra_ping
+from matchmaker.matching.choosing.offers import priced
+from matchmaker.matching.meter import EXACT_TICKETS, Steps
 from matchmaker.matching.pool.bitsets import bitset, numbers_in
 from matchmaker.matching.pool.entries import Entry
 from matchmaker.matching.pool.index import Index
+from matchmaker.matching.search.cases import Cases
 from matchmaker.matching.search.goals import Found
 from matchmaker.matching.search.turns import Turns
 
@@ -28,8 +32,9 @@ class Starter:
         turns: Turns,
         patience_of: Callable[[int], Mapping[Entry, float]],
         overdue: int,
-        rating_per_point: float,
+        rating_per_cost: float,
     ) -> Iterator[Found | None]:
+        """`rating_per_cost` is the spread in the pool's order that costs about one point."""
         index, early, pressed = turns.index, 0, 0
         if self._bots_ms is not None:
             early = index.waited(self._bots_ms) & index.flags("bots", lambda ticket: ticket.allow_bots).bits
@@ -40,8 +45,9 @@ class Starter:
         patience = patience_of(early & index.waiting & (~overdue | pressed))
         for entry in sorted(patience, key=lambda entry: entry.age):
             if not entry.gone:
-                near = _near(index, entry, patience[entry], rating_per_point)
-                narrowed = turns.narrowed(1 << entry.number, near)
+                near = _near(index, entry, patience[entry], rating_per_cost)
+                narrowed = turns.narrowed(1 << entry.number, near, [entry.number])
+                narrowed.accepts = partial(_within, turns.cases, patience[entry])
                 yield from narrowed.cheapest_full_matches()
                 yield from narrowed.matches_with_bots()
                 yield from narrowed.short_handed_matches()
@@ -52,10 +58,15 @@ class Starter:
         self.growing = bool(early & index.waiting & ~overdue)
 
 
-def _near(index: Index, entry: Entry, patience: float, rating_per_point: float) -> int:
+def _within(cases: Cases, patience: float, found: Found) -> Steps[bool]:
+    """A large match goes by its spread alone, since splitting it takes long and evens it out."""
+    return len(found.numbers) > EXACT_TICKETS or (yield from priced(cases, found)).cost <= patience
+
+
+def _near(index: Index, entry: Entry, patience: float, rating_per_cost: float) -> int:
     """Those with whom a ticket puts up, for their rating and for their ping in its best region."""
-    rating, pings, per_point = entry.ticket.rating, entry.ticket.rtt, cost_per_point(index.rules)
-    reach = rating_per_point * patience / per_point / 2
+    rating, pings = entry.ticket.rating, entry.ticket.rtt
+    reach = rating_per_cost * patience / 2
     near = index.waiting & index.rated_from[rating - reach] & index.rated_up_to[rating + reach]
     if not pings:
         return near

@@ -64,6 +64,7 @@ class Traffic:
         for one in sample:
             self._players_in[one.size] += one.size
         self.party_size = self._players_in.total() / count if sample else 1.0
+        self.in_parties = 1 - self._players_in[1] / self._players_in.total() if sample else 0.0
 
     def likeness(self, arrival: Arrival) -> float:
         """How many tickets could play well with this one, as a multiple of how many the usual ticket has."""

@@ -42,6 +42,8 @@ class Turns:
         self.untried = 0
         self._among = pool.index.everyone
         self._order: Sequence[int] = ()
+        # If set, it is asked about each ticket's best match, which is then the cheapest.
+        self.accepts: Callable[[Found], Steps[bool]] | None = None
 
     def narrowed(self, anchors: int, among: int, order: Sequence[int] = ()) -> "Turns":
         """The same pass, as if only `anchors` were fresh and only `among` were waiting.
@@ -130,9 +132,8 @@ class Turns:
     ) -> Iterator[Found | None]:
         """Matches of up to `goal.players`. An opening takes only one."""
         index, rules = self.index, self.rules
-        by_cost = (rules.by_closeness and not goal.opening) or bool(
-            rules.named_rules.preferred or goal.surcharge
-        )
+        priced = bool(rules.named_rules.preferred or goal.surcharge or self.accepts)
+        by_cost = priced or (rules.by_closeness and not goal.opening)
         eligible &= self._among
         anchors, eligible = anchors & eligible & index.waiting & ~self.untried, eligible & index.waiting
         # The pool only shrinks, so a ticket that had too few candidates once need not be asked again.
@@ -195,6 +196,8 @@ class Turns:
                     break
                 yield from search.improve() if choosy else ()
                 found = (yield from self._choice_of_oldest(search)) if defers else search.best
+                if self.accepts and not (yield from self.accepts(found)):
+                    break
                 index.take(found.numbers)
                 yield found
             # A large match has many smaller sizes to try, and its tickets all meet the same difficulty.
