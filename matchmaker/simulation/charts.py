@@ -51,7 +51,8 @@ def scatter(
     for name, other in others:
         x, y = frame.place(other)
         parts.append(f'<circle class="trail" cx="{x:.1f}" cy="{y:.1f}" r="3">{_tip(name)}</circle>')
-    taken: list[tuple[float, float, float]] = []
+    # A name keeps clear of the dots too.
+    taken = [(x - 5, x + 5, y + 4) for x, y in map(frame.place, known)]
     for number, (name, point) in enumerate(points):
         if point is None:
             continue
@@ -60,7 +61,8 @@ def scatter(
         width = len(name) * _LETTER_WIDTH
         left = max(x + 8 if x + 8 + width < _WIDTH else x - 8 - width, 0)
         near = [at for start, end, at in taken if left < end and start < left + width]
-        free = [at for at in (y - 7, y + 16) if all(abs(at - other) >= _LINE_HEIGHT for other in near)]
+        places = [at for at in (y - 7, y + 16, y - 21) if _TOP - 8 < at < _HEIGHT - _BOTTOM]
+        free = [at for at in places if all(abs(at - other) >= _LINE_HEIGHT for other in near)]
         # A name that would cover another, or leave the plot, is left to the legend.
         if free and width < _WIDTH:
             taken.append((left, left + width, free[0]))

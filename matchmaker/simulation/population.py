@@ -218,8 +218,9 @@ class Population:
             )
             notes.append(f"Party sizes: {_shares(self._parties)}{within}.")
         if self._roles:
-            flexible = f"; {demand.flexible:.0%} also accept the others" if demand.flexible else ""
-            notes.append(f"Roles: {_shares(self._roles)}{flexible}.")
+            flexible = f"; {demand.flexible:.0%} also accept the others"
+            strict = "; one each, so chance leaves some role short (see --flexible)"
+            notes.append(f"Roles: {_shares(self._roles)}{flexible if demand.flexible else strict}.")
         if any(variant.rules.named for variant in self._variants):
             notes.append(f"Sides: {_shares(demand.sides) if demand.sides else 'everyone takes any'}.")
         if self._geography:

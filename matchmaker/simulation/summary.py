@@ -13,6 +13,8 @@ from matchmaker.simulation.traffic import Traffic
 from matchmaker.simulation.variants import Variant
 
 _PLACES = 4
+# Chance alone moves the wait of a short run this far past its target.
+_MISSED = 1.15
 # A group is starved if it fares this many times worse than everyone else, and badly enough to matter.
 _STARVED_FACTOR = 3
 _STARVED_UNMATCHED, _STARVED_SECONDS, _STARVED_TICKETS = 0.1, 10, 10
@@ -103,17 +105,23 @@ def summarize(
         notes.append(
             f"Rule {name} under {variant.label}: {how + ' of matches' if how else 'never gave way'}."
         )
-    if variant.queue.target_wait:
+    overall = _figures(fates, starved=False)
+    if target := variant.queue.target_wait:
         used = [1, *[scale for _, scale in scales]]
         notes.append(
             f"Adjustments under {variant.label}: {len(scales)}, scale {min(used):g} to {max(used):g}."
         )
+        if overall.wait and overall.wait.p90 > _MISSED * target.p90:
+            notes.append(
+                f"Target under {variant.label}: {target.p90:g} s is missed. No patience cures too little"
+                " traffic, a hard limit, or a lack of players for some role or side."
+            )
     return Summary(
         label=variant.label,
         queue=variant.queue_name,
         duration=traffic.duration,
         matches=sum(matches.values()),
-        overall=_figures(fates, starved=False),
+        overall=overall,
         groups={
             dimension: {name: of_group(places) for name, places in named.items()}
             for dimension, named in groups.items()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.choosing.playing import ROLES, flow, matched, mean, p90, variant
+from tests.choosing.playing import flow, matched, mean, p90, variant
 
 SHAPES = {
     "duels": ({}, {"rate": 0.4}),
@@ -17,14 +17,21 @@ SHAPES = {
         {"rate": 1.5, "attributes": {"language": {"en": 3, "es": 2, "de": 2}}},
     ),
     "another scale of ratings": ({"team_size": 2}, {"rate": 0.7, "rating_mean": 25_000, "rating_sd": 5_000}),
+    "few duels": ({}, {"rate": 0.1}),
+    "few teams with parties": ({"team_size": 2}, {"rate": 0.16}),
+    "a crowd for four teams": ({"teams": 4, "team_size": 2}, {"rate": 3.2, "parties": {"1": 1}}),
+    "a rule on a number": (
+        {"team_size": 3, "rules": {"level": {"kind": "spread", "attribute": "level", "max": 10}}},
+        {"rate": 3, "parties": {"1": 1}, "attributes": {"level": dict.fromkeys(map(str, range(50)), 1)}},
+    ),
 }
 
 
 @pytest.mark.parametrize(("seed", "shape"), list(enumerate(SHAPES)))
 def test_nine_in_ten_are_matched_in_about_the_target(seed, shape):
     queue, demand = SHAPES[shape]
-    fates = flow(variant(30, **queue), seed=seed, duration=1_200 / demand["rate"], **demand)
-    assert p90(fates) == pytest.approx(30, rel=0.2)
+    fates = flow(variant(30, **queue), seed=seed, duration=2_000 / demand["rate"], **demand)
+    assert p90(fates) == pytest.approx(30, rel=0.1)
     assert len(matched(fates)) > 0.96 * len(fates)
 
 
@@ -44,7 +51,8 @@ def test_waits_hold_through_a_lull_and_the_scale_hardly_moves():
     # The lull has only 200 tickets, so its percentile is rough.
     for start in (0, 800, 1_600):
         assert 12 < p90([fate for fate in fates if start <= fate.arrival.at < start + 800]) < 32
-    assert all(0.5 < scale < 2 for _, scale in scales)
+    assert all(0.6 < scale < 1.7 for _, scale in scales)
+    assert len(scales) <= 8
 
 
 def test_the_ends_of_the_board_start_wider_and_are_not_left_behind():
@@ -59,16 +67,6 @@ def test_a_busy_queue_does_not_use_up_its_target():
     fates = flow(variant(120, team_size=3), rate=15, duration=60)
     assert p90(fates) < 15
     assert mean(fates, "spread") < 80
-
-
-def test_a_shortage_of_tanks_neither_spoils_the_matches_nor_wastes_the_tanks():
-    rules, demand = variant(20, team_size=5, roles=ROLES), {"rate": 3, "duration": 500, "parties": {"1": 1}}
-    short = flow(rules, roles={"tank": 10, "healer": 20, "damage": 70}, **demand)
-    tanks = [fate for fate in short if fate.arrival.ticket.players[0].roles == ["tank"]]
-    assert len(matched(short)) < 0.6 * len(short)
-    assert len(matched(tanks)) > 0.9 * len(tanks)
-    assert p90(tanks) < 25
-    assert mean(short, "spread") < mean(flow(rules, flexible=0.5, **demand), "spread")
 
 
 def test_large_matches_are_made_close_and_in_time():

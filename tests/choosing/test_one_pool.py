@@ -4,6 +4,7 @@ import pytest
 
 from tests.builders import solo
 from tests.choosing.playing import played, variant
+from tests.matching.builders import ids, plans, rules_for, ticket
 
 
 def crowd(*ratings, at=0):
@@ -63,6 +64,13 @@ def test_ping_and_preferences_are_part_of_the_cost():
     assert together(played(variant(30, rules=voice), *pool), "a", "same")
 
 
+def test_overdue_tickets_at_both_ends_are_not_put_in_one_match():
+    ends = [ticket("low", -9_000, waited=120), ticket("high", 9_000, waited=120)]
+    others = [ticket(f"p{rating}", rating) for rating in (-3_000, 3_000)]
+    found = plans(rules_for(target_wait={"p90": 30}), ends + others)
+    assert sorted(ids(found)) == [["high", "p3000"], ["low", "p-3000"]]
+
+
 def test_bots_and_short_matches_come_when_the_queue_allows_them():
     alone = played(variant(30, bots_after=8), (0, solo("a", allow_bots=True)))["a"]
     assert (alone.bots, round(alone.waited)) == (True, 8)
@@ -71,9 +79,17 @@ def test_bots_and_short_matches_come_when_the_queue_allows_them():
     assert (few["p1500"].short, round(few["p1500"].waited)) == (True, 10)
 
 
-def test_an_open_seat_goes_to_a_close_ticket_at_once_and_to_a_far_one_later():
-    rules = variant(30, team_size=3, min_players=4, backfill=True)
-    fates = played(rules, *crowd(1_500, 1_501, 1_502, 1_503), *crowd(1_505, 60_000, at=20))
-    assert fates["p1505"].waited < 1
-    assert 20 < fates["p60000"].waited <= 120
-    assert fates["p60000"].outcome == "matched"
+@pytest.mark.parametrize("queue", [{"bots_after": 1}, {"min_players": 2}])
+def test_a_match_that_is_not_full_weighs_ping(queue):
+    eu, far = {"eu": 10, "us": 3_000}, {"eu": 3_000, "us": 10}
+    pool = [("a", 1_500, eu, 2), ("far", 1_500, far, 0), ("near", 1_510, eu, 0)]
+    tickets = [
+        ticket(name, rating, rtt=rtt, waited=waited, allow_bots=True) for name, rating, rtt, waited in pool
+    ]
+    assert ids(plans(rules_for(team_size=3, target_wait={"p90": 30}, **queue), tickets)) == [["a", "near"]]
+
+
+def test_a_short_match_with_uneven_teams_waits_until_it_is_put_up_with():
+    rules = variant(30, team_size=3, min_players=4, fair_weights={"odds": 500})
+    even, uneven = (played(rules, *crowd(1_500, 1_501, third, 1_601)) for third in (1_600, 1_502))
+    assert even["p1500"].waited + 5 < uneven["p1500"].waited < 120

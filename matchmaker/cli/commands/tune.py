@@ -18,8 +18,8 @@ from matchmaker.simulation.tuning.trade import aiming_at, targets_around
 from matchmaker.simulation.tuning.trials import Bench, Trial
 from matchmaker.simulation.variants import load_variants
 
-# A `target_wait` aims at its target, and so lands on either side of it.
-_NEAR = 1.1
+# A `target_wait` aims at its target, and so lands on either side of it, the further in a short run.
+_NEAR = 1.25
 
 
 class OutOfReach(MatchmakerError):

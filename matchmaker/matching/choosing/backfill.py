@@ -6,33 +6,28 @@ A newcomer is only asked to put up with what they add to a match's cost, since t
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial, reduce
+from heapq import nlargest
 from operator import or_
 
 from matchmaker.matching.choosing.open_seats import OpenSeats
 from matchmaker.matching.choosing.picking import put_up_with
 from matchmaker.matching.pool.bitsets import bitset, numbers_in
 from matchmaker.matching.pool.entries import Entry, Opening
+from matchmaker.matching.pool.index import Index
 from matchmaker.matching.search.goals import Found, Goal, Teams
 from matchmaker.matching.search.turns import Turns
 
+# In one round, an opening prices this many more tickets than it has seats. The others get their turn later.
+_PRICED_PER_ROUND = 32
 # The smaller team comes first, whatever else that costs.
 _FOR_UNEVEN_NUMBERS = 10_000
-
-
-class _Known:
-    """About one state of an opening."""
-
-    def __init__(self, seats: OpenSeats) -> None:
-        self.seats = seats
-        self.added: dict[Entry, float] = {}
-        self.tried: set[Entry] = set()
 
 
 class Backfiller:
     """For one pool."""
 
     def __init__(self) -> None:
-        self._known: dict[Hashable, _Known] = {}
+        self._vacancies: dict[Hashable, _Vacancy] = {}
 
     def fills(
         self,
@@ -41,49 +36,61 @@ class Backfiller:
         patience_of: Callable[[int], Mapping[Entry, float]],
         overdue: int,
     ) -> Iterator[Found | None]:
-        index, before, self._known = turns.index, self._known, {}
+        index, known = turns.index, self._vacancies
+        self._vacancies = {one.state: known.get(one.state) or _Vacancy(index, one) for one in openings}
         patience: dict[Entry, float] = {}
         weighed = 0
         for opening in openings:
-            known = before.get(opening.state) or _Known(OpenSeats(index.rules, opening))
-            self._known[opening.state] = known
-            goal = Goal.backfill(index.rules, opening)
-            fitting = [index.fitting[team, *seat] for team, seat in enumerate(zip(goal.rooms, goal.free))]
-            tickets = index.waiting & reduce(or_, fitting)
+            vacancy = self._vacancies[opening.state]
+            tickets = index.waiting & reduce(or_, vacancy.fitting(index))
             patience |= patience_of(tickets & ~weighed)
             weighed |= tickets
-            spare = {}
-            for number in numbers_in(tickets):
-                entry = index.entries[number]
-                if entry not in known.added:
-                    teams = [team for team, fits in enumerate(fitting) if fits >> number & 1]
-                    known.added[entry] = min([known.seats.added_by(entry, team) for team in teams])
-                    index.meter.steps += 20
-                if (left := patience[entry] - known.added[entry]) >= 0 or overdue >> number & 1:
-                    spare[entry] = left
+            spare = vacancy.willing(index, tickets, patience, overdue)
             if index.meter.spend(tickets.bit_count()):
                 yield None
             among = bitset([entry.number for entry in spare])
-            anchors = among & (turns.fresh | bitset([entry.number for entry in spare.keys() - known.tried]))
-            known.tried = set(spare)
+            anchors = among & turns.fresh | bitset([entry.number for entry in spare.keys() - vacancy.tried])
+            vacancy.tried = set(spare)
             if anchors:
                 order = [entry.number for entry in sorted(spare, key=lambda one: (-spare[one], one.age))]
-                most = max(map(patience.__getitem__, spare))
-                surcharge = partial(_surcharge, turns, known.seats, goal, patience, most)
+                surcharge = partial(vacancy.surcharge, index, patience, max(map(patience.__getitem__, spare)))
                 yield from turns.narrowed(anchors, among, order).backfill(opening, False, surcharge)
 
 
-def _surcharge(
-    turns: Turns, seats: OpenSeats, goal: Goal, patience: Mapping[Entry, float], most: float, teams: Teams
-) -> float:
-    """What ranks a fill beside its spread and preferences. It is never below 0."""
-    seating = [[turns.index.entries[number] for number in team] for team in teams]
-    terms = seats.terms(seating)
-    empty = [free - sum([entry.kind.size for entry in team]) for free, team in zip(goal.free, seating)]
-    impatience = most - put_up_with(patience, [entry for team in seating for entry in team])
-    return (
-        math.fsum(terms.values())
-        - terms["spread"]
-        + impatience
-        + _FOR_UNEVEN_NUMBERS * (max(empty) - min(empty))
-    )
+class _Vacancy:
+    """What is known about one state of an opening."""
+
+    def __init__(self, index: Index, opening: Opening) -> None:
+        self._seats, self._goal = OpenSeats(index.rules, opening), Goal.backfill(index.rules, opening)
+        self._added: dict[Entry, float] = {}
+        self.tried: set[Entry] = set()
+
+    def fitting(self, index: Index) -> list[int]:
+        """By team, the tickets that it has room for."""
+        return [
+            index.fitting[team, *seat] for team, seat in enumerate(zip(self._goal.rooms, self._goal.free))
+        ]
+
+    def willing(
+        self, index: Index, tickets: int, patience: Mapping[Entry, float], overdue: int
+    ) -> dict[Entry, float]:
+        """Those who would take a seat, each with the patience that they have to spare."""
+        entries, known = [index.entries[number] for number in numbers_in(tickets)], self._added
+        added = self._added = {entry: known[entry] for entry in entries if entry in known}
+        hopes = {one: patience[one] - self._seats.widened_by(one) for one in entries if one not in added}
+        fitting = self.fitting(index)
+        for entry in nlargest(self._goal.players + _PRICED_PER_ROUND, hopes, key=hopes.__getitem__):
+            if hopes[entry] >= 0:
+                teams = [team for team, fits in enumerate(fitting) if fits >> entry.number & 1]
+                added[entry] = min([self._seats.added_by(entry, team) for team in teams])
+                index.meter.steps += 20 * len(teams)
+        spare = {entry: patience[entry] - cost for entry, cost in added.items() if cost <= patience[entry]}
+        return dict.fromkeys([index.entries[number] for number in numbers_in(tickets & overdue)], 0.0) | spare
+
+    def surcharge(self, index: Index, patience: Mapping[Entry, float], most: float, teams: Teams) -> float:
+        """What ranks a fill beside its spread and preferences. The `most` patience keeps it above 0."""
+        seating = [[index.entries[number] for number in team] for team in teams]
+        terms = self._seats.terms(seating) | {"spread": 0}
+        empty = [free - sum([one.kind.size for one in team]) for free, team in zip(self._goal.free, seating)]
+        impatience = most - put_up_with(patience, [entry for team in seating for entry in team])
+        return math.fsum(terms.values()) + impatience + _FOR_UNEVEN_NUMBERS * (max(empty) - min(empty))

@@ -8,8 +8,8 @@
 6. Give each ticket that may start short-handed or with bots the fullest match within its own patience.
 
 While some kind of player is short, such as tanks, the other tickets are *left over*. Giving in would only
-change which of them play, so they stay about as choosy as newcomers until they are overdue. Once more are
-overdue than the possible matches could seat, no choice keeps the deadline for them all, and they take turns.
+change which of them play, so they stay about as choosy as newcomers until they are overdue. In a *deep*
+shortage they stay so even then: someone is always overdue, and would force each tank into a match on arrival.
 """
 
 import math
@@ -45,6 +45,8 @@ _MOST_SECONDS_SAVED = 4
 # A late ticket whose match cost under this share of what its players put up with by the target did not lack
 # patience.
 _EASILY = 0.35
+# A shortage is deep if, with every possible match made, some would still have waited this many targets.
+_DEEP = 2
 # Where this many matches' worth of players arrive in a target wait, enough patience would meet it.
 _ENOUGH_COMPANY = 1.1
 # Percentiles to one scatter of the ratings, in the middle of a board.
@@ -96,7 +98,7 @@ class Chooser:
             if pressed & index.waiting:
                 yield from self._pick(turns, pressed, gain)
         if pressed := pressed & index.waiting:
-            narrowed = turns.narrowed(pressed, index.everyone)
+            narrowed = turns.narrowed(pressed, index.everyone, list(index.by_age.rising(pressed)))
             yield from narrowed.cheapest_full_matches()
             self._contenders.bits &= ~pressed | narrowed.untried
             for number in numbers_in(narrowed.untried):
@@ -138,10 +140,11 @@ class Chooser:
         index = self._pool.index
         shortage = Shortage(index, index.waiting, self._target_ms)
         self.left_over, self._in_line = shortage.left_over(), shortage.in_line()
+        self.picker.proposer.require(shortage.quotas)
         if overdue := self.left_over & index.waited(self._deadline_ms):
-            # The deadline holds unless it cannot be kept for them all, and holding out could gain something.
+            # Once nobody comes any more, holding out gains nothing.
             coming = index.players.total(self.left_over & ~index.waited(self._target_ms)) >= self._rules.size
-            unserved = Shortage(index, index.waiting, self._deadline_ms).unserved() if coming else 0
+            unserved = Shortage(index, index.waiting, _DEEP * self._target_ms).unserved() if coming else 0
             self.left_over ^= overdue & ~unserved
 
     def patience_of(self, tickets: int, later_ms: int = 0) -> dict[Entry, float]:
@@ -205,8 +208,9 @@ class Chooser:
         band = _SAME_RATING * self._traffic.scatter * self._rating_per_point
         tickets = yield from Shortage(index, tickets, self._target_ms).thinned(cases, tickets, band)
         picker.last_step = index.meter.steps + self._credit
-        patience = self.patience_of(tickets)
-        for number in numbers_in(pressed & tickets):
+        pressed &= index.waiting
+        patience = self.patience_of(tickets | pressed)
+        for number in numbers_in(pressed):
             patience[index.entries[number]] *= gain
         for offer in picker.offers(cases, patience):
             if offer:

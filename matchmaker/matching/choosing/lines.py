@@ -54,7 +54,7 @@ class Lines:
             points, wishes, places = known.get(entry) or known.setdefault(
                 entry, self._standing(entry, now_ms)
             )
-            party = entry.kind.size
+            party, wishes = entry.kind.size, self._proposer.with_quotas(wishes, entry)
             worth = counted * own * party / size
             for key, cost in places:
                 lines[key].append(Row(points, worth - cost, party, wishes, entry))

@@ -9,10 +9,12 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
+from operator import mul
 from typing import NamedTuple
 
 from matchmaker.config.queues import MAX_ROLES, TeamConfig
 from matchmaker.matching.choosing.cost import least_per_point
+from matchmaker.matching.choosing.quotas import Quota
 from matchmaker.matching.meter import EXACT_TICKETS
 from matchmaker.matching.pool.entries import Entry
 from matchmaker.matching.queue_rules import Rules
@@ -65,14 +67,31 @@ class Proposer:
             TeamConfig.model_construct(name="", size=rules.size, roles=dict(seats)), rules.size
         )
         self._bits = {role: 1 << _BITS * number for number, role in enumerate(seats)}
-        self._ones = sum(self._bits.values())
-        self._guards = self._ones << _BITS - 1
-        self._wanted = sum([self._bits[role] * count for role, count in seats.items()])
+        self.require(())
         self._teams, self._place = len(layout), rules.seats.place
         self._per_point = least_per_point(rules)
         self._two_alike = len(layout) == 2 < rules.size and not rules.named
         self._off_role: dict[int, float] = {}
         self._wishes: dict[object, Wishes] = {}
+
+    def require(self, quotas: Sequence[Quota]) -> None:
+        """From now on. Each is counted like a role, and leaves the rest of the seats to the others."""
+        counts, first = [*self._seats, *[each.seats for each in quotas]], len(self._seats)
+        bits = [1 << _BITS * number for number in range(len(counts))]
+        self._ones, self._wanted = sum(bits), sum(map(mul, bits, counts))
+        self._guards = self._ones << _BITS - 1
+        shift = self._bench.guards.bit_length()
+        self._quotas = [(each.able, bit, bit << shift) for each, bit in zip(quotas, bits[first:])]
+        self._room_guards = self._bench.guards + (sum(bits[first:]) << shift + _BITS - 1)
+        others = sum([(self._size - each.seats) * bit for each, bit in zip(quotas, bits[first:])])
+        self._room = self._bench.room - self._bench.guards + self._room_guards + (others << shift)
+
+    def with_quotas(self, wishes: Wishes, entry: Entry) -> Wishes:
+        for tally, able_bit, load_bit in self._quotas:
+            able = tally.total(1 << entry.number)
+            load = wishes.load + (entry.kind.size - able) * load_bit
+            wishes = Wishes(load, wishes.able + able * able_bit, wishes.firsts)
+        return wishes
 
     def wishes(self, ticket: Candidate) -> Wishes:
         lists = tuple([ticket.sides if self._by_side else member.roles for member in ticket.seats])
@@ -127,9 +146,9 @@ class Proposer:
     def lineups(self, stretch: Sequence[Row], most: int) -> list[tuple[float, list[Row]]]:
         """Some that hold both ends of a stretch, each after the most that it could have to spare."""
         ends = [stretch[0], stretch[-1]][: len(stretch)]
-        guards, off_role = self._bench.guards, self._off_role_cost
+        guards, off_role = self._room_guards, self._off_role_cost
         free = self._size - sum([row.size for row in ends])
-        room = self._bench.room - sum([row.wishes.load for row in ends])
+        room = self._room - sum([row.wishes.load for row in ends])
         if free < 0 or room & guards != guards:
             return []
         able = sum([row.wishes.able for row in stretch]) + self._guards - self._wanted

@@ -1,5 +1,6 @@
 """The cost of a live match once newcomers have taken some of its open seats."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
@@ -18,6 +19,7 @@ class OpenSeats:
     def __init__(self, rules: Rules, opening: Opening) -> None:
         self._rules, self._region, names = rules, opening.region, rules.seats.names
         self._points = [points_of(rules, ticket) for ticket in opening.present]
+        self._low, self._high = min(self._points, default=-math.inf), max(self._points, default=math.inf)
         taken = [opening.taken.get(name, ()) for name in names]
         self._roles = [
             Counter(team.roles) - Counter(filter(None, own)) for team, own in zip(rules.layout, taken)
@@ -48,21 +50,22 @@ class OpenSeats:
             "ping": weights.ping * extra_ping(tickets, self._region) / sum([len(t.seats) for t in tickets]),
         }
 
+    def widened_by(self, entry: Entry) -> float:
+        """The cost of the spread that one ticket adds."""
+        points = points_of(self._rules, entry.ticket)
+        return self._rules.weights.spread * max(self._low - points, points - self._high, 0)
+
     def added_by(self, entry: Entry, team: int) -> float:
-        """What one ticket costs on a team, beyond the best newcomer that its ratings could hope for."""
-        weights, sizes = self._rules.weights, self._rules.seats.sizes
+        """What one ticket costs on a team, beyond the best newcomer from among the match's own ratings."""
+        sizes = self._rules.seats.sizes
         terms = self.terms([[entry] * (number == team) for number in range(len(sizes))])
-        if not self._points:
-            return terms["roles"] + terms["ping"]
-        low, high, ideal = min(self._points), max(self._points), [0.0] * len(sizes)
+        ideal = [0.0] * len(sizes)
         if others := self._strengths[:team] + self._strengths[team + 1 :]:
             lacking = ((max(others) + min(others)) / 2 - self._strengths[team]) * sizes[team]
-            least, most = ((own - self._mean) * entry.kind.size for own in (low, high))
+            least, most = ((own - self._mean) * entry.kind.size for own in (self._low, self._high))
             ideal[team] = min(max(lacking, least), most)
-        wider = terms["spread"] - weights.spread * (high - low)
-        return (
-            wider + max(terms["odds"] - weights.odds * self._gap(ideal), 0) + terms["roles"] + terms["ping"]
-        )
+        odds = max(terms["odds"] - self._rules.weights.odds * self._gap(ideal), 0)
+        return self.widened_by(entry) + odds + terms["roles"] + terms["ping"]
 
     def _gap(self, above: Sequence[float]) -> float:
         """With so many points above the mean added to each team."""

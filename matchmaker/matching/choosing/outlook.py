@@ -8,7 +8,7 @@ from matchmaker.matching.choosing.offers import Offer, closest_offer
 from matchmaker.matching.choosing.picking import put_up_with
 from matchmaker.matching.meter import finish
 from matchmaker.matching.planner import Planner
-from matchmaker.matching.pool.bitsets import bitset
+from matchmaker.matching.pool.bitsets import bitset, numbers_in
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.search.turns import Turns
 from matchmaker.models.quality import MatchCost, MatchOffer
@@ -52,8 +52,10 @@ def outlook(rules: Rules, group: Sequence[Candidate], pool: str | None, now_ms: 
         patience = chooser.patience_of(players, 1000 * seconds)
         return put_up_with(patience, list(patience))
 
-    waits = [index.wait_of(number) for number in best.found.numbers if not chooser.left_over >> number & 1]
-    latest = max(chooser.patience.deadline_ms - max(waits, default=0) + 999, 0) // 1000
+    # Where some are left over past the deadline, it binds none of them.
+    unbound = chooser.left_over if chooser.left_over & index.waited(rules.deadline_ms) else 0
+    waits = [index.wait_of(number) for number in numbers_in(players & ~unbound)]
+    latest = max(rules.deadline_ms - max(waits, default=0) + 999, 0) // 1000
     taken_in = bisect_left(range(latest), True, key=lambda seconds: together(seconds) >= cost)
     offer = MatchOffer(cost=MatchCost.of(best.terms), patience=round(together(0), 1), taken_in=taken_in)
     return Outlook(offer, bool(chooser.left_over >> entry.number & 1))

@@ -19,12 +19,12 @@ _OWN_SEATS = 1.4
 FOR_ROLES, FOR_REGIONS, FOR_PARTIES = 1.25, 1.1, 0.4
 # Where few like it arrive it starts higher, by this power and up to this many times. So does a large party.
 THIN_POWER, THINNEST, PARTY_POWER = 0.5, 10, 0.05
-# What it gains evenly up to the target, as a share of its own start; and in each target wait, of the usual one.
+# It gains this share of its own start by the target, and this share of the usual one in each target wait.
 OWN_GAIN, STEADY_GAIN = 0.65, 0.5
 # What it gains in a rush just before the target, in multiples of the usual start. Holding back until then
 # keeps the pool full, which is what gives a choice.
 RUSH_GAIN, RUSH_ENDS, RUSH_POWER = 4.4, 0.91, 5.5
-# A party has a say for each of its players, but is late only once. So each of them rushes less, by this power.
+# A party has a say for each of its players, but is late only once. So each rushes less, by this power.
 SHARED_RUSH_POWER = 0.7
 # Past the target its own start grows again, with the cube of how late it is.
 LATE_GAIN = 0.22
@@ -43,13 +43,9 @@ class Temper(NamedTuple):
 
     def after(self, waits: float) -> float:
         """After so many target waits."""
-        if (early := waits / RUSH_ENDS) < 1:
-            return self.start * (1 + OWN_GAIN * early) + STEADY_GAIN * waits + self.rush * early**RUSH_POWER
-        return (
-            self.start * (1 + OWN_GAIN + LATE_GAIN * (waits - RUSH_ENDS) ** 3)
-            + STEADY_GAIN * waits
-            + self.rush
-        )
+        early, late = min(waits / RUSH_ENDS, 1), max(waits - RUSH_ENDS, 0)
+        own = self.start * (1 + OWN_GAIN * early + LATE_GAIN * late**3)
+        return own + STEADY_GAIN * waits + self.rush * math.pow(early, RUSH_POWER)
 
 
 class Patience:
@@ -59,7 +55,7 @@ class Patience:
         queue = rules.queue
         assert queue.target_wait
         self.traffic, self.target_ms = traffic, ms(queue.target_wait.p90)
-        self._rules, self.deadline_ms = rules, rules.deadline_ms
+        self._rules = rules
         rate = max(learned.rate * traffic.pool_share * traffic.party_size, least_rate)
         # The players who suit the usual ticket, and arrive in one target wait.
         company = self.company = max(rate * queue.target_wait.p90 * traffic.suiting_share, 1)
@@ -81,7 +77,7 @@ class Patience:
         )
 
     def at(self, temper: Temper, waited_ms: float) -> float:
-        waited_ms = min(waited_ms, self.deadline_ms)
+        waited_ms = min(waited_ms, self._rules.deadline_ms)
         own = self.usual * temper.after(waited_ms / self.target_ms)
         # Whom the shorter wait does not suit still has the whole target, before giving in any further.
         return (

@@ -42,8 +42,8 @@ class Picker:
 
     def __init__(self, rules: Rules, memory_ms: int) -> None:
         self._rules, self._memory_ms = rules, memory_ms
-        self._proposer = Proposer(rules)
-        self.lines = Lines(rules, self._proposer)
+        self.proposer = Proposer(rules)
+        self.lines = Lines(rules, self.proposer)
         # The meter's step at which picking stops. The caller may move it at any time.
         self.last_step = math.inf
         # How far the bounds usually fall short of the true cost, as a share of patience.
@@ -55,7 +55,7 @@ class Picker:
         self, cases: Cases, patience: Mapping[Entry, float], holding: Entry | None = None
     ) -> Iterator[Offer | None]:
         """Among the tickets of `patience`. The caller takes each offer out of the index, or stops."""
-        meter, proposer, order = cases.index.meter, self._proposer, count()
+        meter, proposer, order = cases.index.meter, self.proposer, count()
         if len(self._known) > _MOST_REMEMBERED:
             self._known = {}
         crowd = len(patience) > _CROWD_MATCHES * self._rules.size and not holding

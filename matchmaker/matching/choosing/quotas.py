@@ -1,4 +1,4 @@
-"""What a full match needs and a pool can run short of: players for a role, a side, a rule or an odd seat."""
+"""What a pool can run short of beside roles and sides: players who satisfy a rule, or fill an odd seat."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -33,17 +33,15 @@ class _Cap(NamedTuple):
 
 
 def quotas(index: Index, sample: Sequence[Candidate], waited_ms: int) -> list[Quota]:
-    """By the rules after such a wait. Beside roles and sides, only those that the `sample` is short of."""
+    """Those that the `sample` falls short of, by the rules after such a wait."""
     size, players = index.rules.size, sum([len(ticket.seats) for ticket in sample])
-    found = [Quota(*each) for each in index.role_supply]
+    found = []
     for cap in _caps(index.rules, Waits(waited_ms, waited_ms, waited_ms, index.now_ms)) if sample else ():
-        common = Counter([group for ticket in sample for group in cap.groups(ticket)]).most_common(
-            _MOST_GROUPS
-        )
-        for count in range(1, len(common) + 1):
-            groups, inside = zip(*common[:count])
-            if (most := cap.most(frozenset(groups))) * players < sum(inside) * size and most < size:
-                found.append(Quota(size - int(most), _outside(index, cap, frozenset(groups))))
+        counts = Counter([group for ticket in sample for group in cap.groups(ticket)])
+        common = [group for group, _ in counts.most_common(_MOST_GROUPS)]
+        for some in [frozenset(common[:count]) for count in range(1, len(common) + 1)]:
+            if (most := cap.most(some)) < size and most * players < size * sum([counts[one] for one in some]):
+                found.append(Quota(size - int(most), _outside(index, cap, some)))
     return found
 
 

@@ -1,7 +1,7 @@
 """What a lack of some kind of player does to the others: they take turns, and patience cannot help them."""
 
 from functools import reduce
-from itertools import islice
+from itertools import chain, islice
 from operator import or_
 
 from matchmaker.matching.choosing.contenders import partners
@@ -16,8 +16,9 @@ _NEARLY_AS_SCARCE = 1.5
 # Others are a glut once they are this many times the seats of all those matches, and of one more.
 _GLUT = 3
 _WIDER = 4
-# What is short is told from the oldest tickets: this many for each seat of a match.
-_SAMPLED_PER_SEAT = 4
+# What is short is told from so many tickets for each seat. Those only just past the wait come
+# first, since the oldest are all of the one kind that waits longest.
+_SAMPLED_PER_SEAT, _LATELY = 6, 1.2
 
 
 class Shortage:
@@ -25,20 +26,28 @@ class Shortage:
 
     def __init__(self, index: Index, tickets: int, waited_ms: int) -> None:
         self._index, self._waited, size = index, tickets & index.waited(waited_ms), index.rules.size
-        oldest = index.by_age.rising(self._waited) if index.players.total(self._waited) >= size else ()
-        sample = [index.tickets[number] for number in islice(oldest, _SAMPLED_PER_SEAT * size)]
-        needs = quotas(index, sample, waited_ms)
+        enough = index.players.total(self._waited) >= size
+        lately = self._waited & ~index.waited(int(_LATELY * waited_ms))
+        numbers = chain(*map(index.by_age.rising, (lately, self._waited ^ lately))) if enough else ()
+        sample = [index.tickets[number] for number in islice(numbers, _SAMPLED_PER_SEAT * size)]
+        self.quotas = quotas(index, sample, waited_ms)
+        needs = [*map(Quota._make, index.role_supply), *self.quotas]
         fills = [able.total(tickets) / seats for seats, able in needs]
         fewest = min(fills, default=0)
         scarce = [each for each, own in zip(needs, fills) if own <= _NEARLY_AS_SCARCE * (fewest + 1)]
         # The tickets that can take no scarce seat.
         self._others = tickets & ~reduce(or_, [each.able.more_than(0) for each in scarce], 0) if needs else 0
+        self._not_scarcest = tickets & ~needs[fills.index(fewest)].able.more_than(0) if needs else 0
         self._matches = int(fewest) + 1
-        # Their seats in one match.
-        self._theirs = max(size - sum([each.seats for each in scarce]), 1)
+        # Their seats in one match. Roles do not share seats, but other quotas may.
+        for_roles = sum([each.seats for each in scarce if each not in self.quotas])
+        self._theirs = max(size - max([for_roles, *[each.seats for each in scarce]]), 1)
 
     def in_line(self) -> int:
         """Those who must take turns: they outnumber their seats in the possible matches and one more."""
+        if self.left_over():
+            # Even the nearly as scarce then wait for the scarcest.
+            return self._not_scarcest
         return self._others if self._outnumber(self._others, self._theirs) else 0
 
     def left_over(self) -> int:
@@ -61,7 +70,7 @@ class Shortage:
         kept = tickets ^ glut
         for number in numbers_in(kept):
             rating, allowed = index.ratings[number], partners(cases, number, tickets, index.rules.size) & glut
-            for seats, able in index.role_supply or [Quota(self._theirs, index.players)]:
+            for seats, able in [*self.quotas, *(index.role_supply or [(self._theirs, index.players)])]:
                 kept |= self._oldest_near(allowed & able.more_than(0) & ~kept, rating, band, seats)
             if index.meter.spend(40):
                 yield None

@@ -22,10 +22,11 @@ _TICKETS_IN_RATE, _MOST_TARGETS_IN_RATE = 300, 12
 # If the rate of this many is so many standard errors off that, the traffic has changed and it takes over.
 _TICKETS_LATELY, _SURPRISE = 30, 2.5
 # What one late ticket adds to the scale's logarithm: at first, and once this many tickets have been seen.
-_FIRST_GAIN, _SETTLED_GAIN, _TICKETS_TO_SETTLE = 0.02, 0.006, 1_000
+_FIRST_GAIN, _SETTLED_GAIN, _TICKETS_TO_SETTLE = 0.03, 0.006, 1_000
 # However busy the queue, no more than this much is added for a late share of 1.
 _MOST_GAIN = 3
-_LEAST_STEP, _MOST_STEP = 1.03, 1.5
+# Smaller steps would only follow chance, back and forth.
+_LEAST_STEP, _MOST_STEP = 1.1, 2
 # Where many are late whom no patience could help, the others may still be late this often.
 _LEAST_LATE_SHARE = 0.04
 

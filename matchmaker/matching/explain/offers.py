@@ -36,7 +36,5 @@ def describe_offer(rules: Rules, outlook: Outlook, left_ms: float) -> list[Sente
     if offer.taken_in * 1000 < left_ms:
         texts.append(f"Unless one does, it will be taken in about {seconds(offer.taken_in * 1000)}.")
     if outlook.left_over:
-        texts.append(
-            "More players are waiting for your role or side than there are seats, so others may go first."
-        )
+        texts.append("More players like you are waiting than there are seats for, so others may go first.")
     return [Sentence(text=text, rules=["target_wait"]) for text in texts]

@@ -48,7 +48,7 @@ class Turns:
     def narrowed(self, anchors: int, among: int, order: Sequence[int] = ()) -> "Turns":
         """The same pass, as if only `anchors` were fresh and only `among` were waiting.
 
-        The anchors search in the given `order`, or else the oldest first.
+        In a given `order`, each anchor gets its own best match, and no older ticket chooses for it.
         """
         turns = copy(self)
         turns.fresh, turns._among, turns._order = anchors, among, order
