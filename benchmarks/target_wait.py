@@ -1,31 +1,39 @@
 """What a worker spends on a queue with a `target_wait`, beside the same queue with a window."""
 
+import tomllib
+
 from benchmarks.flows import steady
 from benchmarks.harness import Figure
+from benchmarks.steady import BACKLOG, RANKED
 from matchmaker import Config
 
-ROLES = {"team_size": 5, "roles": {"tank": 1, "healer": 1, "damage": 3}, "max_rtt": {0: 80, 120: 150}}
-TEAMS = {"team_size": 4, "team_split": "fair"}
-WINDOW = {"window": {0: 150, 30: 300, 90: 600}}
-TARGET = {"target_wait": {"p90": 6}}
-# The queue, tickets a second, and a backlog that nobody can use.
+EXAMPLE = tomllib.loads(RANKED.read_text("utf-8"))
+WINDOW = EXAMPLE["queues"]["ranked"]["window"]
+TEAMS = {"queues": {"q": {"team_size": 4, "team_split": "fair", "window": WINDOW}}}
+# The configuration, tickets a second, a backlog that nobody can use, and the target.
 LOADS = {
-    "5v5 with roles at 2 a second": (ROLES, 2, 0),
-    "5v5 with roles at 20 a second": (ROLES, 20, 300),
-    "the same with ten times the backlog": (ROLES, 20, 3_000),
-    "5v5 with roles at 200 a second": (ROLES, 200, 300),
-    "4v4 at 200 a second": (TEAMS, 200, 0),
+    "ranked at 4 a second": (EXAMPLE, 4, BACKLOG, 20),
+    "ranked at 20 a second": (EXAMPLE, 20, BACKLOG, 15),
+    "the same with ten times the backlog": (EXAMPLE, 20, 10 * BACKLOG, 15),
+    "ranked at 1,000 a second": (EXAMPLE, 1_000, BACKLOG, 5),
+    "4v4 at 200 a second": (TEAMS, 200, 0, 5),
 }
-# Long enough for waits of that length to settle.
-_SECONDS = 10
+# Waits take this many targets to settle.
+_TARGETS = 2
+
+
+def aiming_at(config: dict, target: float) -> dict:
+    """The window's last step stays as a hard limit."""
+    keys = {"window": max(WINDOW.values()), "target_wait": {"p90": target}}
+    return config | {"queues": {name: queue | keys for name, queue in config["queues"].items()}}
 
 
 def run(url: str) -> list[Figure]:
     figures = []
-    for name, (queue, rate, backlog) in LOADS.items():
+    for name, (config, rate, backlog, p90) in LOADS.items():
         window, target = (
-            steady(url, Config(queues={"q": queue | keys}), rate, backlog, _SECONDS)
-            for keys in (WINDOW, TARGET)
+            steady(url, Config.model_validate(each), rate, backlog, _TARGETS * p90)
+            for each in (config, aiming_at(config, p90))
         )
         figures += [
             Figure(f"{name}: CPU a ticket", target.cpu_us / 1000, "ms"),

@@ -1,6 +1,5 @@
 """A target for a queue's waits."""
 
-import math
 from typing import Annotated
 
 from pydantic import Field
@@ -13,6 +12,8 @@ LONGEST_TARGET = 3_600
 _LEAST_SCALE, _MOST_SCALE = 0.1, 10
 # In target waits. The rest of the promised four is for a slow worker.
 _DEADLINE = 3.75
+# In seconds. A worker's rounds are up to one apart.
+_BEFORE_EXPIRY = 2
 
 _Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 
@@ -34,7 +35,10 @@ class TargetWait(Input):
 
     def deadline(self, ticket_ttl: float | None) -> float:
         """The wait from which a ticket takes any legal match. It comes before the ticket expires."""
-        return min(_DEADLINE * self.p90, self.p90 + 0.9 * ((ticket_ttl or math.inf) - self.p90))
+        if not ticket_ttl:
+            return _DEADLINE * self.p90
+        margin = max((ticket_ttl - self.p90) / 10, min(_BEFORE_EXPIRY, ticket_ttl / 2))
+        return min(_DEADLINE * self.p90, ticket_ttl - margin)
 
     def within_bounds(self, scale: float) -> float:
         return min(max(scale, self.min_scale or _LEAST_SCALE), self.max_scale or _MOST_SCALE)

@@ -73,3 +73,10 @@ def test_large_matches_are_made_close_and_in_time():
     fates = flow(variant(40, team_size=12), rate=3, duration=300, parties={"1": 3, "2": 1, "4": 1})
     assert 25 < p90(fates) < 50
     assert mean(fates, "spread") < 0.4 * mean(flow(variant(team_size=12), rate=3, duration=300), "spread")
+
+
+@pytest.mark.parametrize("sooner", [{"bots_after": 10}, {"min_players": {0: 10, 10: 2}}])
+def test_bots_and_short_starts_do_not_crowd_out_the_full_matches_of_a_busy_queue(sooner):
+    fates = matched(flow(variant(20, team_size=5, **sooner), rate=1.5, duration=800))
+    assert sum(fate.bots or fate.short for fate in fates) < 0.05 * len(fates)
+    assert p90(fates) == pytest.approx(20, rel=0.1)

@@ -2,8 +2,9 @@
 
 import pytest
 
+from matchmaker.matching.planner import Planner
 from tests.choosing.playing import ROLES, flow, matched, mean, p90, variant
-from tests.matching.builders import plans, rules_for, ticket
+from tests.matching.builders import NOW, plans, rules_for, ticket
 
 SOLOS = {"parties": {"1": 1}}
 SIDES = [{"name": "monster", "size": 1}, {"name": "hunters", "size": 4}]
@@ -91,3 +92,42 @@ def test_the_deadline_binds_in_a_shortage_unless_it_is_deep_and_goes_on(overdue,
     found = plans(rules, pool + tanks)
     assert len(found) == made
     assert not found or set(pool[:overdue]).intersection(found[0].tickets)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"kind": "count", "value": "medic", "min": 1, "until": 25},
+        {"kind": "count", "value": "medic", "min": {0: 1, 25: 0}},
+        {"kind": "distinct", "until": 25},
+    ],
+)
+def test_a_shortage_ends_when_its_rule_relaxes(rule):
+    fates = flow(variant(10, **with_rule(**rule)), rate=2, duration=300, **jobs(medic=1, gun=20))
+    assert max(fate.waited for fate in fates) < 40
+
+
+def test_a_shortage_in_one_region_does_not_lift_the_deadline_in_another():
+    rules = rules_for(team_size=2, roles={"tank": 1, "damage": 1}, max_rtt=80, target_wait={"p90": 10})
+    backlog = [ticket(f"a{n}", roles=["damage"], rtt={"asia": 10}, waited=n) for n in range(60)]
+    pool = [ticket(f"d{n}", roles=["damage"], rtt={"eu": 10}, waited=39) for n in range(2)]
+    pool += [ticket(f"t{rating}", rating, roles=["tank"], rtt={"eu": 10}) for rating in (-90_000, 90_000)]
+    assert [set(found.tickets) for found in plans(rules, backlog + pool)] == [set(pool)]
+
+
+@pytest.mark.parametrize("keys", [{"min_players": 5}, {"bots_after": 1}])
+def test_an_arrival_costs_no_search_for_each_of_a_backlog(keys):
+    def steps(backlog):
+        rules = rules_for(target_wait={"p90": 10}, **with_rule(kind="count", value="medic", min=1), **keys)
+        pool = [ticket(f"t{n}", 1_000 + n, waited=100 * bool(n), allow_bots=True) for n in range(backlog)]
+        for each in pool:
+            each.members[0].attributes = {"job": "gun"}
+        planner = Planner(rules, pool[1:])
+        for second in range(5):
+            assert not any(planner.plan(NOW + 1_000 * second))
+        planner.add(pool[0])
+        before = planner.pool.meter.steps
+        assert not any(planner.plan(NOW + 5_000))
+        return planner.pool.meter.steps - before
+
+    assert steps(500) < 2 * steps(50)

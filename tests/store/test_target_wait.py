@@ -68,7 +68,7 @@ def test_explain_says_what_the_offer_lacks_and_when_it_is_taken(realm, redis, cl
     told = Client(redis, clock=clock).explain("a")
     assert (told.held_by, told.offer.cost.spread) == ("target_wait", 120)
     assert told.offer.patience < told.offer.cost.total
-    assert "its ratings are 120 points apart. Unless one does, it will be taken in about" in told.summary
+    assert "its ratings are 120 points apart. If nothing changes, it will be taken in about" in told.summary
     promised = []
     while client.get_ticket("a").status == "waiting":
         promised.append(client.explain("a").offer.taken_in)
@@ -76,6 +76,18 @@ def test_explain_says_what_the_offer_lacks_and_when_it_is_taken(realm, redis, cl
     # The queue goes on learning its traffic meanwhile.
     assert told.offer.taken_in / 2 < len(promised) < 2 * told.offer.taken_in
     assert min(promised[-2:]) < told.offer.taken_in / 2
+
+
+def test_explain_foresees_the_wait_in_a_queue_that_has_seen_no_traffic(realm, clock):
+    client = realm(target_wait={"p90": 20})
+    client.submit_many([solo("a", 1_000), solo("b", 2_500)])
+    settle(client)
+    promised, waited = client.explain("a").offer.taken_in, 0
+    while client.get_ticket("a").status == "waiting":
+        clock.advance(1)
+        settle(client)
+        waited += 1
+    assert waited == pytest.approx(promised, abs=2)
 
 
 def test_all_workers_go_by_one_scale_which_moves_once_however_many_work(realm, redis, clock):

@@ -5,9 +5,8 @@ A newcomer is only asked to put up with what they add to a match's cost, since t
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import partial, reduce
+from functools import partial
 from heapq import nlargest
-from operator import or_
 
 from matchmaker.matching.choosing.open_seats import OpenSeats
 from matchmaker.matching.choosing.picking import put_up_with
@@ -42,7 +41,7 @@ class Backfiller:
         weighed = 0
         for opening in openings:
             vacancy = self._vacancies[opening.state]
-            tickets = index.waiting & reduce(or_, vacancy.fitting(index))
+            tickets = turns.eligible_for(opening, index.waiting)
             patience |= patience_of(tickets & ~weighed)
             weighed |= tickets
             spare = vacancy.willing(index, tickets, patience, overdue)
@@ -65,12 +64,6 @@ class _Vacancy:
         self._added: dict[Entry, float] = {}
         self.tried: set[Entry] = set()
 
-    def fitting(self, index: Index) -> list[int]:
-        """By team, the tickets that it has room for."""
-        return [
-            index.fitting[team, *seat] for team, seat in enumerate(zip(self._goal.rooms, self._goal.free))
-        ]
-
     def willing(
         self, index: Index, tickets: int, patience: Mapping[Entry, float], overdue: int
     ) -> dict[Entry, float]:
@@ -78,7 +71,9 @@ class _Vacancy:
         entries, known = [index.entries[number] for number in numbers_in(tickets)], self._added
         added = self._added = {entry: known[entry] for entry in entries if entry in known}
         hopes = {one: patience[one] - self._seats.widened_by(one) for one in entries if one not in added}
-        fitting = self.fitting(index)
+        fitting = [
+            index.fitting[team, *seat] for team, seat in enumerate(zip(self._goal.rooms, self._goal.free))
+        ]
         for entry in nlargest(self._goal.players + _PRICED_PER_ROUND, hopes, key=hopes.__getitem__):
             if hopes[entry] >= 0:
                 teams = [team for team, fits in enumerate(fitting) if fits >> entry.number & 1]

@@ -23,7 +23,7 @@ from matchmaker.matching.choosing.offers import any_match
 from matchmaker.matching.choosing.open_seats import OpenSeats
 from matchmaker.matching.choosing.patience import Patience, Temper
 from matchmaker.matching.choosing.picking import Picker, put_up_with
-from matchmaker.matching.choosing.shortage import Shortage
+from matchmaker.matching.choosing.shortage import Shortage, left_over_among
 from matchmaker.matching.choosing.starting import Starter
 from matchmaker.matching.choosing.traffic import Learned, Traffic
 from matchmaker.matching.meter import Steps
@@ -45,10 +45,10 @@ _MOST_SECONDS_SAVED = 4
 # A late ticket whose match cost under this share of what its players put up with by the target did not lack
 # patience.
 _EASILY = 0.35
-# A shortage is deep if, with every possible match made, some would still have waited this many targets.
-_DEEP = 2
 # Where this many matches' worth of players arrive in a target wait, enough patience would meet it.
 _ENOUGH_COMPANY = 1.1
+# There, bots and short starts wait for this many targets, or they would drain the pool before any full match.
+_FULL_FIRST = 2
 # Percentiles to one scatter of the ratings, in the middle of a board.
 _PERCENTILES_PER_SCATTER = 40
 # Within this share of the scatter, those left over are taken in the order of their wait.
@@ -66,7 +66,7 @@ class Chooser:
         self._round_ms = max(self._target_ms // _ROUNDS_PER_TARGET, _SHORTEST_ROUND_MS)
         self._contenders = Contenders(pool.index, rules.size)
         self.picker = Picker(rules, _ROUNDS_REMEMBERED * self._round_ms)
-        self._backfiller, self._starter = Backfiller(), Starter(pool.index)
+        self._backfiller, self._starter = Backfiller(), Starter(pool.index, self.patience_of)
         self._learned: Learned | None = None
         self._tempers: dict[Entry, Temper] = {}
         self._last_ms, self._growing, self._credit = -math.inf, False, 0.0
@@ -87,9 +87,8 @@ class Chooser:
         index = self._pool.index
         # Those who were left over until now. In another index, their numbers may be anyone's.
         spared = index.everyone if self.left_over and self._cases.index is not index else self.left_over
-        self.begin_round(turns)
+        reached = yield from self.begin_round(turns)
         overdue = index.waited(self._deadline_ms) & index.waiting
-        reached = yield from self._contenders.admit(turns.cases, turns.fresh, overdue)
         yield from self._backfiller.fills(turns, openings, self.patience_of, overdue)
         yield from self._pick(turns)
 
@@ -104,14 +103,16 @@ class Chooser:
             for number in numbers_in(narrowed.untried):
                 self._pool.wake(index.entries[number].owner, index.now_ms + 1)
         rating_per_cost = self._rating_per_point / self.patience.per_point
-        yield from self._starter.matches(turns, self.patience_of, overdue, rating_per_cost)
+        least_ms = _FULL_FIRST * self._target_ms if self._expects_full_matches() else 0
+        yield from self._starter.matches(turns, least_ms, overdue, rating_per_cost)
         self._growing = (
             self._starter.growing
             or bool(openings and index.waiting & ~overdue)
             or index.could_seat(self._contenders.bits & index.waiting) >= self._rules.size
         )
 
-    def begin_round(self, turns: Turns) -> None:
+    def begin_round(self, turns: Turns) -> Steps[int]:
+        """Returns the overdue tickets that might have a new match."""
         pool, index, learned = self._pool, self._pool.index, self._rules.learned
         if learned is not self._learned:
             self._learned, self._tempers = learned, {}
@@ -120,36 +121,41 @@ class Chooser:
             )
             by_percentile = self._rules.queue.match_by == "percentile"
             self._rating_per_point = _PERCENTILES_PER_SCATTER / self._traffic.scatter if by_percentile else 1
-        # Until the queue knows its rate, and in a sudden rush, the pool itself says more.
-        span_ms = self._target_ms // 2
-        if index.waiting and not learned.rate:
-            span_ms = min(index.wait_of(index.by_age.lowest(index.waiting)) + _ROUND_FOR_ARRIVALS_MS, span_ms)
-        newcomers = index.players.total(index.waiting & ~index.waited(span_ms))
-        self.patience = Patience(self._rules, learned, self._traffic, 1000 * newcomers / span_ms)
+        self.patience = self._patience_in(0)
         seconds = min(abs(index.now_ms - self._last_ms) / 1000, _MOST_SECONDS_SAVED)
         saved = min(self._credit + _STEPS_PER_SECOND * seconds, _STEPS_PER_SECOND * _MOST_SECONDS_SAVED)
         self._credit, self._last_ms = saved + _STEPS_PER_TICKET * len(pool.fresh), index.now_ms
         self._cases = turns.cases
-        self._weigh_shortage()
         for ticket in pool.fresh:
             self.picker.lines.forget(pool.entries_of(ticket))
             if (at_ms := ticket.created_ms + self._deadline_ms) > index.now_ms:
                 pool.wake(ticket, at_ms)
-
-    def _weigh_shortage(self) -> None:
-        index = self._pool.index
+        overdue = index.waited(self._deadline_ms) & index.waiting
+        reached = yield from self._contenders.admit(turns.cases, turns.fresh, overdue)
         shortage = Shortage(index, index.waiting, self._target_ms)
-        self.left_over, self._in_line = shortage.left_over(), shortage.in_line()
         self.picker.proposer.require(shortage.quotas)
-        if overdue := self.left_over & index.waited(self._deadline_ms):
-            # Once nobody comes any more, holding out gains nothing.
-            coming = index.players.total(self.left_over & ~index.waited(self._target_ms)) >= self._rules.size
-            unserved = Shortage(index, index.waiting, _DEEP * self._target_ms).unserved() if coming else 0
-            self.left_over ^= overdue & ~unserved
+        suspects, self._in_line = shortage.left_over(), shortage.in_line()
+        self.left_over = left_over_among(turns.cases, suspects, self._contenders.bits, self._target_ms)
+        return reached
+
+    def _patience_in(self, later_ms: int) -> Patience:
+        """Until the queue knows its rate, and in a sudden rush, the pool itself says more."""
+        index, learned, span_ms = self._pool.index, self._rules.learned, self._target_ms // 2
+        if index.waiting and not learned.rate:
+            oldest_ms = index.wait_of(index.by_age.lowest(index.waiting)) + later_ms
+            span_ms = min(oldest_ms + _ROUND_FOR_ARRIVALS_MS, span_ms)
+        newcomers = index.players.total(index.waiting & ~index.waited(max(span_ms - later_ms, 0)))
+        return Patience(self._rules, learned.after(later_ms), self._traffic, 1000 * newcomers / span_ms)
+
+    def _expects_full_matches(self) -> bool:
+        """Not in a shortage, nor from a rate that rests on fewer tickets than a match has."""
+        index, size = self._pool.index, self._rules.size
+        seen = max(len(self._rules.learned.sample), index.players.total(index.waiting))
+        return not self._in_line and seen >= size and self.patience.company >= _ENOUGH_COMPANY * size
 
     def patience_of(self, tickets: int, later_ms: int = 0) -> dict[Entry, float]:
-        index, patience, known, found = self._pool.index, self.patience, self._tempers, {}
-        now_ms = index.now_ms + later_ms
+        index, known, found = self._pool.index, self._tempers, {}
+        patience, now_ms = self._patience_in(later_ms) if later_ms else self.patience, index.now_ms + later_ms
         for part, at in (
             (tickets & ~self.left_over, patience.at),
             (tickets & self.left_over, patience.left_over),

@@ -35,7 +35,7 @@ def outlook(rules: Rules, group: Sequence[Candidate], pool: str | None, now_ms: 
     if not (own := planner.pool.entries_of(group[0])):
         return None
     index, turns, entry = planner.pool.index, Turns(planner.pool, planner.budget), own[0]
-    chooser.begin_round(turns)
+    finish(chooser.begin_round(turns))
     nearest = group[: _MATCHES_OF_NEIGHBOURS * rules.size]
     near = bitset([each.number for ticket in nearest for each in planner.pool.entries_of(ticket)])
     best: Offer | None = None

@@ -32,11 +32,14 @@ class _Cap(NamedTuple):
     most: Callable[[frozenset[Hashable]], float]
 
 
-def quotas(index: Index, sample: Sequence[Candidate], waited_ms: int) -> list[Quota]:
-    """Those that the `sample` falls short of, by the rules after such a wait."""
+def quotas(index: Index, sample: Sequence[Candidate]) -> list[Quota]:
+    """Those that the `sample` falls short of, by the loosest rules that any ticket has reached."""
+    if not sample:
+        return []
+    waited_ms = index.wait_of(index.by_age.lowest(index.waiting))
     size, players = index.rules.size, sum([len(ticket.seats) for ticket in sample])
     found = []
-    for cap in _caps(index.rules, Waits(waited_ms, waited_ms, waited_ms, index.now_ms)) if sample else ():
+    for cap in _caps(index.rules, Waits(waited_ms, waited_ms, waited_ms, index.now_ms)):
         counts = Counter([group for ticket in sample for group in cap.groups(ticket)])
         common = [group for group, _ in counts.most_common(_MOST_GROUPS)]
         for some in [frozenset(common[:count]) for count in range(1, len(common) + 1)]:
@@ -56,7 +59,7 @@ def _caps(rules: Rules, waits: Waits) -> Iterator[_Cap]:
     yield _Cap("parties", _party, partial(_most_in_parties, rules))
     for each in rules.named_rules.hard:
         if isinstance(each.rule, CountRule | DistinctRule) and (clock := each.clock(waits)):
-            yield _cap_of(rules, each, each.rule, clock)
+            yield _cap_of(rules, each, each.rule, each.clock_at_last_step(clock))
 
 
 def _cap_of(rules: Rules, applied: Applied, rule: CountRule | DistinctRule, clock: Clock) -> _Cap:

@@ -16,13 +16,38 @@ _NEARLY_AS_SCARCE = 1.5
 # Others are a glut once they are this many times the seats of all those matches, and of one more.
 _GLUT = 3
 _WIDER = 4
+# A shortage is deep if, with every possible match made, some would still have waited this many targets.
+_DEEP = 2
 # What is short is told from so many tickets for each seat. Those only just past the wait come
 # first, since the oldest are all of the one kind that waits longest.
 _SAMPLED_PER_SEAT, _LATELY = 6, 1.2
+# A pool is looked at in this many parts at most.
+_MOST_PARTS = 8
+
+
+def left_over_among(cases: Cases, suspects: int, anchors: int, target_ms: int) -> int:
+    """Those of the `suspects` whose own possible partners are short, as another region's may not be.
+
+    The pool is looked at around some of the `anchors`. An overdue ticket needs a deep shortage that goes on.
+    """
+    index, size = cases.index, cases.index.rules.size
+    overdue, anchors = index.waited(index.rules.deadline_ms), anchors & suspects
+    for _ in range(_MOST_PARTS):
+        if not anchors:
+            break
+        anchor = index.by_age.highest(anchors)
+        part = partners(cases, anchor, index.waiting, 1) | 1 << anchor
+        left = Shortage(index, part, target_ms).left_over()
+        if left & overdue:
+            # Once nobody comes any more, holding out gains nothing.
+            coming = index.players.total(left & ~index.waited(target_ms)) >= size
+            left &= ~overdue | (Shortage(index, part, _DEEP * target_ms).unserved() if coming else 0)
+        suspects, anchors = suspects & (left | ~part), anchors & ~part
+    return suspects & ~(anchors & overdue)
 
 
 class Shortage:
-    """Among some tickets, by the rules that hold after a wait."""
+    """Among some tickets, as it shows in those who have waited so long."""
 
     def __init__(self, index: Index, tickets: int, waited_ms: int) -> None:
         self._index, self._waited, size = index, tickets & index.waited(waited_ms), index.rules.size
@@ -30,7 +55,7 @@ class Shortage:
         lately = self._waited & ~index.waited(int(_LATELY * waited_ms))
         numbers = chain(*map(index.by_age.rising, (lately, self._waited ^ lately))) if enough else ()
         sample = [index.tickets[number] for number in islice(numbers, _SAMPLED_PER_SEAT * size)]
-        self.quotas = quotas(index, sample, waited_ms)
+        self.quotas = quotas(index, sample)
         needs = [*map(Quota._make, index.role_supply), *self.quotas]
         fills = [able.total(tickets) / seats for seats, able in needs]
         fewest = min(fills, default=0)

@@ -16,6 +16,7 @@ _TAIL = 0.1
 # Tickets are alike in rating within this share of the scatter.
 _LIKE_RATING = 0.5
 _ANY = -1
+_HANDFUL = 16
 
 
 class Arrival(NamedTuple):
@@ -37,6 +38,15 @@ class Learned(NamedTuple):
     # Tickets a second, in all of the queue's pools; 0 until it is known.
     rate: float = 0
     sample: Sequence[Arrival] = ()
+
+    def after(self, later_ms: int) -> "Learned":
+        """A forecast. Traffic is taken to go on, unless all that was seen is a handful of tickets."""
+        seen = max(len(self.sample), 1)
+        return (
+            self._replace(rate=self.rate / (1 + self.rate * later_ms / 1000 / seen))
+            if seen < _HANDFUL
+            else self
+        )
 
 
 class Traffic:

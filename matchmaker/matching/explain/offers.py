@@ -34,7 +34,9 @@ def describe_offer(rules: Rules, outlook: Outlook, left_ms: float) -> list[Sente
     lacks = listed(faults) if faults else "its teams are uneven"
     texts = [f"A match is possible, but a better one may come: {lacks}."]
     if offer.taken_in * 1000 < left_ms:
-        texts.append(f"Unless one does, it will be taken in about {seconds(offer.taken_in * 1000)}.")
+        texts.append(f"If nothing changes, it will be taken in about {seconds(offer.taken_in * 1000)}.")
+    if rules.levels[-1].bots or rules.levels[-1].min_players < rules.size:
+        texts.append("A match that is not full may start sooner.")
     if outlook.left_over:
         texts.append("More players like you are waiting than there are seats for, so others may go first.")
     return [Sentence(text=text, rules=["target_wait"]) for text in texts]

@@ -58,25 +58,29 @@ class Turns:
         self, opening: Opening, changed: bool, surcharge: Callable[[Teams], float] | None = None
     ) -> Iterator[Found | None]:
         """The fullest that there is. An opening that has not changed can only be filled by a fresh ticket."""
-        index = self.index
-        anchors = index.waiting if changed else self.fresh & index.waiting
-        if anchors and (ratings := [ticket.rating for ticket in opening.present]):
+        anchors = self.index.waiting if changed else self.fresh & self.index.waiting
+        if eligible := self.eligible_for(opening, anchors):
+            goal = replace(Goal.backfill(self.rules, opening), surcharge=surcharge)
+            yield from self._fullest_first(Cases(self.index, opening), goal, 1, anchors, eligible)
+
+    def eligible_for(self, opening: Opening, wanted: int) -> int:
+        """The tickets that could each take an open seat, or none if plainly no `wanted` one could."""
+        index, near = self.index, self.index.waiting
+        if wanted and (ratings := [ticket.rating for ticket in opening.present]):
             window = self.rules.limits_for(self.cases.waits[0]).window + TOLERANCE
-            anchors &= index.rated_from[max(ratings) - window] & index.rated_up_to[min(ratings) + window]
-        if not anchors:
-            return
-        goal = replace(Goal.backfill(self.rules, opening), surcharge=surcharge)
-        fitting = reduce(
+            near &= index.rated_from[max(ratings) - window] & index.rated_up_to[min(ratings) + window]
+        if not near & wanted:
+            return 0
+        goal = Goal.backfill(self.rules, opening)
+        near &= reduce(
             or_, [index.fitting[team, *seat] for team, seat in enumerate(zip(goal.rooms, goal.free))]
         )
         seated = [member for ticket in opening.present for member in ticket.members]
         # Players who joined before a rule was added may lack what it reads.
-        if anchors & fitting and not any(
-            self.rules.named_rules.problem_with(m.attributes or {}) for m in seated
-        ):
-            cases = Cases(index, opening)
-            eligible = fitting & ~cases.barred & reduce(or_, [case.rule_abiding for case in cases.loosest])
-            yield from self._fullest_first(cases, goal, 1, anchors, eligible)
+        if not near & wanted or any(self.rules.named_rules.problem_with(m.attributes or {}) for m in seated):
+            return 0
+        cases = Cases(index, opening)
+        return near & ~cases.barred & reduce(or_, [case.rule_abiding for case in cases.loosest])
 
     def full_matches(self) -> Iterator[Found | None]:
         index, rules, goal = self.index, self.rules, Goal.new_match(self.rules, self.rules.size)
