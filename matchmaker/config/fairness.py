@@ -34,7 +34,7 @@ class Weights(NamedTuple):
 ODDS_ONLY = Weights()
 FOR_A_SPLIT = Weights(odds=1, roles=200, spare=400, like=1, best=0.25, parties=40, newcomers=100)
 # Under `target_wait` each term is paid for in spread, and so must be worth that to every player.
-FOR_A_CHOICE = Weights(odds=5, roles=30, spare=60, like=0.1, best=0.05, parties=5, newcomers=20)
+FOR_A_CHOICE = Weights(odds=4.5, roles=30, spare=60, like=0.1, best=0.05, parties=5, newcomers=20)
 
 
 def _weight(name: str, meaning: str) -> Any:

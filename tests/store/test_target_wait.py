@@ -50,7 +50,7 @@ def test_a_match_records_its_cost_by_term(realm, clock):
     clock.advance(30)
     settle(client)
     cost = client.get_match(client.get_ticket("a").match_id).cost
-    assert (cost.spread, cost.odds, cost.roles, cost.ping) == (10, 15, 30, 6)
+    assert (cost.spread, cost.odds, cost.roles, cost.ping) == (10, 13.5, 30, 6)
     assert cost.total == pytest.approx(sum(value for name, value in cost if name != "total"))
 
 

@@ -2715,7 +2715,7 @@ export interface components {
         FairWeights: {
             /**
              * Format: double
-             * @description For each point of gap in strength. By default 1, or 5 under `target_wait`.
+             * @description For each point of gap in strength. By default 1, or 4.5 under `target_wait`.
              */
             odds?: number | null;
             /**

@@ -27,7 +27,7 @@ RUSH_GAIN, RUSH_ENDS, RUSH_POWER = 4.4, 0.91, 5.5
 # A party has a say for each of its players, but is late only once. So each rushes less, by this power.
 SHARED_RUSH_POWER = 0.7
 # Past the target its own start grows again, with the cube of how late it is.
-LATE_GAIN = 0.22
+LATE_GAIN = 0.4
 # Waiting buys almost nothing once the usual ticket would start below this share of the scatter. So busy a
 # queue aims at the shorter wait that gives such matches.
 GOOD_ENOUGH = 0.085

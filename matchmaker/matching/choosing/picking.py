@@ -15,7 +15,7 @@ from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.search.cases import Cases
 
 # How many tickets a stretch may pass over, and how many lineups are taken from it.
-_SPARE, _LINEUPS = 6, 8
+_SPARE, _LINEUPS = 10, 16
 # Among more than this many matches' worth of tickets, less choice does as well.
 _CROWD_MATCHES, _SPARE_IN_CROWD, _LINEUPS_IN_CROWD = 8, 3, 3
 # After this many illegal proposals of one ticket, the search looks for its match instead.

@@ -1,7 +1,7 @@
 """What a lack of some kind of player does to the others: they take turns, and patience cannot help them."""
 
 from functools import reduce
-from itertools import chain, islice
+from itertools import islice
 from operator import or_
 
 from matchmaker.matching.choosing.contenders import partners
@@ -10,6 +10,7 @@ from matchmaker.matching.meter import Steps
 from matchmaker.matching.pool.bitsets import bitset, numbers_in
 from matchmaker.matching.pool.index import Index
 from matchmaker.matching.search.cases import Cases
+from matchmaker.rules.candidates import Candidate
 
 # A quota is scarce if it could fill no more than this many times the matches that the scarcest could.
 _NEARLY_AS_SCARCE = 1.5
@@ -18,9 +19,8 @@ _GLUT = 3
 _WIDER = 4
 # A shortage is deep if, with every possible match made, some would still have waited this many targets.
 _DEEP = 2
-# What is short is told from so many tickets for each seat. Those only just past the wait come
-# first, since the oldest are all of the one kind that waits longest.
-_SAMPLED_PER_SEAT, _LATELY = 6, 1.2
+# What is short is told from so many tickets for each seat.
+_SAMPLED_PER_SEAT = 6
 # A pool is looked at in this many parts at most.
 _MOST_PARTS = 8
 
@@ -51,10 +51,12 @@ class Shortage:
 
     def __init__(self, index: Index, tickets: int, waited_ms: int) -> None:
         self._index, self._waited, size = index, tickets & index.waited(waited_ms), index.rules.size
-        enough = index.players.total(self._waited) >= size
-        lately = self._waited & ~index.waited(int(_LATELY * waited_ms))
-        numbers = chain(*map(index.by_age.rising, (lately, self._waited ^ lately))) if enough else ()
-        sample = [index.tickets[number] for number in islice(numbers, _SAMPLED_PER_SEAT * size)]
+        # The latest to come, since the oldest are all of the one kind that waits longest.
+        sample: list[Candidate] = []
+        rest = self._waited if index.players.total(self._waited) >= size else 0
+        while rest and len(sample) < _SAMPLED_PER_SEAT * size:
+            sample.append(index.tickets[number := rest.bit_length() - 1])
+            rest ^= 1 << number
         self.quotas = quotas(index, sample)
         needs = [*map(Quota._make, index.role_supply), *self.quotas]
         fills = [able.total(tickets) / seats for seats, able in needs]
@@ -80,7 +82,7 @@ class Shortage:
         return self._others if self._outnumber(self._others & self._waited, self._index.rules.size) else 0
 
     def unserved(self) -> int:
-        """The same, from the first who would be left."""
+        """None, unless anyone at all would."""
         seats = self._theirs * max(self._matches - 1, 1)
         return self._others if self._index.players.total(self._others & self._waited) > seats else 0
 
