@@ -1,6 +1,6 @@
 """Matches under a `target_wait`, beside those under the fixed window that gives the same waits.
 
-They are simulated, so the figures do not depend on the machine. No constant was chosen on these seeds.
+They are simulated, so the figures do not depend on the machine.
 """
 
 from statistics import fmean, quantiles

@@ -57,6 +57,11 @@ def test_a_much_longer_wait_outweighs_a_small_gap():
     assert ids(plans(RULES, pool, live([1_400, 1_600], [1_400, 1_500, 1_600]))) == [["old"]]
 
 
+def test_an_overdue_ticket_is_seated_before_a_better_one():
+    pool = [ticket("ideal", 1_500), ticket("overdue", 90_000, waited=115)]
+    assert ids(plans(RULES, pool, live([1_400, 1_600], [1_400, 1_500, 1_600]))) == [["overdue"]]
+
+
 def test_ping_and_first_choices_count_for_a_seat():
     pool = [ticket("far", rtt={"eu": 60, "us": 10}), ticket("near", rtt={"eu": 60, "us": 70})]
     assert ids(plans(RULES, pool, live([1_500] * 2, [1_500] * 3, region="eu"))) == [["near"]]

@@ -67,7 +67,7 @@ class _Vacancy:
     def willing(
         self, index: Index, tickets: int, patience: Mapping[Entry, float], overdue: int
     ) -> dict[Entry, float]:
-        """Those who would take a seat, each with the patience that they have to spare."""
+        """Those who would take a seat, each with the patience to spare. The overdue have no end of it."""
         entries, known = [index.entries[number] for number in numbers_in(tickets)], self._added
         added = self._added = {entry: known[entry] for entry in entries if entry in known}
         hopes = {one: patience[one] - self._seats.widened_by(one) for one in entries if one not in added}
@@ -80,7 +80,7 @@ class _Vacancy:
                 added[entry] = min([self._seats.added_by(entry, team) for team in teams])
                 index.meter.steps += 20 * len(teams)
         spare = {entry: patience[entry] - cost for entry, cost in added.items() if cost <= patience[entry]}
-        return dict.fromkeys([index.entries[number] for number in numbers_in(tickets & overdue)], 0.0) | spare
+        return spare | {index.entries[number]: math.inf for number in numbers_in(tickets & overdue)}
 
     def surcharge(self, index: Index, patience: Mapping[Entry, float], most: float, teams: Teams) -> float:
         """What ranks a fill beside its spread and preferences. The `most` patience keeps it above 0."""

@@ -89,7 +89,7 @@ class Chooser:
         spared = index.everyone if self.left_over and self._cases.index is not index else self.left_over
         reached = yield from self.begin_round(turns)
         overdue = index.waited(self._deadline_ms) & index.waiting
-        yield from self._backfiller.fills(turns, openings, self.patience_of, overdue)
+        yield from self._backfiller.fills(turns, openings, self.patience_of, overdue & ~self.left_over)
         yield from self._pick(turns)
 
         pressed = (reached | overdue & (turns.fresh | spared)) & ~self.left_over
