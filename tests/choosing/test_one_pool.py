@@ -28,11 +28,14 @@ def test_who_plays_is_chosen_by_the_teams_that_they_would_make():
     assert fates["p1563"].imbalance < 0.002
 
 
-@pytest.mark.parametrize(("queue", "longest"), [({}, 40), ({"ticket_ttl": 20}, 19), ({"ticket_ttl": 11}, 10)])
-def test_any_legal_match_is_taken_within_four_targets_and_before_expiry(queue, longest):
+@pytest.mark.parametrize(
+    ("queue", "shortest", "longest"),
+    [({}, 10, 40), ({"ticket_ttl": 20}, 10, 19), ({"ticket_ttl": 11}, 8, 10)],
+)
+def test_any_legal_match_is_taken_within_four_targets_and_before_expiry(queue, shortest, longest):
     fates = played(variant(10, **queue), *crowd(-90_000, 90_000))
     assert together(fates, "p-90000", "p90000")
-    assert 8 < fates["p90000"].waited <= longest
+    assert shortest < fates["p90000"].waited <= longest
 
 
 def test_an_overdue_ticket_takes_the_first_partner_who_comes():

@@ -71,9 +71,7 @@ class _Vacancy:
         entries, known = [index.entries[number] for number in numbers_in(tickets)], self._added
         added = self._added = {entry: known[entry] for entry in entries if entry in known}
         hopes = {one: patience[one] - self._seats.widened_by(one) for one in entries if one not in added}
-        fitting = [
-            index.fitting[team, *seat] for team, seat in enumerate(zip(self._goal.rooms, self._goal.free))
-        ]
+        fitting = self._goal.fitting(index)
         for entry in nlargest(self._goal.players + _PRICED_PER_ROUND, hopes, key=hopes.__getitem__):
             if hopes[entry] >= 0:
                 teams = [team for team, fits in enumerate(fitting) if fits >> entry.number & 1]

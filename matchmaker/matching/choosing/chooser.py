@@ -45,9 +45,7 @@ _MOST_SECONDS_SAVED = 4
 # A late ticket whose match cost under this share of what its players put up with by the target did not lack
 # patience.
 _EASILY = 0.35
-# Where this many matches' worth of players arrive in a target wait, enough patience would meet it.
-_ENOUGH_COMPANY = 1.1
-# There, bots and short starts wait for this many targets, or they would drain the pool before any full match.
+# With enough company, bots and short starts wait this many targets, or they would drain the pool first.
 _FULL_FIRST = 2
 # Percentiles to one scatter of the ratings, in the middle of a board.
 _PERCENTILES_PER_SCATTER = 40
@@ -62,7 +60,7 @@ class Chooser:
         rules = self._rules = pool.rules
         assert rules.queue.target_wait
         self._pool, self._name = pool, name
-        self._target_ms, self._deadline_ms = ms(rules.queue.target_wait.p90), rules.deadline_ms
+        self._target_ms = ms(rules.queue.target_wait.p90)
         self._round_ms = max(self._target_ms // _ROUNDS_PER_TARGET, _SHORTEST_ROUND_MS)
         self._contenders = Contenders(pool.index, rules.size)
         self.picker = Picker(rules, _ROUNDS_REMEMBERED * self._round_ms)
@@ -88,7 +86,7 @@ class Chooser:
         # Those who were left over until now. In another index, their numbers may be anyone's.
         spared = index.everyone if self.left_over and self._cases.index is not index else self.left_over
         reached = yield from self.begin_round(turns)
-        overdue = index.waited(self._deadline_ms) & index.waiting
+        overdue = index.waited(self._rules.deadline_ms) & index.waiting
         yield from self._backfiller.fills(turns, openings, self.patience_of, overdue & ~self.left_over)
         yield from self._pick(turns)
 
@@ -128,9 +126,9 @@ class Chooser:
         self._cases = turns.cases
         for ticket in pool.fresh:
             self.picker.lines.forget(pool.entries_of(ticket))
-            if (at_ms := ticket.created_ms + self._deadline_ms) > index.now_ms:
+            if (at_ms := ticket.created_ms + self._rules.deadline_ms) > index.now_ms:
                 pool.wake(ticket, at_ms)
-        overdue = index.waited(self._deadline_ms) & index.waiting
+        overdue = index.waited(self._rules.deadline_ms) & index.waiting
         reached = yield from self._contenders.admit(turns.cases, turns.fresh, overdue)
         shortage = Shortage(index, index.waiting, self._target_ms)
         self.picker.proposer.require(shortage.quotas)
@@ -151,7 +149,7 @@ class Chooser:
         """Not in a shortage, nor from a rate that rests on fewer tickets than a match has."""
         index, size = self._pool.index, self._rules.size
         seen = max(len(self._rules.learned.sample), index.players.total(index.waiting))
-        return not self._in_line and seen >= size and self.patience.company >= _ENOUGH_COMPANY * size
+        return not self._in_line and seen >= size and self.patience.enough_company
 
     def patience_of(self, tickets: int, later_ms: int = 0) -> dict[Entry, float]:
         index, known, found = self._pool.index, self._tempers, {}
@@ -187,7 +185,7 @@ class Chooser:
     def _lacked_patience(self, found: Found, cost: dict[str, float]) -> Steps[bool]:
         """Not if the match was an easy one, or if its oldest ticket had none before its newest came."""
         index, size = self._pool.index, self._rules.size
-        if index.players.total(index.waiting) < size and self.patience.company >= _ENOUGH_COMPANY * size:
+        if index.players.total(index.waiting) < size and self.patience.enough_company:
             # Nothing held it back but that others had been choosy, and the pool had run dry.
             return True
         at, temper = self.patience.at, self.patience.temper

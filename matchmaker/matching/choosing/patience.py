@@ -33,6 +33,8 @@ LATE_GAIN = 0.4
 GOOD_ENOUGH = 0.085
 # Where each point of spread costs more, as in a duel, fewer points are good enough, by this power.
 _DEARER_POWER = 0.7
+# Where this many matches' worth of players arrive in a target wait, enough patience would meet it.
+_ENOUGH_COMPANY = 1.1
 
 
 class Temper(NamedTuple):
@@ -58,7 +60,8 @@ class Patience:
         self._rules = rules
         rate = max(learned.rate * traffic.pool_share * traffic.party_size, least_rate)
         # The players who suit the usual ticket, and arrive in one target wait.
-        company = self.company = max(rate * queue.target_wait.p90 * traffic.suiting_share, 1)
+        company = max(rate * queue.target_wait.p90 * traffic.suiting_share, 1)
+        self.enough_company = company >= _ENOUGH_COMPANY * rules.size
         per_point = self.per_point = cost_per_point(rules, traffic.in_parties)
         shape = per_point * (1 + FOR_PARTIES * traffic.in_parties * (len(rules.layout) > 1))
         shape *= (FOR_ROLES if rules.seats.has_roles else 1) * (FOR_REGIONS if traffic.pings else 1)

@@ -38,7 +38,7 @@ class Starter:
         """For those who have waited `least_ms`. A spread of `rating_per_cost` costs about one point."""
         index, allowed, pressed = turns.index, 0, 0
         if self._bots_ms is not None:
-            allowed = index.waited(self._bots_ms) & index.flags("bots", lambda ticket: ticket.allow_bots).bits
+            allowed = index.waited(self._bots_ms) & index.allowing_bots()
             pressed = allowed & overdue if turns.fresh else 0
         if self._contenders and self._short_ms is not None:
             pressed |= yield from self._contenders.admit(turns.cases, turns.fresh, overdue)

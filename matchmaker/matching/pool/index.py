@@ -104,6 +104,9 @@ class Index:
     def flags(self, key: Hashable, test: Callable[[Candidate], bool]) -> Flags:
         return self.column(key, Flags, lambda start: list(map(test, self.tickets[start:])))
 
+    def allowing_bots(self) -> int:
+        return self.flags("bots", lambda ticket: ticket.allow_bots).bits
+
     @cached_property
     def by_age(self) -> Ranking:
         return self.column("age", Ranking, lambda start: [entry.age for entry in self.entries[start:]])

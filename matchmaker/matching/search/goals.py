@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from matchmaker.matching.pool.entries import Opening
+from matchmaker.matching.pool.index import Index
 from matchmaker.matching.queue_rules import Rules
 from matchmaker.matching.teams.splitter import Split
 
@@ -37,6 +38,10 @@ class Goal:
         rooms = tuple(bench.room_after(roles) for bench, roles in zip(seats.benches, taken))
         free = [max(size - len(roles), 0) for size, roles in zip(seats.sizes, taken)]
         return cls(sum(free), rooms, free, False, opening, [ticket.rating for ticket in opening.present])
+
+    def fitting(self, index: Index) -> list[int]:
+        """By team, the tickets that it has room for."""
+        return [index.fitting[team, *seat] for team, seat in enumerate(zip(self.rooms, self.free))]
 
 
 @dataclass(slots=True)

@@ -71,10 +71,7 @@ class Turns:
             near &= index.rated_from[max(ratings) - window] & index.rated_up_to[min(ratings) + window]
         if not near & wanted:
             return 0
-        goal = Goal.backfill(self.rules, opening)
-        near &= reduce(
-            or_, [index.fitting[team, *seat] for team, seat in enumerate(zip(goal.rooms, goal.free))]
-        )
+        near &= reduce(or_, Goal.backfill(self.rules, opening).fitting(index))
         seated = [member for ticket in opening.present for member in ticket.members]
         # Players who joined before a rule was added may lack what it reads.
         if not near & wanted or any(self.rules.named_rules.problem_with(m.attributes or {}) for m in seated):
@@ -105,7 +102,7 @@ class Turns:
 
     def matches_with_bots(self) -> Iterator[Found | None]:
         if self.rules.queue.bots_after is not None and any(case.limits.bots for case in self.cases.loosest):
-            willing = self.index.flags("bots", lambda ticket: ticket.allow_bots).bits & ~self.cases.barred
+            willing = self.index.allowing_bots() & ~self.cases.barred
             goal = Goal.new_match(self.rules, self.rules.size - 1, bots=True)
             yield from self._fullest_first(self.cases, goal, 1, self.fresh, willing)
 
